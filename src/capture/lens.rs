@@ -1,0 +1,120 @@
+//! A pinhole camera with librealsense's distortion models.
+
+use glam::{UVec2, Vec2, Vec3};
+
+/// Pixel centres are at whole numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    pub size: UVec2,
+    pub focal_px: Vec2,
+    pub principal_px: Vec2,
+    pub distortion: Distortion,
+    /// `k1 k2 p1 p2 k3` for the Brown-Conrady models.
+    pub coefficients: [f32; 5],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Distortion {
+    None,
+    BrownConrady,
+    /// Despite its name, librealsense projects it just as the modified model.
+    InverseBrownConrady,
+    ModifiedBrownConrady,
+    FTheta,
+    KannalaBrandt,
+}
+
+impl Lens {
+    pub fn pinhole(size: UVec2, focal_px: Vec2, principal_px: Vec2) -> Self {
+        Self { size, focal_px, principal_px, distortion: Distortion::None, coefficients: [0.0; 5] }
+    }
+
+    /// The pixel that sees a point in front of the lens.
+    #[inline]
+    pub fn project(&self, point: Vec3) -> Vec2 {
+        let ideal = point.truncate() / point.z;
+        let bent = if self.distortion == Distortion::None { ideal } else { self.distort(ideal) };
+        bent * self.focal_px + self.principal_px
+    }
+
+    /// What a pixel sees at a depth of one metre.
+    #[inline]
+    pub fn ray(&self, pixel: Vec2) -> Vec3 {
+        let bent = (pixel - self.principal_px) / self.focal_px;
+        if self.distortion == Distortion::None { bent } else { self.undistort(bent) }.extend(1.0)
+    }
+
+    fn distort(&self, ideal: Vec2) -> Vec2 {
+        let [c0, c1, c2, c3, c4] = self.coefficients;
+        let r2 = ideal.length_squared();
+        let radial = || ideal * (1.0 + r2 * (c0 + r2 * (c1 + r2 * c4)));
+        let tangential = |Vec2 { x, y }| {
+            Vec2::new(
+                2.0 * c2 * x * y + c3 * (r2 + 2.0 * x * x),
+                2.0 * c3 * x * y + c2 * (r2 + 2.0 * y * y),
+            )
+        };
+        match self.distortion {
+            Distortion::None => ideal,
+            Distortion::BrownConrady => radial() + tangential(ideal),
+            Distortion::InverseBrownConrady | Distortion::ModifiedBrownConrady => {
+                radial() + tangential(radial())
+            }
+            Distortion::FTheta => {
+                ideal.normalize_or_zero() * (2.0 * r2.sqrt() * (c0 / 2.0).tan()).atan() / c0
+            }
+            Distortion::KannalaBrandt => {
+                let theta = r2.sqrt().atan();
+                let t2 = theta * theta;
+                ideal.normalize_or_zero()
+                    * theta
+                    * (1.0 + t2 * (c0 + t2 * (c1 + t2 * (c2 + t2 * c3))))
+            }
+        }
+    }
+
+    fn undistort(&self, bent: Vec2) -> Vec2 {
+        const MAX_STEPS: usize = 50;
+        /// A thousandth of a pixel at the longest focal length of any RealSense.
+        const TOLERANCE: f32 = 5e-7;
+        let mut ideal = bent;
+        for _ in 0..MAX_STEPS {
+            let error = bent - self.distort(ideal);
+            ideal += error;
+            if error.abs().max_element() < TOLERANCE {
+                break;
+            }
+        }
+        ideal
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The pixels are those of librealsense 2.56.5's `rs2_project_point_to_pixel`.
+    #[test]
+    fn agrees_with_librealsense_and_inverts() {
+        let brown = [-0.05, 0.06, 0.001, 0.002, -0.02];
+        let point = Vec3::new(0.24, -0.14, 0.5);
+        for (distortion, coefficients, expected) in [
+            (Distortion::None, [0.0; 5], [613.7, 70.27]),
+            (Distortion::BrownConrady, brown, [611.438, 72.003]),
+            (Distortion::InverseBrownConrady, brown, [611.43, 72.008]),
+            (Distortion::ModifiedBrownConrady, brown, [611.43, 72.008]),
+            (Distortion::FTheta, [0.9, 0.0, 0.0, 0.0, 0.0], [609.317, 72.831]),
+            (Distortion::KannalaBrandt, brown, [585.552, 86.717]),
+        ] {
+            let pinhole = Lens::pinhole(
+                UVec2::new(640, 480),
+                Vec2::new(615.0, 616.0),
+                Vec2::new(318.5, 242.75),
+            );
+            let lens = Lens { distortion, coefficients, ..pinhole };
+            let pixel = lens.project(point);
+            assert!(pixel.abs_diff_eq(expected.into(), 0.01), "{distortion:?}: {pixel}");
+            assert!((lens.ray(pixel) * point.z).abs_diff_eq(point, 5e-6), "{distortion:?}");
+        }
+    }
+}

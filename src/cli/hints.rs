@@ -1,0 +1,41 @@
+//! `facebooth hints`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::capture::{self, bag};
+use crate::guide::{Guide, Head, Hint, Observation};
+use crate::landmarks::{Follower, Landmarker};
+
+/// Prints the advice for each frame of a recording, one JSON object a line.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A RealSense .bag file.
+    recording: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Line {
+    frame: usize,
+    hint: Hint,
+    time_s: f64,
+    head: Option<Head>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<()> {
+        let frames = capture::read_ahead(bag::Reader::open(&self.recording)?);
+        let landmarker = Landmarker::load(&super::open_pack()?)?;
+        let (mut follower, mut guide) = (Follower::default(), Guide::default());
+        for (index, frame) in frames.enumerate() {
+            let frame = frame?;
+            let seen = Observation::of(&frame, follower.follow(&landmarker, &frame)?.as_ref());
+            let hint = guide.advise(&seen);
+            let line = Line { frame: index, hint, time_s: seen.time_s, head: seen.head };
+            writeln!(io::stdout(), "{}", serde_json::to_string(&line)?)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! Messages for people: one plain line each, on standard error.
+
+use std::fmt;
+
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::registry::LookupSpan;
+
+pub fn to_standard_error() {
+    let lines = tracing_subscriber::fmt::layer().event_format(Plain).with_writer(std::io::stderr);
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+}
+
+struct Plain;
+
+impl<S, N> FormatEvent<S, N> for Plain
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<S, N>,
+        mut line: Writer,
+        event: &Event,
+    ) -> fmt::Result {
+        match *event.metadata().level() {
+            Level::ERROR => write!(line, "error: ")?,
+            Level::WARN => write!(line, "warning: ")?,
+            _ => {}
+        }
+        context.format_fields(line.by_ref(), event)?;
+        writeln!(line)
+    }
+}

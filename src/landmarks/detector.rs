@@ -1,0 +1,72 @@
+//! BlazeFace, the detector that says roughly where faces are.
+
+use glam::{UVec2, Vec2};
+use image::RgbImage;
+
+use super::LandmarkError;
+use super::network::{Crop, Network};
+use crate::pack::Pack;
+
+const INPUT_PX: usize = 128;
+/// The network's anchors: cells along the side of each grid, and anchors in each cell.
+const GRIDS: [(usize, usize); 2] = [(16, 2), (8, 6)];
+/// For each anchor: a box's centre and size, then six key points, of which the eyes come first.
+const VALUES_PER_ANCHOR: usize = 16;
+
+pub struct Detector(Network);
+
+impl Detector {
+    pub fn load(pack: &Pack) -> Result<Self, LandmarkError> {
+        Network::load(pack, "face_detection_short_range", INPUT_PX, -1.0).map(Self)
+    }
+
+    /// The square around the nearest, most central face.
+    ///
+    /// A wide picture squeezed into the network would lose distant faces, so it is searched in
+    /// squares: the middle one, and the two ends only if nobody is there.
+    pub fn most_prominent(&self, picture: &RgbImage) -> Result<Option<Crop>, LandmarkError> {
+        let size = UVec2::from(picture.dimensions()).as_vec2();
+        let side = size.min_element();
+        let square = |centre| Crop { centre, across: Vec2::X * side };
+        let mut faces = self.detect(picture, square(size / 2.0))?;
+        if faces.is_empty() {
+            for end in [Vec2::splat(side / 2.0), size - side / 2.0] {
+                faces.extend(self.detect(picture, square(end))?);
+            }
+        }
+        Ok(faces.into_iter().max_by(|a, b| a.prominence(picture).total_cmp(&b.prominence(picture))))
+    }
+
+    fn detect(&self, picture: &RgbImage, square: Crop) -> Result<Vec<Crop>, LandmarkError> {
+        let [boxes, logits] = self.0.run(picture, square)?;
+        let mut hits: Vec<(f32, Crop)> = (anchors().zip(boxes.chunks_exact(VALUES_PER_ANCHOR)))
+            .zip(logits)
+            .filter(|(_, logit)| *logit > 0.0)
+            .map(|((anchor, values), logit)| {
+                let [offset, size, right_eye, left_eye] =
+                    [0, 2, 4, 6].map(|at| Vec2::from_slice(&values[at..]) / INPUT_PX as f32);
+                let level = (left_eye - right_eye).normalize_or(Vec2::X);
+                let across = square.across.rotate(level * size.max_element());
+                (logit, Crop { centre: square.pixel(anchor + offset), across })
+            })
+            .collect();
+        hits.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut faces: Vec<Crop> = Vec::new();
+        for (_, hit) in hits {
+            if faces
+                .iter()
+                .all(|face| face.centre.distance(hit.centre) > face.across.length() / 2.0)
+            {
+                faces.push(hit);
+            }
+        }
+        Ok(faces)
+    }
+}
+
+fn anchors() -> impl Iterator<Item = Vec2> {
+    GRIDS.into_iter().flat_map(|(side, per_cell)| {
+        let cells = (0..side * side * per_cell).map(move |anchor| anchor / per_cell);
+        cells.map(move |c| (Vec2::new((c % side) as f32, (c / side) as f32) + 0.5) / side as f32)
+    })
+}

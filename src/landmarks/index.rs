@@ -1,0 +1,45 @@
+//! What the numbered points of MediaPipe's face mesh are.
+//!
+//! Pairs hold the face's own right first, which an unmirrored picture shows on the left.
+
+pub const COUNT: usize = 468;
+
+pub const NOSE_TIP: usize = 4;
+pub const UNDER_NOSE: usize = 2;
+pub const BETWEEN_BROWS: usize = 9;
+pub const FOREHEAD: usize = 151;
+pub const UNDER_LIP: usize = 200;
+pub const CHIN: usize = 152;
+pub const MOUTH_CORNERS: [usize; 2] = [61, 291];
+pub const BROWS: [usize; 2] = [105, 334];
+pub const CHEEKS: [usize; 2] = [50, 280];
+
+#[derive(Clone, Copy)]
+pub struct Eye {
+    pub outer: usize,
+    pub inner: usize,
+    /// From the outer corner to the inner, corners aside.
+    pub upper_lid: [usize; 7],
+    pub lower_lid: [usize; 7],
+}
+
+pub const EYES: [Eye; 2] = [
+    Eye {
+        outer: 33,
+        inner: 133,
+        upper_lid: [246, 161, 160, 159, 158, 157, 173],
+        lower_lid: [7, 163, 144, 145, 153, 154, 155],
+    },
+    Eye {
+        outer: 263,
+        inner: 362,
+        upper_lid: [466, 388, 387, 386, 385, 384, 398],
+        lower_lid: [249, 390, 373, 374, 380, 381, 382],
+    },
+];
+
+/// The face's outline. These lie on its silhouette, so they slide as the head turns.
+pub const OUTLINE: [usize; 36] = [
+    10, 338, 297, 332, 284, 251, 389, 356, 454, 323, 361, 288, 397, 365, 379, 378, 400, 377, 152,
+    148, 176, 149, 150, 136, 172, 58, 132, 93, 234, 127, 162, 21, 54, 103, 67, 109,
+];

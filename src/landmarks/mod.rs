@@ -1,0 +1,126 @@
+//! Finds the visitor's face in colour, and lifts its 468 landmarks into space by depth.
+//!
+//! Detection is slow and coarse, so it runs only to find a face; after that each picture is
+//! searched where the last one's landmarks were.
+
+mod detector;
+mod face;
+pub mod index;
+mod network;
+
+use glam::{Vec2, Vec3};
+use image::RgbImage;
+
+use self::detector::Detector;
+pub use self::face::{Angles, Face, face_frame};
+use self::network::{Crop, Network};
+use crate::capture::Frame;
+use crate::pack::{Pack, PackError};
+
+/// The side of the landmark network's picture.
+const INPUT_PX: usize = 192;
+/// The network was trained on crops this much larger than the face.
+const CROP_MARGIN: f32 = 1.5;
+/// How often to look whether someone better placed has arrived.
+const SURVEY_EVERY_S: f64 = 1.0;
+/// How much more prominent they must be, so that two people never trade places.
+const TAKEOVER_RATIO: f32 = 1.3;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LandmarkError {
+    #[error(transparent)]
+    Pack(#[from] PackError),
+    #[error("the network {0} cannot run: {1}")]
+    Network(&'static str, String),
+}
+
+/// The landmarks in a picture: pixels, and a depth in pixels that grows away from the camera.
+pub type Marks = Vec<Vec3>;
+
+/// The two networks, with no memory of earlier pictures.
+pub struct Landmarker {
+    detector: Detector,
+    network: Network,
+}
+
+impl Landmarker {
+    pub fn load(pack: &Pack) -> Result<Self, LandmarkError> {
+        let network = Network::load(pack, "face_landmark", INPUT_PX, 0.0)?;
+        Ok(Self { detector: Detector::load(pack)?, network })
+    }
+
+    /// The landmarks of the nearest, most central face.
+    pub fn search(&self, picture: &RgbImage) -> Result<Option<Marks>, LandmarkError> {
+        let Some(crop) = self.detector.most_prominent(picture)? else { return Ok(None) };
+        // The detector's box is rough, and the landmarks are only as good as their crop.
+        match self.read(picture, crop)? {
+            Some(rough) => self.read(picture, crop_around(&pixels(&rough))),
+            None => Ok(None),
+        }
+    }
+
+    /// The landmarks of the face that is about where `expected` landmarks are.
+    pub fn near(
+        &self,
+        picture: &RgbImage,
+        expected: &[Vec2],
+    ) -> Result<Option<Marks>, LandmarkError> {
+        self.read(picture, crop_around(expected))
+    }
+
+    fn read(&self, picture: &RgbImage, crop: Crop) -> Result<Option<Marks>, LandmarkError> {
+        let crop = Crop { across: crop.across * CROP_MARGIN, ..crop };
+        let [marks, presence_logit] = self.network.run(picture, crop)?;
+        let in_picture = |mark: &[f32]| {
+            let mark = Vec3::from_slice(mark) / INPUT_PX as f32;
+            crop.pixel(mark.truncate()).extend(mark.z * crop.across.length())
+        };
+        Ok((presence_logit[0] > 0.0).then(|| marks.chunks_exact(3).map(in_picture).collect()))
+    }
+}
+
+/// Follows one visitor from frame to frame.
+#[derive(Default)]
+pub struct Follower {
+    last: Option<Vec<Vec2>>,
+    next_survey_s: f64,
+}
+
+impl Follower {
+    pub fn follow(
+        &mut self,
+        landmarker: &Landmarker,
+        frame: &Frame,
+    ) -> Result<Option<Face>, LandmarkError> {
+        let picture = &frame.colour;
+        let mut marks = match &self.last {
+            Some(last) => landmarker.near(picture, last)?,
+            None => None,
+        };
+        if marks.is_none() || frame.time_s >= self.next_survey_s {
+            self.next_survey_s = frame.time_s + SURVEY_EVERY_S;
+            let prominence = |marks: &Option<Marks>| {
+                marks.as_ref().map_or(0.0, |marks| crop_around(&pixels(marks)).prominence(picture))
+            };
+            let found = landmarker.search(picture)?;
+            if prominence(&found) > TAKEOVER_RATIO * prominence(&marks) {
+                marks = found;
+            }
+        }
+        self.last = marks.as_deref().map(pixels);
+        Ok(marks.map(|marks| Face::lift(frame, &marks)))
+    }
+}
+
+fn pixels(marks: &[Vec3]) -> Vec<Vec2> {
+    marks.iter().map(|mark| mark.truncate()).collect()
+}
+
+/// The least square around a face's landmarks that is level with its eyes.
+fn crop_around(pixels: &[Vec2]) -> Crop {
+    let [right, left] = index::EYES.map(|eye| pixels[eye.outer]);
+    let level = (left - right).normalize_or(Vec2::X);
+    let levelled = pixels.iter().map(|pixel| Vec2::new(pixel.dot(level), pixel.dot(level.perp())));
+    let (low, high) = levelled.fold((Vec2::MAX, Vec2::MIN), |(l, h), p| (l.min(p), h.max(p)));
+    Crop { centre: level.rotate(low.midpoint(high)), across: level * (high - low).max_element() }
+}

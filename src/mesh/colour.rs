@@ -1,0 +1,92 @@
+//! sRGB conversion and bilinear sampling. Light is only ever mixed or scaled in linear RGB.
+
+use std::sync::LazyLock;
+
+use glam::{UVec2, Vec2, Vec3, Vec4};
+use image::{ImageBuffer, Pixel, RgbaImage};
+
+/// Steps in the encoding table: enough for every byte to survive a round trip.
+const LINEAR_STEPS: usize = 8192;
+
+static LINEAR_FROM_BYTE: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| match byte as f32 / 255.0 {
+        srgb @ ..0.04045 => srgb / 12.92,
+        srgb => ((srgb + 0.055) / 1.055).powf(2.4),
+    })
+});
+
+static BYTE_FROM_LINEAR: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|step| {
+        let srgb = match step as f32 / LINEAR_STEPS as f32 {
+            linear @ ..0.003_130_8 => linear * 12.92,
+            linear => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
+        };
+        (srgb * 255.0).round() as u8
+    })
+});
+
+pub fn linear_from_srgb(srgb: [u8; 3]) -> Vec3 {
+    srgb.map(|byte| LINEAR_FROM_BYTE[usize::from(byte)]).into()
+}
+
+pub fn srgb_from_linear(linear: Vec3) -> [u8; 3] {
+    let steps = linear.clamp(Vec3::ZERO, Vec3::ONE) * LINEAR_STEPS as f32 + 0.5;
+    steps.to_array().map(|step| BYTE_FROM_LINEAR[step as usize])
+}
+
+pub fn luminance(linear: Vec3) -> f32 {
+    linear.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}
+
+/// Linear RGB and alpha of an sRGB picture. Pixel centres are at whole numbers; edges extend.
+pub fn sample_linear<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, at: Vec2) -> Vec4 {
+    let table = &*LINEAR_FROM_BYTE;
+    bilinear(picture, at, |[r, g, b, a]| {
+        let [r, g, b] = [r, g, b].map(|byte| table[usize::from(byte)]);
+        Vec4::new(r, g, b, f32::from(a) / 255.0)
+    })
+}
+
+/// As [`sample_linear`], but left as it is stored, from 0 to 1.
+pub fn sample_stored<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, at: Vec2) -> Vec4 {
+    bilinear(picture, at, |bytes| Vec4::from(bytes.map(f32::from))) / 255.0
+}
+
+/// As [`sample_linear`], at a texture coordinate.
+pub fn sample_texture(texture: &RgbaImage, uv: Vec2) -> Vec4 {
+    sample_linear(texture, uv * UVec2::from(texture.dimensions()).as_vec2() - 0.5)
+}
+
+fn bilinear<P: Pixel<Subpixel = u8>>(
+    picture: &ImageBuffer<P, Vec<u8>>,
+    at: Vec2,
+    decode: impl Fn([u8; 4]) -> Vec4,
+) -> Vec4 {
+    let last = UVec2::from(picture.dimensions()) - 1;
+    let at = at.max(Vec2::ZERO).min(last.as_vec2());
+    let low = at.as_uvec2();
+    let (high, t) = ((low + 1).min(last), at - low.as_vec2());
+    let texel = |x: u32, y: u32| decode(picture.get_pixel(x, y).to_rgba().0);
+    let row = |y: u32| texel(low.x, y).lerp(texel(high.x, y), t.x);
+    row(low.y).lerp(row(high.y), t.y)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_byte_survives_a_round_trip() {
+        for byte in 0..=255 {
+            assert_eq!(srgb_from_linear(linear_from_srgb([byte; 3])), [byte; 3]);
+        }
+    }
+
+    #[test]
+    fn sampling_mixes_light_and_extends_the_edges() {
+        let picture = image::RgbImage::from_fn(2, 1, |x, _| image::Rgb([255 * x as u8; 3]));
+        assert_eq!(sample_linear(&picture, Vec2::new(0.5, 0.0)).x, 0.5);
+        assert_eq!(sample_linear(&picture, Vec2::new(9.0, -9.0)), Vec4::ONE);
+        assert!(sample_linear(&picture, Vec2::NAN).is_finite());
+    }
+}

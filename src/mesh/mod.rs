@@ -1,0 +1,118 @@
+//! The triangle mesh and picture helpers that everything shares.
+//!
+//! Meshes are in metres. Texture coordinates run down the picture, as in wgpu; only [`obj`] flips
+//! them.
+
+pub mod align;
+pub mod colour;
+pub mod obj;
+pub mod raster;
+
+use std::collections::HashMap;
+use std::ops::{Add, Mul};
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
+use image::RgbaImage;
+
+/// Triangles, anticlockwise seen from outside, with one texture coordinate a vertex.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub positions: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// A named mesh and its sRGB texture.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub name: String,
+    pub mesh: Mesh,
+    pub texture: Arc<RgbaImage>,
+    /// The texture's alpha cuts the shape out, as on hair cards.
+    pub cut_out: bool,
+}
+
+impl Mesh {
+    /// Unit normals, smooth across texture seams.
+    pub fn normals(&self) -> Vec<Vec3> {
+        let mut first_at = HashMap::with_capacity(self.positions.len());
+        let welded: Vec<u32> = (self.positions.iter().zip(0..))
+            .map(|(p, index)| *first_at.entry(p.to_array().map(f32::to_bits)).or_insert(index))
+            .collect();
+        let triangles = self.triangles.iter().map(|triangle| corners(&welded, *triangle));
+        let normals = vertex_normals(&self.positions, triangles);
+        welded.iter().map(|&index| normals[index as usize]).collect()
+    }
+
+    pub fn transform(&mut self, new_from_old: Affine3A) {
+        for position in &mut self.positions {
+            *position = new_from_old.transform_point3(*position);
+        }
+    }
+}
+
+/// Area-weighted unit normals. A vertex with no area around it gets +Z, never a zero vector.
+pub fn vertex_normals(positions: &[Vec3], triangles: impl Iterator<Item = [u32; 3]>) -> Vec<Vec3> {
+    let mut sums = vec![Vec3::ZERO; positions.len()];
+    for triangle in triangles {
+        let [a, b, c] = corners(positions, triangle);
+        let area = (b - a).cross(c - a);
+        for vertex in triangle {
+            sums[vertex as usize] += area;
+        }
+    }
+    sums.into_iter().map(|sum| sum.normalize_or(Vec3::Z)).collect()
+}
+
+/// The values of a vertex attribute at a triangle's corners.
+pub fn corners<T: Copy>(attribute: &[T], triangle: [u32; 3]) -> [T; 3] {
+    triangle.map(|vertex| attribute[vertex as usize])
+}
+
+/// A vertex attribute at barycentric `weights` within a triangle.
+pub fn interpolate<T>(attribute: &[T], triangle: [u32; 3], weights: Vec3) -> T
+where
+    T: Copy + Mul<f32, Output = T> + Add<Output = T>,
+{
+    let [a, b, c] = corners(attribute, triangle);
+    a * weights.x + b * weights.y + c * weights.z
+}
+
+pub fn centroid(points: impl IntoIterator<Item = Vec3>) -> Vec3 {
+    let (sum, count) = points.into_iter().fold((Vec3::ZERO, 0), |(sum, n), p| (sum + p, n + 1));
+    sum / count.max(1) as f32
+}
+
+/// The value that `fraction` of `values` lie below, or `None` if there are none.
+pub fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> Option<f32> {
+    let mut values: Vec<f32> = values.into_iter().collect();
+    let rank = (values.len().checked_sub(1)? as f32 * fraction).round() as usize;
+    Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
+}
+
+/// Eases from 0 at `from` to 1 at `to`, which may be in either order.
+pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normals_agree_across_a_texture_seam() {
+        let positions = vec![Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::ZERO, Vec3::Y, Vec3::Z];
+        let mesh = Mesh { positions, uvs: vec![], triangles: vec![[0, 1, 2], [3, 4, 5]] };
+        let normals = mesh.normals();
+        assert_eq!(normals[0], normals[3]);
+        assert!(normals[0].abs_diff_eq((Vec3::X + Vec3::Z).normalize(), 1e-6));
+    }
+
+    #[test]
+    fn degenerate_triangle_has_unit_normals() {
+        let mesh = Mesh { positions: vec![Vec3::ONE; 3], uvs: vec![], triangles: vec![[0, 1, 2]] };
+        assert!(mesh.normals().iter().all(|normal| normal.is_normalized()));
+    }
+}

@@ -1,0 +1,81 @@
+//! A small software rasteriser, for work that must give the same result on every machine.
+//!
+//! It finds what each pixel sees and leaves shading to the caller. Weights are affine, not
+//! perspective-correct: the triangles that it is given span a few pixels.
+
+use glam::{UVec2, Vec2, Vec3};
+
+use super::corners;
+
+/// The nearest triangle at a pixel.
+#[derive(Clone, Copy, Debug)]
+pub struct Fragment {
+    pub triangle: [u32; 3],
+    pub weights: Vec3,
+    pub depth: f32,
+}
+
+/// Calls `visit` with the row-major index of every pixel that each triangle covers.
+///
+/// `projected` holds pixel coordinates, with centres at whole numbers, and a depth.
+pub fn cover(
+    size: UVec2,
+    projected: &[Vec3],
+    triangles: &[[u32; 3]],
+    mut visit: impl FnMut(usize, Fragment),
+) {
+    /// Closes the cracks that rounding leaves along shared edges.
+    const SLACK: f32 = -1e-4;
+    for &triangle in triangles {
+        let [a, b, c] = corners(projected, triangle);
+        // Casts saturate at zero, which also clips the left and top edges.
+        let low = (a.min(b).min(c).truncate() + 0.9999).as_uvec2();
+        let high = (a.max(b).max(c).truncate() + 1.0).as_uvec2().min(size);
+        let (ab, ac) = ((b - a).truncate(), (c - a).truncate());
+        let per_area = ab.perp_dot(ac).recip();
+        for y in low.y..high.y {
+            for x in low.x..high.x {
+                let offset = Vec2::new(x as f32, y as f32) - a.truncate();
+                let (v, w) = (offset.perp_dot(ac) * per_area, ab.perp_dot(offset) * per_area);
+                if v >= SLACK && w >= SLACK && 1.0 - v - w >= SLACK {
+                    let weights = Vec3::new(1.0 - v - w, v, w);
+                    let depth = weights.dot(Vec3::new(a.z, b.z, c.z));
+                    visit((y * size.x + x) as usize, Fragment { triangle, weights, depth });
+                }
+            }
+        }
+    }
+}
+
+/// The fragment of least depth at each pixel, in row-major order.
+pub fn nearest(size: UVec2, projected: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Option<Fragment>> {
+    let mut seen: Vec<Option<Fragment>> = vec![None; size.element_product() as usize];
+    cover(size, projected, triangles, |pixel, fragment| {
+        if seen[pixel].is_none_or(|other| fragment.depth < other.depth) {
+            seen[pixel] = Some(fragment);
+        }
+    });
+    seen
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+
+    #[test]
+    fn nearer_triangle_wins_and_the_picture_clips() {
+        let at = |z| [vec3(-9.0, -9.0, z), vec3(30.0, -9.0, z), vec3(-9.0, 30.0, z)];
+        let projected = [at(1.0), at(2.0)].concat();
+        let seen = nearest(UVec2::splat(4), &projected, &[[3, 4, 5], [0, 2, 1], [3, 4, 5]]);
+        assert!(seen.iter().all(|fragment| fragment.unwrap().triangle == [0, 2, 1]));
+    }
+
+    #[test]
+    fn flat_and_nan_triangles_cover_nothing() {
+        let projected = [Vec3::ZERO, Vec3::ONE, Vec3::splat(2.0), Vec3::NAN];
+        let seen = nearest(UVec2::splat(4), &projected, &[[0, 1, 2], [0, 1, 3]]);
+        assert!(seen.iter().all(Option::is_none));
+    }
+}

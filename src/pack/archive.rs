@@ -1,0 +1,111 @@
+//! Downloads a package with its ordinary client, and takes the listed files out of it.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use flate2::read::GzDecoder;
+use zip::ZipArchive;
+
+use super::PackError;
+use super::packages::{self, Client, Package, Take};
+
+/// The contents of files, by their path in the package.
+pub type Files = HashMap<String, Vec<u8>>;
+
+pub fn download(package: &Package, folder: &Path) -> Result<(), PackError> {
+    let Package { name, version, .. } = package;
+    // Only data is taken from a wheel, so every machine asks for the one that was pinned.
+    let (program, arguments, wanted) = match package.client {
+        Client::Pip => (
+            "python3",
+            "-m pip download --no-deps --only-binary :all: \
+             --platform manylinux_2_28_x86_64 --python-version 3.11",
+            format!("{name}=={version}"),
+        ),
+        Client::Npm => ("npm", "pack --ignore-scripts", format!("{name}@{version}")),
+        Client::Apt => ("apt-get", "download", name.clone()),
+    };
+    let mut command = Command::new(program);
+    run(command.args(arguments.split_whitespace()).arg(wanted).current_dir(folder)).map(drop)
+}
+
+/// The verified files that the package list takes from `package`'s archive in `folder`.
+pub fn extract(package: &Package, folder: &Path) -> Result<Files, PackError> {
+    let path = find(package, folder)?;
+    let bytes = fs_err::read(&path)?;
+    if let Some(pinned) = &package.sha256 {
+        packages::verify(&path.display().to_string(), &bytes, pinned)?;
+    }
+    let wanted: HashSet<String> = package.take.iter().flat_map(Take::paths).collect();
+    let files = match package.client {
+        Client::Pip => from_zip(&bytes, &wanted)?,
+        Client::Npm => from_tar(GzDecoder::new(&bytes[..]), &wanted)?,
+        Client::Apt => {
+            let tar = run(Command::new("dpkg-deb").arg("--fsys-tarfile").arg(&path))?;
+            from_tar(&tar[..], &wanted)?
+        }
+    };
+    if let Some(file) = wanted.into_iter().find(|file| !files.contains_key(file)) {
+        return Err(PackError::Bake { file, reason: format!("it is not in {}", path.display()) });
+    }
+    for (file, pinned) in package.take.iter().flat_map(|take| take.paths().zip(&take.sha256)) {
+        packages::verify(&file, &files[&file], pinned)?;
+    }
+    Ok(files)
+}
+
+fn find(package: &Package, folder: &Path) -> Result<PathBuf, PackError> {
+    let Package { name, version, .. } = package;
+    let (start, end) = match package.client {
+        Client::Pip => (format!("{name}-{version}-"), ".whl"),
+        Client::Npm => (format!("{name}-{version}"), ".tgz"),
+        Client::Apt => (format!("{name}_"), ".deb"),
+    };
+    for entry in fs_err::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().to_str().is_some_and(|f| f.starts_with(&start) && f.ends_with(end)) {
+            return Ok(std::path::absolute(entry.path())?);
+        }
+    }
+    let pattern = format!("{start}*{end}");
+    Err(PackError::NoArchive { folder: folder.into(), package: name.clone(), pattern })
+}
+
+fn from_zip(bytes: &[u8], wanted: &HashSet<String>) -> io::Result<Files> {
+    let mut zip = ZipArchive::new(Cursor::new(bytes))?;
+    wanted.iter().map(|path| Ok((path.clone(), read_all(zip.by_name(path)?)?))).collect()
+}
+
+fn from_tar(tar: impl Read, wanted: &HashSet<String>) -> io::Result<Files> {
+    let mut files = Files::new();
+    for entry in tar::Archive::new(tar).entries()? {
+        let entry = entry?;
+        let path = entry.path()?.to_string_lossy().trim_start_matches("./").to_owned();
+        if wanted.contains(&path) {
+            files.insert(path, read_all(entry)?);
+        }
+    }
+    Ok(files)
+}
+
+fn read_all(mut file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The command's standard output, or an error that quotes its complaint on one line.
+fn run(command: &mut Command) -> Result<Vec<u8>, PackError> {
+    let reason = match command.output() {
+        Ok(output) if output.status.success() => return Ok(output.stdout),
+        Ok(output) => {
+            String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ")
+        }
+        Err(error) => format!("{error}; is it installed?"),
+    };
+    let words = std::iter::once(command.get_program()).chain(command.get_args());
+    let command = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+    Err(PackError::Client { command, reason })
+}

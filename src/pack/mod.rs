@@ -1,0 +1,169 @@
+//! The asset pack: third-party models, art and mocap, baked once from pinned packages.
+//!
+//! The pack is a single ZIP file that is renamed into place when it is whole, so there is never
+//! half of one, and each entry's checksum is verified as it is read.
+
+mod archive;
+mod bake;
+mod baked;
+mod install;
+mod packages;
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use fs_err::File;
+use image::RgbaImage;
+use serde::de::DeserializeOwned;
+use zip::ZipArchive;
+
+pub use self::baked::{Figure, Morph, Polygons, Proxy, Quad};
+use self::packages::Bake;
+
+const FILE_NAME: &str = "facebooth.pack";
+const STAMP_ENTRY: &str = "stamp";
+
+#[derive(Debug, thiserror::Error)]
+pub enum PackError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("`{command}` failed: {reason}")]
+    Client { command: String, reason: String },
+    #[error("{} holds no archive of {package} ({pattern})", folder.display())]
+    NoArchive { folder: PathBuf, package: String, pattern: String },
+    #[error("{0} is not the pinned file: its SHA-256 differs")]
+    Checksum(String),
+    #[error("cannot bake {file}: {reason}")]
+    Bake { file: String, reason: String },
+    #[error("the pack {} is damaged ({entry}: {reason}); run `facebooth assets install`", path.display())]
+    Damaged { path: PathBuf, entry: String, reason: String },
+}
+
+/// An installed pack.
+#[derive(Clone, Debug)]
+pub struct Pack {
+    path: PathBuf,
+}
+
+impl Pack {
+    /// `FACEBOOTH_PACK`, or `facebooth/pack` in the user's data folder.
+    pub fn folder() -> PathBuf {
+        let chosen = std::env::var_os("FACEBOOTH_PACK").filter(|folder| !folder.is_empty());
+        chosen
+            .map_or_else(|| dirs::data_dir().unwrap_or_default().join("facebooth/pack"), Into::into)
+    }
+
+    /// Opens the pack in `folder`, downloading it first if it is absent or of another release.
+    pub fn open(folder: &Path) -> Result<Self, PackError> {
+        let pack = Self { path: folder.join(FILE_NAME) };
+        if pack.is_current() { Ok(pack) } else { Self::install(folder, None) }
+    }
+
+    /// Leaves a whole, current pack in `folder`, baked from `archives` or else from downloads.
+    pub fn install(folder: &Path, archives: Option<&Path>) -> Result<Self, PackError> {
+        let pack = Self { path: folder.join(FILE_NAME) };
+        let _lock = install::lock(folder)?;
+        if !(pack.is_current() && pack.is_whole()) {
+            install::run(&pack.path, archives)?;
+        }
+        Ok(pack)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A neural network, as ONNX.
+    pub fn network(&self, name: &str) -> Result<Vec<u8>, PackError> {
+        self.read(&Bake::Network.entry(name))
+    }
+
+    pub fn figure(&self) -> Result<Figure, PackError> {
+        self.decode(&Bake::Figure.entry("base"))
+    }
+
+    pub fn morph(&self, name: &str) -> Result<Morph, PackError> {
+        self.decode(&Bake::Morph.entry(name))
+    }
+
+    pub fn proxy(&self, name: &str) -> Result<Proxy, PackError> {
+        self.decode(&Bake::Proxy.entry(name))
+    }
+
+    pub fn texture(&self, name: &str) -> Result<RgbaImage, PackError> {
+        let entry = Bake::Texture.entry(name);
+        let picture = image::load_from_memory(&self.read(&entry)?);
+        Ok(picture.map_err(|error| self.damaged(&entry, error))?.into_rgba8())
+    }
+
+    /// A motion capture clip, as BVH text.
+    pub fn mocap(&self, name: &str) -> Result<String, PackError> {
+        let entry = Bake::Mocap.entry(name);
+        String::from_utf8(self.read(&entry)?).map_err(|error| self.damaged(&entry, error))
+    }
+
+    fn is_current(&self) -> bool {
+        self.read(STAMP_ENTRY).is_ok_and(|stamp| stamp == packages::stamp().as_bytes())
+    }
+
+    fn is_whole(&self) -> bool {
+        let check = || -> io::Result<()> {
+            let mut zip = ZipArchive::new(File::open(&self.path)?)?;
+            (0..zip.len())
+                .try_for_each(|i| io::copy(&mut zip.by_index(i)?, &mut io::sink()).map(drop))
+        };
+        check().is_ok()
+    }
+
+    fn decode<T: DeserializeOwned>(&self, entry: &str) -> Result<T, PackError> {
+        postcard::from_bytes(&self.read(entry)?).map_err(|error| self.damaged(entry, error))
+    }
+
+    fn read(&self, entry: &str) -> Result<Vec<u8>, PackError> {
+        let read = || -> io::Result<Vec<u8>> {
+            let mut bytes = Vec::new();
+            ZipArchive::new(File::open(&self.path)?)?.by_name(entry)?.read_to_end(&mut bytes)?;
+            Ok(bytes)
+        };
+        read().map_err(|error| self.damaged(entry, error))
+    }
+
+    fn damaged(&self, entry: &str, reason: impl ToString) -> PackError {
+        let (path, reason) = (self.path.clone(), reason.to_string());
+        PackError::Damaged { path, entry: entry.into(), reason }
+    }
+}
+
+#[cfg(test)]
+pub fn for_tests() -> Pack {
+    Pack::open(&Pack::folder()).expect("the tests need the asset pack")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn flipped_byte_is_named_as_damage() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut bytes = std::fs::read(for_tests().path()).unwrap();
+        bytes[5000] ^= 1;
+        std::fs::write(folder.path().join(FILE_NAME), bytes).unwrap();
+        let pack = Pack::open(folder.path()).unwrap();
+        assert!(!pack.is_whole());
+        let error = pack.network("face_detection_short_range").unwrap_err();
+        assert!(matches!(error, PackError::Damaged { .. }), "{error}");
+    }
+
+    #[test]
+    fn archive_with_another_checksum_leaves_no_pack() {
+        let (folder, archives) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        std::fs::write(archives.path().join("mediapipe-0.10.21-py3-none-any.whl"), "other")
+            .unwrap();
+        let error = Pack::install(folder.path(), Some(archives.path())).unwrap_err();
+        assert!(matches!(error, PackError::Checksum(_)), "{error}");
+        let left: Vec<_> =
+            folder.path().read_dir().unwrap().map(|e| e.unwrap().file_name()).collect();
+        assert_eq!(left, ["facebooth.lock"]);
+    }
+}
