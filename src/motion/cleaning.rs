@@ -1,0 +1,66 @@
+//! Makes raw optical mocap fit to draw on.
+//!
+//! Texturing takes the mocap's highest bands, which is where its faults are: markers jitter, and a
+//! limb jumps when one is hidden or mistaken. Jitter is filtered out. A jump is cut out, since a
+//! filter would only turn it into a lurch, and matching does not mind many short clips.
+
+use super::Clip;
+use super::texturing::bands;
+
+/// In radians a second squared: from rest to two turns a second within one frame at 60 Hz.
+const JUMP_RAD_S2: f32 = 750.0;
+/// Shorter stretches are mostly join.
+const MIN_CLIP_S: f32 = 1.0;
+/// Above about 5 Hz there is more jitter than movement.
+const JITTER_BANDS: u32 = 2;
+
+/// The stretches of a take in which none of the `watched` joints jumps, smoothed.
+pub fn clean(take: &Clip, watched: &[usize]) -> Vec<Clip> {
+    let is_jump = |frame: usize| match take.poses.get(frame.wrapping_sub(1)..frame + 2) {
+        Some([a, b, c]) => watched.iter().any(|&joint| {
+            let [a, b, c] = [a, b, c].map(|pose| pose.rotations[joint]);
+            let coasted = b * a.inverse() * b;
+            coasted.angle_between(c) > JUMP_RAD_S2 * take.frame_s * take.frame_s
+        }),
+        _ => false,
+    };
+    let frames = Vec::from_iter(0..take.poses.len());
+    let poses = |frames: &[usize]| frames.iter().map(|&f| take.poses[f].clone()).collect();
+    (frames.split(|&frame| is_jump(frame)))
+        .filter(|frames| frames.len() as f32 * take.frame_s >= MIN_CLIP_S)
+        .map(|frames| smoothed(Clip { frame_s: take.frame_s, poses: poses(frames) }))
+        .collect()
+}
+
+fn smoothed(mut clip: Clip) -> Clip {
+    for joint in 0..clip.poses[0].rotations.len() {
+        let curve = bands::without_highest(&clip.curve(joint), JITTER_BANDS, clip.frame_s);
+        clip.poses.iter_mut().zip(curve).for_each(|(pose, smooth)| pose.rotations[joint] = smooth);
+    }
+    clip
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+    use crate::motion::Pose;
+
+    #[test]
+    fn lost_marker_is_cut_out_and_jitter_smoothed() {
+        let take = Clip::sampled(4.0, 1.0 / 60.0, |time_s| {
+            let lost = if (1.5..1.7).contains(&time_s) { 0.5 } else { 0.0 };
+            let jitter = 0.02 * (150.0 * time_s).sin();
+            Pose::unshifted(vec![Quat::from_rotation_x(lost + jitter)])
+        });
+        let clips = clean(&take, &[0]);
+        assert_eq!(
+            Vec::from_iter(clips.iter().map(|clip| (10.0 * clip.duration_s()).round())),
+            [15.0, 23.0]
+        );
+        for curve in clips.iter().map(|clip| clip.curve(0)) {
+            assert!(curve[6..curve.len() - 6].iter().all(|q| q.to_scaled_axis().length() < 0.002));
+        }
+    }
+}

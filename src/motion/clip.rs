@@ -1,0 +1,74 @@
+//! Poses at a steady rate.
+
+use glam::Quat;
+
+use super::Pose;
+
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub(super) frame_s: f32,
+    /// Never empty. In a clip that loops, the last is the first again.
+    pub(super) poses: Vec<Pose>,
+}
+
+impl Clip {
+    /// Samples `pose_at`, which takes seconds, from 0 to the frame nearest `duration_s`.
+    pub(super) fn sampled(duration_s: f32, frame_s: f32, pose_at: impl Fn(f32) -> Pose) -> Self {
+        let frames = 0..=(duration_s / frame_s).round() as usize;
+        Self { frame_s, poses: frames.map(|frame| pose_at(frame as f32 * frame_s)).collect() }
+    }
+
+    pub fn duration_s(&self) -> f32 {
+        (self.poses.len() - 1) as f32 * self.frame_s
+    }
+
+    /// The pose at any time, negative too: the clip repeats.
+    pub fn pose_at(&self, time_s: f32) -> Pose {
+        self.pose_within(time_s.rem_euclid(self.duration_s().max(self.frame_s)))
+    }
+
+    pub(super) fn resampled(&self, frame_s: f32) -> Self {
+        Self::sampled(self.duration_s(), frame_s, |time_s| self.pose_within(time_s))
+    }
+
+    /// One joint's rotation in every frame.
+    pub(super) fn curve(&self, joint: usize) -> Vec<Quat> {
+        self.poses.iter().map(|pose| pose.rotations[joint]).collect()
+    }
+
+    /// Holds the last pose past the end.
+    fn pose_within(&self, time_s: f32) -> Pose {
+        let frame = time_s / self.frame_s;
+        let pose = |frame: usize| &self.poses[frame.min(self.poses.len() - 1)];
+        pose(frame as usize).blend(pose(frame.ceil() as usize), frame.fract())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Turns by a radian a second.
+    fn turning(duration_s: f32) -> Clip {
+        Clip::sampled(duration_s, 0.25, |s| Pose::unshifted(vec![Quat::from_rotation_x(s)]))
+    }
+
+    fn angle_rad(clip: &Clip, time_s: f32) -> f32 {
+        clip.pose_at(time_s).rotations[0].to_scaled_axis().x
+    }
+
+    #[test]
+    fn times_before_and_after_the_clip_wrap() {
+        for time_s in [0.6, 2.6, -1.4, -201.4] {
+            assert!((angle_rad(&turning(2.0), time_s) - 0.6).abs() < 1e-3, "{time_s}");
+        }
+    }
+
+    #[test]
+    fn extreme_times_and_a_lone_frame_stay_finite() {
+        for time_s in [f32::MAX, f32::MIN, -f32::MIN_POSITIVE, 0.0] {
+            assert!((0.0..2.001).contains(&angle_rad(&turning(2.0), time_s)), "{time_s}");
+            assert_eq!(angle_rad(&turning(0.0), time_s), 0.0);
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Carries motion between any person's skeleton and the standard body.
+//!
+//! Orientations are copied in model space, so rest poses and joint counts need not agree. Limbs
+//! keep their directions and not their reach: a hand that touched a knee may no longer.
+
+use glam::{Mat3, Quat, Vec3};
+
+use super::body::{Casting, Part};
+use super::{Clip, MotionError, Pose, Skeleton};
+
+/// An elbow bent by less says too little about which way it hinges.
+const MIN_ELBOW_BEND_RAD: f32 = 0.25;
+/// How far from straight out an arm may point in a T-pose.
+const T_POSE_SLACK_RAD: f32 = 0.25;
+
+/// How one skeleton relates to the standard body.
+pub struct Rig<'a> {
+    skeleton: &'a Skeleton,
+    pub casting: Casting,
+    /// For each part, the model-space orientation that makes its joint stand as the body does.
+    standing_from_rest: [Quat; Part::ALL.len()],
+    leg_length_m: f32,
+}
+
+/// A recording of any skeleton, in any unit and with any axis up, as a clip of the standard body.
+pub fn to_body(skeleton: &Skeleton, mut clip: Clip, frame_s: f32) -> Result<Clip, MotionError> {
+    let casting = Casting::of(skeleton)?;
+    let has_t_pose =
+        clip.poses.len() > 1 && is_t_pose(&casting, &skeleton.places_m(&clip.poses[0]));
+    let reference =
+        if has_t_pose { clip.poses.remove(0) } else { Pose::rest(skeleton.joints.len()) };
+    let rig = Rig::posed(skeleton, casting, &reference)?;
+
+    let mut clip = clip.resampled(frame_s);
+    let rest_up = rig.standing_from_rest[Part::Hips as usize].inverse() * Vec3::Y;
+    let hips_up = |pose| skeleton.orientations(pose)[rig.casting[Part::Hips]] * rest_up;
+    let up = nearest_axis(clip.poses.iter().map(hips_up).sum());
+    let upright_from_file = Quat::from_rotation_arc(up, Vec3::Y);
+    for pose in &mut clip.poses {
+        *pose = rig.body_pose(pose, upright_from_file);
+    }
+    Ok(clip)
+}
+
+impl<'a> Rig<'a> {
+    /// For a skeleton that rests upright on flat feet, its arms anywhere from hanging to level.
+    pub fn new(skeleton: &'a Skeleton) -> Result<Self, MotionError> {
+        Self::posed(skeleton, Casting::of(skeleton)?, &Pose::rest(skeleton.joints.len()))
+    }
+
+    /// Limbs are straightened and hung down. Trunk, head and feet are taken as `reference` has
+    /// them, since each rig puts those joints elsewhere in the flesh.
+    fn posed(
+        skeleton: &'a Skeleton,
+        casting: Casting,
+        reference: &Pose,
+    ) -> Result<Self, MotionError> {
+        let places_m = skeleton.places_m(reference);
+        let bone_m = |from: Part, to: Part| places_m[casting[to]] - places_m[casting[from]];
+        let up =
+            nearest_axis(bone_m(Part::LeftFoot, Part::Head) + bone_m(Part::RightFoot, Part::Head));
+        let left = nearest_axis(bone_m(Part::RightUpLeg, Part::LeftUpLeg));
+        if left.dot(up) != 0.0 {
+            return Err(MotionError::NotHumanoid("legs side by side".into()));
+        }
+        let facing = Quat::from_mat3(&Mat3::from_cols(left, up, left.cross(up))).inverse();
+        let direction = |from: Part, to: Part| {
+            let direction = bone_m(from, to).try_normalize();
+            direction.ok_or_else(|| MotionError::NotHumanoid(format!("length to its {from:?}")))
+        };
+        let hang =
+            |turn: Quat, bone: Vec3| Quat::from_rotation_arc(turn * bone, Vec3::NEG_Y) * turn;
+
+        let mut turns = [facing; Part::ALL.len()];
+        for [hip, knee, ankle] in Part::LEGS {
+            turns[hip as usize] = hang(facing, direction(hip, knee)?);
+            turns[knee as usize] = hang(facing, direction(knee, ankle)?);
+        }
+        for [shoulder, elbow, wrist] in Part::ARMS {
+            let (upper, lower) = (direction(shoulder, elbow)?, direction(elbow, wrist)?);
+            let mut turn = hang(facing, upper);
+            if upper.angle_between(lower) > MIN_ELBOW_BEND_RAD {
+                let bend = turn * lower;
+                turn = Quat::from_rotation_y(-bend.x.atan2(bend.z)) * turn;
+            }
+            turns[shoulder as usize] = turn;
+            turns[elbow as usize] = hang(turn, lower);
+            turns[wrist as usize] = turns[elbow as usize];
+        }
+
+        let orientations = skeleton.orientations(reference);
+        let standing_from_rest = Part::ALL.map(|p| turns[p as usize] * orientations[casting[p]]);
+        let [hip, knee, ankle] = Part::LEGS[0];
+        let leg_length_m = bone_m(hip, knee).length() + bone_m(knee, ankle).length();
+        Ok(Self { skeleton, casting, standing_from_rest, leg_length_m })
+    }
+
+    /// The skeleton in a pose of the standard body. Joints that play no part are as in `idle`.
+    pub fn pose(&self, body: &Pose, idle: &Pose) -> Pose {
+        let mut posed_from_standing = [Quat::IDENTITY; Part::ALL.len()];
+        let mut wanted = vec![None; self.skeleton.joints.len()];
+        for (index, part) in Part::ALL.into_iter().enumerate() {
+            let lead = part.follows().map_or(Quat::IDENTITY, |p| posed_from_standing[p as usize]);
+            posed_from_standing[index] = lead * body.rotations[index];
+            wanted[self.casting[part]]
+                .get_or_insert(posed_from_standing[index] * self.standing_from_rest[index]);
+        }
+
+        let (mut pose, mut orientations) = (idle.clone(), Vec::<Quat>::with_capacity(wanted.len()));
+        for (index, joint) in self.skeleton.joints.iter().enumerate() {
+            let parent = joint.parent.map_or(Quat::IDENTITY, |parent| orientations[parent]);
+            if let Some(orientation) = wanted[index] {
+                pose.rotations[index] = parent.inverse() * orientation;
+            }
+            orientations.push(parent * pose.rotations[index]);
+        }
+        let hips = self.casting[Part::Hips];
+        let hips_m = body.shifts_m[Part::Hips as usize] * self.leg_length_m;
+        pose.shifts_m[hips] = hips_m - self.skeleton.joints[hips].rest_m;
+        pose
+    }
+
+    fn body_pose(&self, pose: &Pose, upright_from_file: Quat) -> Pose {
+        let orientations = self.skeleton.orientations(pose);
+        let posed_from_standing = |part: Part| {
+            orientations[self.casting[part]] * self.standing_from_rest[part as usize].inverse()
+        };
+        let rotations = Part::ALL.map(|part| {
+            let lead = part.follows().map(|lead| posed_from_standing(lead).inverse());
+            lead.unwrap_or(upright_from_file) * posed_from_standing(part)
+        });
+        let mut body = Pose::unshifted(rotations.into());
+        let hips_m = upright_from_file * self.skeleton.places_m(pose)[self.casting[Part::Hips]];
+        body.shifts_m[Part::Hips as usize] = hips_m / self.leg_length_m;
+        body
+    }
+}
+
+/// Exporters put one before the take, where the skeleton's rest is no pose that a person holds.
+fn is_t_pose(casting: &Casting, places_m: &[Vec3]) -> bool {
+    let line = |from: Part, to: Part| places_m[casting[to]] - places_m[casting[from]];
+    let left = nearest_axis(line(Part::RightUpLeg, Part::LeftUpLeg));
+    (Part::ARMS.into_iter().zip([left, -left])).all(|([shoulder, _, wrist], outward)| {
+        line(shoulder, wrist).angle_between(outward) < T_POSE_SLACK_RAD
+    })
+}
+
+fn nearest_axis(direction: Vec3) -> Vec3 {
+    let axis = direction.abs().max_position();
+    if direction[axis] < 0.0 { -Vec3::AXES[axis] } else { Vec3::AXES[axis] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::motion::bvh::Bvh;
+    use crate::motion::skeleton;
+
+    /// A few frames of a real take, after its T-pose.
+    fn take() -> Bvh {
+        let mut take = Bvh::parse("", &crate::pack::for_tests().mocap("01_01").unwrap()).unwrap();
+        take.clip.poses = take.clip.poses.into_iter().step_by(100).collect();
+        take
+    }
+
+    fn body(take: &Bvh) -> Clip {
+        to_body(&take.skeleton, take.clip.clone(), take.clip.frame_s).unwrap()
+    }
+
+    #[test]
+    fn a_posed_character_points_its_limbs_as_the_t_posed_performer_does() {
+        let (take, character) = (take(), skeleton::for_tests(1.4));
+        let (performer, rig) =
+            (Casting::of(&take.skeleton).unwrap(), Rig::new(&character).unwrap());
+        let (body, idle) = (body(&take), Pose::rest(character.joints.len()));
+        assert_eq!(body.poses.len(), take.clip.poses.len() - 1, "the T-pose is dropped");
+        for (recorded, body) in take.clip.poses[1..].iter().zip(&body.poses) {
+            let (theirs, ours) =
+                (take.skeleton.places_m(recorded), character.places_m(&rig.pose(body, &idle)));
+            for bone in Part::ARMS.iter().chain(&Part::LEGS).flat_map(|limb| limb.windows(2)) {
+                let wanted = theirs[performer[bone[1]]] - theirs[performer[bone[0]]];
+                let found = ours[rig.casting[bone[1]]] - ours[rig.casting[bone[0]]];
+                assert!(found.angle_between(wanted) < 0.01, "{bone:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn z_up_file_in_another_unit_gives_the_same_motion() {
+        let (take, mut other) = (take(), take());
+        let turn = Quat::from_rotation_arc(Vec3::Y, Vec3::Z);
+        other
+            .skeleton
+            .joints
+            .iter_mut()
+            .for_each(|joint| joint.rest_m = turn * joint.rest_m * 2.54);
+        for pose in &mut other.clip.poses {
+            pose.rotations.iter_mut().for_each(|own| *own = turn * *own * turn.inverse());
+            pose.shifts_m.iter_mut().for_each(|shift| *shift = turn * *shift * 2.54);
+        }
+        for (wanted, found) in body(&take).poses.iter().zip(&body(&other).poses) {
+            assert!(wanted.shifts_m[0].abs_diff_eq(found.shifts_m[0], 1e-3));
+            assert!(
+                wanted
+                    .rotations
+                    .iter()
+                    .zip(&found.rotations)
+                    .all(|(a, b)| a.dot(*b).abs() > 0.9999)
+            );
+        }
+    }
+
+    #[test]
+    fn zero_length_bone_is_refused() {
+        let mut skeleton = skeleton::for_tests(1.7);
+        let [elbow, wrist] = ["LeftForeArm", "LeftHand"].map(|name| skeleton.find(name).unwrap());
+        skeleton.joints[wrist].rest_m = skeleton.joints[elbow].rest_m;
+        assert!(matches!(Rig::new(&skeleton), Err(MotionError::NotHumanoid(_))));
+    }
+}

@@ -1,0 +1,124 @@
+//! A tree of joints, and a pose of it.
+//!
+//! Every joint rests unrotated, as in a BVH file, so there are no bind matrices to keep in step.
+
+use glam::{Affine3A, Quat, Vec3};
+
+#[derive(Clone, Debug)]
+pub struct Skeleton {
+    /// Parents come before their children.
+    pub joints: Vec<Joint>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Joint {
+    pub name: String,
+    pub parent: Option<usize>,
+    /// In model space.
+    pub rest_m: Vec3,
+}
+
+/// How far each joint of a skeleton is from rest, in its parent's axes.
+#[derive(Clone, Debug)]
+pub struct Pose {
+    pub(super) rotations: Vec<Quat>,
+    pub(super) shifts_m: Vec<Vec3>,
+}
+
+impl Skeleton {
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.joints.iter().position(|joint| joint.name == name)
+    }
+
+    /// One skinning transform a joint: takes a point of the rest mesh to its posed place.
+    ///
+    /// # Panics
+    /// If the pose is of a skeleton with fewer joints.
+    pub fn posed_from_rest(&self, pose: &Pose) -> Vec<Affine3A> {
+        let mut all: Vec<Affine3A> = Vec::with_capacity(self.joints.len());
+        for (index, joint) in self.joints.iter().enumerate() {
+            let (rotation, shift_m) = (pose.rotations[index], pose.shifts_m[index]);
+            let about_joint_m = joint.rest_m - rotation * joint.rest_m;
+            let own = Affine3A::from_rotation_translation(rotation, about_joint_m + shift_m);
+            all.push(joint.parent.map_or(own, |parent| all[parent] * own));
+        }
+        all
+    }
+
+    /// Where each joint is, in model space.
+    pub(super) fn places_m(&self, pose: &Pose) -> Vec<Vec3> {
+        (self.posed_from_rest(pose).iter().zip(&self.joints))
+            .map(|(posed_from_rest, joint)| posed_from_rest.transform_point3(joint.rest_m))
+            .collect()
+    }
+
+    /// How each joint is turned, in model space.
+    pub(super) fn orientations(&self, pose: &Pose) -> Vec<Quat> {
+        let mut all: Vec<Quat> = Vec::with_capacity(self.joints.len());
+        for (joint, &own) in self.joints.iter().zip(&pose.rotations) {
+            all.push(joint.parent.map_or(own, |parent| all[parent] * own));
+        }
+        all
+    }
+
+    /// The joint, its parent, and so on up to the root.
+    pub(super) fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(joint), |&joint| self.joints[joint].parent)
+    }
+
+    pub(super) fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
+        (0..self.joints.len()).filter(move |&joint| self.joints[joint].parent == Some(parent))
+    }
+}
+
+impl Pose {
+    pub(super) fn rest(joint_count: usize) -> Self {
+        Self::unshifted(vec![Quat::IDENTITY; joint_count])
+    }
+
+    pub(super) fn unshifted(rotations: Vec<Quat>) -> Self {
+        Self { shifts_m: vec![Vec3::ZERO; rotations.len()], rotations }
+    }
+
+    pub(super) fn blend(&self, other: &Self, share: f32) -> Self {
+        let rotations = self.rotations.iter().zip(&other.rotations);
+        let shifts_m = self.shifts_m.iter().zip(&other.shifts_m);
+        Self {
+            rotations: rotations.map(|(from, to)| from.lerp(*to, share)).collect(),
+            shifts_m: shifts_m.map(|(from, to)| from.lerp(*to, share)).collect(),
+        }
+    }
+}
+
+/// The pack's base figure, scaled to a height, with its soles on the floor.
+#[cfg(test)]
+pub fn for_tests(height_m: f32) -> Skeleton {
+    const SKIN_VERTICES: usize = 13_380;
+    let figure = crate::pack::for_tests().figure().unwrap();
+    let heights_m = || figure.positions[..SKIN_VERTICES].iter().map(|position| position.y);
+    let (soles_m, crown_m) = (heights_m().fold(0.0, f32::min), heights_m().fold(0.0, f32::max));
+    let joints = figure.bones.iter().map(|bone| {
+        let sum: Vec3 = bone.pivot.iter().map(|&vertex| figure.positions[vertex as usize]).sum();
+        let pivot_m = sum / bone.pivot.len() as f32 - Vec3::Y * soles_m;
+        let rest_m = pivot_m * height_m / (crown_m - soles_m);
+        Joint { name: bone.name.clone(), parent: bone.parent, rest_m }
+    });
+    Skeleton { joints: joints.collect() }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::FRAC_PI_2;
+
+    use super::*;
+
+    #[test]
+    fn child_turns_about_its_own_place_and_rides_on_its_parent() {
+        let joint = |parent, rest_m| Joint { name: String::new(), parent, rest_m };
+        let arm = Skeleton { joints: vec![joint(None, Vec3::X), joint(Some(0), 2.0 * Vec3::X)] };
+        let mut pose = Pose::unshifted(vec![Quat::from_rotation_z(FRAC_PI_2); 2]);
+        pose.shifts_m[0] = Vec3::Z;
+        let tip_m = arm.posed_from_rest(&pose)[1].transform_point3(3.0 * Vec3::X);
+        assert!(tip_m.abs_diff_eq(Vec3::new(0.0, 1.0, 1.0), 1e-5), "{tip_m}");
+    }
+}

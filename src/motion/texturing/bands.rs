@@ -1,0 +1,89 @@
+//! Step 1: frequency bands of a rotation curve.
+//!
+//! These are the levels of a Laplacian pyramid, but kept at the full rate and fixed in seconds, so
+//! that a band means the same at any frame rate. Quaternions are filtered, not Euler angles, which
+//! wrap and lock.
+
+use glam::{Quat, Vec4};
+
+use crate::motion::blend::on_side_of;
+
+/// The Gaussian that removes the highest band, of about 10 Hz and up. Each next is twice as wide.
+const FINEST_SIGMA_S: f32 = 0.02;
+/// In sigmas. The weight beyond this is a quarter of a percent.
+const KERNEL_REACH: f32 = 3.0;
+
+/// In every frame, `lower * upper` is the curve.
+pub struct Split {
+    pub lower: Vec<Quat>,
+    pub upper: Vec<Quat>,
+}
+
+/// Parts a curve's `count` highest bands from the rest.
+pub fn split(curve: &[Quat], count: u32, frame_s: f32) -> Split {
+    let lower = without_highest(curve, count, frame_s);
+    let upper = lower.iter().zip(curve).map(|(lower, whole)| lower.inverse() * *whole).collect();
+    Split { lower, upper }
+}
+
+pub fn without_highest(curve: &[Quat], count: u32, frame_s: f32) -> Vec<Quat> {
+    let sigma = FINEST_SIGMA_S / frame_s * (count as f32 - 1.0).exp2();
+    let reach = (KERNEL_REACH * sigma).ceil() as isize;
+    let kernel =
+        Vec::from_iter((-reach..=reach).map(|i| (-0.5 * (i as f32 / sigma).powi(2)).exp()));
+
+    // Signs are made to agree once, which leaves the inner loop a plain sum.
+    let mut previous = Vec4::W;
+    let padded = Vec::from_iter((-reach..curve.len() as isize + reach).map(|frame| {
+        previous = on_side_of(previous, continued(curve, frame));
+        previous
+    }));
+    let blur = |window: &[Vec4]| window.iter().zip(&kernel).map(|(q, w)| *q * *w).sum::<Vec4>();
+    padded
+        .windows(kernel.len())
+        .map(|window| Quat::from_vec4(blur(window).normalize_or(Vec4::W)))
+        .collect()
+}
+
+/// The curve at any frame. Past an end it is reflected through that end, which keeps its speed.
+pub fn continued(curve: &[Quat], frame: isize) -> Quat {
+    let within = |frame: isize| frame.clamp(0, curve.len() as isize - 1);
+    let (end, at) = (within(frame), |frame| curve[within(frame) as usize]);
+    if frame == end { at(frame) } else { at(end) * at(2 * end - frame).inverse() * at(end) }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::TAU;
+
+    use super::*;
+
+    fn curve(rate_hz: f32, angle_rad: impl Fn(f32) -> f32) -> Vec<Quat> {
+        (0..=4 * rate_hz as usize)
+            .map(|i| Quat::from_rotation_y(angle_rad(i as f32 / rate_hz)))
+            .collect()
+    }
+
+    fn assert_alike(found: &[Quat], wanted: &[Quat]) {
+        assert_eq!(found.len(), wanted.len());
+        assert!(found.iter().zip(wanted).all(|(a, b)| a.angle_between(*b) < 0.02));
+    }
+
+    #[test]
+    fn tremor_is_parted_from_sway_at_any_frame_rate() {
+        let (sway, tremor) =
+            (|s: f32| 0.5 * (0.25 * TAU * s).sin(), |s: f32| 0.2 * (8.0 * TAU * s).sin());
+        for rate_hz in [30.0, 120.0] {
+            let Split { lower, upper } =
+                split(&curve(rate_hz, |s| sway(s) + tremor(s)), 3, 1.0 / rate_hz);
+            assert_alike(&lower, &curve(rate_hz, sway));
+            assert_alike(&upper, &curve(rate_hz, tremor));
+        }
+    }
+
+    #[test]
+    fn steady_spin_through_the_wrap_has_no_upper_bands() {
+        let spin = curve(60.0, |s| (4.0 * s) % TAU);
+        assert_alike(&without_highest(&spin, 4, 1.0 / 60.0), &spin);
+    }
+}
