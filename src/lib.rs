@@ -9,5 +9,6 @@ mod guide;
 mod landmarks;
 mod mesh;
 mod pack;
+mod scan;
 
 pub use self::cli::main;

@@ -44,6 +44,33 @@ impl Lens {
         if self.distortion == Distortion::None { bent } else { self.undistort(bent) }.extend(1.0)
     }
 
+    /// The corner and size of the pixels that can see a sphere. The size may be zero.
+    pub fn window(&self, centre: Vec3, radius_m: f32) -> (UVec2, UVec2) {
+        let centre = centre.with_z(centre.z.max(radius_m));
+        // Off the axis a sphere is drawn out, by the secant of its angle.
+        let reach_px = self.focal_px * radius_m * centre.length() / centre.z.powi(2);
+        let middle = centre.truncate() / centre.z * self.focal_px + self.principal_px;
+        let [low, high] =
+            [middle - reach_px, middle + reach_px].map(|p| p.as_uvec2().min(self.size));
+        (low, high - low)
+    }
+
+    /// The lens of a part of the picture.
+    pub fn cropped(&self, corner: UVec2, size: UVec2) -> Self {
+        Self { size, principal_px: self.principal_px - corner.as_vec2(), ..*self }
+    }
+
+    /// The lens of the picture with each square of `merge` pixels a side made one.
+    pub fn reduced(&self, merge: u32) -> Self {
+        let principal_px = (self.principal_px + 0.5) / merge as f32 - 0.5;
+        Self {
+            size: self.size / merge,
+            focal_px: self.focal_px / merge as f32,
+            principal_px,
+            ..*self
+        }
+    }
+
     fn distort(&self, ideal: Vec2) -> Vec2 {
         let [c0, c1, c2, c3, c4] = self.coefficients;
         let r2 = ideal.length_squared();

@@ -5,6 +5,7 @@ mod assets;
 mod hints;
 mod inspect;
 mod log;
+mod scan;
 
 use std::io;
 use std::process::ExitCode;
@@ -12,6 +13,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::pack::{Pack, PackError};
+use crate::scan::Refusal;
+
+/// The exit code of a refused scan. Wrong usage is 2, from clap.
+const REFUSED: u8 = 3;
 
 /// Scans a visitor's face with a depth camera and turns them into an animated character.
 #[derive(Parser)]
@@ -24,6 +29,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Hints(hints::Args),
+    Scan(scan::Args),
     Inspect(inspect::Args),
     #[command(subcommand)]
     Assets(assets::Args),
@@ -35,6 +41,7 @@ pub fn main() -> ExitCode {
     log::to_standard_error();
     let outcome = match cli.command {
         Command::Hints(args) => args.run(),
+        Command::Scan(args) => args.run(),
         Command::Inspect(args) => args.run(),
         Command::Assets(args) => args.run(),
     };
@@ -42,6 +49,10 @@ pub fn main() -> ExitCode {
     // Whoever read the output, such as `head`, has had enough of it.
     if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
+    }
+    if let Some(refusal) = error.downcast_ref::<Refusal>() {
+        tracing::error!("the scan was refused: {refusal}");
+        return ExitCode::from(REFUSED);
     }
     tracing::error!("{error:#}");
     ExitCode::FAILURE

@@ -8,7 +8,7 @@ use crate::capture::Frame;
 use crate::mesh::{centroid, quantile};
 
 /// Between an adult's outer eye corners: the scale of a face that depth cannot measure.
-const USUAL_EYE_SPAN_M: f32 = 0.09;
+pub const USUAL_EYE_SPAN_M: f32 = 0.09;
 /// Depth further than this from the network's estimate is of something else: a hand, or the wall.
 const MAX_DISAGREEMENT_M: f32 = 0.02;
 /// The line from under the lip to the forehead leans back this far on a level head.
@@ -36,7 +36,7 @@ pub struct Angles {
 }
 
 impl Face {
-    pub(super) fn lift(frame: &Frame, marks: &[Vec3]) -> Self {
+    pub fn lift(frame: &Frame, marks: &[Vec3]) -> Self {
         let lens = &frame.calibration.colour;
         let span_px = marks[EYES[0].outer].distance(marks[EYES[1].outer]);
         let by_size_m = lens.focal_px.x * USUAL_EYE_SPAN_M / span_px;

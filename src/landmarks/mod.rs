@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3};
 use image::RgbImage;
 
 use self::detector::Detector;
-pub use self::face::{Angles, Face, face_frame};
+pub use self::face::{Angles, Face, USUAL_EYE_SPAN_M, face_frame};
 use self::network::{Crop, Network};
 use crate::capture::Frame;
 use crate::pack::{Pack, PackError};

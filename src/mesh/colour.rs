@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use glam::{UVec2, Vec2, Vec3, Vec4};
 use image::{ImageBuffer, Pixel, RgbaImage};
 
+use super::Grid;
+
 /// Steps in the encoding table: enough for every byte to survive a round trip.
 const LINEAR_STEPS: usize = 8192;
 
@@ -36,6 +38,11 @@ pub fn srgb_from_linear(linear: Vec3) -> [u8; 3] {
 
 pub fn luminance(linear: Vec3) -> f32 {
     linear.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}
+
+pub fn picture(texels: &Grid<[u8; 4]>) -> RgbaImage {
+    let bytes = texels.as_flattened().to_vec();
+    RgbaImage::from_raw(texels.size().x, texels.size().y, bytes).expect("a grid fills its size")
 }
 
 /// Linear RGB and alpha of an sRGB picture. Pixel centres are at whole numbers; edges extend.

@@ -5,6 +5,8 @@
 
 pub mod align;
 pub mod colour;
+mod grid;
+pub mod json;
 pub mod obj;
 pub mod raster;
 
@@ -14,6 +16,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use image::RgbaImage;
+
+pub use self::grid::Grid;
 
 /// Triangles, anticlockwise seen from outside, with one texture coordinate a vertex.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,0 +1,80 @@
+//! How far the visitor has turned each way, and so where they should turn next.
+
+use glam::Vec2;
+use serde::Serialize;
+
+/// The time to stay facing the camera first, for the portrait.
+const PORTRAIT_S: f64 = 0.8;
+/// Far enough for each cheek to be seen squarely, and for the jaw's underside and the hairline.
+const WANTED: Reach = Reach { left_deg: 28.0, right_deg: 28.0, up_deg: 9.0, down_deg: 7.0 };
+
+/// What the visitor is asked to do during the scan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cue {
+    #[default]
+    LookAhead,
+    TurnLeft,
+    TurnRight,
+    LookUp,
+    LookDown,
+    /// The head has been lost.
+    ComeBack,
+    /// Enough has been seen.
+    Done,
+}
+
+/// The furthest that the head has turned each way from where it began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Reach {
+    pub left_deg: f32,
+    pub right_deg: f32,
+    pub up_deg: f32,
+    pub down_deg: f32,
+}
+
+impl Reach {
+    /// Takes in a frame in which the camera has moved by `bearing_deg` around the head: toward its
+    /// left side and above it, which it does when the head turns right and looks down.
+    pub fn include(&mut self, bearing_deg: Vec2) {
+        self.left_deg = self.left_deg.max(-bearing_deg.x);
+        self.right_deg = self.right_deg.max(bearing_deg.x);
+        self.up_deg = self.up_deg.max(-bearing_deg.y);
+        self.down_deg = self.down_deg.max(bearing_deg.y);
+    }
+
+    /// Each turn, in the order in which they are asked for, and how much of it is done.
+    pub fn turns(&self) -> [(Cue, f32); 4] {
+        [
+            (Cue::TurnLeft, self.left_deg / WANTED.left_deg),
+            (Cue::TurnRight, self.right_deg / WANTED.right_deg),
+            (Cue::LookUp, self.up_deg / WANTED.up_deg),
+            (Cue::LookDown, self.down_deg / WANTED.down_deg),
+        ]
+        .map(|(cue, done)| (cue, done.min(1.0)))
+    }
+
+    /// What to ask for after `elapsed_s` of scanning, and how much of the scan is done.
+    pub fn next(&self, elapsed_s: f64) -> (Cue, f32) {
+        let portrait = (Cue::LookAhead, (elapsed_s / PORTRAIT_S).min(1.0) as f32);
+        let steps = || std::iter::once(portrait).chain(self.turns());
+        let cue = steps().find(|(_, done)| *done < 1.0).map_or(Cue::Done, |(cue, _)| cue);
+        (cue, steps().map(|(_, done)| done).sum::<f32>() / steps().count() as f32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn turns_made_unasked_are_not_asked_for() {
+        let mut reach = Reach::default();
+        assert_eq!(reach.next(0.0), (Cue::LookAhead, 0.0));
+        reach.include(Vec2::new(30.0, -10.0));
+        assert_eq!(reach.next(1.0), (Cue::TurnLeft, 0.6));
+        reach.include(Vec2::new(-30.0, 0.0));
+        assert_eq!(reach.next(1.0).0, Cue::LookDown);
+        reach.include(Vec2::new(0.0, 8.0));
+        assert_eq!(reach.next(1.0), (Cue::Done, 1.0));
+    }
+}

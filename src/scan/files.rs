@@ -1,0 +1,71 @@
+//! A finished scan, and the folder that holds one.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::Report;
+use crate::landmarks::index;
+use crate::mesh::json::{self, JsonError};
+use crate::mesh::{Surface, obj};
+
+/// The name of the mesh, its material and its texture.
+pub const NAME: &str = "face";
+const MESH_FILE: &str = "face.obj";
+const LANDMARKS_FILE: &str = "landmarks.json";
+const REPORT_FILE: &str = "report.json";
+const FORMAT_VERSION: u32 = 1;
+
+/// A face at its true size, with the nose tip at the origin.
+#[derive(Clone, Debug)]
+pub struct FaceScan {
+    pub surface: Surface,
+    /// MediaPipe's 468 points, on the surface.
+    pub landmarks: Vec<Vec3>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ScanFileError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Mesh(#[from] obj::ObjError),
+    #[error(transparent)]
+    Json(#[from] JsonError),
+    #[error("{} must hold {} points, each of three finite numbers", .0.display(), index::COUNT)]
+    Landmarks(PathBuf),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Landmarks {
+    version: u32,
+    points: Vec<Vec3>,
+}
+
+impl FaceScan {
+    pub fn save(&self, folder: &Path) -> Result<(), ScanFileError> {
+        fs_err::create_dir_all(folder)?;
+        obj::write(&folder.join(MESH_FILE), std::slice::from_ref(&self.surface))?;
+        let landmarks = Landmarks { version: FORMAT_VERSION, points: self.landmarks.clone() };
+        Ok(json::write(&folder.join(LANDMARKS_FILE), &landmarks)?)
+    }
+
+    pub fn load(folder: &Path) -> Result<Self, ScanFileError> {
+        let surface = obj::read(&folder.join(MESH_FILE), NAME)?;
+        let path = folder.join(LANDMARKS_FILE);
+        let Landmarks { points, .. } = json::read(&path, FORMAT_VERSION)?;
+        if points.len() != index::COUNT || !points.iter().all(|point| point.is_finite()) {
+            return Err(ScanFileError::Landmarks(path));
+        }
+        Ok(Self { surface, landmarks: points })
+    }
+}
+
+impl Report {
+    pub fn save(&self, folder: &Path) -> io::Result<()> {
+        fs_err::create_dir_all(folder)?;
+        json::write(&folder.join(REPORT_FILE), self)
+    }
+}

@@ -1,0 +1,122 @@
+//! Works out the room's light and each picture's exposure, so that both can be taken out.
+//!
+//! The lamps stay still while the head turns. So when one spot of skin is brighter in one view than
+//! in another, that is the light's doing: `ln colour = ln skin + exposure + shading(normal)`, which
+//! is linear in the unknowns once each spot's own mean is subtracted. A head that never turns tells
+//! nothing that way, and a weak second assumption takes over: that skin is of one tone all over.
+//! Cast shadows are not modelled.
+
+use glam::Vec3;
+use nalgebra::{DMatrix, DVector};
+
+/// Shading is a quadratic of the normal, which holds nearly all of any diffuse light.
+const TERMS: usize = 8;
+/// How much the assumption of an even tone counts, beside the comparison of views.
+const EVEN_TONE_WEIGHT: f32 = 0.01;
+/// A spot whose logarithm is this far from the even tone counts half: a brow, a lip or a beard.
+const TONE_TOLERANCE: f32 = 0.15;
+/// Pulls what nothing determines toward flat light.
+const RIDGE: f32 = 2e-5;
+const ROUNDS: usize = 3;
+/// No correction exceeds this factor, which would only brighten the grain.
+const MAX_FACTOR: f32 = 3.0;
+
+/// A spot of the face as one view saw it.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    pub view: usize,
+    /// In the camera's space.
+    pub normal: Vec3,
+    pub luminance: f32,
+    pub weight: f32,
+}
+
+/// The shading's terms, the logarithm of the even tone, then each view's exposure.
+pub struct Light(DVector<f32>);
+
+impl Light {
+    /// `spots` holds the sightings of each spot. View 0 sets the exposure.
+    pub fn estimate(spots: &[Vec<Sighting>], views: usize) -> Self {
+        let unknowns = TERMS + 1 + views;
+        let row = |sighting: &Sighting| {
+            let mut row = DVector::zeros(unknowns + 1);
+            row.as_mut_slice()[..TERMS].copy_from_slice(&terms(sighting.normal));
+            row[TERMS] = 1.0;
+            row[TERMS + 1 + sighting.view] = f32::from(sighting.view > 0);
+            // The measurement rides along as a last column.
+            row[unknowns] = sighting.luminance.max(1e-3).ln();
+            row
+        };
+        let mut between_views = DMatrix::zeros(unknowns + 1, unknowns + 1);
+        let mut means = Vec::new();
+        for spot in spots.iter().filter(|spot| !spot.is_empty()) {
+            let total: f32 = spot.iter().map(|sighting| sighting.weight).sum();
+            let rows: Vec<_> = spot.iter().map(|s| (row(s), s.weight / total)).collect();
+            let mean: DVector<f32> = rows.iter().map(|(row, share)| row * *share).sum();
+            for (row, share) in rows {
+                let difference = row - &mean;
+                between_views.ger(share, &difference, &difference, 1.0);
+            }
+            means.push(mean);
+        }
+
+        let mut solution: Option<DVector<f32>> = None;
+        for _ in 0..ROUNDS {
+            let mut system = between_views.clone();
+            for mean in &means {
+                let error = solution
+                    .as_ref()
+                    .map_or(0.0, |x| mean.rows(0, unknowns).dot(x) - mean[unknowns]);
+                let weight = EVEN_TONE_WEIGHT / (1.0 + (error / TONE_TOLERANCE).powi(2));
+                system.ger(weight, mean, mean, 1.0);
+            }
+            let mut matrix = system.view((0, 0), (unknowns, unknowns)).into_owned();
+            for unknown in (0..unknowns).filter(|&unknown| unknown != TERMS) {
+                matrix[(unknown, unknown)] += RIDGE * means.len() as f32;
+            }
+            let target = system.column(unknowns).rows(0, unknowns).into_owned();
+            solution = matrix.cholesky().map(|factors| factors.solve(&target));
+        }
+        Self(solution.unwrap_or_else(|| DVector::zeros(unknowns)))
+    }
+
+    /// How much brighter a view shows a surface than view 0 would if the surface faced the camera.
+    pub fn factor(&self, view: usize, normal: Vec3) -> f32 {
+        let shading: f32 = terms(normal).iter().zip(&self.0).map(|(term, size)| term * size).sum();
+        shading.exp().clamp(MAX_FACTOR.recip(), MAX_FACTOR) * self.0[TERMS + 1 + view].exp()
+    }
+}
+
+/// Each is zero for a normal that faces the camera.
+fn terms(Vec3 { x, y, z }: Vec3) -> [f32; TERMS] {
+    [x, y, z + 1.0, x * x, y * y, x * y, x * (z + 1.0), y * (z + 1.0)]
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+
+    #[test]
+    fn side_light_and_exposure_come_out_of_blotchy_skin() {
+        let shade = |normal: Vec3| 1.0 + 0.5 * normal.dot(Vec3::new(-0.6, -0.3, -0.74));
+        let views = [(0.0, 1.0), (0.5, 1.3), (-0.5, 0.8)];
+        let mut rng = fastrand::Rng::with_seed(5);
+        let mut spot = || {
+            let normal = Vec3::new(rng.f32() - 0.5, rng.f32() - 0.5, -0.5).normalize();
+            let skin = 0.1 + 0.3 * rng.f32();
+            let sighting = |(view, (turn_rad, exposure)): (usize, (f32, f32))| {
+                let normal = Quat::from_rotation_y(turn_rad) * normal;
+                Sighting { view, normal, luminance: skin * exposure * shade(normal), weight: 1.0 }
+            };
+            views.into_iter().enumerate().map(sighting).collect::<Vec<_>>()
+        };
+        let spots: Vec<_> = (0..2000).map(|_| spot()).collect();
+        let light = Light::estimate(&spots, views.len());
+        for Sighting { view, normal, .. } in spots.concat() {
+            let truth = views[view].1 * shade(normal) / shade(Vec3::NEG_Z);
+            assert!((light.factor(view, normal) / truth - 1.0).abs() < 0.08, "{view} {normal}");
+        }
+    }
+}

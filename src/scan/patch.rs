@@ -1,0 +1,81 @@
+//! The part of a depth picture that holds the head, in metres, at about a millimetre a pixel.
+
+use glam::{IVec2, UVec2, Vec2, Vec3};
+
+use crate::capture::{Frame, Lens};
+use crate::mesh::Grid;
+
+/// Finer pixels are merged: stereo matching blurs over several, so they add time but no detail.
+const FINEST_PIXEL_M: f32 = 0.001;
+/// Neighbouring pixels that differ by more are on different surfaces.
+const MAX_STEP_M: f32 = 0.008;
+
+#[derive(Clone)]
+pub struct Patch {
+    pub lens: Lens,
+    /// Zero where nothing was measured.
+    pub depth_m: Grid<f32>,
+}
+
+impl Patch {
+    /// What the depth camera sees of a sphere.
+    pub fn around(frame: &Frame, centre: Vec3, radius_m: f32) -> Self {
+        let (whole, unit_m) = (&frame.calibration.depth, frame.calibration.depth_unit_m);
+        let merge = (FINEST_PIXEL_M * whole.focal_px.x / centre.z).round().clamp(1.0, 4.0) as u32;
+        let (corner, size) = whole.window(centre, radius_m);
+        let lens = whole.cropped(corner, size).reduced(merge);
+        let (units, stride) = (frame.depth.as_raw(), whole.size.x);
+        let depth_m = Grid::from_fn(lens.size, |at| {
+            let first = corner + at.as_uvec2() * merge;
+            let (mut least, mut most, mut sum) = (u16::MAX, 0, 0);
+            for y in first.y..first.y + merge {
+                for &value in &units[(y * stride + first.x) as usize..][..merge as usize] {
+                    (least, most, sum) =
+                        (least.min(value), most.max(value), sum + u32::from(value));
+                }
+            }
+            let whole = least > 0 && f32::from(most - least) * unit_m < MAX_STEP_M;
+            if whole { sum as f32 * unit_m / (merge * merge) as f32 } else { 0.0 }
+        });
+        Self { lens, depth_m }
+    }
+
+    pub fn size(&self) -> UVec2 {
+        self.lens.size
+    }
+
+    /// The depth measured along the ray through `point`, unless that meets a hole or an edge.
+    #[inline]
+    pub fn depth_toward(&self, point: Vec3) -> Option<f32> {
+        let pixel = self.lens.project(point);
+        // Truncation would round toward the picture from outside it.
+        let low = (pixel + 1.0).as_ivec2().clamp(IVec2::ZERO, self.size().as_ivec2()) - 1;
+        let [a, b, c, d] =
+            [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| self.depth_m.at(low + step));
+        let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
+        let t = pixel - low.as_vec2();
+        let [top, bottom] = [a + (b - a) * t.x, c + (d - c) * t.x];
+        (least > 0.0 && most - least < MAX_STEP_M).then_some(top + (bottom - top) * t.y)
+    }
+
+    /// The cosine between a pixel's ray and its surface, and whether a hole is beside it.
+    ///
+    /// The cosine is near zero on the flying pixels that join a silhouette to what is behind it.
+    #[inline]
+    pub fn facing(&self, at: IVec2, ray: Vec3) -> (f32, bool) {
+        /// Nearer neighbours share too much of the pixel's noise.
+        const REACH_PX: i32 = 2;
+        let depth_m = self.depth_m.at(at);
+        let mut beside_hole = false;
+        let slope = Vec2::from(IVec2::AXES.map(|axis| {
+            let sides = [-REACH_PX, REACH_PX].map(|step| self.depth_m.at(at + axis * step));
+            let [before, after] = sides.map(|side| if side > 0.0 { side } else { depth_m });
+            let known = sides.iter().filter(|side| **side > 0.0).count() as i32;
+            beside_hole |= known < 2;
+            (after - before) / (known.max(1) * REACH_PX) as f32
+        })) * self.lens.focal_px
+            / depth_m;
+        let normal = (-slope).extend(1.0 + slope.dot(ray.truncate()));
+        ((normal.length_squared() * ray.length_squared()).sqrt().recip(), beside_hole)
+    }
+}

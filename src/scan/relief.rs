@@ -1,0 +1,151 @@
+//! The finished shape: the fused chart with its spikes removed and its holes filled.
+
+use glam::{IVec2, Vec2, Vec3};
+
+use super::chart::{self, Chart};
+use super::fuse::Fusion;
+use crate::mesh::{Grid, Mesh, quantile};
+
+/// A node with less weight was only glimpsed at a slant, beside a hole.
+const LEAST_WEIGHT: f32 = 0.05;
+/// A node this far from the median of its neighbours is a spike, or the rim of a pair of glasses.
+const SPIKE_M: f32 = 0.003;
+/// The median's neighbours are up to this many nodes away: over twice the width of such a rim.
+const SPIKE_REACH: i32 = 4;
+/// The radius of the blur that rounds the outline and closes notches in it, in nodes.
+const OUTLINE_BLUR: usize = 3;
+/// A node with this weight is smoothed halfway. Well-measured ones keep their detail.
+const HALF_SMOOTHED_WEIGHT: f32 = 8.0;
+/// Rounds of relaxation, enough to settle a hole the size of an eye.
+const FILL_ROUNDS: usize = 60;
+
+const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+
+pub struct Relief {
+    chart: Chart,
+    /// Defined everywhere, also outside the face.
+    radius_m: Grid<f32>,
+    /// The nodes that the face covers.
+    pub inside: Grid<bool>,
+    /// Those that were measured and not made up.
+    pub measured: Grid<bool>,
+    pub points: Grid<Vec3>,
+    pub normals: Grid<Vec3>,
+}
+
+impl Relief {
+    pub fn of(fusion: &Fusion) -> Self {
+        let Fusion { chart, nodes, .. } = fusion;
+        let raw_m = nodes.map(|node| if node.weight > LEAST_WEIGHT { node.radius_m } else { 0.0 });
+        let measured =
+            Grid::par_from_fn(chart::SIZE, |at| raw_m.at(at) > 0.0 && !is_spike(&raw_m, at));
+        let inside = outline(&measured, chart.locate(Vec3::ZERO).0.as_ivec2());
+        let filled_m = fill(&raw_m, &measured, &inside);
+        // Twice the blur less the blur of it takes out noise, without a blur's shrinking of the nose.
+        let once = filled_m.blurred(1);
+        let smooth_m = once.zip(&once.blurred(1), |once, twice| 2.0 * once - twice);
+        let radius_m = Grid::from_fn(chart::SIZE, |at| {
+            let weight = if measured.at(at) { nodes.at(at).weight } else { 0.0 };
+            let kept = weight / (weight + HALF_SMOOTHED_WEIGHT);
+            filled_m.at(at) * kept + smooth_m.at(at) * (1.0 - kept)
+        });
+        let points = Grid::from_fn(chart::SIZE, |at| chart.point(at.as_vec2(), radius_m.at(at)));
+        let normals = Grid::from_fn(chart::SIZE, |at| {
+            let [right, down] = IVec2::AXES.map(|axis| points.at(at + axis) - points.at(at - axis));
+            down.cross(right).normalize_or(Vec3::Z)
+        });
+        Self { chart: *chart, radius_m, inside, measured, points, normals }
+    }
+
+    /// Where a ray from outside first meets the surface within a few centimetres of `near`, or else
+    /// the point of the surface that it passes closest to.
+    pub fn meet(&self, origin: Vec3, direction: Vec3, near: Vec3) -> Vec3 {
+        const STEP_M: f32 = 0.001;
+        const STEPS_EACH_WAY: i32 = 25;
+        let height_m = |along_m: f32| {
+            let (place, radius_m) = self.chart.locate(origin + direction * along_m);
+            radius_m - self.radius_m.sample(place)
+        };
+        let middle_m = (near - origin).dot(direction);
+        let (mut best_m, mut least_m) = (middle_m, f32::MAX);
+        for along_m in
+            (-STEPS_EACH_WAY..=STEPS_EACH_WAY).map(|step| middle_m + step as f32 * STEP_M)
+        {
+            let height_m = height_m(along_m);
+            if height_m < 0.0 && least_m < f32::MAX {
+                best_m += (along_m - best_m) * least_m / (least_m - height_m);
+                break;
+            } else if (0.0..least_m).contains(&height_m) {
+                (best_m, least_m) = (along_m, height_m);
+            }
+        }
+        let (place, _) = self.chart.locate(origin + direction * best_m);
+        self.chart.point(place, self.radius_m.sample(place))
+    }
+
+    /// Two triangles for each square of nodes inside, as indices of nodes.
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        let mut triangles = Vec::new();
+        for at in (0..self.inside.len()).map(|node| self.inside.place_of(node)) {
+            let square = [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X].map(|step| at + step);
+            let nodes = square.iter().filter(|at| self.inside.at(**at));
+            match nodes.map(|at| at.y as u32 * chart::SIZE.x + at.x as u32).collect::<Vec<_>>()[..]
+            {
+                [a, b, c, d] => triangles.extend([[a, b, c], [a, c, d]]),
+                [a, b, c] => triangles.push([a, b, c]),
+                _ => {}
+            }
+        }
+        triangles
+    }
+
+    /// The mesh, with the chart as its texture layout.
+    pub fn mesh(&self) -> Mesh {
+        let mut mesh = Mesh::default();
+        let mut vertex_of = vec![None; self.points.len()];
+        for triangle in self.triangles() {
+            let vertices = triangle.map(|node| {
+                *vertex_of[node as usize].get_or_insert_with(|| {
+                    let place: Vec2 = self.points.place_of(node as usize).as_vec2();
+                    mesh.uvs.push((place + 0.5) / chart::SIZE.as_vec2());
+                    mesh.positions.push(self.points[node as usize]);
+                    mesh.positions.len() as u32 - 1
+                })
+            });
+            mesh.triangles.push(vertices);
+        }
+        mesh
+    }
+}
+
+fn is_spike(radius_m: &Grid<f32>, at: IVec2) -> bool {
+    let steps = || (-SPIKE_REACH..=SPIKE_REACH).step_by(2);
+    // The mean of two opposite neighbours is blind to slope, which a plain median would take for a spike.
+    let across =
+        steps().flat_map(|y| steps().map(move |x| IVec2::new(x, y))).take(12).filter_map(|step| {
+            let [a, b] = [at + step, at - step].map(|at| radius_m.at(at));
+            (a > 0.0 && b > 0.0).then(|| a.midpoint(b))
+        });
+    quantile(across, 0.5).is_none_or(|expected_m| (radius_m.at(at) - expected_m).abs() > SPIKE_M)
+}
+
+/// The one rounded piece around the nose that the measured nodes make, with its holes.
+fn outline(measured: &Grid<bool>, nose: IVec2) -> Grid<bool> {
+    let rounded = measured.map(|measured| f32::from(*measured)).blurred(OUTLINE_BLUR);
+    let outside = rounded.flood([IVec2::ZERO], |share| *share < 0.6);
+    outside.flood([nose], |outside| !outside)
+}
+
+/// Stretches a membrane over whatever is not measured.
+fn fill(radius_m: &Grid<f32>, measured: &Grid<bool>, inside: &Grid<bool>) -> Grid<f32> {
+    let mut filled_m = radius_m.extended(&measured.map(|measured| f32::from(*measured)));
+    let holes: Vec<usize> =
+        (0..inside.len()).filter(|&node| inside[node] && !measured[node]).collect();
+    for _ in 0..FILL_ROUNDS {
+        for &node in &holes {
+            let at = filled_m.place_of(node);
+            filled_m[node] = SIDES.map(|side| filled_m.at(at + side)).iter().sum::<f32>() / 4.0;
+        }
+    }
+    filled_m
+}
