@@ -3,12 +3,22 @@
 //!
 //! The program's interface is its command line, so the library exports nothing else.
 
+mod avatar;
 mod capture;
+mod character;
 mod cli;
+mod demo;
+mod export;
+mod facemap;
+mod gpu;
 mod guide;
+mod kiosk;
 mod landmarks;
 mod mesh;
+mod motion;
 mod pack;
 mod scan;
+mod stage;
+mod sway;
 
 pub use self::cli::main;

@@ -52,6 +52,9 @@ pub trait Source: Iterator<Item = Result<Frame, CaptureError>> + Send {}
 
 impl<T: Iterator<Item = Result<Frame, CaptureError>> + Send> Source for T {}
 
+/// Starts a source from its beginning, as often as it is called.
+pub type Opener = Box<dyn Fn() -> Result<Box<dyn Source>, CaptureError> + Send>;
+
 impl Frame {
     /// What the colour camera sees at `pixel`, in its own space, if depth was measured there.
     ///

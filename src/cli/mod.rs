@@ -2,15 +2,22 @@
 //! error.
 
 mod assets;
+mod avatar;
 mod hints;
 mod inspect;
+mod kiosk;
 mod log;
+mod record;
+mod render;
 mod scan;
+mod source;
 
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::pack::{Pack, PackError};
 use crate::scan::Refusal;
@@ -20,16 +27,22 @@ const REFUSED: u8 = 3;
 
 /// Scans a visitor's face with a depth camera and turns them into an animated character.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    kiosk: kiosk::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Kiosk(kiosk::Args),
     Hints(hints::Args),
     Scan(scan::Args),
+    Avatar(avatar::Args),
+    Render(render::Args),
+    Record(record::Args),
     Inspect(inspect::Args),
     #[command(subcommand)]
     Assets(assets::Args),
@@ -39,9 +52,13 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     log::to_standard_error();
-    let outcome = match cli.command {
+    let outcome = match cli.command.unwrap_or(Command::Kiosk(cli.kiosk)) {
+        Command::Kiosk(args) => args.run(),
         Command::Hints(args) => args.run(),
         Command::Scan(args) => args.run(),
+        Command::Avatar(args) => args.run(),
+        Command::Render(args) => args.run(),
+        Command::Record(args) => args.run(),
         Command::Inspect(args) => args.run(),
         Command::Assets(args) => args.run(),
     };
@@ -60,4 +77,25 @@ pub fn main() -> ExitCode {
 
 fn open_pack() -> Result<Pack, PackError> {
     Pack::open(&Pack::folder())
+}
+
+/// Makes the folder that a file is to go in.
+fn make_parent(file: &Path) -> io::Result<()> {
+    file.parent().map_or(Ok(()), fs_err::create_dir_all)
+}
+
+/// The same frames, counted on the terminal if there is one.
+fn counted<I: Iterator>(frames: I, doing: &'static str) -> impl Iterator<Item = I::Item> {
+    let style =
+        ProgressStyle::with_template("{spinner} {msg} frame {pos}").expect("a fixed template");
+    let counter = ProgressBar::new_spinner().with_style(style).with_message(doing);
+    counter.with_finish(ProgressFinish::AndClear).wrap_iter(frames)
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    const YEAR_S: f64 = 3.2e7;
+    text.parse()
+        .ok()
+        .filter(|s| (0.0..YEAR_S).contains(s))
+        .ok_or("expected seconds, from zero up to a year")
 }

@@ -89,11 +89,6 @@ impl Angles {
             <[f32; 3]>::from(turn.to_euler(EulerRot::YXZ)).map(f32::to_degrees);
         Self { left_deg, down_deg, roll_deg }
     }
-
-    /// How far the face looks away, whatever its roll.
-    pub fn away_deg(self) -> f32 {
-        self.left_deg.hypot(self.down_deg)
-    }
 }
 
 /// The frame that 468 landmarks define: the nose tip at the origin, +X to the face's own left, +Y up

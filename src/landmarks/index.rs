@@ -23,6 +23,13 @@ pub struct Eye {
     pub lower_lid: [usize; 7],
 }
 
+impl Eye {
+    /// Every point around its opening.
+    pub fn rim(&self) -> impl Iterator<Item = usize> + use<> {
+        [self.outer, self.inner].into_iter().chain(self.upper_lid).chain(self.lower_lid)
+    }
+}
+
 pub const EYES: [Eye; 2] = [
     Eye {
         outer: 33,

@@ -12,8 +12,14 @@ pub struct Similarity {
     pub rigid: Affine3A,
 }
 
+impl Similarity {
+    pub fn affine(&self) -> Affine3A {
+        self.rigid * Affine3A::from_scale(Vec3::splat(self.scale))
+    }
+}
+
 /// The rotation and translation that best lay `from` on `to`.
-pub fn rigid(from: &[Vec3], to: &[Vec3]) -> Affine3A {
+fn rigid(from: &[Vec3], to: &[Vec3]) -> Affine3A {
     let (from_centre, to_centre) = (centroid(from.iter().copied()), centroid(to.iter().copied()));
     let covariance: Mat3 = (from.iter().zip(to))
         .map(|(from, to)| {

@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use glam::{UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
 use image::{ImageBuffer, Pixel, RgbaImage};
+use rayon::prelude::*;
 
 use super::Grid;
 
@@ -38,6 +39,48 @@ pub fn srgb_from_linear(linear: Vec3) -> [u8; 3] {
 
 pub fn luminance(linear: Vec3) -> f32 {
     linear.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}
+
+/// An opaque sRGB picture of linear colours.
+pub fn encode(linear: &Grid<Vec3>) -> RgbaImage {
+    picture(&linear.map(|colour| opaque(*colour)))
+}
+
+/// A picture with each linear colour changed, and its alpha kept.
+pub fn recoloured(picture: &RgbaImage, change: impl Fn(Vec3) -> Vec3) -> RgbaImage {
+    let mut picture = picture.clone();
+    for image::Rgba([r, g, b, _]) in picture.pixels_mut() {
+        [*r, *g, *b] = srgb_from_linear(change(linear_from_srgb([*r, *g, *b])));
+    }
+    picture
+}
+
+/// An opaque picture, in which transparent texels have taken on the colours around them. No filter
+/// or mipmap then finds a seam at the edge of what was painted.
+pub fn filled_in(mut texels: Grid<[u8; 4]>) -> RgbaImage {
+    /// The made-up colours are smooth, so they are worked out on a grid this much coarser.
+    const COARSER: i32 = 4;
+    let sums = Grid::par_from_fn((texels.size() / COARSER as u32).max(UVec2::ONE), |at| {
+        let block =
+            (0..COARSER * COARSER).map(|i| at * COARSER + IVec2::new(i % COARSER, i / COARSER));
+        let painted = block.map(|at| texels.at(at)).filter(|texel| texel[3] > 0);
+        painted.map(|[r, g, b, _]| Vec4::from([r, g, b, 1].map(f32::from))).sum::<Vec4>()
+    });
+    let around = sums.map(|sum| sum / sum.w.max(1.0)).extended(&sums.map(|sum| sum.w.min(1.0)));
+    let width = texels.size().x as usize;
+    texels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+        for (x, texel) in row.iter_mut().enumerate().filter(|(_, texel)| texel[3] == 0) {
+            let colour =
+                around.sample((Vec2::new(x as f32, y as f32) + 0.5) / COARSER as f32 - 0.5);
+            *texel = (colour + 0.5).with_w(255.0).to_array().map(|byte| byte as u8);
+        }
+    });
+    picture(&texels)
+}
+
+pub fn opaque(linear: Vec3) -> [u8; 4] {
+    let [r, g, b] = srgb_from_linear(linear);
+    [r, g, b, u8::MAX]
 }
 
 pub fn picture(texels: &Grid<[u8; 4]>) -> RgbaImage {

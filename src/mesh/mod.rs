@@ -9,15 +9,15 @@ mod grid;
 pub mod json;
 pub mod obj;
 pub mod raster;
+pub mod topology;
 
-use std::collections::HashMap;
 use std::ops::{Add, Mul};
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
-pub use self::grid::Grid;
+pub use self::grid::{Grid, Linear};
 
 /// Triangles, anticlockwise seen from outside, with one texture coordinate a vertex.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -40,13 +40,34 @@ pub struct Surface {
 impl Mesh {
     /// Unit normals, smooth across texture seams.
     pub fn normals(&self) -> Vec<Vec3> {
-        let mut first_at = HashMap::with_capacity(self.positions.len());
-        let welded: Vec<u32> = (self.positions.iter().zip(0..))
-            .map(|(p, index)| *first_at.entry(p.to_array().map(f32::to_bits)).or_insert(index))
-            .collect();
+        let welded = topology::weld(&self.positions);
         let triangles = self.triangles.iter().map(|triangle| corners(&welded, *triangle));
         let normals = vertex_normals(&self.positions, triangles);
         welded.iter().map(|&index| normals[index as usize]).collect()
+    }
+
+    /// Paints a vertex attribute into the texture layout, and extends it over the rest so that no
+    /// filter finds a seam.
+    pub fn paint<T: Linear>(&self, size: UVec2, attribute: &[T]) -> Grid<T> {
+        let (mut values, mut known) = (Grid::filled(size, T::default()), Grid::filled(size, 0.0));
+        raster::cover(size, &self.texels(size), &self.triangles, |texel, fragment| {
+            values[texel] = interpolate(attribute, fragment.triangle, fragment.weights);
+            known[texel] = 1.0;
+        });
+        values.extended(&known)
+    }
+
+    /// A texture with only what this mesh shows of it, and the rest painted over.
+    pub fn used_part_of(&self, texture: &RgbaImage) -> RgbaImage {
+        let mut used = Grid::filled(texture.dimensions().into(), [0; 4]);
+        raster::cover(used.size(), &self.texels(used.size()), &self.triangles, |texel, _| {
+            used[texel] = texture.as_chunks().0[texel];
+        });
+        colour::filled_in(used)
+    }
+
+    fn texels(&self, size: UVec2) -> Vec<Vec3> {
+        self.uvs.iter().map(|uv| (*uv * size.as_vec2() - 0.5).extend(0.0)).collect()
     }
 
     pub fn transform(&mut self, new_from_old: Affine3A) {
@@ -86,6 +107,12 @@ where
 pub fn centroid(points: impl IntoIterator<Item = Vec3>) -> Vec3 {
     let (sum, count) = points.into_iter().fold((Vec3::ZERO, 0), |(sum, n), p| (sum + p, n + 1));
     sum / count.max(1) as f32
+}
+
+/// The index of the point nearest to `to`.
+pub fn nearest(points: &[Vec3], to: Vec3) -> Option<usize> {
+    let distances = points.iter().map(|point| point.distance_squared(to));
+    distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
 /// The value that `fraction` of `values` lie below, or `None` if there are none.

@@ -31,13 +31,18 @@ pub enum ObjError {
 
 /// Writes `path`, an MTL file of the same name, and `<surface name>.png` for each surface.
 pub fn write(path: &Path, surfaces: &[Surface]) -> Result<(), ObjError> {
-    let materials = path.with_extension("mtl");
     let (text, textures) = rayon::join(
-        || write_materials(&materials, surfaces).and_then(|()| write_geometry(path, surfaces)),
+        || write_without_textures(path, surfaces),
         || surfaces.par_iter().try_for_each(|surface| write_texture(path, surface)),
     );
     text?;
     textures
+}
+
+/// As [`write`], for surfaces whose textures another OBJ in the same folder brings.
+pub fn write_without_textures(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
+    write_materials(&path.with_extension("mtl"), surfaces)?;
+    write_geometry(path, surfaces)
 }
 
 fn write_texture(obj: &Path, surface: &Surface) -> Result<(), ObjError> {

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec3};
 
 use super::corners;
 
-/// The nearest triangle at a pixel.
+/// A triangle at a pixel.
 #[derive(Clone, Copy, Debug)]
 pub struct Fragment {
     pub triangle: [u32; 3],
@@ -47,35 +47,31 @@ pub fn cover(
     }
 }
 
-/// The fragment of least depth at each pixel, in row-major order.
-pub fn nearest(size: UVec2, projected: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Option<Fragment>> {
-    let mut seen: Vec<Option<Fragment>> = vec![None; size.element_product() as usize];
-    cover(size, projected, triangles, |pixel, fragment| {
-        if seen[pixel].is_none_or(|other| fragment.depth < other.depth) {
-            seen[pixel] = Some(fragment);
-        }
-    });
-    seen
-}
-
 #[cfg(test)]
 mod tests {
     use glam::vec3;
 
     use super::*;
 
+    fn fragments(projected: &[Vec3], triangles: &[[u32; 3]]) -> Vec<(usize, f32)> {
+        let mut all = Vec::new();
+        cover(UVec2::splat(2), projected, triangles, |pixel, fragment| {
+            all.push((pixel, fragment.depth))
+        });
+        all
+    }
+
     #[test]
-    fn nearer_triangle_wins_and_the_picture_clips() {
-        let at = |z| [vec3(-9.0, -9.0, z), vec3(30.0, -9.0, z), vec3(-9.0, 30.0, z)];
-        let projected = [at(1.0), at(2.0)].concat();
-        let seen = nearest(UVec2::splat(4), &projected, &[[3, 4, 5], [0, 2, 1], [3, 4, 5]]);
-        assert!(seen.iter().all(|fragment| fragment.unwrap().triangle == [0, 2, 1]));
+    fn either_winding_is_covered_and_the_picture_clips() {
+        let ramp = [vec3(-8.0, -8.0, -8.0), vec3(24.0, -8.0, 24.0), vec3(-8.0, 24.0, -8.0)];
+        for triangle in [[0, 1, 2], [0, 2, 1]] {
+            assert_eq!(fragments(&ramp, &[triangle]), [(0, 0.0), (1, 1.0), (2, 0.0), (3, 1.0)]);
+        }
     }
 
     #[test]
     fn flat_and_nan_triangles_cover_nothing() {
         let projected = [Vec3::ZERO, Vec3::ONE, Vec3::splat(2.0), Vec3::NAN];
-        let seen = nearest(UVec2::splat(4), &projected, &[[0, 1, 2], [0, 1, 3]]);
-        assert!(seen.iter().all(Option::is_none));
+        assert_eq!(fragments(&projected, &[[0, 1, 2], [0, 1, 3]]), []);
     }
 }

@@ -11,6 +11,8 @@ pub struct Figure {
     pub skin: Polygons,
     /// Parents come before their children.
     pub bones: Vec<Bone>,
+    /// The helper vertices that lie on each eyeball: the right, then the left.
+    pub eyes: [Vec<u32>; 2],
     /// For each vertex, the bones that move it and by how much.
     pub weights: Vec<Vec<(u8, f32)>>,
 }

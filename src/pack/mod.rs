@@ -17,7 +17,7 @@ use image::RgbaImage;
 use serde::de::DeserializeOwned;
 use zip::ZipArchive;
 
-pub use self::baked::{Figure, Morph, Polygons, Proxy, Quad};
+pub use self::baked::{Figure, Morph, Proxy, Quad};
 use self::packages::Bake;
 
 const FILE_NAME: &str = "facebooth.pack";

@@ -23,7 +23,7 @@ pub enum Cue {
     Done,
 }
 
-/// The furthest that the head has turned each way from where it began.
+/// The furthest that the head has turned each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Reach {
     pub left_deg: f32,
@@ -33,8 +33,8 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// Takes in a frame in which the camera has moved by `bearing_deg` around the head: toward its
-    /// left side and above it, which it does when the head turns right and looks down.
+    /// Takes in a frame in which the camera is at `bearing_deg` around the head: toward its
+    /// left side and above it, which it is when the head turns right and looks down.
     pub fn include(&mut self, bearing_deg: Vec2) {
         self.left_deg = self.left_deg.max(-bearing_deg.x);
         self.right_deg = self.right_deg.max(bearing_deg.x);

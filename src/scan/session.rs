@@ -86,7 +86,10 @@ impl Session {
         figures.tracked_frames += 1;
         figures.noise_mm +=
             (1000.0 * fit.noise_m - figures.noise_mm) / figures.tracked_frames as f32;
-        figures.reach.include(bearing_deg(fit.depth_from_head) - self.first_bearing_deg);
+        // Nods count from where the head began, as the camera may be above a child or below a tall adult.
+        figures
+            .reach
+            .include(bearing_deg(fit.depth_from_head) - Vec2::Y * self.first_bearing_deg.y);
         Ok(())
     }
 

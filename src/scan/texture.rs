@@ -85,9 +85,7 @@ pub fn paint(relief: &Relief, anatomy: &Anatomy, views: &[View]) -> RgbaImage {
             let pixel = view.lens.project(view.colour_from_head.transform_point3(point));
             sum += colour::sample_linear(&view.picture, pixel) * brush.sample(place);
         }
-        let [r, g, b] =
-            colour::srgb_from_linear(if sum.w > 0.0 { mean(&sum) } else { broad.sample(place) });
-        [r, g, b, u8::MAX]
+        colour::opaque(if sum.w > 0.0 { mean(&sum) } else { broad.sample(place) })
     });
     colour::picture(&texels)
 }

@@ -61,8 +61,14 @@ pub fn figure(obj: &[u8], rig: &[u8], weights: &[u8]) -> Result<Figure> {
             weights.get_mut(vertex).ok_or("a weight names no vertex")?.push((index, weight));
         }
     }
+    let eyes = [vertices_of(&groups, "helper-r-eye")?, vertices_of(&groups, "helper-l-eye")?];
     let quads = groups.remove("body").ok_or("there is no body group")?;
-    Ok(Figure { positions, skin: Polygons { uvs, quads }, bones, weights })
+    Ok(Figure { positions, skin: Polygons { uvs, quads }, bones, eyes, weights })
+}
+
+fn vertices_of(groups: &Groups, name: &str) -> Result<Vec<u32>> {
+    let quads = groups.get(name).ok_or_else(|| format!("there is no group {name}"))?;
+    Ok(Vec::from_iter(quads.iter().flat_map(|quad| quad.vertices).collect::<BTreeSet<_>>()))
 }
 
 fn quad(corners: [&str; 4]) -> Result<Quad> {
@@ -87,10 +93,7 @@ fn add_children(
         }
         let pivot = match &bone.head {
             Pivot::Mean { vertex_indices } => vertex_indices.clone(),
-            Pivot::Cube { cube_name } => {
-                let cube = groups.get(cube_name.as_str()).ok_or("a joint has no cube")?;
-                Vec::from_iter(cube.iter().flat_map(|quad| quad.vertices).collect::<BTreeSet<_>>())
-            }
+            Pivot::Cube { cube_name } => vertices_of(groups, cube_name)?,
         };
         bones.push(Bone { name: name.trim_start_matches(BONE_PREFIX).into(), parent, pivot });
         add_children(bones, Some(bones.len() - 1), rig, groups)?;

@@ -1,0 +1,99 @@
+// Face mapping for one point of the head: its displacement, and its colour.
+//
+// The scan is held as three orthographic pictures, from the front and from each side. A point takes
+// from each as squarely as that one sees it, so nothing is stretched.
+
+const VIEWS = 3;
+// A map whose surface is further than this from a point is showing something else.
+const SAME_SURFACE_M = 0.006;
+const DETAIL_REPEATS = vec2f(28.0, 16.0);
+
+struct Face {
+    map_from_figure: array<mat4x4f, VIEWS>,
+    // The two skin tones, in linear RGB.
+    tones: array<vec4f, 2>,
+}
+
+@group(1) @binding(0) var<uniform> face: Face;
+@group(1) @binding(1) var displacement_maps: texture_2d_array<f32>;
+@group(1) @binding(2) var colour_maps: texture_2d_array<f32>;
+@group(1) @binding(3) var control_map: texture_2d<f32>;
+@group(1) @binding(4) var feature_map: texture_2d<f32>;
+@group(1) @binding(5) var detail_map: texture_2d<f32>;
+@group(1) @binding(6) var transfer_map: texture_2d<f32>;
+@group(1) @binding(7) var clamped: sampler;
+@group(1) @binding(8) var tiled: sampler;
+
+// What one map holds in line with a point.
+struct Sample {
+    colour: vec3f,
+    // From the point to the scan.
+    offset: vec3f,
+    // From 0 where the map is empty, or at the scan's border, to 1.
+    trust: f32,
+    // This map's say among the three.
+    weight: f32,
+}
+
+fn sample_map(view: i32, position: vec3f, normal: vec3f) -> Sample {
+    let map_from_figure = face.map_from_figure[view];
+    let in_map = (map_from_figure * vec4f(position, 1.0)).xyz;
+    let uv = 0.5 + vec2f(0.5, -0.5) * in_map.xy / MAP_REACH_M;
+    let colour = textureSampleLevel(colour_maps, clamped, uv, view, 0.0);
+    let covered = max(colour.a, 1e-4);
+    let held = textureSampleLevel(displacement_maps, clamped, uv, view, 0.0) / covered;
+
+    let toward_viewer = transpose(map_from_figure)[2].xyz;
+    let scan_facing = sqrt(max(1.0 - dot(held.zw, held.zw), 0.0));
+    let facing = min(scan_facing, max(dot(normal, toward_viewer), 0.0));
+    let gap_m = held.x - in_map.z;
+    let near = 1.0 - smoothstep(0.5 * SAME_SURFACE_M, 1.5 * SAME_SURFACE_M, abs(gap_m) * facing);
+    let unhidden = 1.0 - smoothstep(SAME_SURFACE_M, 3.0 * SAME_SURFACE_M, abs(gap_m));
+    let trust = held.y * colour.a;
+    let squareness = facing * facing;
+    return Sample(colour.rgb / covered, toward_viewer * gap_m, trust, squareness * squareness * near * unhidden * trust);
+}
+
+fn displaced(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
+    var offset = vec3f();
+    var weight = 0.0;
+    var trust = 0.0;
+    for (var view = 0; view < VIEWS; view++) {
+        let sample = sample_map(view, position, normal);
+        offset += sample.offset * sample.weight;
+        trust += sample.trust * sample.weight;
+        weight += sample.weight;
+    }
+    // A fold that no map looks into, such as a nostril, stays where the landmarks put it.
+    let total = weight + 0.01;
+    let control = textureSampleLevel(control_map, clamped, uv, 0.0).r;
+    return position + offset / total * control * trust / total;
+}
+
+// The head's own skin. Half grey is neutral in the feature and detail maps.
+fn own_skin(uv: vec2f) -> vec3f {
+    let tone = mix(face.tones[0].rgb, face.tones[1].rgb, textureSample(transfer_map, clamped, uv).r);
+    let feature = 2.0 * textureSample(feature_map, clamped, uv).r;
+    return tone * feature * 2.0 * textureSample(detail_map, tiled, uv * DETAIL_REPEATS).r;
+}
+
+// The linear colour of a point that has been displaced.
+fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
+    let own = own_skin(uv);
+    let control = textureSample(control_map, clamped, uv).g;
+    if control == 0.0 {
+        return own;
+    }
+    var colour = vec3f();
+    var weight = 1e-9;
+    var trust = 0.0;
+    for (var view = 0; view < VIEWS; view++) {
+        let sample = sample_map(view, position, normal);
+        // Within a fold the front's colour is right: the dark of a nostril, the line of the lips.
+        let say = sample.weight + select(0.0, 0.002 * sample.trust, view == 0);
+        colour += sample.colour * say;
+        trust += sample.trust * say;
+        weight += say;
+    }
+    return mix(own, colour / weight, control * trust / weight);
+}

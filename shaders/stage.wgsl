@@ -1,0 +1,155 @@
+// Draws the stage: a backdrop, a floor, and a skinned avatar under soft portrait light.
+
+const MAX_JOINTS = 128;
+
+// The lamps follow the camera, so every side of the avatar is lit as kindly.
+const KEY = vec3f(0.62, 0.585, 0.54);
+const FILL = vec3f(0.16, 0.17, 0.2);
+const RIM = vec3f(0.3, 0.34, 0.42);
+const SKY = vec3f(0.5, 0.5, 0.53);
+const GROUND = vec3f(0.3, 0.27, 0.26);
+const BACKDROP_MIDDLE = vec3f(0.13, 0.17, 0.25);
+const BACKDROP_EDGE = vec3f(0.022, 0.03, 0.055);
+
+struct Scene {
+    clip_from_model: mat4x4f,
+    shadow_from_model: mat4x4f,
+    eye: vec4f,
+    // The directions to the key, fill and rim lamps. The first's w is a shadow texel's width.
+    lamps: array<vec4f, 3>,
+    posed_from_rest: array<mat4x4f, MAX_JOINTS>,
+}
+
+struct Material {
+    // How far each colour of light reaches round into the shade, as it does under skin.
+    wrap: vec3f,
+    shine: f32,
+    gloss: f32,
+    cut_out: f32,
+}
+
+@group(0) @binding(0) var<uniform> scene: Scene;
+@group(0) @binding(1) var shadow_map: texture_depth_2d;
+@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+
+@group(2) @binding(0) var<uniform> material: Material;
+@group(2) @binding(1) var albedo_map: texture_2d<f32>;
+@group(2) @binding(2) var albedo_sampler: sampler;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) joints: vec4u,
+    @location(4) weights: vec4f,
+}
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+}
+
+fn posed(vertex: Vertex, clip_from_model: mat4x4f) -> Varyings {
+    let skin = scene.posed_from_rest[vertex.joints.x] * vertex.weights.x
+        + scene.posed_from_rest[vertex.joints.y] * vertex.weights.y
+        + scene.posed_from_rest[vertex.joints.z] * vertex.weights.z
+        + scene.posed_from_rest[vertex.joints.w] * vertex.weights.w;
+    let position = vec4f((skin * vec4f(vertex.position, 1.0)).xyz, 1.0);
+    return Varyings(clip_from_model * position, position.xyz, (skin * vec4f(vertex.normal, 0.0)).xyz, vertex.uv);
+}
+
+@vertex
+fn for_lamp(vertex: Vertex) -> Varyings {
+    return posed(vertex, scene.shadow_from_model);
+}
+
+@fragment
+fn block_light(in: Varyings) {
+    if material.cut_out > 0.0 && textureSampleLevel(albedo_map, albedo_sampler, in.uv, 1.0).a < 0.5 {
+        discard;
+    }
+}
+
+@vertex
+fn for_camera(vertex: Vertex) -> Varyings {
+    return posed(vertex, scene.clip_from_model);
+}
+
+// From 0 in the key lamp's shadow to 1, blurred over `blur` texels.
+fn unshadowed(position: vec3f, normal: vec3f, blur: f32) -> f32 {
+    let lifted = position + normal * scene.lamps[0].w * (1.5 + 1.5 * blur);
+    let in_map = (scene.shadow_from_model * vec4f(lifted, 1.0)).xyz;
+    let uv = 0.5 + vec2f(0.5, -0.5) * in_map.xy;
+    let step = blur / f32(textureDimensions(shadow_map).x);
+    var taps = array(vec2f(0.4, 1.0), vec2f(1.0, -0.4), vec2f(-0.4, -1.0), vec2f(-1.0, 0.4));
+    var lit = 0.0;
+    for (var tap = 0; tap < 4; tap++) {
+        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv + taps[tap] * step, min(in_map.z, 1.0));
+    }
+    return select(1.0, lit / 4.0, all(abs(in_map.xy) < vec2f(1.0)));
+}
+
+fn diffuse(normal: vec3f, to_lamp: vec3f) -> vec3f {
+    return saturate((dot(normal, to_lamp) + material.wrap) / (1.0 + material.wrap));
+}
+
+fn shaded(albedo: vec3f, position: vec3f, outward: vec3f) -> vec3f {
+    let to_eye = normalize(scene.eye.xyz - position);
+    let normal = normalize(outward);
+    let key = scene.lamps[0].xyz;
+    let lit = unshadowed(position, normal, 1.0);
+    let grazing = 1.0 - saturate(dot(normal, to_eye));
+    let light = KEY * diffuse(normal, key) * mix(material.wrap * 0.6 + 0.15, vec3f(1.0), lit)
+        + FILL * diffuse(normal, scene.lamps[1].xyz)
+        + RIM * diffuse(normal, scene.lamps[2].xyz) * grazing
+        + mix(GROUND, SKY, 0.5 + 0.5 * normal.y);
+    let highlight = pow(saturate(dot(normal, normalize(key + to_eye))), material.gloss);
+    return albedo * light + KEY * highlight * material.shine * lit;
+}
+
+fn srgb_from_linear(linear: vec3f) -> vec3f {
+    // Highlights roll off rather than clip.
+    let over = max(linear - 0.7, vec3f());
+    let shown = linear - over + 0.3 * over / (0.3 + over);
+    return select(1.055 * pow(shown, vec3f(1.0 / 2.4)) - 0.055, 12.92 * shown, shown < vec3f(0.0031308));
+}
+
+@fragment
+fn shade(in: Varyings) -> @location(0) vec4f {
+    let albedo = textureSample(albedo_map, albedo_sampler, in.uv);
+    let alpha = mix(1.0, smoothstep(0.1, 0.7, albedo.a), material.cut_out);
+    return vec4f(srgb_from_linear(shaded(albedo.rgb, in.position, in.normal)), alpha);
+}
+
+struct Ray {
+    @builtin(position) clip: vec4f,
+    @location(0) screen: vec2f,
+    @location(1) direction: vec3f,
+}
+
+// One triangle that covers the picture, behind everything.
+@vertex
+fn for_backdrop(@builtin(vertex_index) corner: u32) -> Ray {
+    let screen = vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0;
+    let rows = transpose(scene.clip_from_model);
+    let right = rows[0].xyz / dot(rows[0].xyz, rows[0].xyz);
+    let up = rows[1].xyz / dot(rows[1].xyz, rows[1].xyz);
+    return Ray(vec4f(screen, 1.0, 1.0), screen, rows[3].xyz + right * screen.x + up * screen.y);
+}
+
+@fragment
+fn shade_backdrop(ray: Ray) -> @location(0) vec4f {
+    var colour = mix(BACKDROP_MIDDLE, BACKDROP_EDGE, smoothstep(0.0, 1.5, length(ray.screen - vec2f(0.0, 0.2))));
+    let floor = scene.eye.xyz + ray.direction * scene.eye.y / max(-ray.direction.y, 1e-4);
+    let pool = 1.0 - smoothstep(0.35, 1.2, length(floor.xz));
+    if pool > 0.0 {
+        let contact = smoothstep(0.05, 0.42, length(floor.xz));
+        let lit = 0.45 * contact + 0.55 * unshadowed(floor, vec3f(0.0, 1.0, 0.0), 1.2);
+        colour = mix(colour, 1.5 * BACKDROP_MIDDLE * mix(0.3, 1.0, lit), pool);
+    }
+    // A little noise hides the bands of so dark a gradient.
+    let dither = fract(52.98 * fract(dot(ray.clip.xy, vec2f(0.0671, 0.00584)))) - 0.5;
+    return vec4f(srgb_from_linear(colour) + dither / 255.0, 1.0);
+}

@@ -1,0 +1,26 @@
+//! What a visitor chooses about their character.
+
+use serde::{Deserialize, Serialize};
+
+use crate::character::wardrobe::WARDROBE;
+use crate::motion::Show;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Look {
+    pub hair: String,
+    pub outfit: String,
+    pub show: String,
+    /// Varies the show. The same seed gives the same motion.
+    pub seed: u64,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            hair: WARDROBE.hair[0].name.clone(),
+            outfit: WARDROBE.outfit[0].name.clone(),
+            show: Show::names().next().unwrap_or_default().into(),
+            seed: 1,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Eyeballs: plain spheres, so that they turn in their sockets and lids can be laid on them exactly.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{UVec2, Vec2, Vec3};
+use image::RgbaImage;
+
+use crate::mesh::{Grid, Mesh, colour, smoothstep};
+
+/// Of the ball's radius. The figure's eyeballs are larger than life, and its irises are not.
+const IRIS_RADIUS: f32 = 0.41;
+/// Of the iris's radius, in a well-lit room.
+const PUPIL_RADIUS: f32 = 0.33;
+const TEXTURE_PX: u32 = 256;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Eyeball {
+    pub centre: Vec3,
+    pub radius_m: f32,
+}
+
+impl Eyeball {
+    /// The ball that points on its surface span.
+    pub fn through(points: impl Iterator<Item = Vec3>) -> Self {
+        let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(l, h), p| (l.min(p), h.max(p)));
+        Self { centre: low.midpoint(high), radius_m: (high - low).element_sum() / 6.0 }
+    }
+
+    /// How far a point is outside the ball.
+    pub fn clearance_m(&self, point: Vec3) -> f32 {
+        point.distance(self.centre) - self.radius_m
+    }
+
+    /// Both balls as one mesh, looking along +Z, with [`Self::texture`] laid on from the front.
+    pub fn mesh(pair: &[Self; 2]) -> Mesh {
+        const RINGS: u32 = 14;
+        const SPOKES: u32 = 24;
+        /// The back is never seen, however far the eye turns.
+        const REACH_RAD: f32 = 0.7 * PI;
+        let mut mesh = Mesh::default();
+        for eyeball in pair {
+            let pole = mesh.positions.len() as u32;
+            let rings = (1..=RINGS).flat_map(|ring| (0..SPOKES).map(move |spoke| (ring, spoke)));
+            for (ring, spoke) in std::iter::once((0, 0)).chain(rings) {
+                let (sine, cosine) = (REACH_RAD * ring as f32 / RINGS as f32).sin_cos();
+                let across = Vec2::from_angle(TAU * spoke as f32 / SPOKES as f32) * sine;
+                mesh.positions.push(eyeball.centre + across.extend(cosine) * eyeball.radius_m);
+                let on_texture = if cosine < 0.0 { across / sine } else { across };
+                mesh.uvs.push(0.5 + on_texture * Vec2::new(0.5, -0.5));
+            }
+            let at = |ring: u32, spoke: u32| pole + 1 + (ring - 1) * SPOKES + spoke % SPOKES;
+            for spoke in 0..SPOKES {
+                mesh.triangles.push([pole, at(1, spoke), at(1, spoke + 1)]);
+                for ring in 1..RINGS {
+                    let (a, b) = (at(ring, spoke), at(ring + 1, spoke));
+                    let (c, d) = (at(ring + 1, spoke + 1), at(ring, spoke + 1));
+                    mesh.triangles.extend([[a, b, c], [a, c, d]]);
+                }
+            }
+        }
+        mesh
+    }
+
+    /// An eye seen from the front, from the linear colours of its iris and its white.
+    pub fn texture(iris: Vec3, white: Vec3) -> RgbaImage {
+        const FIBRES: u32 = 140;
+        let mut rng = fastrand::Rng::with_seed(0);
+        let fibres = Grid::from_fn(UVec2::new(FIBRES, 4), |_| 0.65 + 0.7 * rng.f32());
+        colour::encode(&Grid::from_fn(UVec2::splat(TEXTURE_PX), |texel| {
+            let offset = (texel.as_vec2() + 0.5) / (TEXTURE_PX / 2) as f32 - 1.0;
+            let (radius, turn) = (offset.length() / IRIS_RADIUS, offset.to_angle() / TAU + 0.5);
+            let fibre = fibres.sample(Vec2::new(turn * FIBRES as f32, 3.0 * radius));
+            let limbus = 1.0 - 0.7 * smoothstep(0.75, 1.0, radius);
+            let outside_pupil = smoothstep(PUPIL_RADIUS - 0.04, PUPIL_RADIUS + 0.04, radius);
+            // The white is pinker and darker toward the corners.
+            let corner = Vec3::ONE.lerp(Vec3::new(0.75, 0.5, 0.46), smoothstep(1.3, 2.4, radius));
+            let iris = (iris * fibre * limbus).lerp(Vec3::splat(0.002), 1.0 - outside_pupil);
+            iris.lerp(white * corner, smoothstep(0.95, 1.1, radius).powi(2))
+        }))
+    }
+}

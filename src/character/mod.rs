@@ -1,0 +1,129 @@
+//! The character before it has a visitor's face: its figure, skin, eyes and wardrobe.
+//!
+//! A shape is the positions of the figure's vertices. Everything else, from a subdivided cheek to a
+//! shoe, is a weighted sum of those, so one change of shape refits it all. This module works in the
+//! figure's own space: metres, +Y up, +Z forward, the origin at the hips.
+
+mod eyes;
+mod piece;
+mod skin;
+mod subdivide;
+pub mod wardrobe;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use image::RgbaImage;
+use serde::Deserialize;
+
+pub use self::eyes::Eyeball;
+pub use self::piece::{Influence, Piece, Points};
+pub use self::skin::Skin;
+use self::wardrobe::Garment;
+use crate::mesh::{Surface, centroid, nearest};
+use crate::pack::{Figure, Pack, PackError};
+
+const ANCHORS: &str = include_str!("../../assets/anchors.json");
+const SKIN_TEXTURE: &str = "young_lightskinned_male_diffuse";
+pub const NOSE_TIP_VERTEX: usize = 297;
+
+/// Where the landmark network puts its points on the unmorphed head, from the nose tip.
+#[derive(Deserialize)]
+struct Anchors {
+    points_mm: Vec<Vec3>,
+}
+
+pub struct Character {
+    pack: Pack,
+    pub figure: Figure,
+    pub skin: Skin,
+    /// The pack's picture of a whole skin.
+    pub atlas: RgbaImage,
+    /// The 468 landmarks, fixed to the skin.
+    pub anchors: Points,
+}
+
+/// A garment or a hairstyle, ready to be fitted to a shape.
+pub struct Worn {
+    pub piece: Piece,
+    pub texture: Arc<RgbaImage>,
+    /// The figure's vertices that it covers.
+    pub hides: Vec<u32>,
+}
+
+impl Character {
+    pub fn load(pack: &Pack) -> Result<Self, PackError> {
+        let figure = pack.figure()?;
+        let skin = Skin::new(&figure, NOSE_TIP_VERTEX as u32);
+        let Anchors { points_mm } =
+            serde_json::from_str(ANCHORS).expect("the tests check the anchors");
+        let head = skin.head.points.on(&figure.positions);
+        let anchors = skin.head.points.pinned(points_mm.into_iter().filter_map(|point_mm| {
+            let point = figure.positions[NOSE_TIP_VERTEX] + point_mm / 1000.0;
+            nearest(&head, point).map(|vertex| (vertex, point - head[vertex]))
+        }));
+        Ok(Self { pack: pack.clone(), figure, skin, atlas: pack.texture(SKIN_TEXTURE)?, anchors })
+    }
+
+    /// The unmorphed shape.
+    pub fn rest(&self) -> &[Vec3] {
+        &self.figure.positions
+    }
+
+    /// Of the unmorphed figure: the origin of the measurements in `assets/`.
+    pub fn nose_tip(&self) -> Vec3 {
+        self.rest()[NOSE_TIP_VERTEX]
+    }
+
+    pub fn morph(&self, shape: &mut [Vec3], name: &str, strength: f32) -> Result<(), PackError> {
+        for (vertex, offset) in self.pack.morph(name)? {
+            shape[vertex as usize] += offset * strength;
+        }
+        Ok(())
+    }
+
+    /// The right eye, then the left.
+    pub fn eyeballs(&self, shape: &[Vec3]) -> [Eyeball; 2] {
+        self.figure
+            .eyes
+            .each_ref()
+            .map(|eye| Eyeball::through(eye.iter().map(|&v| shape[v as usize])))
+    }
+
+    pub fn head_bone(&self) -> usize {
+        self.figure
+            .bones
+            .iter()
+            .position(|bone| bone.name == "Head")
+            .expect("the pinned rig has a head")
+    }
+
+    /// Where each of the figure's bones turns.
+    pub fn pivots(&self, shape: &[Vec3]) -> Vec<Vec3> {
+        let pivots = self.figure.bones.iter().map(|bone| &bone.pivot);
+        pivots.map(|pivot| centroid(pivot.iter().map(|&vertex| shape[vertex as usize]))).collect()
+    }
+
+    pub fn wear(&self, garment: &Garment) -> Result<Worn, PackError> {
+        let proxy = self.pack.proxy(&garment.proxy)?;
+        let texture = Arc::new(self.pack.texture(&garment.texture)?);
+        Ok(Worn { piece: Piece::of_proxy(&proxy), texture, hides: proxy.hides })
+    }
+}
+
+impl Worn {
+    pub fn surface(&self, name: &str, shape: &[Vec3], cut_out: bool) -> Surface {
+        Surface {
+            name: name.into(),
+            mesh: self.piece.on(shape),
+            texture: self.texture.clone(),
+            cut_out,
+        }
+    }
+}
+
+#[cfg(test)]
+pub fn for_tests() -> &'static Character {
+    static CHARACTER: std::sync::OnceLock<Character> = std::sync::OnceLock::new();
+    CHARACTER.get_or_init(|| Character::load(&crate::pack::for_tests()).unwrap())
+}

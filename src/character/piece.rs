@@ -1,0 +1,149 @@
+//! Points and meshes that hang on the figure's vertices.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use glam::{Vec2, Vec3};
+
+use crate::mesh::Mesh;
+use crate::pack::{Figure, Proxy};
+
+/// Vertices of the figure, and the share of each.
+pub type Stencil = Vec<(u32, f32)>;
+
+/// Each is a weighted sum of the figure's vertices, and an offset.
+#[derive(Clone, Debug, Default)]
+pub struct Points(Vec<(Stencil, Vec3)>);
+
+#[derive(Clone, Debug, Default)]
+pub struct Piece {
+    pub points: Points,
+    pub uvs: Vec<Vec2>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// The joints that move a vertex. The weights sum to one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Influence {
+    pub joints: [u8; 4],
+    pub weights: [f32; 4],
+}
+
+impl Points {
+    pub fn on(&self, shape: &[Vec3]) -> Vec<Vec3> {
+        let sum = |stencil: &Stencil| {
+            stencil.iter().map(|&(v, share)| shape[v as usize] * share).sum::<Vec3>()
+        };
+        self.0.iter().map(|(stencil, offset)| sum(stencil) + *offset).collect()
+    }
+
+    /// New points, each at an offset from one of these.
+    pub fn pinned(&self, pins: impl IntoIterator<Item = (usize, Vec3)>) -> Self {
+        let pin =
+            |(point, offset): (usize, Vec3)| (self.0[point].0.clone(), self.0[point].1 + offset);
+        Self(pins.into_iter().map(pin).collect())
+    }
+
+    pub fn influences(&self, figure: &Figure) -> Vec<Influence> {
+        let bones = |&(vertex, share): &(u32, f32)| {
+            figure.weights[vertex as usize]
+                .iter()
+                .map(move |&(bone, weight)| (bone, weight * share))
+        };
+        self.0
+            .iter()
+            .map(|(stencil, _)| Influence::strongest(stencil.iter().flat_map(bones)))
+            .collect()
+    }
+}
+
+impl Piece {
+    /// Joins polygons, whose corners are named by a key, into triangles. `corner` describes each key
+    /// once.
+    pub fn from_polygons<Key: Copy + Eq + Hash>(
+        polygons: impl IntoIterator<Item = Vec<Key>>,
+        corner: impl Fn(Key) -> (Stencil, Vec3, Vec2),
+    ) -> Self {
+        let (mut piece, mut vertex_of) = (Self::default(), HashMap::new());
+        for polygon in polygons {
+            let mut vertex = |key: Key| {
+                *vertex_of.entry(key).or_insert_with(|| {
+                    let (stencil, offset, uv) = corner(key);
+                    piece.points.0.push((stencil, offset));
+                    piece.uvs.push(uv);
+                    piece.uvs.len() as u32 - 1
+                })
+            };
+            let vertices: Vec<u32> = polygon.into_iter().map(&mut vertex).collect();
+            piece
+                .triangles
+                .extend(vertices[1..].windows(2).map(|pair| [vertices[0], pair[0], pair[1]]));
+        }
+        piece
+    }
+
+    pub fn of_proxy(Proxy { polygons, fittings, .. }: &Proxy) -> Self {
+        let quads =
+            polygons.quads.iter().map(|quad| quad.vertices.into_iter().zip(quad.uvs).collect());
+        Self::from_polygons(quads, |(vertex, uv): (u32, u32)| {
+            let fitting = fittings[vertex as usize];
+            (fitting.on.to_vec(), fitting.offset, polygons.uvs[uv as usize])
+        })
+    }
+
+    pub fn on(&self, shape: &[Vec3]) -> Mesh {
+        Mesh {
+            positions: self.points.on(shape),
+            uvs: self.uvs.clone(),
+            triangles: self.triangles.clone(),
+        }
+    }
+}
+
+impl Influence {
+    pub fn only(joint: usize) -> Self {
+        Self { joints: [joint as u8, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
+    }
+
+    /// The weight of one joint.
+    pub fn of(&self, joint: usize) -> f32 {
+        let slots = self.joints.iter().zip(self.weights);
+        slots.filter(|(other, _)| usize::from(**other) == joint).map(|(_, weight)| weight).sum()
+    }
+
+    /// The four joints with the most weight in all, or the root if there are none.
+    pub fn strongest(weights: impl IntoIterator<Item = (u8, f32)>) -> Self {
+        let mut totals = merged(weights);
+        totals.retain(|(_, weight)| *weight > 0.0);
+        totals.sort_by(|a, b| b.1.total_cmp(&a.1));
+        totals.truncate(4);
+        let sum: f32 = totals.iter().map(|(_, weight)| weight).sum();
+        let mut influence = Self::only(0);
+        for (slot, (joint, weight)) in totals.into_iter().enumerate() {
+            (influence.joints[slot], influence.weights[slot]) = (joint, weight / sum);
+        }
+        influence
+    }
+}
+
+/// The sum of the weights of each key, in order of key.
+pub fn merged<Key: Ord + Copy>(weights: impl IntoIterator<Item = (Key, f32)>) -> Vec<(Key, f32)> {
+    let mut weights: Vec<(Key, f32)> = weights.into_iter().collect();
+    weights.sort_by_key(|(key, _)| *key);
+    let runs = weights.chunk_by(|a, b| a.0 == b.0);
+    runs.map(|run| (run[0].0, run.iter().map(|(_, weight)| weight).sum())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn influence_keeps_the_four_strongest_and_sums_to_one() {
+        let weights = [(1, 0.1), (2, 0.2), (3, 0.05), (4, 0.15), (1, 0.3), (5, 0.25), (6, -0.05)];
+        let influence = Influence::strongest(weights);
+        assert_eq!(influence.joints, [1, 5, 2, 4]);
+        assert!((influence.weights.iter().sum::<f32>() - 1.0).abs() < 1e-6);
+        assert_eq!(Influence::strongest([]), Influence::only(0));
+    }
+}

@@ -1,0 +1,152 @@
+//! One step of Catmull-Clark subdivision on some of a mesh's quads, as stencils.
+//!
+//! The border of the subdivided part stays where it was, and the quads beyond it take in its new
+//! points, so the two parts meet without a crack.
+
+use std::collections::HashMap;
+
+use glam::{Vec2, Vec3};
+
+use super::piece::{Piece, Stencil, merged};
+use crate::pack::Quad;
+
+/// A vertex of the mesh and its texture coordinate, as indices.
+type Corner = (u32, u32);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Point {
+    Corner(Corner),
+    /// The lesser corner comes first.
+    Edge(Corner, Corner),
+    Face([Corner; 4]),
+}
+
+pub struct Subdivision {
+    /// The subdivided quads at each vertex.
+    around: HashMap<u32, Vec<[u32; 4]>>,
+}
+
+impl Subdivision {
+    pub fn of(quads: &[Quad]) -> Self {
+        let mut around: HashMap<u32, Vec<[u32; 4]>> = HashMap::new();
+        for quad in quads {
+            quad.vertices
+                .iter()
+                .for_each(|&vertex| around.entry(vertex).or_default().push(quad.vertices));
+        }
+        Self { around }
+    }
+
+    /// The quads that it was made of, each split in four.
+    pub fn fine(&self, quads: &[Quad], uvs: &[Vec2]) -> Piece {
+        let quarters = quads.iter().map(corners).flat_map(|c| {
+            (0..4).map(move |i| {
+                let (before, after) = (edge(c[(i + 3) % 4], c[i]), edge(c[i], c[(i + 1) % 4]));
+                vec![Point::Corner(c[i]), after, Point::Face(c), before]
+            })
+        });
+        Piece::from_polygons(quarters, |point| self.describe(point, uvs))
+    }
+
+    /// Other quads of the same mesh, left whole.
+    pub fn coarse(&self, quads: &[Quad], uvs: &[Vec2]) -> Piece {
+        let outlines = quads.iter().map(corners).map(|c| {
+            let mut outline = Vec::new();
+            for (from, to) in (0..4).map(|i| (c[i], c[(i + 1) % 4])) {
+                outline.push(Point::Corner(from));
+                outline.extend(self.sharing(from.0, to.0).next().map(|_| edge(from, to)));
+            }
+            // A fan from a split edge's middle has no flat triangles.
+            let middle = outline.iter().position(|point| matches!(point, Point::Edge(..)));
+            outline.rotate_left(middle.unwrap_or(0));
+            outline
+        });
+        Piece::from_polygons(outlines, |point| self.describe(point, uvs))
+    }
+
+    fn sharing(&self, a: u32, b: u32) -> impl Iterator<Item = &[u32; 4]> {
+        self.around.get(&a).into_iter().flatten().filter(move |quad| quad.contains(&b))
+    }
+
+    fn describe(&self, point: Point, uvs: &[Vec2]) -> (Stencil, Vec3, Vec2) {
+        let uv = |corners: &[Corner]| {
+            corners.iter().map(|(_, uv)| uvs[*uv as usize]).sum::<Vec2>() / corners.len() as f32
+        };
+        let (stencil, uv) = match point {
+            Point::Corner(corner) => (self.vertex_stencil(corner.0), uv(&[corner])),
+            Point::Edge(a, b) => (self.edge_stencil(a.0, b.0), uv(&[a, b])),
+            Point::Face(corners) => {
+                (corners.map(|(vertex, _)| (vertex, 0.25)).to_vec(), uv(&corners))
+            }
+        };
+        (merged(stencil), Vec3::ZERO, uv)
+    }
+
+    fn edge_stencil(&self, a: u32, b: u32) -> Stencil {
+        let faces: Vec<u32> = self.sharing(a, b).flatten().copied().collect();
+        match faces.len() {
+            8 => faces.into_iter().map(|v| (v, 1.0 / 16.0)).chain([(a, 0.25), (b, 0.25)]).collect(),
+            _ => vec![(a, 0.5), (b, 0.5)],
+        }
+    }
+
+    fn vertex_stencil(&self, vertex: u32) -> Stencil {
+        let faces = self.around.get(&vertex).map_or(&[][..], Vec::as_slice);
+        let ring = merged(faces.iter().flatten().map(|&v| (v, 1.0)));
+        // Around an inner vertex, each face adds one neighbour across an edge and one across itself.
+        if ring.len() != 2 * faces.len() + 1 {
+            return vec![(vertex, 1.0)];
+        }
+        let n = faces.len() as f32;
+        let share = |(other, faces): (u32, f32)| match faces {
+            _ if other == vertex => (other, 1.0 - 1.75 / n),
+            2.0.. => (other, 1.5 / (n * n)),
+            _ => (other, 0.25 / (n * n)),
+        };
+        ring.into_iter().map(share).collect()
+    }
+}
+
+fn corners(quad: &Quad) -> [Corner; 4] {
+    std::array::from_fn(|i| (quad.vertices[i], quad.uvs[i]))
+}
+
+fn edge(a: Corner, b: Corner) -> Point {
+    Point::Edge(a.min(b), a.max(b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::{Mesh, topology};
+
+    fn cube() -> (Vec<Vec3>, [Quad; 6]) {
+        let corner =
+            |i: u32| Vec3::from([1, 2, 4].map(|bit| if i & bit == 0 { -1.0 } else { 1.0 }));
+        let faces =
+            [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+        ((0..8).map(corner).collect(), faces.map(|vertices| Quad { vertices, uvs: [0; 4] }))
+    }
+
+    #[test]
+    fn cube_shrinks_to_catmull_and_clarks_points() {
+        let (shape, quads) = cube();
+        let points = Subdivision::of(&quads).fine(&quads, &[Vec2::ZERO]).points.on(&shape);
+        assert_eq!(points.len(), 26);
+        for expected in [Vec3::splat(5.0 / 9.0), Vec3::new(0.75, 0.75, 0.0), Vec3::X] {
+            assert!(points.iter().any(|point| point.abs_diff_eq(expected, 1e-6)), "{expected}");
+        }
+    }
+
+    #[test]
+    fn fine_and_coarse_parts_meet_without_a_crack() {
+        let (shape, quads) = cube();
+        let (subdivision, uvs) = (Subdivision::of(&quads[..3]), [Vec2::ZERO]);
+        let mut whole: Mesh = subdivision.fine(&quads[..3], &uvs).on(&shape);
+        let rest = subdivision.coarse(&quads[3..], &uvs).on(&shape);
+        let first = whole.positions.len() as u32;
+        whole.triangles.extend(rest.triangles.iter().map(|triangle| triangle.map(|v| v + first)));
+        whole.positions.extend(rest.positions);
+        assert!(topology::distances_to_border(&whole, 9.0).iter().all(|distance| *distance == 9.0));
+    }
+}

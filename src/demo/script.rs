@@ -1,0 +1,82 @@
+//! What the demo visitor does.
+
+use glam::Vec3;
+
+use super::FRAMES_PER_SECOND;
+use crate::landmarks::Angles;
+use crate::mesh::smoothstep;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    /// Where the nose would be in the camera's space if the head were not turned.
+    pub place_m: Vec3,
+    pub angles: Angles,
+    /// The room's brightness, as a multiple of good light.
+    pub light: f32,
+}
+
+impl Moment {
+    pub const IN_PLACE: Self = Self {
+        place_m: Vec3::new(-0.01, 0.015, 0.43),
+        angles: Angles { left_deg: 0.0, down_deg: 0.0, roll_deg: 0.0 },
+        light: 1.0,
+    };
+
+    pub fn turned(left_deg: f32, down_deg: f32) -> Self {
+        Self { angles: Angles { left_deg, down_deg, roll_deg: 0.0 }, ..Self::IN_PLACE }
+    }
+
+    pub fn at(place_m: Vec3) -> Self {
+        Self { place_m, ..Self::IN_PLACE }
+    }
+
+    /// Eases through `keys`, each with the seconds that it takes to reach. Nobody is ever quite
+    /// still, so a slight sway is added.
+    pub fn through(keys: &[(f32, Self)]) -> Vec<Self> {
+        const SWAY_M: f32 = 0.002;
+        const SWAY_RAD_S: Vec3 = Vec3::new(1.1, 1.7, 0.8);
+        let mut moments: Vec<Self> = Vec::new();
+        for (&(_, from), &(seconds, to)) in keys.iter().take(1).chain(keys).zip(keys) {
+            let frames = (seconds * FRAMES_PER_SECOND as f32).round();
+            moments.extend(
+                (1..=frames as u32)
+                    .map(|frame| from.toward(to, smoothstep(0.0, frames, frame as f32))),
+            );
+        }
+        for (frame, moment) in moments.iter_mut().enumerate() {
+            moment.place_m +=
+                (SWAY_RAD_S * frame as f32 / FRAMES_PER_SECOND as f32).map(f32::sin) * SWAY_M;
+        }
+        moments
+    }
+
+    fn toward(self, other: Self, share: f32) -> Self {
+        let mix = |from: f32, to: f32| from + (to - from) * share;
+        let (from, to) = (self.angles, other.angles);
+        Self {
+            place_m: self.place_m.lerp(other.place_m, share),
+            angles: Angles {
+                left_deg: mix(from.left_deg, to.left_deg),
+                down_deg: mix(from.down_deg, to.down_deg),
+                roll_deg: mix(from.roll_deg, to.roll_deg),
+            },
+            light: mix(self.light, other.light),
+        }
+    }
+}
+
+/// Walks up, settles into place, and turns each way as a scan asks.
+pub fn visit() -> Vec<Moment> {
+    Moment::through(&[
+        (0.2, Moment::at(Vec3::new(0.75, 0.0, 0.9))),
+        (1.0, Moment::at(Vec3::new(0.12, 0.02, 0.7))),
+        (0.8, Moment::at(Vec3::new(0.08, 0.02, 0.46))),
+        (0.7, Moment::IN_PLACE),
+        (1.4, Moment::IN_PLACE),
+        (1.0, Moment::turned(36.0, 1.0)),
+        (1.6, Moment::turned(-36.0, -1.0)),
+        (1.0, Moment::turned(0.0, -14.0)),
+        (0.9, Moment::turned(0.0, 12.0)),
+        (0.5, Moment::IN_PLACE),
+    ])
+}

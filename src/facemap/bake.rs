@@ -1,0 +1,79 @@
+//! Runs face mapping once, into a displaced mesh and one diffuse texture.
+
+use glam::{UVec2, Vec3, Vec4};
+use image::RgbaImage;
+use wgpu::{BufferUsages, TextureFormat, VertexFormat};
+
+use super::blend::Blend;
+use crate::gpu::{self, Draw, Geometry, Gpu, GpuError, Slot, shader};
+use crate::mesh::{Mesh, colour};
+
+/// About a fifth of a millimetre a texel on the face, which is finer than the scan.
+const SIZE: UVec2 = UVec2::new(2048, 1024);
+const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+const WORKGROUP_SIZE: usize = 64;
+
+pub struct Baker {
+    vertices: wgpu::BindGroupLayout,
+    displace: wgpu::ComputePipeline,
+    paint: wgpu::RenderPipeline,
+}
+
+impl Baker {
+    pub fn new(gpu: &Gpu) -> Self {
+        let shader = shader!(gpu, "maps", "blend", "bake");
+        let (vertices, blend) = (gpu.layout(&[Slot::Storage]), Blend::layout(gpu));
+        let paint = Draw {
+            shader: &shader,
+            entries: ["unwrap", "paint"],
+            groups: &[None, Some(&blend)],
+            vertex: &[VertexFormat::Float32x4; 2],
+            targets: &[FORMAT],
+            depth: false,
+            samples: 1,
+            alpha_to_coverage: false,
+        };
+        Self {
+            displace: gpu.compute(&shader, &[Some(&vertices), Some(&blend)]),
+            paint: paint.build(gpu),
+            vertices,
+        }
+    }
+
+    /// The head's positions, moved onto the scan.
+    pub fn displace(&self, gpu: &Gpu, blend: &Blend, head: &Mesh) -> Result<Vec<Vec3>, GpuError> {
+        let buffer = gpu.buffer(BufferUsages::STORAGE | BufferUsages::COPY_SRC, &vertices(head));
+        gpu.run(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&self.displace);
+            pass.set_bind_group(0, &gpu.bind(&self.vertices, [buffer.as_entire_binding()]), &[]);
+            pass.set_bind_group(1, &blend.group, &[]);
+            pass.dispatch_workgroups(head.positions.len().div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
+        });
+        let moved: Vec<[Vec4; 2]> = gpu.read_buffer(&buffer)?;
+        Ok(moved.iter().map(|[position, _]| position.truncate()).collect())
+    }
+
+    /// The texture of a head that has been displaced, with its seams filled.
+    pub fn paint(&self, gpu: &Gpu, blend: &Blend, head: &Mesh) -> Result<RgbaImage, GpuError> {
+        let (geometry, texture) =
+            (Geometry::new(gpu, &vertices(head), &head.triangles), gpu.target(FORMAT, SIZE, 1, 1));
+        gpu.run(|encoder| {
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments: &[Some(gpu::colour_attachment(&gpu::view(&texture)))],
+                ..Default::default()
+            });
+            pass.set_pipeline(&self.paint);
+            pass.set_bind_group(1, &blend.group, &[]);
+            geometry.draw(&mut pass);
+        });
+        Ok(colour::filled_in(gpu.read_texels(&texture)?))
+    }
+}
+
+fn vertices(mesh: &Mesh) -> Vec<[Vec4; 2]> {
+    let attributes = mesh.positions.iter().zip(mesh.normals()).zip(&mesh.uvs);
+    attributes
+        .map(|((position, normal), uv)| [position.extend(uv.x), normal.extend(uv.y)])
+        .collect()
+}

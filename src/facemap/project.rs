@@ -1,0 +1,96 @@
+//! Renders the scan orthographically into displacement and colour maps, from the front and each side.
+
+use glam::{Mat4, UVec2, Vec3};
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::{TextureFormat, VertexFormat};
+
+use super::target::Target;
+use crate::gpu::{self, DEPTH_FORMAT, Draw, Encoding, Geometry, Gpu, Slot, shader};
+
+/// The front comes first. The sides are turned as far as a cheek faces.
+const YAWS_DEG: [f32; 3] = [0.0, 60.0, -60.0];
+/// A little over a quarter of a millimetre a texel.
+const SIZE: UVec2 = UVec2::splat(1024);
+/// The middle of the maps, from the nose tip.
+const CENTRE_M: Vec3 = Vec3::new(0.0, 0.015, -0.05);
+const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba16Float, TextureFormat::Rgba8UnormSrgb];
+
+pub struct Projector {
+    layout: wgpu::BindGroupLayout,
+    pipeline: wgpu::RenderPipeline,
+}
+
+/// One layer a view.
+pub struct ScanMaps {
+    pub map_from_figure: [Mat4; 3],
+    pub displacement: wgpu::TextureView,
+    pub colour: wgpu::TextureView,
+}
+
+impl Projector {
+    pub fn new(gpu: &Gpu) -> Self {
+        use VertexFormat::{Float32, Float32x2, Float32x3};
+        let layout = gpu.layout(&[Slot::Uniform, Slot::Texture, Slot::Sampler]);
+        let draw = Draw {
+            shader: &shader!(gpu, "maps", "project"),
+            entries: ["place", "record"],
+            groups: &[Some(&layout)],
+            vertex: &[Float32x3, Float32x3, Float32x2, Float32],
+            targets: &FORMATS,
+            depth: true,
+            samples: 1,
+            alpha_to_coverage: false,
+        };
+        Self { pipeline: draw.build(gpu), layout }
+    }
+
+    pub fn project(&self, gpu: &Gpu, target: &Target, nose_tip: Vec3) -> ScanMaps {
+        let Target { mesh, normals, trust, .. } = target;
+        let vertex = |i: usize| {
+            let (p, n, uv) = (mesh.positions[i], normals[i], mesh.uvs[i]);
+            [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y, trust[i]]
+        };
+        let geometry =
+            Geometry::new(gpu, &(0..trust.len()).map(vertex).collect::<Vec<_>>(), &mesh.triangles);
+        let (texture, sampler) =
+            (gpu.upload(&target.texture, Encoding::Srgb), gpu.sampler(Default::default()));
+        let maps = FORMATS.map(|format| gpu.target(format, SIZE, YAWS_DEG.len() as u32, 1));
+        let depth = gpu::view(&gpu.target(DEPTH_FORMAT, SIZE, 1, 1));
+        let map_from_figure = YAWS_DEG.map(|yaw_deg| {
+            Mat4::from_rotation_y(-yaw_deg.to_radians())
+                * Mat4::from_translation(-nose_tip - CENTRE_M)
+        });
+
+        gpu.run(|encoder| {
+            for (layer, map_from_figure) in (0..).zip(&map_from_figure) {
+                let uniform = gpu.uniform(map_from_figure);
+                let group = gpu.bind(
+                    &self.layout,
+                    [uniform.as_entire_binding(), TextureView(&texture), Sampler(&sampler)],
+                );
+                let layers = maps.each_ref().map(|map| one_layer(map, layer));
+                let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    color_attachments: &layers
+                        .each_ref()
+                        .map(|layer| Some(gpu::colour_attachment(layer))),
+                    depth_stencil_attachment: Some(gpu::depth_attachment(&depth)),
+                    ..Default::default()
+                });
+                pass.set_pipeline(&self.pipeline);
+                pass.set_bind_group(0, &group, &[]);
+                geometry.draw(&mut pass);
+            }
+        });
+        let [displacement, colour] = maps.each_ref().map(gpu::view);
+        ScanMaps { map_from_figure, displacement, colour }
+    }
+}
+
+fn one_layer(texture: &wgpu::Texture, layer: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}

@@ -1,0 +1,74 @@
+//! Measures the visitor's colouring from the scan.
+
+use glam::Vec3;
+
+use super::target::Target;
+use crate::landmarks::index::{self, EYES};
+use crate::mesh::colour::luminance;
+use crate::mesh::{centroid, quantile};
+
+/// Skin is sampled this far around the cheeks' and the forehead's landmarks.
+const PATCH_M: f32 = 0.022;
+/// Of those samples, the ones between these ranks of brightness are plain skin. Darker ones are
+/// hair, paint or shadow, and brighter ones shine.
+const PLAIN_SKIN: [f32; 2] = [0.25, 0.8];
+/// The ring of the iris that lids and pupil leave clear.
+const IRIS_RING_M: std::ops::Range<f32> = 0.002..0.0048;
+/// The commonest, for eyes that were shut.
+const BROWN_IRIS: Vec3 = Vec3::new(0.07, 0.03, 0.012);
+/// For a scan with no cheeks or forehead left.
+const MIDDLE_SKIN: Vec3 = Vec3::new(0.35, 0.2, 0.13);
+
+/// Linear RGB.
+#[derive(Clone, Copy, Debug)]
+pub struct Tones {
+    /// The plainer and the ruddier skin.
+    pub skin: [Vec3; 2],
+    pub iris: Vec3,
+    pub eye_white: Vec3,
+}
+
+impl Tones {
+    pub fn measure(target: &Target) -> Self {
+        let patches = [index::CHEEKS[0], index::CHEEKS[1], index::FOREHEAD]
+            .map(|mark| target.landmarks[mark]);
+        let on_patch = |point: Vec3| patches.iter().any(|patch| patch.distance(point) < PATCH_M);
+        let mut skin = ranked(colours_where(target, on_patch), PLAIN_SKIN);
+        let redness = |colour: &Vec3| colour.x / colour.y.max(1e-4);
+        skin.sort_by(|a, b| redness(a).total_cmp(&redness(b)));
+        let skin =
+            [&skin[..], &skin[skin.len() * 3 / 4..]].map(|half| mean(half).unwrap_or(MIDDLE_SKIN));
+
+        let in_iris = |point: Vec3| {
+            EYES.iter().any(|eye| {
+                let [top, bottom] =
+                    [eye.upper_lid[3], eye.lower_lid[3]].map(|mark| target.landmarks[mark]);
+                let from_middle_m = (point - top.midpoint(bottom)).truncate().length();
+                IRIS_RING_M.contains(&from_middle_m)
+                    && (bottom.y + 0.001..top.y - 0.002).contains(&point.y)
+            })
+        };
+        let iris = mean(&ranked(colours_where(target, in_iris), [0.2, 0.7])).unwrap_or(BROWN_IRIS);
+        // Whites as bright as paper would glare from a face that was scanned in dim light.
+        let eye_white = Vec3::new(1.0, 0.95, 0.9) * (1.5 * luminance(skin[0])).clamp(0.25, 0.7);
+        Self { skin, iris, eye_white }
+    }
+}
+
+fn colours_where(target: &Target, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3> {
+    let vertices =
+        target.mesh.positions.iter().enumerate().filter(|(_, position)| wanted(**position));
+    vertices.map(|(vertex, _)| target.colour(vertex)).collect()
+}
+
+/// The colours whose brightness lies between two ranks.
+fn ranked(mut colours: Vec<Vec3>, ranks: [f32; 2]) -> Vec<Vec3> {
+    let [low, high] =
+        ranks.map(|rank| quantile(colours.iter().copied().map(luminance), rank).unwrap_or(0.0));
+    colours.retain(|colour| (low..=high).contains(&luminance(*colour)));
+    colours
+}
+
+fn mean(colours: &[Vec3]) -> Option<Vec3> {
+    (!colours.is_empty()).then(|| centroid(colours.iter().copied()))
+}

@@ -1,0 +1,110 @@
+//! The wgpu device, and the few shapes of resource and pipeline that the passes share.
+
+mod bindings;
+mod pipeline;
+mod textures;
+
+use bytemuck::Pod;
+use wgpu::util::DeviceExt;
+
+pub use self::bindings::Slot;
+pub use self::pipeline::{DEPTH_FORMAT, Draw, Geometry, colour_attachment, depth_attachment};
+pub use self::textures::{Encoding, view};
+
+/// Compiles the named files of `shaders/` as one module.
+macro_rules! shader {
+    ($gpu:expr, $($name:literal),+) => {
+        $gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(concat!($($name, " "),+)),
+            source: wgpu::ShaderSource::Wgsl(concat!($(
+                include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))
+            ),+).into()),
+        })
+    };
+}
+pub(crate) use shader;
+
+#[derive(Debug, thiserror::Error)]
+pub enum GpuError {
+    #[error("no graphics driver was found; without a GPU, install mesa-vulkan-drivers")]
+    NoAdapter,
+    #[error("cannot open the graphics device")]
+    Device(#[from] wgpu::RequestDeviceError),
+    #[error("the graphics device did not return its result: {0}")]
+    ReadBack(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// A device with no window. wgpu's own variables, such as `WGPU_BACKEND`, choose among several.
+    pub fn headless() -> Result<Self, GpuError> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
+            .map_err(|_| GpuError::NoAdapter)?;
+        let required_limits = wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits());
+        let wanted = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
+        Ok(Self { device, queue })
+    }
+
+    pub fn buffer<T: Pod>(&self, usage: wgpu::BufferUsages, values: &[T]) -> wgpu::Buffer {
+        let contents = bytemuck::cast_slice(values);
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
+    }
+
+    /// A uniform buffer that can be written again.
+    pub fn uniform<T: Pod>(&self, value: &T) -> wgpu::Buffer {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        self.buffer(usage, std::slice::from_ref(value))
+    }
+
+    /// Submits the commands that `record` makes.
+    pub fn run(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    pub fn read_buffer<T: Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
+        self.read_back(buffer.size(), |encoder, to| {
+            encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None)
+        })
+    }
+
+    /// Waits for what `copy` puts into a buffer of `bytes`.
+    fn read_back<T: Pod>(
+        &self,
+        bytes: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Vec<T>, GpuError> {
+        let failed = |error: &dyn std::fmt::Display| GpuError::ReadBack(error.to_string());
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let description =
+            wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false };
+        let buffer = self.device.create_buffer(&description);
+        self.run(|encoder| copy(encoder, &buffer));
+        // Another thread's poll may be the one that maps it, so wait for the word itself.
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
+        mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+        let range = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
+        Ok(bytemuck::pod_collect_to_vec(&range))
+    }
+}
+
+#[cfg(test)]
+pub fn for_tests() -> &'static Gpu {
+    static GPU: std::sync::OnceLock<Gpu> = std::sync::OnceLock::new();
+    GPU.get_or_init(|| Gpu::headless().expect("the tests need a graphics driver, such as lavapipe"))
+}

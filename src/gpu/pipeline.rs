@@ -1,0 +1,137 @@
+//! Pipelines, the triangles that they draw, and the targets that they draw on.
+
+use bytemuck::Pod;
+use wgpu::{BufferUsages, TextureFormat, VertexFormat};
+
+use super::Gpu;
+
+pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+
+/// A render pipeline. Both sides of every triangle are drawn.
+#[derive(Clone, Copy)]
+pub struct Draw<'a> {
+    pub shader: &'a wgpu::ShaderModule,
+    /// The names of the vertex and the fragment shader.
+    pub entries: [&'a str; 2],
+    pub groups: &'a [Option<&'a wgpu::BindGroupLayout>],
+    /// The fields of a vertex, packed in this order.
+    pub vertex: &'a [VertexFormat],
+    pub targets: &'a [TextureFormat],
+    pub depth: bool,
+    pub samples: u32,
+    /// A fragment covers as many of its samples as its alpha says, which needs no sorting.
+    pub alpha_to_coverage: bool,
+}
+
+impl Draw<'_> {
+    pub fn build(self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        let mut stride = 0;
+        let attribute = |(&format, shader_location): (&VertexFormat, u32)| {
+            stride += format.size();
+            wgpu::VertexAttribute { format, offset: stride - format.size(), shader_location }
+        };
+        let attributes: Vec<_> = self.vertex.iter().zip(0..).map(attribute).collect();
+        let buffers = [(stride > 0).then_some(wgpu::VertexBufferLayout {
+            array_stride: stride,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &attributes,
+        })];
+        let targets: Vec<_> = self.targets.iter().map(|&format| Some(format.into())).collect();
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(self.entries[1]),
+            layout: Some(&gpu.pipeline_layout(self.groups)),
+            vertex: wgpu::VertexState {
+                module: self.shader,
+                entry_point: Some(self.entries[0]),
+                compilation_options: Default::default(),
+                buffers: &buffers,
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: self.shader,
+                entry_point: Some(self.entries[1]),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            primitive: Default::default(),
+            depth_stencil: self.depth.then(|| wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(wgpu::CompareFunction::LessEqual),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: self.samples,
+                mask: !0,
+                alpha_to_coverage_enabled: self.alpha_to_coverage,
+            },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+impl Gpu {
+    /// The pipeline of a shader's only compute entry.
+    pub fn compute(
+        &self,
+        module: &wgpu::ShaderModule,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&self.pipeline_layout(groups)),
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
+    fn pipeline_layout(
+        &self,
+        bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
+    ) -> wgpu::PipelineLayout {
+        let description =
+            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 };
+        self.device.create_pipeline_layout(&description)
+    }
+}
+
+/// Triangles on the GPU.
+pub struct Geometry {
+    vertices: wgpu::Buffer,
+    indices: wgpu::Buffer,
+    corners: u32,
+}
+
+impl Geometry {
+    pub fn new<V: Pod>(gpu: &Gpu, vertices: &[V], triangles: &[[u32; 3]]) -> Self {
+        Self {
+            vertices: gpu.buffer(BufferUsages::VERTEX, vertices),
+            indices: gpu.buffer(BufferUsages::INDEX, triangles),
+            corners: 3 * triangles.len() as u32,
+        }
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_vertex_buffer(0, self.vertices.slice(..));
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(0..self.corners, 0, 0..1);
+    }
+}
+
+/// A target that starts as transparent black.
+pub fn colour_attachment(view: &wgpu::TextureView) -> wgpu::RenderPassColorAttachment<'_> {
+    wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    }
+}
+
+pub fn depth_attachment(view: &wgpu::TextureView) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+    let cleared = wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store };
+    wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(cleared), stencil_ops: None }
+}

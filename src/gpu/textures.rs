@@ -1,0 +1,135 @@
+//! Pictures to and from the GPU.
+
+use glam::{UVec2, Vec4};
+use image::RgbaImage;
+use wgpu::util::DeviceExt;
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::{Gpu, GpuError};
+use crate::mesh::{Grid, colour};
+
+/// What a picture's bytes mean.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    Srgb,
+    /// Numbers from 0 to 1, such as weights.
+    Linear,
+}
+
+impl Gpu {
+    /// A texture to draw on. Unless it is multisampled, it can then be sampled or read back.
+    pub fn target(
+        &self,
+        format: TextureFormat,
+        size: UVec2,
+        layers: u32,
+        samples: u32,
+    ) -> wgpu::Texture {
+        let readable = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
+        let usage = TextureUsages::RENDER_ATTACHMENT
+            | if samples == 1 { readable } else { TextureUsages::empty() };
+        let mut description = describe(format, size, usage);
+        (description.size.depth_or_array_layers, description.sample_count) = (layers, samples);
+        self.device.create_texture(&description)
+    }
+
+    /// A picture with its mipmaps. One too large for the device begins at the first that fits.
+    pub fn upload(&self, picture: &RgbaImage, encoding: Encoding) -> wgpu::TextureView {
+        let halves = |level: &RgbaImage| (level.len() > 4).then(|| halved(level, encoding));
+        let smaller: Vec<RgbaImage> = std::iter::successors(halves(picture), halves).collect();
+        let limit = self.device.limits().max_texture_dimension_2d;
+        let fits = |level: &&RgbaImage| level.width().max(level.height()) <= limit;
+        let levels: Vec<&RgbaImage> =
+            std::iter::once(picture).chain(&smaller).filter(fits).collect();
+
+        let format = match encoding {
+            Encoding::Srgb => TextureFormat::Rgba8UnormSrgb,
+            Encoding::Linear => TextureFormat::Rgba8Unorm,
+        };
+        let mut description =
+            describe(format, levels[0].dimensions().into(), TextureUsages::TEXTURE_BINDING);
+        description.mip_level_count = levels.len() as u32;
+        let bytes =
+            levels.iter().map(|level| level.as_raw().as_slice()).collect::<Vec<_>>().concat();
+        view(&self.device.create_texture_with_data(
+            &self.queue,
+            &description,
+            Default::default(),
+            &bytes,
+        ))
+    }
+
+    /// The bytes of a texture of four bytes a texel.
+    pub fn read_texels(&self, texture: &wgpu::Texture) -> Result<Grid<[u8; 4]>, GpuError> {
+        let (width, height) = (texture.width(), texture.height());
+        let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let padded: Vec<[u8; 4]> =
+            self.read_back(u64::from(stride) * u64::from(height), |encoder, buffer| {
+                let layout = wgpu::TexelCopyBufferLayout {
+                    bytes_per_row: Some(stride),
+                    ..Default::default()
+                };
+                let to = wgpu::TexelCopyBufferInfo { buffer, layout };
+                encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
+            })?;
+        let rows: Vec<_> =
+            padded.chunks(stride as usize / 4).map(|row| &row[..width as usize]).collect();
+        Ok(Grid::new(UVec2::new(width, height), rows.concat()))
+    }
+}
+
+pub fn view(texture: &wgpu::Texture) -> wgpu::TextureView {
+    texture.create_view(&Default::default())
+}
+
+fn describe(
+    format: TextureFormat,
+    size: UVec2,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}
+
+/// The next mipmap. Colours are mixed as light, and by their alpha, so that a cut-out has no fringe.
+fn halved(picture: &RgbaImage, encoding: Encoding) -> RgbaImage {
+    let size = UVec2::from(picture.dimensions());
+    colour::picture(&Grid::par_from_fn((size / 2).max(UVec2::ONE), |at| {
+        let texels = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| {
+            let from = (2 * at.as_uvec2() + step).min(size - 1);
+            picture.get_pixel(from.x, from.y).0
+        });
+        let mean = |channel: usize| {
+            ((texels.iter().map(|t| u32::from(t[channel])).sum::<u32>() + 2) / 4) as u8
+        };
+        if encoding == Encoding::Linear {
+            return [0, 1, 2, 3].map(mean);
+        }
+        let weighted = |&[r, g, b, a]: &[u8; 4]| {
+            colour::linear_from_srgb([r, g, b]).extend(1.0) * (f32::from(a) + 0.01)
+        };
+        let sum: Vec4 = texels.iter().map(weighted).sum();
+        let [r, g, b] = colour::srgb_from_linear(sum.truncate() / sum.w);
+        [r, g, b, mean(3)]
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mipmap_mixes_light_and_ignores_the_colour_of_transparent_texels() {
+        let texels = [[255, 0, 0, 255], [0, 0, 0, 255], [0, 255, 0, 0], [0, 255, 0, 0]];
+        let picture = colour::picture(&Grid::new(UVec2::splat(2), texels.to_vec()));
+        assert_eq!(halved(&picture, Encoding::Srgb).into_raw(), [188, 0, 0, 128]);
+    }
+}

@@ -1,0 +1,142 @@
+//! The round mirror in which visitors place themselves. Only this picture is mirrored, never a scan.
+
+use std::f32::consts::TAU;
+
+use egui::{
+    Color32, ColorImage, Context, Painter, Pos2, Rect, Shape, Stroke, TextureHandle, Ui, Vec2, vec2,
+};
+
+use super::theme;
+use super::words::Sign;
+use crate::capture::Frame;
+use crate::demo;
+
+/// The middle square of a frame, mirrored.
+pub struct Preview {
+    picture: ColorImage,
+    /// Scanned skin: its place in the square, from 0 to 1, and how well it is measured.
+    covered: Vec<(Vec2, f32)>,
+    is_demo: bool,
+}
+
+impl Preview {
+    pub fn of(frame: &Frame, covered: &[(glam::Vec2, f32)]) -> Self {
+        let size = frame.calibration.colour.size;
+        let side = size.min_element();
+        let corner = (size - side) / 2;
+        let mirrored =
+            (0..side).flat_map(|y| (0..side).rev().map(move |x| (corner.x + x, corner.y + y)));
+        let pixels = mirrored
+            .map(|(x, y)| frame.colour[(x, y)].0)
+            .map(|[r, g, b]| Color32::from_rgb(r, g, b));
+        let covered = covered.iter().map(|&(pixel, measured)| {
+            let place = (pixel + 0.5 - corner.as_vec2()) / side as f32;
+            (vec2(1.0 - place.x, place.y), measured)
+        });
+        Self {
+            picture: ColorImage::new([side as usize; 2], pixels.collect()),
+            covered: covered.collect(),
+            is_demo: frame.calibration.device == demo::DEVICE,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Mirror {
+    texture: Option<TextureHandle>,
+    covered: Vec<(Vec2, f32)>,
+    is_demo: bool,
+}
+
+impl Mirror {
+    pub fn set(&mut self, context: &Context, Preview { picture, covered, is_demo }: Preview) {
+        match &mut self.texture {
+            Some(texture) => texture.set(picture, Default::default()),
+            None => {
+                self.texture = Some(context.load_texture("mirror", picture, Default::default()))
+            }
+        }
+        (self.covered, self.is_demo) = (covered, is_demo);
+    }
+
+    /// What the pictures are, as none is from a live camera.
+    pub fn caption(&self) -> Option<&'static str> {
+        let caption =
+            if self.is_demo { "Demo visitor: simulated, no camera" } else { "Playing a recording" };
+        self.texture.as_ref().map(|_| caption)
+    }
+
+    /// Draws it in `square`, inside a ring that is `done` of the way round.
+    pub fn show(&self, ui: &Ui, square: Rect, done: f32, sign: Sign) {
+        const RING: f32 = 10.0;
+        let (painter, centre, radius) = (ui.painter(), square.center(), square.width() / 2.0);
+        if let Some(texture) = &self.texture {
+            let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
+            let round = egui::epaint::RectShape::filled(square, radius, Color32::WHITE);
+            painter.add(round.with_texture(texture.id(), whole));
+        }
+        let mut dots = egui::Mesh::default();
+        for (place, measured) in &self.covered {
+            let dot = Rect::from_center_size(
+                square.lerp_inside(*place),
+                Vec2::splat(1.0 + 1.2 * measured),
+            );
+            if dot.center().distance(centre) < radius {
+                dots.add_colored_rect(dot, theme::GO.gamma_multiply(0.8 * measured));
+            }
+        }
+        painter.add(dots);
+
+        let on_ring = |turns: f32| centre + Vec2::angled(TAU * (turns - 0.25)) * (radius + RING);
+        painter.circle_stroke(centre, radius + RING / 2.0, Stroke::new(RING, theme::RAISED));
+        if done > 0.0 {
+            let arc = (0..=120).map(|step| on_ring(done * step as f32 / 120.0));
+            painter.add(Shape::line(arc.collect(), Stroke::new(RING, theme::GO)));
+        }
+
+        let at_rim = |side: Vec2| centre + side * (radius + RING);
+        let sides = [Vec2::LEFT, Vec2::RIGHT];
+        match sign {
+            Sign::None => {}
+            Sign::Arrow(way) => arrow(painter, at_rim(way), way),
+            Sign::Outward => sides.into_iter().for_each(|side| arrow(painter, at_rim(side), side)),
+            Sign::Inward => sides.into_iter().for_each(|side| arrow(painter, at_rim(side), -side)),
+            Sign::Tick => {
+                let tick = [vec2(-16.0, 1.0), vec2(-5.0, 12.0), vec2(16.0, -12.0)];
+                badge(painter, at_rim(vec2(0.707, 0.707)), theme::GO, tick);
+            }
+        }
+    }
+}
+
+fn arrow(painter: &Painter, at: Pos2, way: Vec2) {
+    badge(
+        painter,
+        at,
+        theme::NOTICE,
+        [way.rot90() * 17.0 - way * 7.0, way * 11.0, way.rot90() * -17.0 - way * 7.0],
+    );
+}
+
+fn badge(painter: &Painter, at: Pos2, colour: Color32, stroke: [Vec2; 3]) {
+    painter.circle(at, 34.0, colour, Stroke::new(4.0, theme::BACKGROUND));
+    painter.add(Shape::line(
+        stroke.map(|offset| at + offset).to_vec(),
+        Stroke::new(7.0, theme::BACKGROUND),
+    ));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn picture_and_coverage_are_mirrored_alike() {
+        let mut frame =
+            demo::for_tests(&Default::default(), [demo::Moment::IN_PLACE]).next().unwrap().unwrap();
+        frame.colour.put_pixel(100, 7, image::Rgb([255, 0, 255]));
+        let preview = Preview::of(&frame, &[(glam::vec2(100.0, 7.0), 1.0)]);
+        assert_eq!(preview.picture[(459, 7)], Color32::MAGENTA);
+        assert_eq!((preview.covered[0].0 * 480.0).floor(), vec2(459.0, 7.0));
+    }
+}
