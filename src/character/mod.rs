@@ -82,6 +82,18 @@ impl Character {
         Ok(())
     }
 
+    /// A shape with some expressions at full strength.
+    pub fn expressing(&self, shape: &[Vec3], names: &[&str]) -> Result<Vec<Vec3>, PackError> {
+        let mut shape = shape.to_vec();
+        for name in names {
+            self.pack
+                .expression(name)?
+                .into_iter()
+                .for_each(|(v, offset)| shape[v as usize] += offset);
+        }
+        Ok(shape)
+    }
+
     /// The right eye, then the left.
     pub fn eyeballs(&self, shape: &[Vec3]) -> [Eyeball; 2] {
         self.figure

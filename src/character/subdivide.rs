@@ -143,10 +143,7 @@ mod tests {
         let (shape, quads) = cube();
         let (subdivision, uvs) = (Subdivision::of(&quads[..3]), [Vec2::ZERO]);
         let mut whole: Mesh = subdivision.fine(&quads[..3], &uvs).on(&shape);
-        let rest = subdivision.coarse(&quads[3..], &uvs).on(&shape);
-        let first = whole.positions.len() as u32;
-        whole.triangles.extend(rest.triangles.iter().map(|triangle| triangle.map(|v| v + first)));
-        whole.positions.extend(rest.positions);
+        whole.append(&subdivision.coarse(&quads[3..], &uvs).on(&shape));
         assert!(topology::distances_to_border(&whole, 9.0).iter().all(|distance| *distance == 9.0));
     }
 }

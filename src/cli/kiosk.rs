@@ -10,7 +10,7 @@ use crate::kiosk::{Kiosk, Setup};
 #[derive(clap::Args)]
 pub struct Args {
     /// The demo visitor, or a RealSense .bag file.
-    #[arg(long, value_name = "demo|FILE", default_value = "demo")]
+    #[arg(long, value_name = "demo[:NAME]|FILE", default_value = "demo")]
     source: SourceName,
     /// Opens a window instead of filling the screen.
     #[arg(long)]

@@ -14,7 +14,7 @@ pub struct Args {
     /// The .bag file to write. It must not exist yet.
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
-    #[arg(long, value_name = "demo|FILE", default_value = "demo")]
+    #[arg(long, value_name = "demo[:NAME]|FILE", default_value = "demo")]
     source: SourceName,
     /// Stops after this long, if the source has not ended by then.
     #[arg(long, value_name = "S", value_parser = super::seconds)]

@@ -12,7 +12,7 @@ use crate::demo::{self, Appearance, Visitor};
 #[derive(Clone)]
 pub enum SourceName {
     Camera,
-    Demo,
+    Demo(Option<String>),
     Recording(PathBuf),
 }
 
@@ -20,7 +20,10 @@ impl From<OsString> for SourceName {
     fn from(name: OsString) -> Self {
         match name.to_str() {
             Some("camera") => Self::Camera,
-            Some("demo") => Self::Demo,
+            Some("demo") => Self::Demo(None),
+            Some(text) if text.starts_with("demo:") => {
+                Self::Demo(Some(text["demo:".len()..].into()))
+            }
             _ => Self::Recording(name.into()),
         }
     }
@@ -33,9 +36,15 @@ impl SourceName {
             Self::Camera => {
                 bail!("this release cannot drive a live camera; use `--source demo` or a .bag file")
             }
-            Self::Demo => {
-                let visitor =
-                    Visitor::new(&Character::load(&super::open_pack()?)?, &Appearance::default())?;
+            Self::Demo(name) => {
+                let all = Appearance::all();
+                let Some(appearance) = name.as_deref().map_or(all.first(), Appearance::named)
+                else {
+                    let names: Vec<&str> =
+                        all.iter().map(|visitor| visitor.name.as_str()).collect();
+                    bail!("there is no such demo visitor; the choices are: {}", names.join(", "))
+                };
+                let visitor = Visitor::new(&Character::load(&super::open_pack()?)?, appearance)?;
                 Ok(Box::new(move || Ok(Box::new(demo::film(visitor.clone(), demo::visit())))))
             }
             Self::Recording(path) => {

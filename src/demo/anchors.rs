@@ -12,7 +12,12 @@ use crate::mesh::{centroid, nearest};
 
 /// From the nose tip.
 fn measure() -> Vec<Vec3> {
-    let plain = Appearance { morphs: &[], hair: "none", marked: false, ..Appearance::default() };
+    let plain = Appearance {
+        morphs: [].into(),
+        hair: "none".into(),
+        marked: false,
+        ..Appearance::default()
+    };
     let visitor = Visitor::new(crate::character::for_tests(), &plain).unwrap();
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
     let mut camera = Camera::without_depth_noise();

@@ -23,8 +23,13 @@ const BASELINE_M: f32 = 0.05;
 /// The error in disparity that changes with each frame, and the part that never does.
 const FLICKER_PX: f32 = 0.09;
 const PATTERN_PX: f32 = 0.06;
+/// The error of its calibration, which never changes either, and how much broader it is than the rest.
+const WARP_PX: f32 = 0.08;
+const WARP_SPAN: f32 = 9.0;
 /// The cosine below which a surface is too oblique for the two imagers to match.
 const LEAST_FACING: f32 = 0.28;
+/// Linear luminance below which a surface returns too little of the projector's light in places.
+const FAINT: f32 = 0.014;
 /// The largest error of a colour byte.
 const GRAIN: i8 = 2;
 
@@ -92,20 +97,20 @@ impl Camera {
         let seen = trace(props, lens, Vec3::ZERO);
         DepthImage::from_fn(SIZE.x, SIZE.y, |x, y| {
             let at = UVec2::new(x, y).as_ivec2();
-            let (depth_m, facing) = seen.at(at).map_or((WALL_M, 1.0), |(prop, fragment)| {
-                (
-                    fragment.depth,
-                    props[prop].normal(fragment).dot(lens.ray(at.as_vec2()).normalize()).abs(),
-                )
-            });
+            let (depth_m, facing, faint) =
+                seen.at(at).map_or((WALL_M, 1.0, false), |(prop, fragment)| {
+                    (
+                        fragment.depth,
+                        props[prop].normal(fragment).dot(lens.ray(at.as_vec2()).normalize()).abs(),
+                        colour::luminance(props[prop].texel(fragment).truncate()) < FAINT,
+                    )
+                });
+            let lost = facing < LEAST_FACING || (faint && self.noise.at(at + window) > -0.5);
             let error_px = PATTERN_PX * self.noise.at(at) + FLICKER_PX * self.noise.at(at + window);
-            let measured_m =
-                FOCAL_BASELINE / (FOCAL_BASELINE / depth_m + error_px / facing.max(LEAST_FACING));
-            image::Luma([if facing < LEAST_FACING {
-                0
-            } else {
-                (measured_m / DEPTH_UNIT_M).round() as u16
-            }])
+            let warp_px = WARP_PX * self.noise.sample(at.as_vec2() / WARP_SPAN);
+            let measured_m = FOCAL_BASELINE
+                / (FOCAL_BASELINE / depth_m + warp_px + error_px / facing.max(LEAST_FACING));
+            image::Luma([if lost { 0 } else { (measured_m / DEPTH_UNIT_M).round() as u16 }])
         })
     }
 

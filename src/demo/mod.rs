@@ -4,13 +4,20 @@
 
 #[cfg(test)]
 mod anchors;
+mod appearance;
 mod camera;
 mod script;
+#[cfg(test)]
+pub mod tests;
+#[cfg(test)]
+pub mod truth;
 mod visitor;
+mod wear;
 
+pub use self::appearance::Appearance;
 use self::camera::Camera;
 pub use self::script::{Moment, visit};
-pub use self::visitor::{Appearance, Visitor};
+pub use self::visitor::Visitor;
 use crate::capture::Source;
 
 /// What the modelled camera calls itself, also in recordings of it.

@@ -13,6 +13,12 @@ pub struct Moment {
     pub angles: Angles,
     /// The room's brightness, as a multiple of good light.
     pub light: f32,
+    /// From 0 to 1: how far the mouth is open, and the eyes are shut.
+    pub jaw: f32,
+    pub blink: f32,
+    /// Where a raised hand is, and where another person's nose is.
+    pub hand_m: Option<Vec3>,
+    pub bystander_m: Option<Vec3>,
 }
 
 impl Moment {
@@ -20,6 +26,10 @@ impl Moment {
         place_m: Vec3::new(-0.01, 0.015, 0.43),
         angles: Angles { left_deg: 0.0, down_deg: 0.0, roll_deg: 0.0 },
         light: 1.0,
+        jaw: 0.0,
+        blink: 0.0,
+        hand_m: None,
+        bystander_m: None,
     };
 
     pub fn turned(left_deg: f32, down_deg: f32) -> Self {
@@ -31,10 +41,12 @@ impl Moment {
     }
 
     /// Eases through `keys`, each with the seconds that it takes to reach. Nobody is ever quite
-    /// still, so a slight sway is added.
+    /// still, so a slight sway is added, and a blink now and then.
     pub fn through(keys: &[(f32, Self)]) -> Vec<Self> {
         const SWAY_M: f32 = 0.002;
         const SWAY_RAD_S: Vec3 = Vec3::new(1.1, 1.7, 0.8);
+        const BLINK_EVERY_FRAMES: usize = 100;
+        const BLINK: [f32; 6] = [0.4, 0.9, 1.0, 0.8, 0.45, 0.15];
         let mut moments: Vec<Self> = Vec::new();
         for (&(_, from), &(seconds, to)) in keys.iter().take(1).chain(keys).zip(keys) {
             let frames = (seconds * FRAMES_PER_SECOND as f32).round();
@@ -46,6 +58,7 @@ impl Moment {
         for (frame, moment) in moments.iter_mut().enumerate() {
             moment.place_m +=
                 (SWAY_RAD_S * frame as f32 / FRAMES_PER_SECOND as f32).map(f32::sin) * SWAY_M;
+            moment.blink = *BLINK.get((frame + 6) % BLINK_EVERY_FRAMES).unwrap_or(&0.0);
         }
         moments
     }
@@ -61,6 +74,7 @@ impl Moment {
                 roll_deg: mix(from.roll_deg, to.roll_deg),
             },
             light: mix(self.light, other.light),
+            ..other
         }
     }
 }

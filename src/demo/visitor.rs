@@ -1,6 +1,6 @@
 //! The demo visitor's head and shoulders.
 //!
-//! The face has a bump on one side and a painted mark on the other, which no morph can make. Finding
+//! A marked face has a bump on one side and a painted mark on the other, which no morph can make. Finding
 //! them on an avatar proves that it came from the scan, and was not mirrored on the way.
 
 use std::collections::HashSet;
@@ -9,10 +9,12 @@ use std::sync::Arc;
 use glam::{EulerRot, Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
+use super::Appearance;
 use super::camera::Prop;
 use super::script::Moment;
-use crate::character::wardrobe::{Garment, WARDROBE};
-use crate::character::{Character, Eyeball, NOSE_TIP_VERTEX, Piece};
+use super::wear::{self, Wear};
+use crate::character::wardrobe::WARDROBE;
+use crate::character::{Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece};
 use crate::mesh::{Grid, Surface, colour, smoothstep};
 use crate::pack::PackError;
 
@@ -23,68 +25,55 @@ const BUMP_HEIGHT_M: f32 = 0.004;
 const BUMP_RADIUS_M: f32 = 0.016;
 const MARK_RADIUS_M: f32 = 0.009;
 const MARK_COLOUR: Vec3 = Vec3::new(0.02, 0.16, 0.42);
+const PALM: Vec3 = Vec3::new(0.7, 0.4, 0.3);
 
 /// The head turns about this point, from its nose tip.
 const NECK_M: Vec3 = Vec3::new(0.0, -0.03, -0.13);
 const TEXTURE_SIZE: UVec2 = UVec2::new(1024, 512);
 
-#[derive(Clone, Copy)]
-pub struct Appearance {
-    pub morphs: &'static [(&'static str, f32)],
-    /// What the pack's pale skin is multiplied by, in linear RGB.
-    pub tint: Vec3,
-    pub iris: Vec3,
-    pub hair: &'static str,
-    /// Whether it has the bump and the mark.
-    pub marked: bool,
-}
-
-impl Default for Appearance {
-    fn default() -> Self {
-        Self {
-            morphs: &[
-                ("african-male-young", 0.3),
-                ("caucasian-female-young", 0.35),
-                ("caucasian-male-young", 0.35),
-                ("chin-prominent-incr", 0.3),
-                ("head-oval", 0.5),
-                ("mouth-angles-up", 0.7),
-                ("mouth-scale-horiz-incr", 0.3),
-                ("nose-hump-incr", 0.5),
-            ],
-            tint: Vec3::new(0.66, 0.6, 0.56),
-            iris: Vec3::new(0.05, 0.11, 0.06),
-            hair: "short",
-            marked: true,
-        }
-    }
-}
-
 /// In the face's frame: the nose tip is at the origin.
 #[derive(Clone)]
 pub struct Visitor {
     parts: Arc<[Part]>,
+    hand: Arc<Part>,
+    eyes_shut: bool,
 }
 
 struct Part {
     surface: Surface,
     normals: Vec<Vec3>,
-    /// For each vertex, from 0 to 1, how far it turns with the head.
-    on_head: Vec<f32>,
+    /// One a vertex, or none if all of it turns with the head and nothing else moves it.
+    movements: Vec<Movement>,
+}
+
+#[derive(Clone, Copy)]
+struct Movement {
+    /// From 0 to 1: how far it turns with the head.
+    on_head: f32,
+    /// Where an open mouth and shut eyes take it.
+    jaw: Vec3,
+    blink: Vec3,
 }
 
 impl Visitor {
     pub fn new(character: &Character, appearance: &Appearance) -> Result<Self, PackError> {
         let mut shape = character.rest().to_vec();
-        for (morph, strength) in appearance.morphs {
+        for (morph, strength) in &appearance.morphs {
             character.morph(&mut shape, morph, *strength)?;
         }
         let nose_tip = shape[NOSE_TIP_VERTEX];
         shape.iter_mut().for_each(|vertex| *vertex -= nose_tip);
 
-        let on_head = |piece: &Piece| -> Vec<f32> {
-            let influences = piece.points.influences(&character.figure);
-            influences.iter().map(|influence| influence.of(character.head_bone())).collect()
+        let open = character.expressing(&shape, &["jawOpen"])?;
+        let shut = character.expressing(&shape, &["eyeBlinkLeft", "eyeBlinkRight"])?;
+        let movements = |Piece { points, .. }: &Piece| -> Vec<Movement> {
+            let [still, open, shut] = [&shape, &open, &shut].map(|shape| points.on(shape));
+            let movement = |(i, influence): (usize, Influence)| Movement {
+                on_head: influence.of(character.head_bone()),
+                jaw: open[i] - still[i],
+                blink: shut[i] - still[i],
+            };
+            points.influences(&character.figure).into_iter().enumerate().map(movement).collect()
         };
         let skin = |mesh, texture: &Arc<RgbaImage>| Surface {
             name: String::new(),
@@ -94,7 +83,7 @@ impl Visitor {
         };
         let mut parts = Vec::new();
 
-        let mut head = character.skin.head.on(&shape);
+        let (mut head, eyeballs) = (character.skin.head.on(&shape), character.eyeballs(&shape));
         let face = Arc::new(paint_head(character, &head.positions, appearance));
         for position in
             head.positions.iter_mut().filter(|position| appearance.marked && position.z > -0.08)
@@ -102,62 +91,77 @@ impl Visitor {
             position.z += BUMP_HEIGHT_M
                 * smoothstep(BUMP_RADIUS_M, 0.0, position.truncate().distance(BUMP_M));
         }
-        parts.push(Part::new(skin(head, &face), Some(on_head(&character.skin.head))));
+        for &wear in &appearance.wears {
+            let movements = (wear != Wear::Glasses).then(|| movements(&character.skin.head));
+            parts.push(Part::new(wear.on(&head, &eyeballs), movements.unwrap_or_default()));
+        }
+        parts.push(Part::new(skin(head, &face), movements(&character.skin.head)));
         let eye = Arc::new(Eyeball::texture(appearance.iris, Vec3::splat(0.62)));
-        parts.push(Part::new(skin(Eyeball::mesh(&character.eyeballs(&shape)), &eye), None));
+        parts.push(Part::new(skin(Eyeball::mesh(&eyeballs), &eye), Vec::new()));
 
         let hair = WARDROBE.hair.iter().filter(|style| style.name == appearance.hair);
-        let cards: Vec<&Garment> = hair.flat_map(|style| &style.pieces).collect();
-        for garment in cards.into_iter().chain([&WARDROBE.brows, &WARDROBE.lashes]) {
-            parts.push(Part::new(character.wear(garment)?.surface("", &shape, true), None));
+        for garment in hair.flat_map(|style| &style.pieces).chain([&WARDROBE.brows]) {
+            parts.push(Part::new(character.wear(garment)?.surface("", &shape, true), Vec::new()));
         }
+        let lashes = character.wear(&WARDROBE.lashes)?;
+        parts.push(Part::new(lashes.surface("", &shape, true), movements(&lashes.piece)));
         let clothes = character.wear(&WARDROBE.outfit[0].pieces[0])?;
-        parts.push(Part::new(clothes.surface("", &shape, false), Some(on_head(&clothes.piece))));
+        parts.push(Part::new(clothes.surface("", &shape, false), movements(&clothes.piece)));
         let body = character.skin.body(&character.figure, &HashSet::from_iter(clothes.hides));
         let tinted = Arc::new(colour::recoloured(&character.atlas, |skin| skin * appearance.tint));
         for piece in [&body, &character.skin.inside] {
-            parts.push(Part::new(skin(piece.on(&shape), &tinted), Some(on_head(piece))));
+            parts.push(Part::new(skin(piece.on(&shape), &tinted), movements(piece)));
         }
-        Ok(Self { parts: parts.into() })
+        let hand = Arc::new(Part::new(wear::hand(PALM * appearance.tint), Vec::new()));
+        Ok(Self { parts: parts.into(), hand, eyes_shut: appearance.eyes_shut })
     }
 
     pub(super) fn pose(&self, moment: &Moment) -> Vec<Prop<'_>> {
-        /// Turns the face's frame to look at the camera.
-        const FACING: Vec3 = Vec3::new(1.0, -1.0, -1.0);
-        let angles = moment.angles;
-        let [left, down, roll] =
-            [angles.left_deg, angles.down_deg, angles.roll_deg].map(f32::to_radians);
-        let turn = glam::Mat3A::from_quat(Quat::from_euler(EulerRot::YXZ, left, down, roll));
-        let props = self.parts.iter().map(|Part { surface, normals, on_head }| {
-            let turned = |vector: Vec3, share: &f32| vector.lerp(turn * vector, *share);
-            let place = |(point, share): (&Vec3, _)| {
-                (turned(*point - NECK_M, share) + NECK_M) * FACING + moment.place_m
-            };
-            Prop {
-                positions: surface.mesh.positions.iter().zip(on_head).map(place).collect(),
-                normals: normals
-                    .iter()
-                    .zip(on_head)
-                    .map(|(n, share)| turned(*n, share) * FACING)
-                    .collect(),
-                uvs: &surface.mesh.uvs,
-                triangles: &surface.mesh.triangles,
-                texture: &surface.texture,
-                cut_out: surface.cut_out,
-            }
-        });
-        props.collect()
+        let own = Moment { blink: moment.blink.max(self.eyes_shut.into()), ..*moment };
+        let people = std::iter::once(own).chain(moment.bystander_m.map(Moment::at));
+        let props = people.flat_map(|moment| self.parts.iter().map(move |part| part.pose(&moment)));
+        props.chain(moment.hand_m.map(|place_m| self.hand.pose(&Moment::at(place_m)))).collect()
+    }
+
+    /// The skin of the head, at rest.
+    #[cfg(test)]
+    pub fn head(&self) -> &Surface {
+        let heads = self.parts.iter().map(|part| &part.surface);
+        heads.max_by_key(|surface| (surface.mesh.triangles.len(), surface.texture.len())).unwrap()
     }
 }
 
 impl Part {
-    /// Without `on_head`, all of it turns with the head.
-    fn new(mut surface: Surface, on_head: Option<Vec<f32>>) -> Self {
+    fn new(mut surface: Surface, movements: Vec<Movement>) -> Self {
         /// The camera never sees further below the nose.
         const WAIST_M: f32 = -0.5;
         let (normals, mesh) = (surface.mesh.normals(), &mut surface.mesh);
         mesh.triangles.retain(|triangle| mesh.positions[triangle[0] as usize].y > WAIST_M);
-        Self { on_head: on_head.unwrap_or_else(|| vec![1.0; normals.len()]), normals, surface }
+        Self { surface, normals, movements }
+    }
+
+    fn pose(&self, moment: &Moment) -> Prop<'_> {
+        /// Turns the face's frame to look at the camera.
+        const FACING: Vec3 = Vec3::new(1.0, -1.0, -1.0);
+        const RIGID: Movement = Movement { on_head: 1.0, jaw: Vec3::ZERO, blink: Vec3::ZERO };
+        let (Self { surface, normals, movements }, angles) = (self, moment.angles);
+        let [left, down, roll] =
+            [angles.left_deg, angles.down_deg, angles.roll_deg].map(f32::to_radians);
+        let turn = glam::Mat3A::from_quat(Quat::from_euler(EulerRot::YXZ, left, down, roll));
+        let turned = |vector: Vec3, moving: &Movement| vector.lerp(turn * vector, moving.on_head);
+        let place = |(point, moving): (&Vec3, &Movement)| {
+            let point = *point + moving.jaw * moment.jaw + moving.blink * moment.blink;
+            (turned(point - NECK_M, moving) + NECK_M) * FACING + moment.place_m
+        };
+        let movements = || movements.iter().chain(std::iter::repeat(&RIGID));
+        Prop {
+            positions: surface.mesh.positions.iter().zip(movements()).map(place).collect(),
+            normals: normals.iter().zip(movements()).map(|(n, m)| turned(*n, m) * FACING).collect(),
+            uvs: &surface.mesh.uvs,
+            triangles: &surface.mesh.triangles,
+            texture: &surface.texture,
+            cut_out: surface.cut_out,
+        }
     }
 }
 

@@ -64,7 +64,9 @@ pub fn save(
         },
         || rayon::join(|| save_meshes(folder, &standing), || scan.save(&folder.join(SCAN_FOLDER))),
     );
-    (portrait?, meshes?, scan?);
+    portrait?;
+    meshes?;
+    scan?;
     Ok(json::write(
         &folder.join(MANIFEST_FILE),
         &Manifest { version: FORMAT_VERSION, look: look.clone() },

@@ -70,6 +70,13 @@ impl Mesh {
         self.uvs.iter().map(|uv| (*uv * size.as_vec2() - 0.5).extend(0.0)).collect()
     }
 
+    pub fn append(&mut self, other: &Self) {
+        let first = self.positions.len() as u32;
+        self.triangles.extend(other.triangles.iter().map(|t| t.map(|vertex| vertex + first)));
+        self.positions.extend(&other.positions);
+        self.uvs.extend(&other.uvs);
+    }
+
     pub fn transform(&mut self, new_from_old: Affine3A) {
         for position in &mut self.positions {
             *position = new_from_old.transform_point3(*position);

@@ -86,6 +86,11 @@ impl Pack {
         self.decode(&Bake::Morph.entry(name))
     }
 
+    /// One of ARKit's 52, by Apple's name for it.
+    pub fn expression(&self, name: &str) -> Result<Morph, PackError> {
+        self.decode(&Bake::Expression.entry(name))
+    }
+
     pub fn proxy(&self, name: &str) -> Result<Proxy, PackError> {
         self.decode(&Bake::Proxy.entry(name))
     }

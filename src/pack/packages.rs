@@ -47,6 +47,7 @@ pub enum Bake {
     Network,
     Figure,
     Morph,
+    Expression,
     Proxy,
     Texture,
     Mocap,

@@ -23,7 +23,7 @@ const NODES_PER_UNIT: Vec2 = Vec2::new(MIDDLE / REACH, -MIDDLE / REACH);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Chart {
-    centre: Vec3,
+    pub centre: Vec3,
 }
 
 impl Chart {

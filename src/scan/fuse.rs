@@ -2,9 +2,9 @@
 
 use glam::{Affine3A, IVec2, Vec2, Vec3};
 
-use super::anatomy::{Anatomy, Moved};
+use super::anatomy::Anatomy;
 use super::chart::{self, Chart};
-use super::patch::Patch;
+use super::patch::Shot;
 use super::track::Probe;
 use crate::mesh::{Grid, interpolate, raster};
 
@@ -19,7 +19,7 @@ const SAME_SURFACE_M: f32 = 0.006;
 /// A triangle of pixels that spans more nodes than this bridges a gap.
 const MAX_SPAN_NODES: f32 = 8.0;
 /// Nodes between probes: about the width over which the sensor's noise is shared.
-const PROBE_SPACING: i32 = 4;
+pub const PROBE_SPACING: i32 = 4;
 
 /// Part of a sensor's error is the same in every frame, so more frames of one pose would only
 /// outvote the other poses. This many are enough to average away the rest.
@@ -57,8 +57,8 @@ pub struct Fusion {
     pub nodes: Grid<Node>,
     /// The fused face, thinned out for tracking.
     pub probes: Vec<Probe>,
-    /// Of each frame that was added: where the nose and an ear were, and whether the jaw had moved.
-    poses: Vec<([Vec3; 2], bool)>,
+    /// The pose of each frame that was added, and whether the jaw had moved.
+    poses: Vec<(Affine3A, bool)>,
 }
 
 impl Fusion {
@@ -73,24 +73,16 @@ impl Fusion {
 
     /// Adds the surface that is joined to the pixels `on_face`, unless it would tell nothing new.
     /// A hand in front of the face is not joined to it.
-    pub fn add(
-        &mut self,
-        patch: &Patch,
-        depth_from_head: Affine3A,
-        on_face: &[Vec2],
-        moved: Moved,
-    ) {
-        let pose =
-            [Vec3::ZERO, Vec3::new(0.07, 0.0, -0.1)].map(|p| depth_from_head.transform_point3(p));
-        let repeats = self.poses.iter().filter(|(other, jaw_moved)| {
-            (moved.jaw || !jaw_moved) && (0..2).all(|i| other[i].distance(pose[i]) < SAME_POSE_M)
+    pub fn add(&mut self, shot: &Shot, on_face: &[Vec2]) {
+        let repeats = self.poses.iter().filter(|(pose, jaw_moved)| {
+            (shot.moved.jaw || !jaw_moved) && shot.moved_from_m(pose) < SAME_POSE_M
         });
         if repeats.count() >= FRAMES_PER_POSE || self.frames() >= MAX_FRAMES {
             return;
         }
-        self.poses.push((pose, moved.jaw));
+        self.poses.push((shot.depth_from_head, shot.moved.jaw));
 
-        let (projected, weights) = self.project(patch, depth_from_head.inverse(), moved);
+        let (projected, weights) = self.project(shot);
         let joined =
             weights.flood(on_face.iter().map(|pixel| pixel.as_ivec2()), |weight| *weight > 0.0);
         raster::cover(
@@ -108,12 +100,8 @@ impl Fusion {
     }
 
     /// Each pixel's place and radius on the chart, and its weight.
-    fn project(
-        &self,
-        patch: &Patch,
-        head_from_depth: Affine3A,
-        moved: Moved,
-    ) -> (Grid<Vec3>, Grid<f32>) {
+    fn project(&self, Shot { patch, depth_from_head, moved }: &Shot) -> (Grid<Vec3>, Grid<f32>) {
+        let head_from_depth = depth_from_head.inverse();
         let samples = Grid::par_from_fn(patch.size(), |at| {
             let depth_m = patch.depth_m.at(at);
             let ray = patch.lens.ray(at.as_vec2());
@@ -130,7 +118,7 @@ impl Fusion {
             let weight = (USUAL_DISTANCE_M / depth_m).powi(4)
                 * facing.powi(2)
                 * if beside_hole { BESIDE_HOLE_WEIGHT } else { 1.0 };
-            (place.extend(radius_m), weight * self.anatomy.trust(point, moved))
+            (place.extend(radius_m), weight * self.anatomy.trust(point, *moved))
         });
         (samples.map(|sample| sample.0), samples.map(|sample| sample.1))
     }

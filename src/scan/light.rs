@@ -12,7 +12,7 @@ use nalgebra::{DMatrix, DVector};
 /// Shading is a quadratic of the normal, which holds nearly all of any diffuse light.
 const TERMS: usize = 8;
 /// How much the assumption of an even tone counts, beside the comparison of views.
-const EVEN_TONE_WEIGHT: f32 = 0.01;
+const EVEN_TONE_WEIGHT: f32 = 0.0005;
 /// A spot whose logarithm is this far from the even tone counts half: a brow, a lip or a beard.
 const TONE_TOLERANCE: f32 = 0.15;
 /// Pulls what nothing determines toward flat light.

@@ -3,17 +3,21 @@
 //! The head's frame is the face's frame when the scan began: metres, the nose tip at the origin, +Y
 //! up and +Z out of the face. Memory does not depend on the number of frames.
 
+mod adjust;
 mod anatomy;
 mod chart;
 mod coverage;
 mod features;
 mod files;
 mod fuse;
+mod layer;
 mod light;
 mod patch;
+mod register;
 mod relief;
 mod report;
 mod session;
+mod sparse;
 mod texture;
 mod track;
 mod views;

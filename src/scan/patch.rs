@@ -1,7 +1,8 @@
 //! The part of a depth picture that holds the head, in metres, at about a millimetre a pixel.
 
-use glam::{IVec2, UVec2, Vec2, Vec3};
+use glam::{Affine3A, IVec2, UVec2, Vec2, Vec3};
 
+use super::anatomy::Moved;
 use crate::capture::{Frame, Lens};
 use crate::mesh::Grid;
 
@@ -15,6 +16,23 @@ pub struct Patch {
     pub lens: Lens,
     /// Zero where nothing was measured.
     pub depth_m: Grid<f32>,
+}
+
+/// A patch in which the head was found.
+#[derive(Clone)]
+pub struct Shot {
+    pub patch: Patch,
+    pub depth_from_head: Affine3A,
+    pub moved: Moved,
+}
+
+impl Shot {
+    /// How far the face has moved across the sensor since another pose: at the nose or at an ear.
+    pub fn moved_from_m(&self, other: &Affine3A) -> f32 {
+        let [nose, ear] = [Vec3::ZERO, Vec3::new(0.07, 0.0, -0.1)]
+            .map(|p| self.depth_from_head.transform_point3(p).distance(other.transform_point3(p)));
+        nose.max(ear)
+    }
 }
 
 impl Patch {

@@ -8,9 +8,11 @@ use crate::mesh::{Grid, Mesh, quantile};
 
 /// A node with less weight was only glimpsed at a slant, beside a hole.
 const LEAST_WEIGHT: f32 = 0.05;
-/// A node this far from the median of its neighbours is a spike, or the rim of a pair of glasses.
-const SPIKE_M: f32 = 0.003;
-/// The median's neighbours are up to this many nodes away: over twice the width of such a rim.
+/// A node this far above most of its neighbours is a spike, or the rim of a pair of glasses.
+const SPIKE_M: f32 = 0.002;
+/// One this far below them is deeper than any crease.
+const PIT_M: f32 = 0.005;
+/// The neighbours are up to this many nodes away: over twice the width of such a rim.
 const SPIKE_REACH: i32 = 4;
 /// The radius of the blur that rounds the outline and closes notches in it, in nodes.
 const OUTLINE_BLUR: usize = 3;
@@ -120,13 +122,14 @@ impl Relief {
 
 fn is_spike(radius_m: &Grid<f32>, at: IVec2) -> bool {
     let steps = || (-SPIKE_REACH..=SPIKE_REACH).step_by(2);
-    // The mean of two opposite neighbours is blind to slope, which a plain median would take for a spike.
-    let across =
+    // Whatever lies between two opposite neighbours is a slope or a step, however steep.
+    let here_m = radius_m.at(at);
+    let beyond =
         steps().flat_map(|y| steps().map(move |x| IVec2::new(x, y))).take(12).filter_map(|step| {
             let [a, b] = [at + step, at - step].map(|at| radius_m.at(at));
-            (a > 0.0 && b > 0.0).then(|| a.midpoint(b))
+            (a > 0.0 && b > 0.0).then(|| here_m - here_m.clamp(a.min(b), a.max(b)))
         });
-    quantile(across, 0.5).is_none_or(|expected_m| (radius_m.at(at) - expected_m).abs() > SPIKE_M)
+    quantile(beyond, 0.5).is_none_or(|beyond_m| !(-PIT_M..SPIKE_M).contains(&beyond_m))
 }
 
 /// The one rounded piece around the nose that the measured nodes make, with its holes.

@@ -9,12 +9,12 @@ use super::coverage::Cue;
 use super::features::Features;
 use super::files::{self, FaceScan};
 use super::fuse::Fusion;
-use super::patch::Patch;
+use super::patch::{Patch, Shot};
 use super::relief::Relief;
 use super::report::{Figures, Report};
 use super::track::{self, Fit};
 use super::views::{Views, bearing_deg};
-use super::{HEAD_MIDDLE_M, Outcome, Progress, chart, texture};
+use super::{HEAD_MIDDLE_M, Outcome, Progress, adjust, chart, texture};
 use crate::capture::Frame;
 use crate::landmarks::{Face, LandmarkError, Landmarker, face_frame};
 use crate::mesh::Surface;
@@ -27,9 +27,14 @@ const NOTICED_AFTER_S: f64 = 0.4;
 const GONE_AFTER_S: f64 = 2.5;
 /// A head that is lost for this long when the frames end has gone too.
 const GONE_AT_END_S: f64 = 0.5;
+const KEYFRAME_SPACING_M: f32 = 0.005;
+/// Twice what the turns that are asked for need. Each takes a third of a megabyte.
+const MAX_KEYFRAMES: usize = 96;
 
 pub struct Session {
     fusion: Fusion,
+    /// Poses that lie well apart, from which to find the sensor's own error.
+    keyframes: Vec<Shot>,
     views: Views,
     features: Features,
     figures: Figures,
@@ -54,9 +59,10 @@ impl Session {
             .filter(|point| patch.depth_toward(*point).is_some_and(|z| (z - point.z).abs() < 0.003))
             .map(|point| patch.lens.project(point))
             .collect();
-        fusion.add(&patch, depth_from_head, &on_face, Moved::default());
+        fusion.add(&Shot { patch, depth_from_head, moved: Moved::default() }, &on_face);
         Self {
             fusion,
+            keyframes: Vec::new(),
             views: Views::default(),
             features: Features::default(),
             figures: Figures::default(),
@@ -79,8 +85,16 @@ impl Session {
         let eye_opening =
             self.features.watch(landmarker, frame, anatomy, colour_from_head, fit.jaw_moved)?;
         let moved = Moved { jaw: fit.jaw_moved, eyelids: self.features.blinking };
-        self.fusion.add(&patch, fit.depth_from_head, &fit.agreeing, moved);
-        self.views.offer(frame, &self.fusion, (&patch, &fit), moved, eye_opening);
+        let shot = Shot { patch, depth_from_head: fit.depth_from_head, moved };
+        self.fusion.add(&shot, &fit.agreeing);
+        self.views.offer(frame, &self.fusion, &shot, fit.hidden, eye_opening);
+        let is_new = self
+            .keyframes
+            .iter()
+            .all(|kept| shot.moved_from_m(&kept.depth_from_head) > KEYFRAME_SPACING_M);
+        if is_new && self.keyframes.len() < MAX_KEYFRAMES {
+            self.keyframes.push(shot);
+        }
 
         let figures = &mut self.figures;
         figures.tracked_frames += 1;
@@ -139,8 +153,10 @@ impl Session {
         Progress { cue, done, covered: covered.collect() }
     }
 
-    pub fn finish(self, frames: usize) -> Outcome {
-        let (relief, views) = (Relief::of(&self.fusion), self.views.finish());
+    pub fn finish(mut self, frames: usize) -> Outcome {
+        let mut views = self.views.finish();
+        adjust::adjust(&mut self.fusion, &self.keyframes, &mut views);
+        let relief = Relief::of(&self.fusion);
         let report = Report::on(Figures {
             frames,
             fused_frames: self.fusion.frames(),

@@ -3,27 +3,23 @@
 //! Broad colour is the mean of every view that sees a spot, with the light taken out, so it has no
 //! seams. Fine detail comes only from the few views that see it best, so it stays sharp.
 
-use glam::{IVec2, UVec2, Vec3, Vec4};
+use glam::{IVec2, Vec3, Vec4};
 use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::anatomy::Anatomy;
 use super::chart;
+use super::layer::Layer;
 use super::light::{Light, Sighting};
+use super::register;
 use super::relief::Relief;
 use super::views::View;
-use crate::mesh::{Grid, colour, raster, smoothstep};
+use crate::mesh::{Grid, colour};
 
 /// A quarter of a millimetre a texel: finer than a 720p camera sees from where it can measure.
 const TEXELS_PER_NODE: u32 = 4;
-/// A node is hidden by what is this much nearer on the scan itself,
-const BEHIND_SCAN_M: f32 = 0.004;
-/// or in the view's own depth picture, which is noisier.
-const BEHIND_MEASURED_M: f32 = 0.008;
 /// Views with less than this share of the best one's weight give no detail.
-const DETAIL_SHARE: f32 = 0.7;
-/// The portrait counts this much more, so that the middle of the face is one expression.
-const PORTRAIT_WEIGHT: f32 = 1.15;
+const DETAIL_SHARE: f32 = 0.4;
 /// The radius of the blur that parts broad colour from detail, in nodes.
 const BROAD_BLUR: usize = 4;
 /// The light is estimated at one node in this many,
@@ -31,18 +27,10 @@ const LIGHT_STRIDE: usize = 11;
 /// and from those within this of the nose tip, where there is little hair.
 const LIGHT_REACH_M: f32 = 0.1;
 
-/// What one view sees at each node.
-struct Layer {
-    colours: Grid<Vec3>,
-    weights: Grid<f32>,
-}
-
 /// `views` begins with the portrait.
 pub fn paint(relief: &Relief, anatomy: &Anatomy, views: &[View]) -> RgbaImage {
-    let triangles = relief.triangles();
-    let layers: Vec<Layer> = (views.par_iter().enumerate())
-        .map(|(index, view)| Layer::new(relief, &triangles, anatomy, view, index == 0))
-        .collect();
+    let layers = Layer::of_each(relief, anatomy, views);
+    let flows = register::flows(&layers);
     let factors = light_factors(relief, views, &layers);
 
     let sum_over_views = |value: &(dyn Fn(usize, IVec2) -> Vec4 + Sync)| {
@@ -78,11 +66,11 @@ pub fn paint(relief: &Relief, anatomy: &Anatomy, views: &[View]) -> RgbaImage {
     let size = chart::SIZE * TEXELS_PER_NODE;
     let texels = Grid::par_from_fn(size, |texel| {
         let place = (texel.as_vec2() + 0.5) / TEXELS_PER_NODE as f32 - 0.5;
-        let (node, point) = (texel / TEXELS_PER_NODE as i32, relief.points.sample(place));
-        let mut sum = Vec4::ZERO;
-        for (view, brush) in views.iter().zip(&brushes).filter(|(_, brush)| brush.at(node).w > 0.0)
-        {
-            let pixel = view.lens.project(view.colour_from_head.transform_point3(point));
+        let (node, mut sum) = (texel / TEXELS_PER_NODE as i32, Vec4::ZERO);
+        let painters = views.iter().zip(&brushes).zip(&flows);
+        for ((view, brush), flow) in painters.filter(|((_, brush), _)| brush.at(node).w > 0.0) {
+            let point = relief.points.sample(flow.source_of(place));
+            let pixel = view.lens.project(view.colour_from_head().transform_point3(point));
             sum += colour::sample_linear(&view.picture, pixel) * brush.sample(place);
         }
         colour::opaque(if sum.w > 0.0 { mean(&sum) } else { broad.sample(place) })
@@ -95,74 +83,13 @@ fn mean(sum: &Vec4) -> Vec3 {
     sum.truncate() / sum.w.max(1e-12)
 }
 
-impl Layer {
-    fn new(
-        relief: &Relief,
-        triangles: &[[u32; 3]],
-        anatomy: &Anatomy,
-        view: &View,
-        is_portrait: bool,
-    ) -> Self {
-        let projected = relief.points.map(|point| {
-            let point = view.colour_from_head.transform_point3(*point);
-            view.lens.project(point).extend(point.z)
-        });
-        let clear = clear_view(relief, triangles, view, &projected);
-        let camera = Vec3::from(view.colour_from_head.inverse().translation);
-        let weights = Grid::from_fn(chart::SIZE, |at| {
-            if !relief.inside.at(at) {
-                return 0.0;
-            }
-            let point = relief.points.at(at);
-            let facing = relief.normals.at(at).dot((camera - point).normalize()).max(0.0);
-            let role = if is_portrait { PORTRAIT_WEIGHT } else { 1.0 - anatomy.eye(point) };
-            // The portrait is all that the eyes have, even if they were shut in it.
-            let trust = if is_portrait { 1.0 } else { anatomy.trust(point, view.moved) };
-            facing.powi(2) * clear.at(at) * role * trust
-        });
-        let colours = projected.zip(&weights, |pixel, weight| match weight {
-            0.0 => Vec3::ZERO,
-            _ => colour::sample_linear(&view.picture, pixel.truncate()).truncate(),
-        });
-        Self { colours, weights }
-    }
-}
-
-/// From 0 to 1: how surely a view sees each node. It falls to 0 a little short of whatever hides one.
-fn clear_view(
-    relief: &Relief,
-    triangles: &[[u32; 3]],
-    view: &View,
-    projected: &Grid<Vec3>,
-) -> Grid<f32> {
-    /// The scan's own shadows are found at this share of the picture's size.
-    const SCALE: Vec3 = Vec3::new(0.5, 0.5, 1.0);
-    let coarse = projected.map(|pixel| *pixel * SCALE);
-    let size: UVec2 = (view.lens.size.as_vec2() * SCALE.truncate()).as_uvec2();
-    let mut nearest_m = Grid::filled(size, f32::MAX);
-    raster::cover(size, &coarse, triangles, |pixel, fragment| {
-        nearest_m[pixel] = nearest_m[pixel].min(fragment.depth);
-    });
-    let hidden = Grid::from_fn(chart::SIZE, |at| {
-        let pixel = coarse.at(at);
-        // Outside the picture the nearest depth is zero, which hides the node.
-        let behind_scan =
-            pixel.z > nearest_m.at((pixel.truncate() + 0.5).floor().as_ivec2()) + BEHIND_SCAN_M;
-        let point = view.depth_from_head.transform_point3(relief.points.at(at));
-        let measured_m = view.patch.depth_m.at((view.patch.lens.project(point) + 0.5).as_ivec2());
-        let behind_measured = measured_m > 0.0 && point.z > measured_m + BEHIND_MEASURED_M;
-        f32::from(relief.inside.at(at) && (behind_scan || behind_measured))
-    });
-    hidden.blurred(2).map(|share| smoothstep(0.25, 0.0, *share))
-}
-
 /// For each view and node, what the light and the exposure multiplied its colour by.
 fn light_factors(relief: &Relief, views: &[View], layers: &[Layer]) -> Vec<Grid<f32>> {
     /// Oblique sightings suffer most from any error in the pose.
     const LEAST_WEIGHT: f32 = 0.15;
     let normals = relief.normals.blurred(1).map(|normal| normal.normalize_or(Vec3::Z));
     let normal =
-        |view: usize, node: usize| views[view].colour_from_head.transform_vector3(normals[node]);
+        |view: usize, node: usize| views[view].colour_from_head().transform_vector3(normals[node]);
     let sightings = |node: usize| {
         let seen =
             layers.iter().enumerate().filter(|(_, layer)| layer.weights[node] > LEAST_WEIGHT);

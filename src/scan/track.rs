@@ -52,15 +52,16 @@ pub struct Fit {
 }
 
 /// A probe and what the camera measured along its ray.
-struct Match<'a> {
-    probe: &'a Probe,
+pub struct Match<'a> {
+    pub probe: &'a Probe,
+
     measured: Vec3,
     /// Along the ray; negative if the measurement is nearer.
-    gap_m: f32,
+    pub gap_m: f32,
 }
 
 impl Match<'_> {
-    fn error_m(&self) -> f32 {
+    pub fn error_m(&self) -> f32 {
         self.probe.normal.dot(self.measured - self.probe.point)
     }
 }
@@ -105,7 +106,7 @@ pub fn facing(probes: &[Probe], depth_from_head: Affine3A) -> impl Iterator<Item
     probes.iter().filter(move |probe| probe.normal.dot(toward_camera) > LEAST_FACING)
 }
 
-fn matches<'a>(
+pub fn matches<'a>(
     probes: &'a [Probe],
     patch: &'a Patch,
     depth_from_head: Affine3A,

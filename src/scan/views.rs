@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Vec2, Vec3};
 use image::RgbImage;
 
-use super::anatomy::Moved;
 use super::fuse::Fusion;
-use super::patch::Patch;
-use super::track::Fit;
+use super::patch::Shot;
 use crate::capture::{Frame, Lens};
 use crate::mesh::{centroid, colour};
 
@@ -27,14 +25,18 @@ const PORTRAIT_DEG: f32 = 15.0;
 pub struct View {
     pub picture: RgbImage,
     pub lens: Lens,
-    pub colour_from_head: Affine3A,
+    colour_from_depth: Affine3A,
     /// Tells what hid the face.
-    pub patch: Patch,
-    pub depth_from_head: Affine3A,
-    pub moved: Moved,
+    pub shot: Shot,
     /// Linear luminance of the face.
     pub brightness: f32,
     merit: f32,
+}
+
+impl View {
+    pub fn colour_from_head(&self) -> Affine3A {
+        self.colour_from_depth * self.shot.depth_from_head
+    }
 }
 
 #[derive(Default)]
@@ -47,17 +49,17 @@ pub struct Views {
 }
 
 impl Views {
-    /// Keeps the frame if it is the best from its direction. `eye_opening` is given where it was
-    /// measured on this very frame.
+    /// Keeps the frame if it is the best from its direction. `hidden` is the share of the face that
+    /// something hides, and `eye_opening` is given where it was measured on this very frame.
     pub fn offer(
         &mut self,
         frame: &Frame,
         fusion: &Fusion,
-        (patch, fit): (&Patch, &Fit),
-        moved: Moved,
+        shot: &Shot,
+        hidden: f32,
         eye_opening: Option<f32>,
     ) {
-        let colour_from_head = frame.calibration.colour_from_depth * fit.depth_from_head;
+        let colour_from_head = frame.calibration.colour_from_depth * shot.depth_from_head;
         let brightness = brightness(frame, fusion, colour_from_head);
         let (last_pose, last_brightness) =
             self.last.replace((colour_from_head, brightness)).unwrap_or((colour_from_head, 0.0));
@@ -65,10 +67,10 @@ impl Views {
         let steady = (brightness - last_brightness).abs() < STEADY_EXPOSURE * brightness;
         let unless = |fault: bool, share: f32| if fault { share } else { 1.0 };
         let merit = brightness.max(f32::EPSILON) / (1.0 + (motion_m / HALF_MERIT_MOTION_M).powi(2))
-            * (1.0 - fit.hidden).powi(8)
+            * (1.0 - hidden).powi(8)
             * unless(!steady, 0.2)
-            * unless(moved.jaw, 0.1)
-            * unless(moved.eyelids, 0.5);
+            * unless(shot.moved.jaw, 0.1)
+            * unless(shot.moved.eyelids, 0.5);
 
         let view = |merit: f32| {
             let lens = &frame.calibration.colour;
@@ -79,10 +81,8 @@ impl Views {
             (size.min_element() > 0).then(|| View {
                 picture: picture.to_image(),
                 lens: lens.cropped(corner, size),
-                colour_from_head,
-                patch: patch.clone(),
-                depth_from_head: fit.depth_from_head,
-                moved,
+                colour_from_depth: frame.calibration.colour_from_depth,
+                shot: shot.clone(),
                 brightness,
                 merit,
             })

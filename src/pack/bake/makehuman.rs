@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use flate2::read::GzDecoder;
 use glam::{Vec2, Vec3};
 use serde::Deserialize;
 
@@ -101,9 +100,9 @@ fn add_children(
     Ok(())
 }
 
-pub fn morph(gzipped: &[u8]) -> Result<Morph> {
+pub fn morph(target: impl std::io::Read) -> Result<Morph> {
     let mut morph = Morph::new();
-    for line in std::io::read_to_string(GzDecoder::new(gzipped))?.lines() {
+    for line in std::io::read_to_string(target)?.lines() {
         if let [vertex, x, y, z] = line.split_whitespace().collect::<Vec<_>>()[..] {
             morph.push((vertex.parse()?, metres([x.parse()?, y.parse()?, z.parse()?])));
         }

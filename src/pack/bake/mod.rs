@@ -7,6 +7,8 @@ mod makehuman;
 mod network;
 mod onnx;
 
+use flate2::read::GzDecoder;
+
 use super::PackError;
 use super::archive::Files;
 use super::packages::{Bake, Take};
@@ -34,7 +36,10 @@ fn bake(kind: Bake, inputs: &[&[u8]]) -> Result<Vec<u8>> {
         (Bake::Figure, [obj, rig, weights]) => {
             postcard::to_stdvec(&makehuman::figure(obj, rig, weights)?)?
         }
-        (Bake::Morph, [target]) => postcard::to_stdvec(&makehuman::morph(target)?)?,
+        (Bake::Morph, [gzipped]) => {
+            postcard::to_stdvec(&makehuman::morph(GzDecoder::new(*gzipped))?)?
+        }
+        (Bake::Expression, [target]) => postcard::to_stdvec(&makehuman::morph(*target)?)?,
         (Bake::Proxy, [json]) => postcard::to_stdvec(&makehuman::proxy(json)?)?,
         (Bake::Texture | Bake::Mocap, [bytes]) => bytes.to_vec(),
         _ => return Err("the package list gives it the wrong number of files".into()),

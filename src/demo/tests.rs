@@ -1,0 +1,171 @@
+//! Guidance and scanning, held against the demo visitors, whose true shape and colour are known.
+
+use glam::Vec3;
+
+use super::truth::Errors;
+use super::*;
+use crate::guide::{Guide, Hint, Observation};
+use crate::landmarks::{Follower, Landmarker};
+use crate::mesh::{Surface, corners};
+use crate::scan::{Outcome, Refusal, Scanner};
+
+pub fn visitor(name: &str) -> Visitor {
+    Visitor::new(crate::character::for_tests(), Appearance::named(name).unwrap()).unwrap()
+}
+
+/// Brisk, to keep the tests quick.
+pub fn turn() -> Vec<Moment> {
+    let turns =
+        [(0.4, 0.0, 0.0), (0.5, 34.0, 0.0), (0.9, -34.0, 0.0), (0.5, 0.0, -13.0), (0.4, 0.0, 11.0)];
+    Moment::through(&turns.map(|(seconds, left, down)| (seconds, Moment::turned(left, down))))
+}
+
+pub fn scan(visitor: &Visitor, moments: Vec<Moment>) -> Outcome {
+    let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
+    let mut scanner = Scanner::new(&landmarker);
+    film(visitor.clone(), moments).for_each(|frame| scanner.push(&frame.unwrap()).unwrap());
+    scanner.finish()
+}
+
+/// Scans a turn in which `change` has altered each frame.
+fn errors(name: &str, change: impl Fn(usize, &mut Moment)) -> Errors {
+    let (visitor, mut moments) = (visitor(name), turn());
+    moments.iter_mut().enumerate().for_each(|(frame, moment)| change(frame, moment));
+    Errors::of(&scan(&visitor, moments).scan.unwrap().surface, visitor.head(), |_| true)
+}
+
+#[track_caller]
+fn assert_faithful(errors: &Errors) {
+    eprintln!("{:?} {errors:?}", std::thread::current().name());
+    assert!(
+        errors.covered > 0.999 && errors.median_mm < 0.22 && errors.worst_mm < 1.2,
+        "{errors:?}"
+    );
+    assert!(errors.median_colour < 0.04 && errors.worst_colour < 0.5, "{errors:?}");
+}
+
+fn last_hint(name: &str, moment: Moment) -> Hint {
+    let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
+    let (mut follower, mut guide) = (Follower::default(), Guide::default());
+    let hints = film(visitor(name), [moment; 8]).map(|frame| {
+        let frame = frame.unwrap();
+        let face = follower.follow(&landmarker, &frame).unwrap();
+        guide.advise(&Observation::of(&frame, face.as_ref()))
+    });
+    hints.last().unwrap()
+}
+
+#[test]
+fn every_visitor_in_place_is_ready() {
+    for Appearance { name, .. } in Appearance::all() {
+        assert_eq!(last_hint(name, Moment::IN_PLACE), Hint::Ready, "{name}");
+    }
+}
+
+#[test]
+fn it_is_the_light_that_is_too_dark_or_bright_and_never_the_skin() {
+    let lit = |light| Moment { light, ..Moment::IN_PLACE };
+    for name in ["dark", "pale"] {
+        assert_eq!(last_hint(name, lit(0.5)), Hint::Ready, "{name}");
+        assert_eq!(last_hint(name, lit(0.04)), Hint::TooDark, "{name}");
+    }
+    assert_eq!(last_hint("pale", lit(3.0)), Hint::TooBright);
+}
+
+#[test]
+fn bystander_in_the_middle_does_not_take_over_from_a_nearer_visitor() {
+    let aside = Moment::at(Vec3::new(0.12, 0.015, 0.43));
+    let watched = Moment { bystander_m: Some(Vec3::new(-0.06, 0.0, 0.75)), ..aside };
+    assert_eq!(last_hint("marked", watched), Hint::MoveRight);
+}
+
+#[test]
+fn shape_is_true_and_the_lamp_is_taken_out_of_the_colour() {
+    assert_faithful(&errors("marked", |_, _| {}));
+}
+
+#[test]
+fn dark_skin_scans_as_well() {
+    assert_faithful(&errors("dark", |_, _| {}));
+}
+
+#[test]
+fn passing_hand_and_bystander_leave_no_trace() {
+    assert_faithful(&errors("marked", |frame, moment| {
+        moment.bystander_m = Some(Vec3::new(0.2, 0.0, 0.7));
+        moment.hand_m = (frame > 8).then(|| Vec3::new(0.009 * (frame as f32 - 32.0), 0.04, 0.38));
+    }));
+}
+
+#[test]
+fn talking_leaves_the_mouth_as_it_began() {
+    assert_faithful(&errors("marked", |frame, moment| {
+        moment.jaw = 0.4 * (0.25 * frame.saturating_sub(12) as f32).sin().powi(2);
+    }));
+}
+
+#[test]
+fn exposure_that_settles_and_then_wanders_leaves_no_seam() {
+    assert_faithful(&errors("marked", |frame, moment| {
+        let frame = frame as f32;
+        moment.light = (0.25 + frame / 8.0).min(1.0) * (1.0 + 0.15 * (frame / 12.0).sin());
+    }));
+}
+
+#[test]
+fn head_that_is_lost_is_found_again_somewhere_else() {
+    assert_faithful(&errors("marked", |frame, moment| match frame {
+        ..36 => {}
+        36..40 => moment.place_m.x = 2.0,
+        _ => moment.place_m += Vec3::new(0.05, -0.03, 0.04),
+    }));
+}
+
+#[test]
+fn visitor_who_never_turns_gets_a_scan_and_advice() {
+    let visitor = visitor("marked");
+    let Outcome { scan, report } = scan(&visitor, Moment::through(&[(1.0, Moment::IN_PLACE)]));
+    assert!(report.advice.contains(&"Turn further to your left."));
+    let errors = Errors::of(&scan.unwrap().surface, visitor.head(), |_| true);
+    assert!(errors.covered > 0.999 && errors.median_mm < 0.5, "{errors:?}");
+}
+
+#[test]
+fn nobody_and_someone_who_leaves_are_refused() {
+    let gone = Moment::at(Vec3::new(2.0, 0.0, 0.6));
+    let refusal = |moments: &[_]| scan(&visitor("marked"), moments.to_vec()).scan.unwrap_err();
+    assert_eq!(refusal(&[gone; 3]), Refusal::NoFace);
+    assert_eq!(refusal(&[[Moment::IN_PLACE; 20], [gone; 20]].concat()), Refusal::LeftEarly);
+}
+
+/// How far the worst vertex of the face stands out from the middle of its neighbours.
+fn sharpest_m(Surface { mesh, .. }: &Surface) -> f32 {
+    let mut around = vec![glam::Vec4::ZERO; mesh.positions.len()];
+    for &triangle in &mesh.triangles {
+        let sum = corners(&mesh.positions, triangle).iter().sum::<Vec3>().extend(3.0);
+        triangle.into_iter().for_each(|vertex| around[vertex as usize] += sum);
+    }
+    let inner = mesh.positions.iter().zip(around).filter(|(_, sum)| sum.w == 18.0);
+    inner.map(|(point, sum)| point.distance(sum.truncate() / sum.w)).fold(0.0, f32::max)
+}
+
+#[test]
+fn glasses_fringes_beards_and_scarves_leave_no_hole_or_spike() {
+    type Bare = fn(Vec3) -> bool;
+    let cases: [(&str, Bare); 4] = [
+        ("glasses", |_| true),
+        ("fringe", |point| point.y < 0.05),
+        ("beard", |point| point.y > 0.005),
+        ("scarf", |point| point.truncate().length() < 0.05),
+    ];
+    for (name, bare) in cases {
+        let visitor = visitor(name);
+        let face = scan(&visitor, turn()).scan.unwrap().surface;
+        let (whole, bare) =
+            (Errors::of(&face, visitor.head(), |_| true), Errors::of(&face, visitor.head(), bare));
+        eprintln!("{name} {whole:?} {bare:?} {}", sharpest_m(&face));
+        assert!(whole.covered > 0.999 && whole.worst_mm < 12.0, "{name}: {whole:?}");
+        assert!(bare.median_mm < 0.3 && bare.worst_mm < 4.0, "{name}: {bare:?}");
+        assert!(sharpest_m(&face) < 0.003, "{name}: {}", sharpest_m(&face));
+    }
+}

@@ -1,0 +1,92 @@
+//! Lays each view on the chart: what it shows at each node, and how well it sees it.
+
+use glam::{UVec2, Vec3};
+use rayon::prelude::*;
+
+use super::anatomy::Anatomy;
+use super::chart;
+use super::relief::Relief;
+use super::views::View;
+use crate::mesh::{Grid, colour, raster, smoothstep};
+
+/// A node is hidden by what is this much nearer on the scan itself,
+const BEHIND_SCAN_M: f32 = 0.004;
+/// or in the view's own depth picture, which is noisier.
+const BEHIND_MEASURED_M: f32 = 0.008;
+/// The portrait counts this much more, so that the middle of the face is one expression.
+const PORTRAIT_WEIGHT: f32 = 1.15;
+
+pub struct Layer {
+    pub colours: Grid<Vec3>,
+    pub weights: Grid<f32>,
+}
+
+impl Layer {
+    /// `views` begins with the portrait.
+    pub fn of_each(relief: &Relief, anatomy: &Anatomy, views: &[View]) -> Vec<Self> {
+        let triangles = relief.triangles();
+        (views.par_iter().enumerate())
+            .map(|(index, view)| Self::new(relief, &triangles, anatomy, view, index == 0))
+            .collect()
+    }
+
+    fn new(
+        relief: &Relief,
+        triangles: &[[u32; 3]],
+        anatomy: &Anatomy,
+        view: &View,
+        is_portrait: bool,
+    ) -> Self {
+        let projected = relief.points.map(|point| {
+            let point = view.colour_from_head().transform_point3(*point);
+            view.lens.project(point).extend(point.z)
+        });
+        let clear = clear_view(relief, triangles, view, &projected);
+        let camera = Vec3::from(view.colour_from_head().inverse().translation);
+        let weights = Grid::from_fn(chart::SIZE, |at| {
+            if !relief.inside.at(at) {
+                return 0.0;
+            }
+            let point = relief.points.at(at);
+            let facing = relief.normals.at(at).dot((camera - point).normalize()).max(0.0);
+            let role = if is_portrait { PORTRAIT_WEIGHT } else { 1.0 - anatomy.eye(point) };
+            // The portrait is all that the eyes have, even if they were shut in it.
+            let trust = if is_portrait { 1.0 } else { anatomy.trust(point, view.shot.moved) };
+            facing.powi(2) * clear.at(at) * role * trust
+        });
+        let colours = projected.zip(&weights, |pixel, weight| match weight {
+            0.0 => Vec3::ZERO,
+            _ => colour::sample_linear(&view.picture, pixel.truncate()).truncate(),
+        });
+        Self { colours, weights }
+    }
+}
+
+/// From 0 to 1: how surely a view sees each node. It falls to 0 a little short of whatever hides one.
+fn clear_view(
+    relief: &Relief,
+    triangles: &[[u32; 3]],
+    view: &View,
+    projected: &Grid<Vec3>,
+) -> Grid<f32> {
+    /// The scan's own shadows are found at this share of the picture's size.
+    const SCALE: Vec3 = Vec3::new(0.5, 0.5, 1.0);
+    let coarse = projected.map(|pixel| *pixel * SCALE);
+    let size: UVec2 = (view.lens.size.as_vec2() * SCALE.truncate()).as_uvec2();
+    let mut nearest_m = Grid::filled(size, f32::MAX);
+    raster::cover(size, &coarse, triangles, |pixel, fragment| {
+        nearest_m[pixel] = nearest_m[pixel].min(fragment.depth);
+    });
+    let hidden = Grid::from_fn(chart::SIZE, |at| {
+        let pixel = coarse.at(at);
+        // Outside the picture the nearest depth is zero, which hides the node.
+        let behind_scan =
+            pixel.z > nearest_m.at((pixel.truncate() + 0.5).floor().as_ivec2()) + BEHIND_SCAN_M;
+        let point = view.shot.depth_from_head.transform_point3(relief.points.at(at));
+        let measured_m =
+            view.shot.patch.depth_m.at((view.shot.patch.lens.project(point) + 0.5).as_ivec2());
+        let behind_measured = measured_m > 0.0 && point.z > measured_m + BEHIND_MEASURED_M;
+        f32::from(relief.inside.at(at) && (behind_scan || behind_measured))
+    });
+    hidden.blurred(2).map(|share| smoothstep(0.25, 0.0, *share))
+}
