@@ -8,10 +8,10 @@ use crate::mesh::{Grid, Mesh, quantile};
 
 /// A node with less weight was only glimpsed at a slant, beside a hole.
 const LEAST_WEIGHT: f32 = 0.05;
-/// A node this far above most of its neighbours is a spike, or the rim of a pair of glasses.
-const SPIKE_M: f32 = 0.002;
-/// One this far below them is deeper than any crease.
-const PIT_M: f32 = 0.005;
+/// A node this far from most of its neighbours is a spike, or the rim of a pair of glasses.
+const SPIKE_M: f32 = 0.004;
+/// A face has steps only below this height: at the nostrils and the lips.
+const STEPS_BELOW_M: f32 = 0.008;
 /// The neighbours are up to this many nodes away: over twice the width of such a rim.
 const SPIKE_REACH: i32 = 4;
 /// The radius of the blur that rounds the outline and closes notches in it, in nodes.
@@ -39,8 +39,10 @@ impl Relief {
     pub fn of(fusion: &Fusion) -> Self {
         let Fusion { chart, nodes, .. } = fusion;
         let raw_m = nodes.map(|node| if node.weight > LEAST_WEIGHT { node.radius_m } else { 0.0 });
-        let measured =
-            Grid::par_from_fn(chart::SIZE, |at| raw_m.at(at) > 0.0 && !is_spike(&raw_m, at));
+        let measured = Grid::par_from_fn(chart::SIZE, |at| {
+            let height_m = chart.point(at.as_vec2(), raw_m.at(at)).y;
+            raw_m.at(at) > 0.0 && !is_spike(&raw_m, at, height_m < STEPS_BELOW_M)
+        });
         let inside = outline(&measured, chart.locate(Vec3::ZERO).0.as_ivec2());
         let filled_m = fill(&raw_m, &measured, &inside);
         // Twice the blur less the blur of it takes out noise, without a blur's shrinking of the nose.
@@ -120,16 +122,18 @@ impl Relief {
     }
 }
 
-fn is_spike(radius_m: &Grid<f32>, at: IVec2) -> bool {
-    let steps = || (-SPIKE_REACH..=SPIKE_REACH).step_by(2);
-    // Whatever lies between two opposite neighbours is a slope or a step, however steep.
+/// Compares a node with the middle of each pair of opposite neighbours, which is blind to slope.
+/// Among `steps`, such as the edge of a nostril, anything between the two will do.
+fn is_spike(radius_m: &Grid<f32>, at: IVec2, steps: bool) -> bool {
+    let reaches = || (-SPIKE_REACH..=SPIKE_REACH).step_by(2);
+    let pairs = reaches().flat_map(|y| reaches().map(move |x| IVec2::new(x, y))).take(12);
     let here_m = radius_m.at(at);
-    let beyond =
-        steps().flat_map(|y| steps().map(move |x| IVec2::new(x, y))).take(12).filter_map(|step| {
-            let [a, b] = [at + step, at - step].map(|at| radius_m.at(at));
-            (a > 0.0 && b > 0.0).then(|| here_m - here_m.clamp(a.min(b), a.max(b)))
-        });
-    quantile(beyond, 0.5).is_none_or(|beyond_m| !(-PIT_M..SPIKE_M).contains(&beyond_m))
+    let beyond = pairs.filter_map(|reach| {
+        let [a, b] = [at + reach, at - reach].map(|at| radius_m.at(at));
+        let expected_m = if steps { here_m.clamp(a.min(b), a.max(b)) } else { a.midpoint(b) };
+        (a > 0.0 && b > 0.0).then_some(here_m - expected_m)
+    });
+    quantile(beyond, 0.5).is_none_or(|beyond_m| beyond_m.abs() > SPIKE_M)
 }
 
 /// The one rounded piece around the nose that the measured nodes make, with its holes.

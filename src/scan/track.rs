@@ -54,7 +54,6 @@ pub struct Fit {
 /// A probe and what the camera measured along its ray.
 pub struct Match<'a> {
     pub probe: &'a Probe,
-
     measured: Vec3,
     /// Along the ray; negative if the measurement is nearer.
     pub gap_m: f32,
