@@ -9,11 +9,12 @@ struct Vertex {
 
 @group(0) @binding(0) var<storage, read_write> vertices: array<Vertex>;
 
+// Leaves each vertex's displacement in place of its position.
 @compute @workgroup_size(64)
 fn displace(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&vertices) {
         let vertex = vertices[id.x];
-        vertices[id.x].position = displaced(vertex.position, vertex.normal, vec2f(vertex.u, vertex.v));
+        vertices[id.x].position = displacement(vertex.position, vertex.normal, vec2f(vertex.u, vertex.v));
     }
 }
 

@@ -6,12 +6,16 @@
 const VIEWS = 3;
 // A map whose surface is further than this from a point is showing something else.
 const SAME_SURFACE_M = 0.006;
-const DETAIL_REPEATS = vec2f(28.0, 16.0);
+const DETAIL_REPEATS = vec2f(9.0, 5.0);
 
 struct Face {
     map_from_figure: array<mat4x4f, VIEWS>,
     // The two skin tones, in linear RGB.
     tones: array<vec4f, 2>,
+    // The change of hue, saturation and lightness.
+    grade: mat4x4f,
+    // From 0, which shows none of the scan's colour, to 1.
+    strength: f32,
 }
 
 @group(1) @binding(0) var<uniform> face: Face;
@@ -54,7 +58,8 @@ fn sample_map(view: i32, position: vec3f, normal: vec3f) -> Sample {
     return Sample(colour.rgb / covered, toward_viewer * gap_m, trust, squareness * squareness * near * unhidden * trust);
 }
 
-fn displaced(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
+// From a point of the head to the scan.
+fn displacement(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     var offset = vec3f();
     var weight = 0.0;
     var trust = 0.0;
@@ -67,7 +72,7 @@ fn displaced(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     // A fold that no map looks into, such as a nostril, stays where the landmarks put it.
     let total = weight + 0.01;
     let control = textureSampleLevel(control_map, clamped, uv, 0.0).r;
-    return position + offset / total * control * trust / total;
+    return offset / total * control * trust / total;
 }
 
 // The head's own skin. Half grey is neutral in the feature and detail maps.
@@ -80,8 +85,8 @@ fn own_skin(uv: vec2f) -> vec3f {
 // The linear colour of a point that has been displaced.
 fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     let own = own_skin(uv);
-    let control = textureSample(control_map, clamped, uv).g;
-    if control == 0.0 {
+    let control = textureSample(control_map, clamped, uv);
+    if control.g == 0.0 {
         return own;
     }
     var colour = vec3f();
@@ -95,5 +100,6 @@ fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
         trust += sample.trust * say;
         weight += say;
     }
-    return mix(own, colour / weight, control * trust / weight);
+    let graded = mix(colour, max((face.grade * vec4f(colour, 0.0)).rgb, vec3f()), control.b);
+    return mix(own, graded / weight, face.strength * control.g * trust / weight);
 }

@@ -10,6 +10,7 @@ struct Varyings {
     @location(1) uv: vec2f,
     @location(2) trust: f32,
     @location(3) height_m: f32,
+    @location(4) gain: vec3f,
 }
 
 struct Maps {
@@ -25,16 +26,17 @@ fn place(
     @location(1) normal: vec3f,
     @location(2) uv: vec2f,
     @location(3) trust: f32,
+    @location(4) gain: vec3f,
 ) -> Varyings {
     let in_map = (map_from_figure * vec4f(position, 1.0)).xyz;
     let clip = vec4f(in_map.xy / MAP_REACH_M, 0.5 - in_map.z / (4.0 * MAP_REACH_M), 1.0);
-    return Varyings(clip, (map_from_figure * vec4f(normal, 0.0)).xyz, uv, trust, in_map.z);
+    return Varyings(clip, (map_from_figure * vec4f(normal, 0.0)).xyz, uv, trust, in_map.z, gain);
 }
 
 @fragment
 fn record(in: Varyings) -> Maps {
     // An edited scan may be inside out; the side that is seen is the outside.
     let normal = normalize(in.normal) * sign(in.normal.z);
-    let colour = textureSample(scan_texture, scan_sampler, in.uv).rgb;
+    let colour = textureSample(scan_texture, scan_sampler, in.uv).rgb * in.gain;
     return Maps(vec4f(in.height_m, in.trust, normal.xy), vec4f(colour, 1.0));
 }

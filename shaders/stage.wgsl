@@ -1,6 +1,7 @@
 // Draws the stage: a backdrop, a floor, and a skinned avatar under soft portrait light.
 
 const MAX_JOINTS = 128;
+const EXPRESSIONS = 52;
 
 // The lamps follow the camera, so every side of the avatar is lit as kindly.
 const KEY = vec3f(0.62, 0.585, 0.54);
@@ -17,6 +18,8 @@ struct Scene {
     eye: vec4f,
     // The directions to the key, fill and rim lamps. The first's w is a shadow texel's width.
     lamps: array<vec4f, 3>,
+    // The number and the strength of each expression that shows, and then zeros.
+    expressions: array<vec4f, EXPRESSIONS>,
     posed_from_rest: array<mat4x4f, MAX_JOINTS>,
 }
 
@@ -35,6 +38,7 @@ struct Material {
 @group(2) @binding(0) var<uniform> material: Material;
 @group(2) @binding(1) var albedo_map: texture_2d<f32>;
 @group(2) @binding(2) var albedo_sampler: sampler;
+@group(2) @binding(3) var expression_table: texture_2d<f32>;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -42,6 +46,8 @@ struct Vertex {
     @location(2) uv: vec2f,
     @location(3) joints: vec4u,
     @location(4) weights: vec4f,
+    // Two words with a bit for each expression that moves it, and the first one's place in the table.
+    @location(5) expressions: vec3u,
 }
 
 struct Varyings {
@@ -51,7 +57,26 @@ struct Varyings {
     @location(2) uv: vec2f,
 }
 
-fn posed(vertex: Vertex, clip_from_model: mat4x4f) -> Varyings {
+fn expressing(neutral: Vertex) -> Vertex {
+    var vertex = neutral;
+    let moved_by = vertex.expressions.xy;
+    let width = textureDimensions(expression_table).x;
+    for (var i = 0; i < EXPRESSIONS && any(moved_by != vec2u()) && scene.expressions[i].y != 0.0; i++) {
+        let number = u32(scene.expressions[i].x);
+        let bit = 1u << (number % 32u);
+        if (select(moved_by.x, moved_by.y, number >= 32u) & bit) != 0u {
+            let earlier = countOneBits(moved_by & select(vec2u(bit - 1u, 0u), vec2u(~0u, bit - 1u), number >= 32u));
+            let entry = 2u * (vertex.expressions.z + earlier.x + earlier.y);
+            let texel = vec2u(entry % width, entry / width);
+            vertex.position += textureLoad(expression_table, texel, 0).xyz * scene.expressions[i].y;
+            vertex.normal += textureLoad(expression_table, texel + vec2u(1u, 0u), 0).xyz * scene.expressions[i].y;
+        }
+    }
+    return vertex;
+}
+
+fn posed(neutral: Vertex, clip_from_model: mat4x4f) -> Varyings {
+    let vertex = expressing(neutral);
     let skin = scene.posed_from_rest[vertex.joints.x] * vertex.weights.x
         + scene.posed_from_rest[vertex.joints.y] * vertex.weights.y
         + scene.posed_from_rest[vertex.joints.z] * vertex.weights.z

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::character::adjustments::Adjustments;
 use crate::character::wardrobe::WARDROBE;
 use crate::motion::Show;
 
@@ -12,6 +13,8 @@ pub struct Look {
     pub show: String,
     /// Varies the show. The same seed gives the same motion.
     pub seed: u64,
+    #[serde(default)]
+    pub adjustments: Adjustments,
 }
 
 impl Default for Look {
@@ -21,6 +24,7 @@ impl Default for Look {
             outfit: WARDROBE.outfit[0].name.clone(),
             show: Show::names().next().unwrap_or_default().into(),
             seed: 1,
+            adjustments: Adjustments::default(),
         }
     }
 }

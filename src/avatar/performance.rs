@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use super::Avatar;
+use super::{Avatar, mien};
+use crate::character::expression::Expression;
 use crate::mesh::Surface;
 use crate::sway::{Chain, STEP_S, Sphere};
 
@@ -27,13 +28,20 @@ pub struct Performance {
     reached: Option<(i64, Affine3A)>,
     /// For each joint and then each bone of hair: where it takes a point of the resting avatar.
     palette: Vec<Affine3A>,
+    /// What the face shows. Seeking sets it, and it may then be changed.
+    pub expression: Expression,
 }
 
 impl Performance {
     /// Begins at a moment of the show.
     pub fn at(avatar: Arc<Avatar>, time_s: f64) -> Self {
-        let mut performance =
-            Self { chains: avatar.chains.clone(), avatar, reached: None, palette: Vec::new() };
+        let mut performance = Self {
+            chains: avatar.chains.clone(),
+            avatar,
+            reached: None,
+            palette: Vec::new(),
+            expression: Expression::NEUTRAL,
+        };
         performance.seek(time_s);
         performance
     }
@@ -51,6 +59,8 @@ impl Performance {
         self.reached = Some((wanted, head));
 
         self.palette = self.body_at(time_s);
+        let to_audience = self.model_from_face().inverse().transform_vector3(Vec3::Z);
+        self.expression = mien::at(time_s, self.avatar.look.seed, to_audience);
         // The hair is up to a step old, and is carried along with the head for the rest.
         let since = self.palette[self.avatar.head_joint] * head.inverse();
         self.palette.extend(
@@ -75,6 +85,11 @@ impl Performance {
     pub fn surfaces(&self) -> Vec<Surface> {
         let posed = self.avatar.parts.iter().map(|part| {
             let mut surface = part.surface.clone();
+            for (all, strength) in part.expressions.iter().zip(self.expression.0) {
+                all.iter().for_each(|moved| {
+                    surface.mesh.positions[moved.vertex] += moved.position * strength
+                });
+            }
             for (position, influence) in surface.mesh.positions.iter_mut().zip(&part.influences) {
                 let moved = influence
                     .joints

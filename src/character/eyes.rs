@@ -75,7 +75,8 @@ impl Eyeball {
             // The white is pinker and darker toward the corners.
             let corner = Vec3::ONE.lerp(Vec3::new(0.75, 0.5, 0.46), smoothstep(1.3, 2.4, radius));
             let iris = (iris * fibre * limbus).lerp(Vec3::splat(0.002), 1.0 - outside_pupil);
-            iris.lerp(white * corner, smoothstep(0.95, 1.1, radius).powi(2))
+            let under_lid = 1.0 - 0.6 * smoothstep(0.0, -0.35, offset.y);
+            iris.lerp(white * corner, smoothstep(0.95, 1.1, radius).powi(2)) * under_lid
         }))
     }
 }

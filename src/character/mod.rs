@@ -4,6 +4,8 @@
 //! shoe, is a weighted sum of those, so one change of shape refits it all. This module works in the
 //! figure's own space: metres, +Y up, +Z forward, the origin at the hips.
 
+pub mod adjustments;
+pub mod expression;
 mod eyes;
 mod piece;
 mod skin;
@@ -16,12 +18,13 @@ use glam::Vec3;
 use image::RgbaImage;
 use serde::Deserialize;
 
+use self::adjustments::{Adjustments, CONTROLS, Group, Recipe};
 pub use self::eyes::Eyeball;
 pub use self::piece::{Influence, Piece, Points};
 pub use self::skin::Skin;
 use self::wardrobe::Garment;
 use crate::mesh::{Surface, centroid, nearest};
-use crate::pack::{Figure, Pack, PackError};
+use crate::pack::{EXPRESSIONS, Figure, Morph, Pack, PackError};
 
 const ANCHORS: &str = include_str!("../../assets/anchors.json");
 const SKIN_TEXTURE: &str = "young_lightskinned_male_diffuse";
@@ -41,6 +44,8 @@ pub struct Character {
     pub atlas: RgbaImage,
     /// The 468 landmarks, fixed to the skin.
     pub anchors: Points,
+    /// In the order of [`EXPRESSIONS`].
+    pub expressions: Vec<Morph>,
 }
 
 /// A garment or a hairstyle, ready to be fitted to a shape.
@@ -62,7 +67,10 @@ impl Character {
             let point = figure.positions[NOSE_TIP_VERTEX] + point_mm / 1000.0;
             nearest(&head, point).map(|vertex| (vertex, point - head[vertex]))
         }));
-        Ok(Self { pack: pack.clone(), figure, skin, atlas: pack.texture(SKIN_TEXTURE)?, anchors })
+        let expressions =
+            EXPRESSIONS.iter().map(|name| pack.expression(name)).collect::<Result<_, _>>()?;
+        let atlas = pack.texture(SKIN_TEXTURE)?;
+        Ok(Self { pack: pack.clone(), figure, skin, atlas, anchors, expressions })
     }
 
     /// The unmorphed shape.
@@ -75,23 +83,36 @@ impl Character {
         self.rest()[NOSE_TIP_VERTEX]
     }
 
-    pub fn morph(&self, shape: &mut [Vec3], name: &str, strength: f32) -> Result<(), PackError> {
-        for (vertex, offset) in self.pack.morph(name)? {
-            shape[vertex as usize] += offset * strength;
+    /// Several of the pack's morphs as one. A vertex may be listed more than once.
+    pub fn mix(&self, recipe: &Recipe) -> Result<Morph, PackError> {
+        let mut mixed = Morph::new();
+        for (name, strength) in recipe {
+            let morph = self.pack.morph(name)?.into_iter();
+            mixed.extend(morph.map(|(vertex, offset)| (vertex, offset * strength)));
         }
-        Ok(())
+        Ok(mixed)
     }
 
-    /// A shape with some expressions at full strength.
-    pub fn expressing(&self, shape: &[Vec3], names: &[&str]) -> Result<Vec<Vec3>, PackError> {
-        let mut shape = shape.to_vec();
-        for name in names {
-            self.pack
-                .expression(name)?
-                .into_iter()
-                .for_each(|(v, offset)| shape[v as usize] += offset);
-        }
-        Ok(shape)
+    /// What the sliders for the face and the body do to a shape.
+    pub fn sculpting(&self, adjustments: &Adjustments) -> Result<Morph, PackError> {
+        let of_group = |group: Group| {
+            let mut recipe = Recipe::new();
+            for control in CONTROLS.iter().filter(|control| control.group == group) {
+                let value = adjustments.get(&control.name);
+                let end = if value < 0.0 { &control.less } else { &control.more };
+                let used = end.iter().filter(|_| value != 0.0);
+                recipe.extend(used.map(|(name, strength)| (name.clone(), strength * value.abs())));
+            }
+            self.mix(&recipe)
+        };
+        // The body carries the head along, but must not change its face.
+        let body = morphed(&vec![Vec3::ZERO; self.rest().len()], &of_group(Group::Body)?);
+        let head = self.head_bone();
+        let carried = body.iter().zip(&self.figure.weights).map(|(offset, weights)| {
+            let on_head = Influence::strongest(weights.iter().copied()).of(head);
+            offset.lerp(body[NOSE_TIP_VERTEX], on_head)
+        });
+        Ok((0..).zip(carried).chain(of_group(Group::Face)?).collect())
     }
 
     /// The right eye, then the left.
@@ -132,6 +153,13 @@ impl Worn {
             cut_out,
         }
     }
+}
+
+/// A shape with a morph at full strength.
+pub fn morphed(shape: &[Vec3], morph: &Morph) -> Vec<Vec3> {
+    let mut shape = shape.to_vec();
+    morph.iter().for_each(|&(vertex, offset)| shape[vertex as usize] += offset);
+    shape
 }
 
 #[cfg(test)]

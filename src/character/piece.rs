@@ -92,11 +92,11 @@ impl Piece {
     }
 
     pub fn on(&self, shape: &[Vec3]) -> Mesh {
-        Mesh {
-            positions: self.points.on(shape),
-            uvs: self.uvs.clone(),
-            triangles: self.triangles.clone(),
-        }
+        self.at(self.points.on(shape))
+    }
+
+    pub fn at(&self, positions: Vec<Vec3>) -> Mesh {
+        Mesh { positions, uvs: self.uvs.clone(), triangles: self.triangles.clone() }
     }
 }
 

@@ -21,6 +21,8 @@ pub struct NotInWardrobe {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Wardrobe {
+    pub teeth: Garment,
+    pub tongue: Garment,
     pub lashes: Garment,
     pub brows: Garment,
     pub hair: Vec<Style>,
@@ -84,9 +86,12 @@ mod tests {
     fn everything_in_the_wardrobe_is_in_the_pack() {
         let character = crate::character::for_tests();
         let styles = WARDROBE.hair.iter().chain(&WARDROBE.outfit);
-        for garment in
-            styles.flat_map(|style| &style.pieces).chain([&WARDROBE.lashes, &WARDROBE.brows])
-        {
+        for garment in styles.flat_map(|style| &style.pieces).chain([
+            &WARDROBE.teeth,
+            &WARDROBE.tongue,
+            &WARDROBE.lashes,
+            &WARDROBE.brows,
+        ]) {
             assert!(!character.wear(garment).unwrap().piece.triangles.is_empty());
         }
     }

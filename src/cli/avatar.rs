@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
 
-use crate::avatar::{Look, Studio};
+use crate::avatar::{Blending, Look};
+use crate::character::adjustments::Control;
 use crate::character::wardrobe::{Style, WARDROBE};
 use crate::export;
 use crate::gpu::Gpu;
@@ -28,21 +29,31 @@ pub struct Args {
     outfit: String,
     #[arg(long, value_name = "NAME", default_value_t = Look::default().show, value_parser = PossibleValuesParser::new(Show::names()))]
     show: String,
+    /// Moves one of the booth's sliders, such as jaw=0.5. May be repeated.
+    #[arg(long, value_name = "NAME=NUMBER", value_parser = setting)]
+    set: Vec<(&'static Control, f32)>,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let look =
+        let mut look =
             Look { hair: self.hair, outfit: self.outfit, show: self.show, ..Look::default() };
+        self.set.iter().for_each(|(control, value)| look.adjustments.set(control, *value));
         let scan = if self.input.is_dir() {
             FaceScan::load(&self.input)?
         } else {
             super::scan::scan(&self.input, &self.out)?
         };
-        let (gpu, pack) = (Gpu::headless()?, super::open_pack()?);
-        let avatar = Arc::new(Studio::open(&gpu, &pack)?.build(&scan, &look)?);
-        Ok(export::save(&self.out, &scan, &look, &avatar, &mut Stage::new(&gpu))?)
+        let gpu = Gpu::headless()?;
+        let studio = super::open_studio(&gpu)?;
+        let avatar = Arc::new(studio.build(&studio.fit(&scan)?, &look, Blending::Baked)?);
+        Ok(export::save(&self.out, &scan, &avatar, &mut Stage::new(&gpu))?)
     }
+}
+
+fn setting(text: &str) -> Result<(&'static Control, f32), String> {
+    let (name, value) = super::named_number(text)?;
+    Ok((Control::taking(name, value).map_err(|error| error.to_string())?, value))
 }
 
 fn names(styles: &'static [Style]) -> PossibleValuesParser {

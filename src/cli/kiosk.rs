@@ -19,13 +19,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let chosen = std::env::var_os("FACEBOOTH_DATA").filter(|folder| !folder.is_empty());
-        let data = chosen
-            .map_or_else(|| dirs::data_dir().unwrap_or_default().join("facebooth"), Into::into);
         let setup = Setup {
             open: self.source.opener()?,
             pack: super::open_pack()?,
-            exports: data.join("exports"),
+            data: super::data_folder(),
         };
         let viewport = egui::ViewportBuilder::default()
             .with_inner_size([1280.0, 720.0])

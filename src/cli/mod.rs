@@ -13,12 +13,14 @@ mod scan;
 mod source;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::avatar::Studio;
+use crate::gpu::Gpu;
 use crate::pack::{Pack, PackError};
 use crate::scan::Refusal;
 
@@ -77,6 +79,22 @@ pub fn main() -> ExitCode {
 
 fn open_pack() -> Result<Pack, PackError> {
     Pack::open(&Pack::folder())
+}
+
+/// `FACEBOOTH_DATA`, or `facebooth` in the user's data folder.
+fn data_folder() -> PathBuf {
+    let chosen = std::env::var_os("FACEBOOTH_DATA").filter(|folder| !folder.is_empty());
+    chosen.map_or_else(|| dirs::data_dir().unwrap_or_default().join("facebooth"), Into::into)
+}
+
+fn open_studio(gpu: &Gpu) -> anyhow::Result<Studio> {
+    Ok(Studio::open(gpu, &open_pack()?, &data_folder())?)
+}
+
+/// Reads `NAME=NUMBER`.
+fn named_number(text: &str) -> Result<(&str, f32), &'static str> {
+    let parts = text.split_once('=').and_then(|(name, number)| Some((name, number.parse().ok()?)));
+    parts.ok_or("expected NAME=NUMBER")
 }
 
 /// Makes the folder that a file is to go in.

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use anyhow::ensure;
 use glam::UVec2;
 
-use crate::avatar::{Performance, Studio};
+use crate::avatar::{Blending, Performance};
+use crate::character::expression::Expression;
 use crate::export;
 use crate::gpu::Gpu;
+use crate::pack::EXPRESSIONS;
 use crate::stage::{Shot, Stage};
 
 /// Four times as many samples as this has pixels still fit in a small computer's memory.
@@ -33,6 +35,12 @@ pub struct Args {
     yaw: f32,
     #[arg(long, value_name = "WxH", default_value = "960x1200", value_parser = size)]
     size: UVec2,
+    /// Holds one of ARKit's expressions, such as jawOpen=0.5, instead of the show's. May be repeated.
+    #[arg(long, value_name = "NAME=NUMBER", value_parser = expression)]
+    expression: Vec<(String, f32)>,
+    /// Blends the face in the shader, as the booth does under its sliders, instead of baking it.
+    #[arg(long)]
+    live: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -47,23 +55,40 @@ impl Args {
             self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         ensure!(is_png, "{} must end in .png", self.out.display());
         let (scan, look) = export::load(&self.avatar)?;
-        let (gpu, pack) = (Gpu::headless()?, super::open_pack()?);
+        let gpu = Gpu::headless()?;
         let limit_px = gpu.device.limits().max_texture_dimension_2d;
         ensure!(
             self.size.max_element() <= limit_px,
             "this graphics device draws at most {limit_px} pixels a side"
         );
 
-        let avatar = Arc::new(Studio::open(&gpu, &pack)?.build(&scan, &look)?);
+        let (studio, blending) =
+            (super::open_studio(&gpu)?, if self.live { Blending::Live } else { Blending::Baked });
+        let avatar = Arc::new(studio.build(&studio.fit(&scan)?, &look, blending)?);
+        let mut performance = Performance::at(avatar, self.time);
+        if !self.expression.is_empty() {
+            performance.expression = Expression::NEUTRAL;
+        }
+        self.expression
+            .iter()
+            .for_each(|(name, strength)| performance.expression[name] = *strength);
         let shot = match self.view {
             View::Face => Shot { yaw_deg: self.yaw, ..Shot::FACE },
             View::Body => Shot { yaw_deg: self.yaw, ..Shot::BODY },
         };
-        let picture =
-            Stage::new(&gpu).photograph(&Performance::at(avatar, self.time), shot, self.size)?;
+        let picture = Stage::new(&gpu).photograph(&performance, shot, self.size)?;
         super::make_parent(&self.out)?;
         Ok(export::save_picture(&self.out, &picture)?)
     }
+}
+
+fn expression(text: &str) -> Result<(String, f32), String> {
+    let (name, strength) = super::named_number(text)?;
+    let known =
+        EXPRESSIONS.iter().find(|known| *known == name).filter(|_| (0.0..=1.0).contains(&strength));
+    let refusal =
+        || format!("expected a number from 0 to 1, and one of: {}", EXPRESSIONS.join(", "));
+    known.map(|name| (name.clone(), strength)).ok_or_else(refusal)
 }
 
 fn degrees(text: &str) -> Result<f32, &'static str> {

@@ -127,6 +127,13 @@ fn head_that_is_lost_is_found_again_somewhere_else() {
 }
 
 #[test]
+fn scan_that_began_on_someone_walking_past_begins_again() {
+    let passing = Moment::at(Vec3::new(0.3, 0.0, 0.75));
+    let moments = [vec![passing; 2], vec![Moment::IN_PLACE; 14], turn()].concat();
+    assert!(scan(&visitor("marked"), moments).report.advice.is_empty());
+}
+
+#[test]
 fn visitor_who_never_turns_gets_a_scan_and_advice() {
     let visitor = visitor("marked");
     let Outcome { scan, report } = scan(&visitor, Moment::through(&[(1.0, Moment::IN_PLACE)]));

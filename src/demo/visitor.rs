@@ -14,7 +14,9 @@ use super::camera::Prop;
 use super::script::Moment;
 use super::wear::{self, Wear};
 use crate::character::wardrobe::WARDROBE;
-use crate::character::{Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece};
+use crate::character::{
+    Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece, expression, morphed,
+};
 use crate::mesh::{Grid, Surface, colour, smoothstep};
 use crate::pack::PackError;
 
@@ -57,15 +59,15 @@ struct Movement {
 
 impl Visitor {
     pub fn new(character: &Character, appearance: &Appearance) -> Result<Self, PackError> {
-        let mut shape = character.rest().to_vec();
-        for (morph, strength) in &appearance.morphs {
-            character.morph(&mut shape, morph, *strength)?;
-        }
+        let mut shape = morphed(character.rest(), &character.mix(&appearance.morphs)?);
         let nose_tip = shape[NOSE_TIP_VERTEX];
         shape.iter_mut().for_each(|vertex| *vertex -= nose_tip);
 
-        let open = character.expressing(&shape, &["jawOpen"])?;
-        let shut = character.expressing(&shape, &["eyeBlinkLeft", "eyeBlinkRight"])?;
+        let showing = |shape: &[Vec3], name: &str| {
+            morphed(shape, &character.expressions[expression::number(name)])
+        };
+        let open = showing(&shape, "jawOpen");
+        let shut = showing(&showing(&shape, "eyeBlinkLeft"), "eyeBlinkRight");
         let movements = |Piece { points, .. }: &Piece| -> Vec<Movement> {
             let [still, open, shut] = [&shape, &open, &shut].map(|shape| points.on(shape));
             let movement = |(i, influence): (usize, Influence)| Movement {

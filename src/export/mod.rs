@@ -45,11 +45,10 @@ struct Manifest {
     look: Look,
 }
 
-/// Writes an avatar's folder. `avatar.json` comes last, so a folder that has one is whole.
+/// Writes a baked avatar's folder. `avatar.json` comes last, so a folder that has one is whole.
 pub fn save(
     folder: &Path,
     scan: &FaceScan,
-    look: &Look,
     avatar: &Arc<Avatar>,
     stage: &mut Stage,
 ) -> Result<(), ExportError> {
@@ -69,7 +68,7 @@ pub fn save(
     scan?;
     Ok(json::write(
         &folder.join(MANIFEST_FILE),
-        &Manifest { version: FORMAT_VERSION, look: look.clone() },
+        &Manifest { version: FORMAT_VERSION, look: avatar.look.clone() },
     )?)
 }
 

@@ -40,8 +40,8 @@ impl Baker {
         }
     }
 
-    /// The head's positions, moved onto the scan.
-    pub fn displace(&self, gpu: &Gpu, blend: &Blend, head: &Mesh) -> Result<Vec<Vec3>, GpuError> {
+    /// From each vertex of the head to the scan.
+    pub fn offsets(&self, gpu: &Gpu, blend: &Blend, head: &Mesh) -> Result<Vec<Vec3>, GpuError> {
         let buffer = gpu.buffer(BufferUsages::STORAGE | BufferUsages::COPY_SRC, &vertices(head));
         gpu.run(|encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -51,7 +51,7 @@ impl Baker {
             pass.dispatch_workgroups(head.positions.len().div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
         });
         let moved: Vec<[Vec4; 2]> = gpu.read_buffer(&buffer)?;
-        Ok(moved.iter().map(|[position, _]| position.truncate()).collect())
+        Ok(moved.iter().map(|[offset, _]| offset.truncate()).collect())
     }
 
     /// The texture of a head that has been displaced, with its seams filled.

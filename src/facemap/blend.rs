@@ -1,22 +1,27 @@
 //! Everything that `shaders/blend.wgsl` reads, bound for one visitor.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec4};
+use glam::{EulerRot, Mat3, Mat4, Quat, Vec3, Vec4};
 use wgpu::AddressMode;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::Tones;
 use super::maps::ArtistMaps;
 use super::project::ScanMaps;
+use crate::character::adjustments::Adjustments;
 use crate::gpu::{Gpu, Slot};
+use crate::mesh::colour::luminance;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Face {
     map_from_figure: [Mat4; 3],
     tones: [Vec4; 2],
+    grade: Mat4,
+    strength: Vec4,
 }
 
+#[derive(Clone)]
 pub struct Blend {
     pub group: wgpu::BindGroup,
 }
@@ -37,9 +42,20 @@ impl Blend {
         ])
     }
 
-    pub fn new(gpu: &Gpu, scan: &ScanMaps, artist: &ArtistMaps, tones: &Tones) -> Self {
+    /// `tones` have been [`adjusted`].
+    pub fn new(
+        gpu: &Gpu,
+        scan: &ScanMaps,
+        artist: &ArtistMaps,
+        tones: &Tones,
+        adjustments: &Adjustments,
+    ) -> Self {
         let face = Face {
-            map_from_figure: scan.map_from_figure,
+            map_from_figure: scan
+                .map_from_figure
+                .map(|map| map * alignment(adjustments, scan.nose_tip).inverse()),
+            grade: Mat4::from_mat3(grade(adjustments)),
+            strength: Vec4::splat(adjustments.get("blend")),
             tones: tones.skin.map(|tone| tone.extend(1.0)),
         };
         let uniform = gpu.uniform(&face);
@@ -54,4 +70,37 @@ impl Blend {
             .chain(samplers.iter().map(Sampler));
         Self { group: gpu.bind(&Self::layout(gpu), resources) }
     }
+}
+
+/// The measured tones, graded as the face is, and then changed by their own sliders.
+pub fn adjusted(mut tones: Tones, adjustments: &Adjustments) -> Tones {
+    let sliders = [["tone_lightness", "tone_warmth"], ["flush_lightness", "flush_warmth"]];
+    for (tone, names) in tones.skin.iter_mut().zip(sliders) {
+        let [lightness, warmth] = names.map(|name| adjustments.get(name));
+        let gain = lightness * Vec3::new(warmth, 1.0, warmth.recip());
+        *tone = (grade(adjustments) * *tone * gain).max(Vec3::ZERO);
+    }
+    tones
+}
+
+/// Moves the scan about its nose tip.
+fn alignment(adjustments: &Adjustments, nose_tip: Vec3) -> Mat4 {
+    let [yaw, pitch, roll] =
+        ["yaw_deg", "pitch_deg", "roll_deg"].map(|name| adjustments.get(name).to_radians());
+    Mat4::from_scale_rotation_translation(
+        Vec3::splat(adjustments.get("scale")),
+        Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll),
+        nose_tip + Vec3::Z * adjustments.get("depth_mm") / 1000.0,
+    ) * Mat4::from_translation(-nose_tip)
+}
+
+/// Hue turns a colour about the line of greys, and saturation moves it off that line.
+fn grade(adjustments: &Adjustments) -> Mat3 {
+    let [hue_deg, saturation, lightness] =
+        ["hue_deg", "saturation", "lightness"].map(|name| adjustments.get(name));
+    let [red, green, blue] =
+        Vec3::AXES.map(|primary| Vec3::splat(luminance(primary)).lerp(primary, saturation));
+    Mat3::from_axis_angle(Vec3::ONE.normalize(), hue_deg.to_radians())
+        * Mat3::from_cols(red, green, blue)
+        * lightness
 }

@@ -1,17 +1,21 @@
 //! Shapes the figure to the scan, so that displacement has only the last millimetre to do.
 //!
-//! Landmarks line up the features. They say little about the forehead, cheeks and jaw, so those are
-//! pulled to the nearest part of the scan instead.
+//! Morphs come first, as they change the skull and the neck along with the face. A warp then does
+//! what no morph can. Landmarks line up the features. They say little about the forehead, cheeks and
+//! jaw, so those are pulled to the nearest part of the scan instead.
 
 use glam::Vec3;
+use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
+use serde::Deserialize;
 
-use super::lids;
 use super::target::{Target, inner_landmarks};
 use super::warp::{Pull, Warp};
-use crate::character::Character;
+use crate::character::adjustments::Recipe;
+use crate::character::{Character, Points, expression, morphed};
 use crate::landmarks::index::{self, EYES};
 use crate::mesh::nearest;
+use crate::pack::{Morph, PackError};
 
 /// How far a landmark may be wrong on a lid, on another feature, and on bare skin far from any.
 const LID_ERROR_M: f32 = 0.0004;
@@ -30,44 +34,136 @@ const SKIN_ERROR_M: f32 = 0.0015;
 /// The cosine between two normals below which they are not of the same skin.
 const LEAST_ALIKE: f32 = 0.75;
 
-/// The figure's shape, warped to the scan.
-pub fn warped(character: &Character, target: &Target) -> Vec<Vec3> {
-    let rest = character.rest();
-    let mut pulls = landmark_pulls(character, target);
-    let head = character.skin.head.on(rest);
-    let normals = head.normals();
-    let spread = spread_over_face(&head.positions, character.nose_tip());
-    let from: Vec<Vec3> = spread.iter().map(|&vertex| head.positions[vertex]).collect();
-    let rough = Warp::fit(&pulls).apply(&from);
-    pulls.par_extend((0..spread.len()).into_par_iter().filter_map(|i| {
-        let found = nearest(&target.mesh.positions, rough[i])?;
-        let (to, normal) = (target.mesh.positions[found], target.normals[found]);
-        let same_skin = normal.dot(normals[spread[i]]).abs() > LEAST_ALIKE
-            && to.distance(rough[i]) < MAX_PULL_M;
-        (same_skin && target.trust[found] > 0.2).then(|| Pull {
-            from: from[i],
-            to: rough[i] + (to - rough[i]).project_onto_normalized(normal),
-            error_m: SKIN_ERROR_M / target.trust[found],
-        })
-    }));
-    Warp::fit(&pulls).apply(rest)
+/// What no mix of morphs can match. Neighbouring points share it, so it is counted generously.
+const MORPH_ERROR_M: f32 = 0.004;
+/// The figure rests with its lips a little apart, and this much of an expression closes them.
+const LIPS_CLOSING: f32 = 0.05;
+/// The usual strength of a morph in a real face.
+const USUAL_STRENGTH: f32 = 0.4;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Recipes {
+    shapes: Vec<Recipe>,
 }
 
-fn landmark_pulls(character: &Character, target: &Target) -> Vec<Pull> {
+/// The points that are fitted are the landmarks' anchors, and then some on bare skin.
+pub struct Fitter {
+    skin: Points,
+    skin_normals: Vec<Vec3>,
+    /// Each morph, and where it takes the fitted points.
+    morphs: Vec<(Morph, Vec<Vec3>)>,
+}
+
+/// Where one of the fitted points belongs, and how far that may be wrong.
+struct Goal {
+    point: usize,
+    to: Vec3,
+    error_m: f32,
+}
+
+impl Fitter {
+    pub fn new(character: &Character) -> Result<Self, PackError> {
+        let head = character.skin.head.on(character.rest());
+        let (spread, normals) =
+            (spread_over_face(&head.positions, character.nose_tip()), head.normals());
+        let mut fitter = Self {
+            skin: character
+                .skin
+                .head
+                .points
+                .pinned(spread.iter().map(|&vertex| (vertex, Vec3::ZERO))),
+            skin_normals: spread.iter().map(|&vertex| normals[vertex]).collect(),
+            morphs: Vec::new(),
+        };
+        let Recipes { shapes } = toml::from_str(include_str!("../../assets/fit.toml"))
+            .expect("the tests check the shapes");
+        for recipe in &shapes {
+            let morph = character.mix(recipe)?;
+            let points = fitter.points(character, &morphed(character.rest(), &morph));
+            fitter.morphs.push((morph, points));
+        }
+        Ok(fitter)
+    }
+
+    /// The morphed figure, and the warp that takes it the rest of the way.
+    pub fn fit(&self, character: &Character, target: &Target) -> (Vec<Vec3>, Warp) {
+        let (marks, resting) =
+            (landmark_goals(character, target), self.points(character, character.rest()));
+        let skin = self.skin_goals(&resting, &marks, target);
+        let mut shape = character.rest().to_vec();
+        for ((morph, _), strength) in
+            self.morphs.iter().zip(self.strengths(&resting, marks.iter().chain(&skin)))
+        {
+            morph.iter().for_each(|&(vertex, offset)| shape[vertex as usize] += offset * strength);
+        }
+        let closing = &character.expressions[expression::number("mouthClose")];
+        closing
+            .iter()
+            .for_each(|&(vertex, offset)| shape[vertex as usize] += offset * LIPS_CLOSING);
+        let points = self.points(character, &shape);
+        let skin = self.skin_goals(&points, &marks, target);
+        (shape, warp(&points, marks.iter().chain(&skin)))
+    }
+
+    fn points(&self, character: &Character, shape: &[Vec3]) -> Vec<Vec3> {
+        [character.anchors.on(shape), self.skin.on(shape)].concat()
+    }
+
+    /// Once the landmarks are met, each point of bare skin belongs on the scan right above it.
+    fn skin_goals(&self, points: &[Vec3], marks: &[Goal], target: &Target) -> Vec<Goal> {
+        let rough = warp(points, marks).apply(&points[index::COUNT..]);
+        let goal = |(i, rough): (usize, Vec3)| {
+            let found = nearest(&target.mesh.positions, rough)?;
+            let (to, normal) = (target.mesh.positions[found], target.normals[found]);
+            let same_skin = normal.dot(self.skin_normals[i]).abs() > LEAST_ALIKE
+                && to.distance(rough) < MAX_PULL_M;
+            (same_skin && target.trust[found] > 0.2).then(|| Goal {
+                point: index::COUNT + i,
+                to: rough + (to - rough).project_onto_normalized(normal),
+                error_m: SKIN_ERROR_M / target.trust[found],
+            })
+        };
+        rough.into_par_iter().enumerate().filter_map(goal).collect()
+    }
+
+    /// The likeliest strength of each morph: ridge regression.
+    fn strengths<'a>(&self, resting: &[Vec3], goals: impl Iterator<Item = &'a Goal>) -> Vec<f32> {
+        let count = self.morphs.len();
+        let mut matrix = DMatrix::from_diagonal_element(count, count, USUAL_STRENGTH.powi(-2));
+        let mut gradient = DVector::zeros(count);
+        for Goal { point, to, error_m } in goals {
+            let (from, weight) = (resting[*point], error_m.hypot(MORPH_ERROR_M).powi(-2));
+            for axis in 0..3 {
+                let row =
+                    DVector::from_fn(count, |morph, _| (self.morphs[morph].1[*point] - from)[axis]);
+                matrix.ger(weight, &row, &row, 1.0);
+                gradient.axpy(weight * (to - from)[axis], &row, 1.0);
+            }
+        }
+        let strengths = matrix.cholesky().map(|factors| factors.solve(&gradient));
+        strengths.iter().flatten().map(|strength| strength.clamp(-1.0, 1.0)).collect()
+    }
+}
+
+fn warp<'a>(points: &[Vec3], goals: impl IntoIterator<Item = &'a Goal>) -> Warp {
+    let pull = |goal: &Goal| Pull { from: points[goal.point], to: goal.to, error_m: goal.error_m };
+    Warp::fit(&goals.into_iter().map(pull).collect::<Vec<_>>())
+}
+
+fn landmark_goals(character: &Character, target: &Target) -> Vec<Goal> {
     let anchors = character.anchors.on(character.rest());
-    let mut wanted = target.landmarks.clone();
-    lids::open(&mut wanted, &anchors);
     let on_lid = |mark: usize| EYES.iter().flat_map(|eye| eye.rim()).any(|other| other == mark);
-    let pull = |mark: usize| {
+    let goal = |mark: usize| {
         let error_m = match anchors[mark].distance(character.nose_tip()) {
             _ if on_lid(mark) => LID_ERROR_M,
             ..FEATURES_REACH_M => FEATURE_ERROR_M,
             _ => BARE_ERROR_M,
         };
-        Pull { from: anchors[mark], to: wanted[mark], error_m }
+        Goal { point: mark, to: target.landmarks[mark], error_m }
     };
-    let pulls = inner_landmarks().chain([index::CHIN]).map(pull);
-    pulls.filter(|pull| pull.from.distance(pull.to) < MAX_PULL_M).collect()
+    let goals = inner_landmarks().chain([index::CHIN]).map(goal);
+    goals.filter(|goal| anchors[goal.point].distance(goal.to) < MAX_PULL_M).collect()
 }
 
 /// Evenly spread vertices of the forehead, cheeks and jaw.

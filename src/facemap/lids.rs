@@ -1,32 +1,41 @@
 //! Seats the eyeballs behind the warped lids, and lays the lids on them.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use crate::character::{Character, Eyeball, Piece};
+use super::target::Target;
+use super::tones;
+use crate::character::{Character, Eyeball, Points};
 use crate::landmarks::index::{EYES, Eye};
-use crate::mesh::{Mesh, centroid, smoothstep};
+use crate::mesh::colour::luminance;
+use crate::mesh::{centroid, quantile, smoothstep};
 
 /// Skin that rested nearer than this to the eyeball keeps its distance from it,
 const ON_EYEBALL_M: f32 = 0.002;
 /// and skin further than this is free, so long as it stays outside.
 const FREE_M: f32 = 0.008;
 /// A scanned eye that is open less than this share of the character's is taken to be shut.
-pub const SHUT: f32 = 0.5;
+const SHUT: f32 = 0.5;
+/// The network often draws an open eye on a shut lid. In a true one, the white is at least this many
+/// times as bright as the iris.
+const LEAST_CONTRAST: f32 = 2.2;
 
-/// How far an eye is open, as a share of how far the character's is.
-pub fn opening(eye: &Eye, landmarks: &[Vec3], anchors: &[Vec3]) -> f32 {
+pub fn is_open(eye: &Eye, target: &Target, anchors: &[Vec3]) -> bool {
     let gap_m = |points: &[Vec3]| {
         (2..5).map(|i| points[eye.upper_lid[i]].y - points[eye.lower_lid[i]].y).sum::<f32>()
     };
-    gap_m(landmarks) / gap_m(anchors)
+    let [outer, inner, top, bottom] = [eye.outer, eye.inner, eye.upper_lid[3], eye.lower_lid[3]]
+        .map(|mark| target.landmarks[mark]);
+    let radii = Vec2::new(0.42 * outer.distance(inner), 0.35 * (top.y - bottom.y));
+    let within = |point: Vec3| ((point - top.midpoint(bottom)).truncate() / radii).length() < 1.0;
+    let colours = tones::colours_where(target, within);
+    let [dark, bright] = [0.25, 0.9]
+        .map(|rank| quantile(colours.iter().copied().map(luminance), rank).unwrap_or(0.0));
+    gap_m(&target.landmarks) >= SHUT * gap_m(anchors) && bright > LEAST_CONTRAST * dark
 }
 
 /// Moves the lid landmarks of shut eyes to where the character's open lids would be.
-pub fn open(landmarks: &mut [Vec3], anchors: &[Vec3]) {
-    for eye in &EYES {
-        if opening(eye, landmarks, anchors) >= SHUT {
-            continue;
-        }
+pub fn open(landmarks: &mut [Vec3], anchors: &[Vec3], shut: &[Eye]) {
+    for eye in shut {
         let [outer, inner] =
             [eye.outer, eye.inner].map(|corner| landmarks[corner] - anchors[corner]);
         for (i, (upper, lower)) in eye.upper_lid.into_iter().zip(eye.lower_lid).enumerate() {
@@ -49,22 +58,25 @@ pub fn seat_eyeballs(character: &Character, shape: &[Vec3]) -> [Eyeball; 2] {
     })
 }
 
-/// A piece of skin on `shape`, as far from the eyeballs as it was on the unmorphed figure.
+/// Points of skin on `shape`, as far from the eyeballs as they are on `plain`: the unmorphed figure,
+/// with the same expression.
 pub fn laid_on(
     character: &Character,
-    piece: &Piece,
-    shape: &[Vec3],
+    skin: &Points,
+    [shape, plain]: [&[Vec3]; 2],
     eyeballs: &[Eyeball; 2],
-) -> Mesh {
+) -> Vec<Vec3> {
     let resting = character.eyeballs(character.rest());
-    let mut mesh = piece.on(shape);
-    for (position, rest) in mesh.positions.iter_mut().zip(piece.points.on(character.rest())) {
+    let laid = |(position, rest): (Vec3, Vec3)| {
         let side = usize::from(rest.x > 0.0);
         let (eyeball, rest_m) = (eyeballs[side], resting[side].clearance_m(rest));
-        let free_m = eyeball.clearance_m(*position).max(rest_m.min(ON_EYEBALL_M));
+        let now_m = eyeball.clearance_m(position);
+        if rest_m > FREE_M && now_m > ON_EYEBALL_M {
+            return position;
+        }
+        let free_m = now_m.max(rest_m.min(ON_EYEBALL_M));
         let clearance_m = rest_m + (free_m - rest_m) * smoothstep(ON_EYEBALL_M, FREE_M, rest_m);
-        let outward = (*position - eyeball.centre).normalize_or(Vec3::Z);
-        *position += outward * (clearance_m - eyeball.clearance_m(*position));
-    }
-    mesh
+        position + (position - eyeball.centre).normalize_or(Vec3::Z) * (clearance_m - now_m)
+    };
+    skin.on(shape).into_iter().zip(skin.on(plain)).map(laid).collect()
 }

@@ -1,23 +1,28 @@
-//! The maps that an artist would paint on the head, made from `assets/maps.toml` and the pack's skin.
+//! The maps that an artist paints on the head. Those that are not supplied are made from
+//! `assets/maps.toml` and the pack's skin.
+
+use std::path::Path;
 
 use glam::{UVec2, Vec3};
+use image::RgbaImage;
 use serde::Deserialize;
 
+use super::MappingError;
 use crate::character::Character;
 use crate::gpu::{Encoding, Gpu};
 use crate::mesh::colour::{self, luminance};
-use crate::mesh::{Grid, quantile, smoothstep, topology};
+use crate::mesh::{Grid, quantile, smoothstep};
 
+const FILES: [&str; 4] = ["control.png", "feature.png", "detail.png", "transfer.png"];
 const SIZE: UVec2 = UVec2::new(512, 256);
-const DETAIL_SIZE: UVec2 = UVec2::splat(64);
-/// Displacement fades out over this distance from where the head meets the rest of the skin.
-const SEAM_M: f32 = 0.006;
+const DETAIL_SIZE: UVec2 = UVec2::splat(256);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Recipes {
     displacement: Vec<Blob>,
     colour: Vec<Blob>,
+    grade: Vec<Blob>,
     transfer: Vec<Blob>,
 }
 
@@ -38,43 +43,38 @@ pub struct ArtistMaps {
 }
 
 impl ArtistMaps {
-    pub fn new(gpu: &Gpu, character: &Character) -> Self {
-        let recipes: Recipes = toml::from_str(include_str!("../../assets/maps.toml"))
-            .expect("the tests check the recipes");
-        let head = character.skin.head.on(character.rest());
-        let paint = |recipe: &[Blob]| -> Vec<f32> {
-            head.positions
-                .iter()
-                .map(|point| value(recipe, (*point - character.nose_tip()) * 1000.0))
-                .collect()
-        };
-        let weights = paint(&recipes.displacement).into_iter().zip(paint(&recipes.colour));
-        let control: Vec<Vec3> = (weights.zip(topology::distances_to_border(&head, SEAM_M)))
-            .map(|((displacement, colour), seam_m)| {
-                Vec3::new(displacement * smoothstep(0.001, SEAM_M, seam_m), colour, 0.0)
-            })
-            .collect();
-
-        let neutral = neutral_skin(character);
-        let feature = head.paint(SIZE, &character.skin.head_in_atlas).map(|uv| {
-            Vec3::splat(
-                0.5 * feature(colour::sample_texture(&character.atlas, *uv).truncate(), neutral),
-            )
+    /// Takes whichever of the files are in `folder`.
+    pub fn load(gpu: &Gpu, character: &Character, folder: &Path) -> Result<Self, MappingError> {
+        let [control, feature, detail, transfer] = built_in(character).map(|(file, built_in)| {
+            let path = folder.join(file);
+            let supplied = path.exists().then(|| image::open(&path)).transpose();
+            let supplied = supplied.map_err(|error| MappingError::Map(path, error));
+            supplied.map(|map| gpu.upload(&map.map_or(built_in, Into::into), Encoding::Linear))
         });
-        let upload = |map: &Grid<Vec3>| {
-            let bytes = map
-                .map(|texel| (texel.extend(1.0) * 255.0).round().to_array().map(|byte| byte as u8));
-            gpu.upload(&colour::picture(&bytes), Encoding::Linear)
-        };
-        Self {
-            control: upload(&head.paint(SIZE, &control)),
-            feature: upload(&feature),
-            detail: upload(&pores()),
-            transfer: upload(
-                &head.paint(SIZE, &paint(&recipes.transfer)).map(|value| Vec3::splat(*value)),
-            ),
-        }
+        Ok(Self { control: control?, feature: feature?, detail: detail?, transfer: transfer? })
     }
+}
+
+/// Each map, and the name of the file that replaces it.
+pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
+    let recipes: Recipes = toml::from_str(include_str!("../../assets/maps.toml"))
+        .expect("the tests check the recipes");
+    let head = character.skin.head.on(character.rest());
+    let paint = |channels: [&[Blob]; 3]| {
+        let points_mm = head.positions.iter().map(|point| (point - character.nose_tip()) * 1000.0);
+        let colours = points_mm.map(|point| channels.map(|recipe| value(recipe, point)).into());
+        head.paint(SIZE, &colours.collect::<Vec<Vec3>>())
+    };
+    let neutral = neutral_skin(character);
+    let feature = head.paint(SIZE, &character.skin.head_in_atlas).map(|uv| {
+        Vec3::splat(
+            0.5 * feature(colour::sample_texture(&character.atlas, *uv).truncate(), neutral),
+        )
+    });
+    let control = paint([&recipes.displacement, &recipes.colour, &recipes.grade]);
+    let maps = [control, feature, pores(), paint([&recipes.transfer; 3])];
+    let bytes = |texel: &Vec3| (texel.extend(1.0) * 255.0).round().as_u8vec4().to_array();
+    std::array::from_fn(|map| (FILES[map], colour::picture(&maps[map].map(bytes))))
 }
 
 fn value(recipe: &[Blob], point_mm: Vec3) -> f32 {
@@ -99,9 +99,18 @@ pub fn feature(skin: Vec3, neutral: f32) -> f32 {
     (luminance(skin) / neutral).min(1.0)
 }
 
-/// A tile of fine mottling about half grey.
+/// A tile of mottling about half grey, from pores to blotches a centimetre wide.
 fn pores() -> Grid<Vec3> {
-    const CONTRAST: f32 = 0.07;
+    const CONTRAST: f32 = 0.022;
     let mut rng = fastrand::Rng::with_seed(0);
-    Grid::from_fn(DETAIL_SIZE, |_| Vec3::splat(0.5 + CONTRAST * (rng.f32() - rng.f32())))
+    let octaves = [8, 16, 32, 64, 128].map(|cells| {
+        let lattice = Grid::from_fn(UVec2::splat(cells), |_| rng.f32() - rng.f32());
+        Grid::from_fn(UVec2::splat(cells + 1), |at| lattice.at(at % cells as i32))
+    });
+    Grid::from_fn(DETAIL_SIZE, |at| {
+        let along = at.as_vec2() / DETAIL_SIZE.as_vec2();
+        let mottle =
+            octaves.iter().map(|octave| octave.sample(along * (octave.size() - 1).as_vec2()));
+        Vec3::splat(0.5 + CONTRAST * mottle.sum::<f32>())
+    })
 }

@@ -7,31 +7,50 @@
 mod bake;
 mod blend;
 mod fit;
+mod folds;
+mod fringe;
 mod lids;
+mod likeness;
 mod maps;
 mod project;
 mod target;
 mod tones;
 mod warp;
 
+use std::path::{Path, PathBuf};
+
 use glam::{Affine3A, Vec3};
 use image::RgbaImage;
 
 use self::bake::Baker;
-use self::blend::Blend;
+pub use self::blend::Blend;
+use self::fit::Fitter;
+pub use self::likeness::{Likeness, Mapping};
 use self::maps::ArtistMaps;
-use self::project::Projector;
+pub use self::maps::built_in as built_in_maps;
+use self::project::{Projector, ScanMaps};
 use self::target::Target;
 pub use self::tones::Tones;
-use crate::character::{Character, Eyeball};
+use self::warp::Warp;
+use crate::character::adjustments::Adjustments;
+use crate::character::{Character, NOSE_TIP_VERTEX, morphed};
 use crate::gpu::{Gpu, GpuError};
-use crate::mesh::Mesh;
+use crate::landmarks::index::{EYES, Eye};
+use crate::mesh::{Mesh, smoothstep, topology};
+use crate::pack::{EXPRESSIONS, Morph, PackError};
 use crate::scan::FaceScan;
+
+/// Displacement fades out over this distance from where the head meets the rest of the skin.
+const SEAM_M: f32 = 0.006;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MappingError {
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Pack(#[from] PackError),
+    #[error("cannot read the map {}: {}", .0.display(), .1)]
+    Map(PathBuf, image::ImageError),
     #[error("the scan's landmarks are {0:.2} times the size of a face; they must be in metres")]
     Size(f32),
     #[error("the scan's landmarks do not have the shape of a face")]
@@ -44,54 +63,123 @@ pub enum MappingError {
 pub struct FaceMapper {
     gpu: Gpu,
     maps: ArtistMaps,
+    fitter: Fitter,
     projector: Projector,
     baker: Baker,
+    /// For each vertex of the head: the most that it may take of its displacement.
+    freedom: Vec<f32>,
 }
 
-/// The character with a visitor's face, in the figure's space.
-pub struct Likeness {
-    /// It scales as well: the figure is not the visitor's true size.
-    pub figure_from_scan: Affine3A,
-    /// What the body, hair and clothes are fitted to.
-    pub shape: Vec<Vec3>,
-    pub head: Mesh,
-    pub texture: RgbaImage,
-    pub inside: Mesh,
-    pub eyeballs: [Eyeball; 2],
-    pub tones: Tones,
+/// What depends on the scan alone, and not on any adjustment.
+pub struct Fit {
+    figure_from_scan: Affine3A,
+    maps: ScanMaps,
+    tones: Tones,
+    shape: Vec<Vec3>,
+    head: Mesh,
+    expressions: Vec<Morph>,
 }
 
 impl FaceMapper {
-    pub fn new(gpu: &Gpu, character: &Character) -> Self {
-        let (maps, (projector, baker)) = rayon::join(
-            || ArtistMaps::new(gpu, character),
-            || (Projector::new(gpu), Baker::new(gpu)),
+    /// `artists_maps` is a folder of replacements for the built-in maps. It need not exist.
+    pub fn new(
+        gpu: &Gpu,
+        character: &Character,
+        artists_maps: &Path,
+    ) -> Result<Self, MappingError> {
+        let (maps, (fitter, projector, baker)) = rayon::join(
+            || ArtistMaps::load(gpu, character, artists_maps),
+            || (Fitter::new(character), Projector::new(gpu), Baker::new(gpu)),
         );
-        Self { gpu: gpu.clone(), maps, projector, baker }
+        let seams_m =
+            topology::distances_to_border(&character.skin.head.on(character.rest()), SEAM_M);
+        let freedom = seams_m.into_iter().map(|seam_m| smoothstep(0.001, SEAM_M, seam_m)).collect();
+        Ok(Self { gpu: gpu.clone(), maps: maps?, fitter: fitter?, projector, baker, freedom })
     }
 
-    pub fn map(&self, character: &Character, scan: &FaceScan) -> Result<Likeness, MappingError> {
-        let gpu = &self.gpu;
-        let target = Target::new(scan, &character.anchors.on(character.rest()))?;
-        let scan_maps = self.projector.project(gpu, &target, character.nose_tip());
-        let (shape, tones) = (fit::warped(character, &target), Tones::measure(&target));
+    pub fn fit(&self, character: &Character, scan: &FaceScan) -> Result<Fit, MappingError> {
+        let anchors = character.anchors.on(character.rest());
+        let mut target = Target::new(scan, &anchors)?;
+        let (open, shut): (Vec<Eye>, Vec<Eye>) =
+            EYES.iter().partition(|eye| lids::is_open(eye, &target, &anchors));
+        let tones = Tones::measure(&target, &open);
+        lids::open(&mut target.landmarks, &anchors, &shut);
+        fringe::prepare(&mut target, character.nose_tip(), tones.skin[0]);
+        let maps = self.projector.project(&self.gpu, &target, character.nose_tip());
 
-        let eyeballs = lids::seat_eyeballs(character, &shape);
-        let [mut head, inside] = [&character.skin.head, &character.skin.inside]
-            .map(|piece| lids::laid_on(character, piece, &shape, &eyeballs));
-        let blend = Blend::new(gpu, &scan_maps, &self.maps, &tones);
-        head.positions = self.baker.displace(gpu, &blend, &head)?;
-        let texture = self.baker.paint(gpu, &blend, &head)?;
-        Ok(Likeness {
+        let (unwarped, warp) = self.fitter.fit(character, &target);
+        let shape = warp.apply(&unwarped);
+        let (head, eyeballs) = (&character.skin.head, lids::seat_eyeballs(character, &shape));
+        let positions =
+            lids::laid_on(character, &head.points, [&shape, character.rest()], &eyeballs);
+        Ok(Fit {
             figure_from_scan: target.figure_from_scan,
-            shape,
-            head,
-            texture,
-            inside,
-            eyeballs,
+            maps,
             tones,
+            head: head.at(positions),
+            expressions: fitted_expressions(character, [&unwarped, &shape], &warp),
+            shape,
         })
     }
+
+    pub fn adjust(
+        &self,
+        character: &Character,
+        fit: &Fit,
+        adjustments: &Adjustments,
+    ) -> Result<Likeness, MappingError> {
+        let (tones, strength) = (blend::adjusted(fit.tones, adjustments), adjustments.get("blend"));
+        let blend = Blend::new(&self.gpu, &fit.maps, &self.maps, &tones, adjustments);
+        let offsets = self.baker.offsets(&self.gpu, &blend, &fit.head)?;
+        let shares = self.freedom.iter().map(|freedom| freedom * strength).collect();
+
+        let mix = |plain: &Vec3, fitted: &Vec3| plain.lerp(*fitted, strength);
+        let blended: Vec<Vec3> =
+            character.rest().iter().zip(&fit.shape).map(|(a, b)| mix(a, b)).collect();
+        let shape = morphed(&blended, &character.sculpting(adjustments)?);
+        let expressions =
+            character.expressions.iter().zip(&fit.expressions).map(|(plain, fitted)| {
+                plain.iter().zip(fitted).map(|((vertex, a), (_, b))| (*vertex, mix(a, b))).collect()
+            });
+        let nose_moved = shape[NOSE_TIP_VERTEX] - fit.shape[NOSE_TIP_VERTEX];
+        let mut likeness = Likeness {
+            figure_from_scan: Affine3A::from_translation(nose_moved) * fit.figure_from_scan,
+            eyeballs: lids::seat_eyeballs(character, &shape),
+            shape,
+            tones,
+            mapping: Mapping { blend, fitted: fit.head.clone(), offsets, shares },
+            expressions: expressions.collect(),
+            mends: Vec::new(),
+        };
+        likeness.mend_folds(character);
+        Ok(likeness)
+    }
+
+    /// The head's colour as one texture.
+    pub fn bake(&self, mapping: &Mapping) -> Result<RgbaImage, GpuError> {
+        self.baker.paint(&self.gpu, &mapping.blend, &mapping.on_scan())
+    }
+}
+
+/// The lids' expressions go through the warp, so that an eye of any shape shuts exactly.
+fn fitted_expressions(
+    character: &Character,
+    [unwarped, shape]: [&[Vec3]; 2],
+    warp: &Warp,
+) -> Vec<Morph> {
+    let fitted = |(morph, name): (&Morph, &String)| {
+        if !name.starts_with("eyeBlink") && !name.starts_with("eyeSquint") {
+            return morph.clone();
+        }
+        let moved: Vec<Vec3> =
+            morph.iter().map(|&(v, offset)| unwarped[v as usize] + offset).collect();
+        morph
+            .iter()
+            .zip(warp.apply(&moved))
+            .map(|(&(v, _), to)| (v, to - shape[v as usize]))
+            .collect()
+    };
+    character.expressions.iter().zip(EXPRESSIONS.iter()).map(fitted).collect()
 }
 
 /// The character's body skin in a visitor's tone, matching the head where the two meet.

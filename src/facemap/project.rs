@@ -22,6 +22,7 @@ pub struct Projector {
 
 /// One layer a view.
 pub struct ScanMaps {
+    pub nose_tip: Vec3,
     pub map_from_figure: [Mat4; 3],
     pub displacement: wgpu::TextureView,
     pub colour: wgpu::TextureView,
@@ -35,7 +36,7 @@ impl Projector {
             shader: &shader!(gpu, "maps", "project"),
             entries: ["place", "record"],
             groups: &[Some(&layout)],
-            vertex: &[Float32x3, Float32x3, Float32x2, Float32],
+            vertex: &[Float32x3, Float32x3, Float32x2, Float32, Float32x3],
             targets: &FORMATS,
             depth: true,
             samples: 1,
@@ -45,10 +46,10 @@ impl Projector {
     }
 
     pub fn project(&self, gpu: &Gpu, target: &Target, nose_tip: Vec3) -> ScanMaps {
-        let Target { mesh, normals, trust, .. } = target;
+        let Target { mesh, normals, trust, gains, .. } = target;
         let vertex = |i: usize| {
-            let (p, n, uv) = (mesh.positions[i], normals[i], mesh.uvs[i]);
-            [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y, trust[i]]
+            let (p, n, uv, gain) = (mesh.positions[i], normals[i], mesh.uvs[i], gains[i]);
+            [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y, trust[i], gain.x, gain.y, gain.z]
         };
         let geometry =
             Geometry::new(gpu, &(0..trust.len()).map(vertex).collect::<Vec<_>>(), &mesh.triangles);
@@ -82,7 +83,7 @@ impl Projector {
             }
         });
         let [displacement, colour] = maps.each_ref().map(gpu::view);
-        ScanMaps { map_from_figure, displacement, colour }
+        ScanMaps { nose_tip, map_from_figure, displacement, colour }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Target {
     pub normals: Vec<Vec3>,
     /// For each vertex: from 0 on the scan's border, where it is least sure, to 1.
     pub trust: Vec<f32>,
+    /// For each vertex: what to multiply its colour by.
+    pub gains: Vec<Vec3>,
     pub texture: Arc<RgbaImage>,
     pub landmarks: Vec<Vec3>,
 }
@@ -63,6 +65,7 @@ impl Target {
             .collect();
         Ok(Self {
             figure_from_scan,
+            gains: vec![Vec3::ONE; normals.len()],
             mesh,
             normals,
             trust,

@@ -3,15 +3,15 @@
 use glam::Vec3;
 
 use super::target::Target;
-use crate::landmarks::index::{self, EYES};
+use crate::landmarks::index::{self, Eye};
 use crate::mesh::colour::luminance;
 use crate::mesh::{centroid, quantile};
 
-/// Skin is sampled this far around the cheeks' and the forehead's landmarks.
-const PATCH_M: f32 = 0.022;
+/// Skin is sampled within this of the nose tip: out to where the head's own skin takes over.
+const FACE_M: f32 = 0.1;
 /// Of those samples, the ones between these ranks of brightness are plain skin. Darker ones are
 /// hair, paint or shadow, and brighter ones shine.
-const PLAIN_SKIN: [f32; 2] = [0.25, 0.8];
+const PLAIN_SKIN: [f32; 2] = [0.35, 0.8];
 /// The ring of the iris that lids and pupil leave clear.
 const IRIS_RING_M: std::ops::Range<f32> = 0.002..0.0048;
 /// The commonest, for eyes that were shut.
@@ -29,18 +29,20 @@ pub struct Tones {
 }
 
 impl Tones {
-    pub fn measure(target: &Target) -> Self {
-        let patches = [index::CHEEKS[0], index::CHEEKS[1], index::FOREHEAD]
-            .map(|mark| target.landmarks[mark]);
-        let on_patch = |point: Vec3| patches.iter().any(|patch| patch.distance(point) < PATCH_M);
-        let mut skin = ranked(colours_where(target, on_patch), PLAIN_SKIN);
+    /// `open` holds the eyes that were open.
+    pub fn measure(target: &Target, open: &[Eye]) -> Self {
+        // Below the nose there may be a beard.
+        let [nose_tip, under_nose] =
+            [index::NOSE_TIP, index::UNDER_NOSE].map(|mark| target.landmarks[mark]);
+        let on_face = |point: Vec3| point.distance(nose_tip) < FACE_M && point.y > under_nose.y;
+        let mut skin = ranked(colours_where(target, on_face), PLAIN_SKIN);
         let redness = |colour: &Vec3| colour.x / colour.y.max(1e-4);
         skin.sort_by(|a, b| redness(a).total_cmp(&redness(b)));
         let skin =
             [&skin[..], &skin[skin.len() * 3 / 4..]].map(|half| mean(half).unwrap_or(MIDDLE_SKIN));
 
         let in_iris = |point: Vec3| {
-            EYES.iter().any(|eye| {
+            open.iter().any(|eye| {
                 let [top, bottom] =
                     [eye.upper_lid[3], eye.lower_lid[3]].map(|mark| target.landmarks[mark]);
                 let from_middle_m = (point - top.midpoint(bottom)).truncate().length();
@@ -55,7 +57,7 @@ impl Tones {
     }
 }
 
-fn colours_where(target: &Target, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3> {
+pub fn colours_where(target: &Target, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3> {
     let vertices =
         target.mesh.positions.iter().enumerate().filter(|(_, position)| wanted(**position));
     vertices.map(|(vertex, _)| target.colour(vertex)).collect()

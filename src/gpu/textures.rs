@@ -1,6 +1,6 @@
 //! Pictures to and from the GPU.
 
-use glam::{UVec2, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 use image::RgbaImage;
 use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureUsages};
@@ -51,6 +51,25 @@ impl Gpu {
         description.mip_level_count = levels.len() as u32;
         let bytes =
             levels.iter().map(|level| level.as_raw().as_slice()).collect::<Vec<_>>().concat();
+        view(&self.device.create_texture_with_data(
+            &self.queue,
+            &description,
+            Default::default(),
+            &bytes,
+        ))
+    }
+
+    /// Vectors for a vertex shader to look up, in rows of a texture: small GPUs give it no buffers.
+    pub fn table(&self, vectors: &[Vec3]) -> wgpu::TextureView {
+        const WIDTH: usize = 1024;
+        let rows = vectors.len().div_ceil(WIDTH).max(1);
+        let padded = vectors.iter().chain(std::iter::repeat(&Vec3::ZERO)).take(rows * WIDTH);
+        let halves =
+            padded.flat_map(|vector| vector.extend(0.0).to_array().map(half::f16::from_f32));
+        let bytes: Vec<u8> = halves.flat_map(half::f16::to_le_bytes).collect();
+        let size = UVec2::new(WIDTH as u32, rows as u32);
+        let description =
+            describe(TextureFormat::Rgba16Float, size, TextureUsages::TEXTURE_BINDING);
         view(&self.device.create_texture_with_data(
             &self.queue,
             &description,

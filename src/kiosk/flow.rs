@@ -70,6 +70,13 @@ impl Step {
         };
     }
 
+    /// A changed avatar has not been exported yet.
+    pub fn restyle(&mut self) {
+        if let Self::Showing(export @ Export::Saved(_)) = self {
+            *export = Export::NotAsked;
+        }
+    }
+
     /// An event that was on its way when the step changed is dropped.
     pub fn hear(&mut self, event: Event) {
         *self = match (&*self, event) {

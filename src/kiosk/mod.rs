@@ -2,6 +2,7 @@
 
 mod flow;
 mod mirror;
+mod panel;
 mod screens;
 mod showcase;
 #[cfg(test)]
@@ -18,8 +19,9 @@ use egui::mutex::RwLock;
 
 use self::flow::Step;
 use self::mirror::Mirror;
+use self::panel::Panel;
 use self::showcase::Showcase;
-use self::worker::{News, Worker};
+use self::worker::{News, Request, Worker};
 use crate::capture::Opener;
 use crate::gpu::Gpu;
 use crate::pack::Pack;
@@ -27,8 +29,8 @@ use crate::pack::Pack;
 pub struct Setup {
     pub open: Opener,
     pub pack: Pack,
-    /// Each export makes a folder in here.
-    pub exports: PathBuf,
+    /// The operator's folder. Each export makes a folder in its `exports`.
+    pub data: PathBuf,
 }
 
 pub struct Kiosk {
@@ -36,6 +38,7 @@ pub struct Kiosk {
     worker: Worker,
     mirror: Mirror,
     showcase: Showcase,
+    panel: Panel,
 }
 
 impl Kiosk {
@@ -53,6 +56,7 @@ impl Kiosk {
             worker: Worker::spawn(gpu.clone(), setup, move || context.request_repaint()),
             mirror: Mirror::default(),
             showcase: Showcase::new(gpu, renderer),
+            panel: Panel::default(),
         }
     }
 
@@ -60,17 +64,29 @@ impl Kiosk {
         for news in self.worker.news() {
             match news {
                 News::Picture(preview) => self.mirror.set(ui.ctx(), preview),
-                News::Avatar(avatar) => self.showcase.present(avatar),
+                News::Avatar(avatar) => {
+                    if self.step == Step::Building {
+                        self.panel = Panel::closed(avatar.look.clone());
+                    }
+                    self.showcase.present(avatar);
+                }
                 News::Event(event) => self.step.hear(event),
             }
         }
         if !matches!(self.step, Step::Building | Step::Showing(_)) {
             self.showcase.clear();
         }
-        let pressed = screens::show(ui, &self.step, &self.mirror, &mut self.showcase);
+        let before = self.panel.wish();
+        let pressed =
+            screens::show(ui, &self.step, &self.mirror, &mut self.showcase, &mut self.panel);
+        let (look, blending) = self.panel.wish();
+        if (&look, blending) != (&before.0, before.1) {
+            self.step.restyle();
+            self.worker.ask(Request::Restyle(look, blending));
+        }
         if let Some(action) = pressed.filter(|action| self.step.allows(*action)) {
             self.step.take(action);
-            self.worker.ask(action);
+            self.worker.ask(Request::Act(action));
         }
     }
 }

@@ -4,6 +4,7 @@ use egui::{Align, Layout, Rect, RichText, Ui, UiBuilder, Vec2, pos2, vec2};
 
 use super::flow::{Action, Export, Step};
 use super::mirror::Mirror;
+use super::panel::{self, Panel};
 use super::showcase::Showcase;
 use super::theme::{self, BUTTON_SIZE};
 use super::words::{self, Sign};
@@ -21,7 +22,13 @@ struct Places {
 }
 
 /// Returns what was pressed.
-pub fn show(ui: &mut Ui, step: &Step, mirror: &Mirror, showcase: &mut Showcase) -> Option<Action> {
+pub fn show(
+    ui: &mut Ui,
+    step: &Step,
+    mirror: &Mirror,
+    showcase: &mut Showcase,
+    panel: &mut Panel,
+) -> Option<Action> {
     theme::fit_to_window(ui.ctx());
     let places = Places::on(ui.max_rect());
     ui.painter().rect_filled(places.screen, 0.0, theme::BACKGROUND);
@@ -47,7 +54,7 @@ pub fn show(ui: &mut Ui, step: &Step, mirror: &Mirror, showcase: &mut Showcase) 
             text(ui, places.remark, theme::remark(&format!("Scanning: {:.0}%", 100.0 * done)));
             single(ui, "Cancel", Action::StartOver, false)
         }
-        Step::Showing(export) => showing(ui, &places, step, export, showcase),
+        Step::Showing(export) => showing(ui, &places, step, export, showcase, panel),
         Step::Refused(advice) => {
             notice(ui, &places, "That scan did not work", &advice.join("\n"));
             single(ui, "Try again", Action::StartOver, true)
@@ -103,10 +110,21 @@ fn showing(
     step: &Step,
     export: &Export,
     showcase: &mut Showcase,
+    panel: &mut Panel,
 ) -> Option<Action> {
     let screen = places.screen;
     let bar = screen.with_min_y(screen.max.y - BUTTON_SIZE.y - 56.0);
-    showcase.show(ui, screen.with_max_y(bar.min.y));
+    let mut stage = screen.with_max_y(bar.min.y);
+    if panel.is_open {
+        let beside;
+        (stage, beside) = stage.split_left_right_at_x(stage.max.x - panel::WIDTH);
+        let was_about_body = panel.is_about_body();
+        panel.show(ui, beside);
+        if let Some(body) = panel.is_about_body().filter(|body| was_about_body != Some(*body)) {
+            showcase.choose_view(body);
+        }
+    }
+    showcase.show(ui, stage);
     let status = match export {
         Export::NotAsked => "Here you are!".into(),
         Export::Saving => "Saving…".into(),
@@ -117,7 +135,7 @@ fn showing(
 
     let mut button = |column: f32, text: &str, primary: bool, enabled: bool| {
         let centre = pos2(
-            bar.center().x + column * (BUTTON_SIZE.x + MARGIN),
+            bar.center().x + column * (BUTTON_SIZE.x + 10.0),
             bar.max.y - 14.0 - BUTTON_SIZE.y / 2.0,
         );
         within(ui, Rect::from_center_size(centre, BUTTON_SIZE), |ui| {
@@ -125,12 +143,17 @@ fn showing(
         })
         .clicked()
     };
-    if button(-1.0, if showcase.shows_body() { "Show face" } else { "Show body" }, false, true) {
-        showcase.switch_view();
+    if button(-1.5, if showcase.shows_body() { "Show face" } else { "Show body" }, false, true) {
+        showcase.choose_view(!showcase.shows_body());
     }
-    let actions = [(0.0, "Export OBJ", Action::Export), (1.0, "Next visitor", Action::StartOver)];
+    if button(-0.5, if panel.is_open { "Done" } else { "Adjust" }, false, *export != Export::Saving)
+    {
+        panel.is_open = !panel.is_open;
+    }
+    let actions = [(0.5, "Export OBJ", Action::Export), (1.5, "Next visitor", Action::StartOver)];
     let pressed = actions.map(|(column, text, action)| {
-        button(column, text, action == Action::StartOver, step.allows(action)).then_some(action)
+        button(column, text, action == Action::StartOver, step.allows(action) && !panel.is_open)
+            .then_some(action)
     });
     pressed.into_iter().flatten().next()
 }

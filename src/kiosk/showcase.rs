@@ -42,13 +42,15 @@ impl Showcase {
         Self { stage: Stage::new(&gpu), gpu, renderer, playing: None, texture: None }
     }
 
+    /// A restyled avatar takes over at the moment that the last had reached.
     pub fn present(&mut self, avatar: Arc<Avatar>) {
-        self.playing = Some(Playing {
-            performance: Performance::at(avatar, 0.0),
-            time_s: 0.0,
-            zoom: 0.0,
-            chosen: None,
-        });
+        match &mut self.playing {
+            Some(playing) => playing.performance = Performance::at(avatar, playing.time_s),
+            None => {
+                let performance = Performance::at(avatar, 0.0);
+                self.playing = Some(Playing { performance, time_s: 0.0, zoom: 0.0, chosen: None });
+            }
+        }
     }
 
     pub fn clear(&mut self) {
@@ -61,8 +63,7 @@ impl Showcase {
             .is_some_and(|playing| playing.chosen.unwrap_or(playing.time_s > CLOSE_UP_S))
     }
 
-    pub fn switch_view(&mut self) {
-        let body = !self.shows_body();
+    pub fn choose_view(&mut self, body: bool) {
         self.playing.iter_mut().for_each(|playing| playing.chosen = Some(body));
     }
 

@@ -39,7 +39,7 @@ impl Booth {
         let setup = Setup {
             open: Box::new(move || Ok(Box::new(bag::Reader::open(&recording)?))),
             pack: crate::pack::for_tests(),
-            exports: folder.path().join("exports"),
+            data: folder.path().into(),
         };
         *harness.state_mut() =
             Some(Kiosk::new(&harness.ctx, gpu, Arc::new(RwLock::new(renderer)), setup));
@@ -90,6 +90,16 @@ fn visitor_is_guided_scanned_shown_and_exported() {
     booth.until("turn your head to the right");
     booth.until("Here you are");
 
+    booth.press("Adjust");
+    booth.press("overalls");
+    booth.press("Body");
+    let slider = booth.harness.get_by_role_and_label(egui::accesskit::Role::Slider, "Shoulders");
+    slider.focus();
+    booth.harness.step();
+    booth.harness.key_press(egui::Key::ArrowRight);
+    booth.harness.step();
+    booth.press("Done");
+
     // A file is in the way of the exports' folder, and then is not.
     let exports = booth.folder.path().join("exports");
     std::fs::write(&exports, "").unwrap();
@@ -100,6 +110,8 @@ fn visitor_is_guided_scanned_shown_and_exported() {
     booth.until("Saved in");
 
     let export = exports.read_dir().unwrap().next().unwrap().unwrap().path();
+    let (_, look) = crate::export::load(&export).unwrap();
+    assert!(look.outfit == "overalls" && look.adjustments.get("shoulders") > 0.0, "{look:?}");
     let avatar = load(&export.join("avatar.obj"));
     let names: Vec<&str> = avatar.iter().map(|model| model.name.as_str()).collect();
     assert!(

@@ -11,11 +11,13 @@ pub const NOTICE: Color32 = Color32::from_rgb(255, 204, 92);
 
 /// Screens are laid out for this many points along their shorter side, and scaled to the window.
 const SHORT_SIDE: f32 = 720.0;
-pub const BUTTON_SIZE: egui::Vec2 = vec2(210.0, 64.0);
+pub const BUTTON_SIZE: egui::Vec2 = vec2(168.0, 64.0);
 
 pub fn apply(context: &Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
+        style.visuals.selection.bg_fill = GO;
+        style.visuals.widgets.inactive.bg_fill = RAISED;
         style.interaction.selectable_labels = false;
         style.visuals.override_text_color = Some(TEXT);
     });
@@ -39,7 +41,7 @@ pub fn remark(text: &str) -> RichText {
 /// A screen has at most one `primary` button: the way onward.
 pub fn button(ui: &mut Ui, text: &str, primary: bool, enabled: bool) -> Response {
     let (fill, ink) = if primary && enabled { (GO, BACKGROUND) } else { (RAISED, TEXT) };
-    let button = Button::new(RichText::new(text).font(FontId::proportional(26.0)).color(ink));
+    let button = Button::new(RichText::new(text).font(FontId::proportional(24.0)).color(ink));
     let button = button.fill(fill).corner_radius(BUTTON_SIZE.y / 2.0).min_size(BUTTON_SIZE);
     ui.add_enabled(enabled, button)
 }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 use super::Setup;
 use super::flow::{Action, Event};
 use super::mirror::Preview;
-use crate::avatar::{Avatar, Look, Studio};
+use crate::avatar::{Avatar, Blending, Look, Studio};
 use crate::capture::{self, Frame, Source};
 use crate::export;
 use crate::gpu::Gpu;
@@ -26,6 +26,12 @@ const LONGEST_GAP: Duration = Duration::from_millis(500);
 /// A few frames' worth.
 const NEWS_WAITING: usize = 16;
 
+#[derive(PartialEq)]
+pub enum Request {
+    Act(Action),
+    Restyle(Look, Blending),
+}
+
 pub enum News {
     Picture(Preview),
     Avatar(Arc<Avatar>),
@@ -34,17 +40,17 @@ pub enum News {
 
 /// The screen's end. Dropping it stops the thread, once any export is whole.
 pub struct Worker {
-    channels: Option<(Sender<Action>, Receiver<News>)>,
+    channels: Option<(Sender<Request>, Receiver<News>)>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Worker {
     /// `wake` is called whenever there is news.
     pub fn spawn(gpu: Gpu, setup: Setup, wake: impl Fn() + Send + 'static) -> Self {
-        let (ask, actions) = mpsc::channel();
+        let (ask, requests) = mpsc::channel();
         let (news, hear) = mpsc::sync_channel(NEWS_WAITING);
         let thread =
-            thread::spawn(move || Booth { gpu, setup, actions, news, wake: Box::new(wake) }.run());
+            thread::spawn(move || Booth { gpu, setup, requests, news, wake: Box::new(wake) }.run());
         Self { channels: Some((ask, hear)), thread: Some(thread) }
     }
 
@@ -52,8 +58,8 @@ impl Worker {
         self.channels.iter().flat_map(|(_, news)| news.try_iter())
     }
 
-    pub fn ask(&self, action: Action) {
-        if self.channels.as_ref().is_some_and(|(actions, _)| actions.send(action).is_err()) {
+    pub fn ask(&self, request: Request) {
+        if self.channels.as_ref().is_some_and(|(requests, _)| requests.send(request).is_err()) {
             tracing::error!("the booth's worker has stopped");
         }
     }
@@ -83,7 +89,7 @@ impl<E: Error + Send + Sync + 'static> From<E> for Stop {
 struct Booth {
     gpu: Gpu,
     setup: Setup,
-    actions: Receiver<Action>,
+    requests: Receiver<Request>,
     news: SyncSender<News>,
     wake: Box<dyn Fn() + Send>,
 }
@@ -102,7 +108,8 @@ impl Booth {
 
     fn serve(&self) -> Result<std::convert::Infallible, Stop> {
         let pack = &self.setup.pack;
-        let (landmarker, studio) = (Landmarker::load(pack)?, Studio::open(&self.gpu, pack)?);
+        let (landmarker, studio) =
+            (Landmarker::load(pack)?, Studio::open(&self.gpu, pack, &self.setup.data)?);
         loop {
             match self.visit(&landmarker, &studio) {
                 Ok(()) | Err(Stop::StartOver) => {}
@@ -119,14 +126,36 @@ impl Booth {
             self.tell(Event::Refused(report.advice))?;
             return self.wait().map(drop);
         };
+        self.present(studio, &scan)
+    }
+
+    /// Shows the avatar, and restyles or exports it until the visit ends.
+    fn present(&self, studio: &Studio, scan: &FaceScan) -> Result<(), Stop> {
+        let fit = studio.fit(scan)?;
+        let build = |look: &Look, blending: Blending| -> Result<Arc<Avatar>, Stop> {
+            let avatar = Arc::new(studio.build(&fit, look, blending)?);
+            self.send(News::Avatar(avatar.clone()))?;
+            Ok(avatar)
+        };
         let look = Look { seed: fastrand::u32(..).into(), ..Look::default() };
-        let avatar = Arc::new(studio.build(&scan, &look)?);
-        self.send(News::Avatar(avatar.clone()))?;
+        let mut avatar = build(&look, Blending::Baked)?;
         self.tell(Event::Built)?;
-        while self.wait()? == Action::Export {
-            self.tell(Event::Exported(self.export(&scan, &look, &avatar)))?;
+        loop {
+            let waiting: Vec<Request> =
+                [self.wait()?].into_iter().chain(self.requests.try_iter()).collect();
+            for (request, turn) in waiting.iter().zip(1..) {
+                match request {
+                    // A dragged slider asks faster than avatars are built.
+                    Request::Restyle(..)
+                        if matches!(waiting.get(turn), Some(Request::Restyle(..))) => {}
+                    Request::Restyle(look, blending) => avatar = build(look, *blending)?,
+                    Request::Act(Action::Export) => {
+                        self.tell(Event::Exported(self.export(scan, &avatar)))?
+                    }
+                    Request::Act(_) => return Ok(()),
+                }
+            }
         }
-        Ok(())
     }
 
     /// Guides the visitor, and returns the frame on which Start was pressed. A recording cannot hold
@@ -144,7 +173,7 @@ impl Booth {
             self.send(News::Picture(Preview::of(&frame, &[])))?;
             self.tell(Event::Advised(hint))?;
             if hint == Hint::Ready {
-                return Ok((self.wait()? == Action::Start).then_some(frame));
+                return Ok((self.wait()? == Request::Act(Action::Start)).then_some(frame));
             }
         }
         Ok(None)
@@ -158,7 +187,7 @@ impl Booth {
     ) -> Result<Outcome, Stop> {
         let (mut scanner, began_s) = (Scanner::new(landmarker), first.time_s);
         for frame in std::iter::once(Ok(first)).chain(rest) {
-            match self.actions.try_recv() {
+            match self.requests.try_recv() {
                 Ok(_) => return Err(Stop::StartOver),
                 Err(TryRecvError::Disconnected) => return Err(Stop::Closed),
                 Err(TryRecvError::Empty) => {}
@@ -180,20 +209,15 @@ impl Booth {
     }
 
     /// A folder that is not whole is removed again.
-    fn export(
-        &self,
-        scan: &FaceScan,
-        look: &Look,
-        avatar: &Arc<Avatar>,
-    ) -> Result<PathBuf, String> {
-        let folder = new_folder(&self.setup.exports).map_err(with_causes)?;
-        export::save(folder.path(), scan, look, avatar, &mut Stage::new(&self.gpu))
+    fn export(&self, scan: &FaceScan, avatar: &Arc<Avatar>) -> Result<PathBuf, String> {
+        let folder = new_folder(&self.setup.data.join("exports")).map_err(with_causes)?;
+        export::save(folder.path(), scan, avatar, &mut Stage::new(&self.gpu))
             .map_err(with_causes)?;
         Ok(folder.keep())
     }
 
-    fn wait(&self) -> Result<Action, Stop> {
-        self.actions.recv().map_err(|_| Stop::Closed)
+    fn wait(&self) -> Result<Request, Stop> {
+        self.requests.recv().map_err(|_| Stop::Closed)
     }
 
     fn tell(&self, event: Event) -> Result<(), Stop> {

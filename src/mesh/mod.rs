@@ -40,9 +40,13 @@ pub struct Surface {
 impl Mesh {
     /// Unit normals, smooth across texture seams.
     pub fn normals(&self) -> Vec<Vec3> {
-        let welded = topology::weld(&self.positions);
-        let triangles = self.triangles.iter().map(|triangle| corners(&welded, *triangle));
-        let normals = vertex_normals(&self.positions, triangles);
+        self.normals_at(&self.positions, &topology::weld(&self.positions))
+    }
+
+    /// The normals that it would have at other positions, given which vertices are `welded`.
+    pub fn normals_at(&self, positions: &[Vec3], welded: &[u32]) -> Vec<Vec3> {
+        let triangles = self.triangles.iter().map(|triangle| corners(welded, *triangle));
+        let normals = vertex_normals(positions, triangles);
         welded.iter().map(|&index| normals[index as usize]).collect()
     }
 

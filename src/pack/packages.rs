@@ -1,5 +1,7 @@
 //! The pinned package list, `assets/packages.toml`.
 
+use std::sync::LazyLock;
+
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
@@ -9,6 +11,14 @@ const LIST: &str = include_str!("../../assets/packages.toml");
 
 /// Raise this when baking or a baked type changes, so that installed packs are baked again.
 const FORMAT_VERSION: u32 = 1;
+
+/// The names of the pack's expressions.
+pub static EXPRESSIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let takes = pinned().into_iter().flat_map(|package| package.take);
+    let files =
+        takes.filter(|take| matches!(take.bake, Bake::Expression)).flat_map(|take| take.files);
+    files.map(|file| stem(&file).into()).collect()
+});
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,6 +81,12 @@ pub fn pinned() -> Vec<Package> {
         package: Vec<Package>,
     }
     toml::from_str::<List>(LIST).expect("assets/packages.toml is checked by the tests").package
+}
+
+/// A file's name in the pack.
+pub fn stem(path: &str) -> &str {
+    let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
+    name.split_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// Tells a pack of this release from any other.

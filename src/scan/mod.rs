@@ -69,6 +69,7 @@ impl<'a> Scanner<'a> {
 
     pub fn push(&mut self, frame: &Frame) -> Result<(), LandmarkError> {
         self.frames += 1;
+        self.session.take_if(|session| session.is_false_start());
         if let Some(session) = &mut self.session {
             return session.push(self.landmarker, frame);
         }

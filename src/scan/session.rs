@@ -27,6 +27,8 @@ const NOTICED_AFTER_S: f64 = 0.4;
 const GONE_AFTER_S: f64 = 2.5;
 /// A head that is lost for this long when the frames end has gone too.
 const GONE_AT_END_S: f64 = 0.5;
+/// After this many frames the head is the visitor's, and no other face may take its place.
+const FOLLOWED_FRAMES: usize = 10;
 const KEYFRAME_SPACING_M: f32 = 0.005;
 /// Twice what the turns that are asked for need. Each takes a third of a megabyte.
 const MAX_KEYFRAMES: usize = 96;
@@ -131,6 +133,12 @@ impl Session {
         Ok((guess.translation.distance(last.translation) < RECOVERY_REACH_M)
             .then(|| near(guess))
             .flatten())
+    }
+
+    /// Whether the head was lost before it was ever followed, as when the first frame caught someone
+    /// walking up.
+    pub fn is_false_start(&self) -> bool {
+        self.figures.tracked_frames < FOLLOWED_FRAMES && self.now_s - self.found_s > NOTICED_AFTER_S
     }
 
     pub fn is_abandoned(&self) -> bool {

@@ -3,24 +3,12 @@
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::VertexFormat::{self, Float32x2, Float32x3, Float32x4, Uint8x4};
 
+use super::vertices;
 use crate::avatar::{Avatar, Material, Part};
 use crate::gpu::{Encoding, Geometry, Gpu, Slot};
-
-pub const VERTEX: &[VertexFormat] = &[Float32x3, Float32x3, Float32x2, Uint8x4, Float32x4];
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Vertex {
-    position: Vec3,
-    normal: Vec3,
-    uv: Vec2,
-    joints: [u8; 4],
-    weights: [f32; 4],
-}
 
 /// `Material` in `shaders/stage.wgsl`.
 #[repr(C)]
@@ -42,38 +30,67 @@ struct Drawn {
     geometry: Geometry,
     material: wgpu::BindGroup,
     cut_out: bool,
+    /// The maps of a live head.
+    blend: Option<wgpu::BindGroup>,
+}
+
+/// How one pass draws each kind of part.
+pub struct Pipelines {
+    pub solid: wgpu::RenderPipeline,
+    pub cut_out: wgpu::RenderPipeline,
+    pub live: wgpu::RenderPipeline,
 }
 
 impl Actor {
     pub fn material_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        gpu.layout(&[Slot::Uniform, Slot::Texture, Slot::Sampler])
+        gpu.layout(&[Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Texture])
     }
 
     pub fn new(gpu: &Gpu, avatar: &Arc<Avatar>) -> Self {
         let (layout, sampler) = (Self::material_layout(gpu), gpu.sampler(Default::default()));
-        let upload = |part: &Part| {
+        let upload = |(index, part): (usize, &Part)| {
             let (finish, texture) =
                 (gpu.uniform(&Finish::of(part)), gpu.upload(&part.surface.texture, Encoding::Srgb));
+            let ((vertices, table), triangles) = (vertices::of(part), &part.surface.mesh.triangles);
+            let live = avatar.live.as_ref().filter(|_| index == 0);
             Drawn {
-                geometry: Geometry::new(gpu, &vertices(part), &part.surface.mesh.triangles),
+                geometry: match live {
+                    Some(mapping) => Geometry::new(
+                        gpu,
+                        &vertices::live(&vertices, mapping, avatar.scale),
+                        triangles,
+                    ),
+                    None => Geometry::new(gpu, &vertices, triangles),
+                },
                 material: gpu.bind(
                     &layout,
-                    [finish.as_entire_binding(), TextureView(&texture), Sampler(&sampler)],
+                    [
+                        finish.as_entire_binding(),
+                        TextureView(&texture),
+                        Sampler(&sampler),
+                        TextureView(&gpu.table(&table)),
+                    ],
                 ),
                 cut_out: part.surface.cut_out,
+                blend: live.map(|mapping| mapping.blend.group.clone()),
             }
         };
-        Self { avatar: Arc::downgrade(avatar), parts: avatar.parts.iter().map(upload).collect() }
+        let parts = avatar.parts.iter().enumerate().map(upload).collect();
+        Self { avatar: Arc::downgrade(avatar), parts }
     }
 
     pub fn plays(&self, avatar: &Arc<Avatar>) -> bool {
         self.avatar.as_ptr() == Arc::as_ptr(avatar)
     }
 
-    /// `pipelines` are for the solid parts and for the cut-out ones.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: [&wgpu::RenderPipeline; 2]) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
         for part in &self.parts {
-            pass.set_pipeline(pipelines[usize::from(part.cut_out)]);
+            pass.set_pipeline(match part.blend {
+                Some(_) => &pipelines.live,
+                None if part.cut_out => &pipelines.cut_out,
+                None => &pipelines.solid,
+            });
+            pass.set_bind_group(1, part.blend.as_ref(), &[]);
             pass.set_bind_group(2, &part.material, &[]);
             part.geometry.draw(pass);
         }
@@ -90,16 +107,4 @@ impl Finish {
         };
         Self { wrap, shine, gloss, cut_out: part.surface.cut_out.into(), padding: [0.0; 2] }
     }
-}
-
-fn vertices(Part { surface, influences, .. }: &Part) -> Vec<Vertex> {
-    let (mesh, normals) = (&surface.mesh, surface.mesh.normals());
-    let vertex = |i: usize| Vertex {
-        position: mesh.positions[i],
-        normal: normals[i],
-        uv: mesh.uvs[i],
-        joints: influences[i].joints,
-        weights: influences[i].weights,
-    };
-    (0..normals.len()).map(vertex).collect()
 }

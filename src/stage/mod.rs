@@ -2,6 +2,9 @@
 
 mod actor;
 mod shot;
+#[cfg(test)]
+mod tests;
+mod vertices;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec4};
@@ -9,9 +12,11 @@ use image::RgbaImage;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::TextureFormat;
 
-use self::actor::Actor;
+use self::actor::{Actor, Pipelines};
 pub use self::shot::Shot;
 use crate::avatar::Performance;
+use crate::character::expression;
+use crate::facemap::Blend;
 use crate::gpu::{self, DEPTH_FORMAT, Draw, Gpu, GpuError, Slot, shader};
 use crate::mesh::colour;
 
@@ -29,6 +34,7 @@ struct Scene {
     shadow_from_model: Mat4,
     eye: Vec4,
     lamps: [Vec4; 3],
+    expressions: [Vec4; expression::COUNT],
     posed_from_rest: [Mat4; MAX_JOINTS],
 }
 
@@ -38,9 +44,8 @@ pub struct Stage {
     shadow_map: wgpu::TextureView,
     /// The scene alone, and with the shadow map.
     groups: [wgpu::BindGroup; 2],
-    shadow: wgpu::RenderPipeline,
-    solid: wgpu::RenderPipeline,
-    cut_out: wgpu::RenderPipeline,
+    for_lamp: Pipelines,
+    for_camera: Pipelines,
     backdrop: wgpu::RenderPipeline,
     /// Kept while the avatar and the size stay the same.
     actor: Option<Actor>,
@@ -73,12 +78,13 @@ impl Stage {
             ),
         ];
 
-        let (shader, material) = (shader!(gpu, "stage"), Actor::material_layout(gpu));
+        let (shader, material) =
+            (shader!(gpu, "maps", "blend", "stage", "live"), Actor::material_layout(gpu));
         let solid = Draw {
             shader: &shader,
             entries: ["for_camera", "shade"],
             groups: &[Some(&lit), None, Some(&material)],
-            vertex: actor::VERTEX,
+            vertex: vertices::FORMAT,
             targets: &[FORMAT],
             depth: true,
             samples: SAMPLES,
@@ -98,11 +104,25 @@ impl Stage {
             vertex: &[],
             ..solid
         };
+        let (blend, vertex) =
+            (Blend::layout(gpu), &[vertices::FORMAT, vertices::LIVE_FORMAT].concat());
+        let live = |entries: [&str; 2], scene: &wgpu::BindGroupLayout, baked: Draw| {
+            Draw { entries, groups: &[Some(scene), Some(&blend), Some(&material)], vertex, ..baked }
+                .build(gpu)
+        };
+        let blocking = shadow.build(gpu);
         Self {
             gpu: gpu.clone(),
-            shadow: shadow.build(gpu),
-            solid: solid.build(gpu),
-            cut_out: Draw { alpha_to_coverage: true, ..solid }.build(gpu),
+            for_lamp: Pipelines {
+                solid: blocking.clone(),
+                cut_out: blocking,
+                live: live(["live_for_lamp", "block_light"], &unlit, shadow),
+            },
+            for_camera: Pipelines {
+                solid: solid.build(gpu),
+                cut_out: Draw { alpha_to_coverage: true, ..solid }.build(gpu),
+                live: live(["live_for_camera", "shade_live"], &lit, solid),
+            },
             backdrop: backdrop.build(gpu),
             scene,
             shadow_map,
@@ -132,7 +152,7 @@ impl Stage {
                 ..Default::default()
             });
             pass.set_bind_group(0, &self.groups[0], &[]);
-            actor.draw(&mut pass, [&self.shadow; 2]);
+            actor.draw(&mut pass, &self.for_lamp);
             drop(pass);
 
             let picture = gpu::view(&canvas.picture);
@@ -146,7 +166,7 @@ impl Stage {
                 ..Default::default()
             });
             pass.set_bind_group(0, &self.groups[1], &[]);
-            actor.draw(&mut pass, [&self.solid, &self.cut_out]);
+            actor.draw(&mut pass, &self.for_camera);
             pass.set_pipeline(&self.backdrop);
             pass.draw(0..3, 0..1);
         });

@@ -2,10 +2,11 @@
 
 use glam::camera::rh::proj::directx::{orthographic, perspective};
 use glam::camera::rh::view::look_at_mat4;
-use glam::{Mat4, Quat, UVec2, Vec2, Vec3};
+use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 
 use super::{SHADOW_PX, Scene};
 use crate::avatar::Performance;
+use crate::character::expression;
 
 /// A long lens, as for portraits: a near camera would enlarge the nose.
 const FIELD_OF_VIEW_DEG: f32 = 20.0;
@@ -53,7 +54,13 @@ impl Shot {
             .iter_mut()
             .zip(performance.palette())
             .for_each(|(slot, joint)| *slot = (*joint).into());
+        let mut expressions = [Vec4::ZERO; expression::COUNT];
+        for (slot, (number, strength)) in expressions.iter_mut().zip(performance.expression.shown())
+        {
+            *slot = Vec4::new(number as f32, strength, 0.0, 0.0);
+        }
         Scene {
+            expressions,
             clip_from_model: lens * look_at_mat4(eye, middle, Vec3::Y),
             shadow_from_model: orthographic(-reach_m, reach_m, -reach_m, reach_m, -1.0, 4.0)
                 * lamp_from_model,

@@ -11,7 +11,7 @@ use flate2::read::GzDecoder;
 
 use super::PackError;
 use super::archive::Files;
-use super::packages::{Bake, Take};
+use super::packages::{Bake, Take, stem};
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
@@ -44,9 +44,4 @@ fn bake(kind: Bake, inputs: &[&[u8]]) -> Result<Vec<u8>> {
         (Bake::Texture | Bake::Mocap, [bytes]) => bytes.to_vec(),
         _ => return Err("the package list gives it the wrong number of files".into()),
     })
-}
-
-fn stem(path: &str) -> &str {
-    let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
-    name.split_once('.').map_or(name, |(stem, _)| stem)
 }

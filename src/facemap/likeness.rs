@@ -1,0 +1,117 @@
+//! The character with a visitor's face, in the figure's space, and the faces that it can make.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::blend::Blend;
+use super::{Tones, folds, lids};
+use crate::character::{Character, Eyeball, Points, morphed};
+use crate::mesh::Mesh;
+use crate::pack::Morph;
+
+pub struct Likeness {
+    /// It scales as well: the figure is not the visitor's true size.
+    pub figure_from_scan: Affine3A,
+    /// What the skin, hair and clothes are fitted to.
+    pub shape: Vec<Vec3>,
+    pub eyeballs: [Eyeball; 2],
+    pub tones: Tones,
+    pub mapping: Mapping,
+    /// The character's expressions, fitted to this face.
+    pub(super) expressions: Vec<Morph>,
+    /// What unfolds each vertex of the head, and then of its inside.
+    pub(super) mends: Vec<Vec3>,
+}
+
+/// How the scan lies on each vertex of the head.
+#[derive(Clone)]
+pub struct Mapping {
+    pub blend: Blend,
+    /// The fitted head, which looks itself up in the maps. Sculpting does not change it, so the
+    /// face's colour goes wherever its skin is moved.
+    pub fitted: Mesh,
+    /// From there to the scan,
+    pub offsets: Vec<Vec3>,
+    /// and the share of that which is taken.
+    pub shares: Vec<f32>,
+}
+
+/// The likeness with one expression at full strength, or with none.
+pub struct Showing<'a> {
+    character: &'a Character,
+    likeness: &'a Likeness,
+    pub shape: Vec<Vec3>,
+    /// The unmorphed figure with the same expression.
+    plain: Vec<Vec3>,
+}
+
+impl Likeness {
+    pub(super) fn mend_folds(&mut self, character: &Character) {
+        let mut plain = character.skin.head.on(character.rest());
+        plain.append(&character.skin.inside.on(character.rest()));
+        self.mends = folds::mend(&plain, &self.showing(character, None).head().concat());
+    }
+
+    pub fn showing<'a>(
+        &'a self,
+        character: &'a Character,
+        expression: Option<usize>,
+    ) -> Showing<'a> {
+        let with = |shape: &[Vec3], morphs: &[Morph]| {
+            expression.map_or_else(|| shape.to_vec(), |number| morphed(shape, &morphs[number]))
+        };
+        Showing {
+            character,
+            likeness: self,
+            shape: with(&self.shape, &self.expressions),
+            plain: with(character.rest(), &character.expressions),
+        }
+    }
+}
+
+impl Mapping {
+    /// The head as it looks its colour up.
+    pub fn on_scan(&self) -> Mesh {
+        let mut head = self.fitted.clone();
+        head.positions.iter_mut().zip(&self.offsets).for_each(|(point, offset)| *point += offset);
+        head
+    }
+
+    /// How far the scan moves each vertex of the head.
+    pub fn displacements(&self) -> impl Iterator<Item = Vec3> {
+        self.offsets.iter().zip(&self.shares).map(|(offset, share)| offset * share)
+    }
+}
+
+impl Showing<'_> {
+    /// The vertices of the head with the scan on it, and of its inside.
+    pub fn head(&self) -> [Vec<Vec3>; 2] {
+        let (skin, Likeness { mapping, mends, .. }) = (&self.character.skin, self.likeness);
+        let [mut head, mut inside] =
+            [&skin.head, &skin.inside].map(|piece| self.skin(&piece.points));
+        head.iter_mut().zip(mapping.displacements()).for_each(|(point, by)| *point += by);
+        head.iter_mut().chain(&mut inside).zip(mends).for_each(|(point, by)| *point += by);
+        [head, inside]
+    }
+
+    /// Points of the skin, without any displacement.
+    pub fn skin(&self, points: &Points) -> Vec<Vec3> {
+        lids::laid_on(self.character, points, [&self.shape, &self.plain], &self.likeness.eyeballs)
+    }
+
+    /// The vertices of [`Eyeball::mesh`], turned as the figure's own eyes are.
+    pub fn eyes(&self) -> Vec<Vec3> {
+        let (rest, mut positions) =
+            (self.character.rest(), Eyeball::mesh(&self.likeness.eyeballs).positions);
+        let half = positions.len() / 2;
+        for (side, ball) in positions.chunks_mut(half).enumerate() {
+            let (middle, centre) =
+                (self.character.eyeballs(rest)[side].centre, self.likeness.eyeballs[side].centre);
+            let helpers = self.character.figure.eyes[side].iter().map(|&vertex| vertex as usize);
+            let pupil = helpers.max_by(|&a, &b| rest[a].z.total_cmp(&rest[b].z)).unwrap_or(0);
+            let [ahead, now] = [rest[pupil], self.plain[pupil]].map(|at| (at - middle).normalize());
+            let turn = Quat::from_rotation_arc(ahead, now);
+            ball.iter_mut().for_each(|point| *point = centre + turn * (*point - centre));
+        }
+        positions
+    }
+}
