@@ -16,7 +16,7 @@ use super::patch::Shot;
 use super::register::{self, Shift};
 use super::relief::Relief;
 use super::sparse::{self, Equation};
-use super::track;
+use super::track::{self, Probe};
 use super::views::View;
 use crate::mesh::Grid;
 
@@ -36,6 +36,8 @@ const LEVER_M: f32 = 0.05;
 const COLOUR_WEIGHT: f32 = 10.0;
 /// The cosine below which skin is seen too obliquely for its marks to be placed.
 const LEAST_FACING: f32 = 0.45;
+/// With fewer, the face has hardly slid through the error, and the two cannot be told apart.
+const LEAST_KEYFRAMES: usize = 12;
 /// The problem is made linear about the present answer, so it is solved again from the better one.
 const PASSES: usize = 2;
 const ROUNDS: usize = 60;
@@ -53,11 +55,13 @@ struct Unknowns {
 
 /// Corrects the fused face and the poses of the views.
 pub fn adjust(fusion: &mut Fusion, keyframes: &[Shot], views: &mut [View]) {
-    (0..PASSES).for_each(|_| pass(fusion, keyframes, views));
+    if keyframes.len() >= LEAST_KEYFRAMES {
+        (0..PASSES).for_each(|_| pass(fusion, keyframes, views));
+    }
 }
 
 fn pass(fusion: &mut Fusion, keyframes: &[Shot], views: &mut [View]) {
-    let relief = Relief::of(fusion);
+    let (relief, probes) = (Relief::of(fusion), fusion.thin_out(PROBE_SPACING / 2));
     let flows = register::flows(&Layer::of_each(&relief, &fusion.anatomy, views));
     let shots: Vec<&Shot> = views.iter().map(|view| &view.shot).chain(keyframes).collect();
     let radii = 6 * shots.len();
@@ -65,7 +69,7 @@ fn pass(fusion: &mut Fusion, keyframes: &[Shot], views: &mut [View]) {
     let unknowns = Unknowns { radii, marks, biases: marks + 2 * PROBES.element_product() as usize };
 
     let by_depth = (shots.par_iter().enumerate())
-        .flat_map_iter(|(pose, shot)| unknowns.depth_equations(fusion, shot, pose));
+        .flat_map_iter(|(pose, shot)| unknowns.depth_equations(fusion, &probes, shot, pose));
     let by_colour =
         (views.par_iter().zip(&flows).enumerate()).flat_map_iter(|(pose, (view, flow))| {
             let (unknowns, relief, fusion) = (&unknowns, &relief, &*fusion);
@@ -88,7 +92,7 @@ fn pass(fusion: &mut Fusion, keyframes: &[Shot], views: &mut [View]) {
             Affine3A::from_rotation_translation(Quat::from_scaled_axis(turn / LEVER_M), shift);
         view.shot.depth_from_head *= about * moved.inverse() * about.inverse();
     }
-    reshape(fusion, &Grid::new(PROBES, solution[radii..marks].to_vec()));
+    reshape(fusion, &probes, &Grid::new(PROBES, solution[radii..marks].to_vec()));
 }
 
 impl Unknowns {
@@ -96,11 +100,12 @@ impl Unknowns {
     fn depth_equations<'a>(
         &'a self,
         fusion: &'a Fusion,
+        probes: &'a [Probe],
         shot: &'a Shot,
         pose: usize,
     ) -> impl Iterator<Item = Equation<TERMS>> {
         let camera = Vec3::from(shot.depth_from_head.inverse().translation);
-        track::matches(&fusion.probes, &shot.patch, shot.depth_from_head).filter_map(move |found| {
+        track::matches(probes, &shot.patch, shot.depth_from_head).filter_map(move |found| {
             let (point, normal, error_m) = (found.probe.point, found.probe.normal, found.error_m());
             let in_depth = shot.depth_from_head.transform_point3(point);
             let cell = in_depth.truncate() / in_depth.z / BIAS_CELL + BIAS_CELLS as f32 / 2.0;
@@ -189,17 +194,14 @@ fn bilinear(first: usize, width: u32, place: Vec2) -> [(usize, f32); 4] {
 
 /// Moves the face by the broad part of its probes' corrections. The fine part is only noise, as
 /// far fewer frames were kept than fused.
-fn reshape(fusion: &mut Fusion, corrections_m: &Grid<f32>) {
+fn reshape(fusion: &mut Fusion, probes: &[Probe], corrections_m: &Grid<f32>) {
     let mut sums = Grid::filled(PROBES, Vec2::ZERO);
-    for probe in &fusion.probes {
+    for probe in probes {
         let cell = probe_at(fusion.chart.locate(probe.point).0);
         sums[cell] = Vec2::new(corrections_m[cell], 1.0) * probe.weight;
     }
     let sums = sums.blurred(1);
     let broad_m =
         sums.map(|sum| sum.x / sum.y.max(1e-6)).extended(&sums.map(|sum| sum.y.clamp(0.0, 1.0)));
-    for node in 0..fusion.nodes.len() {
-        let place = fusion.nodes.place_of(node).as_vec2() / PROBE_SPACING as f32;
-        fusion.nodes[node].radius_m += broad_m.sample(place);
-    }
+    fusion.raise(|place| broad_m.sample(place / PROBE_SPACING as f32));
 }

@@ -20,10 +20,13 @@ const SAME_SURFACE_M: f32 = 0.006;
 const MAX_SPAN_NODES: f32 = 8.0;
 /// Nodes between probes: about the width over which the sensor's noise is shared.
 pub const PROBE_SPACING: i32 = 4;
+/// Tracking takes normals over this many nodes each way. Finer ones would hold the sensor's
+/// fixed pattern, and tracking would cling to that instead of the face.
+const NORMAL_REACH: i32 = 6;
 
 /// Part of a sensor's error is the same in every frame, so more frames of one pose would only
 /// outvote the other poses. This many are enough to average away the rest.
-const FRAMES_PER_POSE: usize = 4;
+const FRAMES_PER_POSE: usize = 32;
 /// Poses between which the face moves less than this across the sensor are the same pose.
 const SAME_POSE_M: f32 = 0.003;
 /// The shape has long stopped improving by then.
@@ -96,7 +99,14 @@ impl Fusion {
                 );
             },
         );
-        self.probes = self.thin_out();
+        self.probes = self.thin_out(NORMAL_REACH);
+    }
+
+    /// Moves the face outward by a distance for each place of the chart.
+    pub fn raise(&mut self, by_m: impl Fn(Vec2) -> f32) {
+        for node in 0..self.nodes.len() {
+            self.nodes[node].radius_m += by_m(self.nodes.place_of(node).as_vec2());
+        }
     }
 
     /// Each pixel's place and radius on the chart, and its weight.
@@ -123,13 +133,14 @@ impl Fusion {
         (samples.map(|sample| sample.0), samples.map(|sample| sample.1))
     }
 
-    fn thin_out(&self) -> Vec<Probe> {
+    /// Probes whose normals are taken over `reach` nodes each way.
+    pub fn thin_out(&self, reach: i32) -> Vec<Probe> {
         let point = |at: IVec2| {
             let node = self.nodes.at(at);
             (node.weight > 0.0).then(|| self.chart.point(at.as_vec2(), node.radius_m))
         };
         let probe = |at: IVec2| {
-            let across = |axis: IVec2| Some(point(at + 2 * axis)? - point(at - 2 * axis)?);
+            let across = |axis: IVec2| Some(point(at + reach * axis)? - point(at - reach * axis)?);
             let (point, right, down) = (point(at)?, across(IVec2::X)?, across(IVec2::Y)?);
             let on_jaw = self.anatomy.jaw(point) > 0.5;
             Some(Probe {

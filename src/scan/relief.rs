@@ -9,9 +9,7 @@ use crate::mesh::{Grid, Mesh, quantile};
 /// A node with less weight was only glimpsed at a slant, beside a hole.
 const LEAST_WEIGHT: f32 = 0.05;
 /// A node this far from most of its neighbours is a spike, or the rim of a pair of glasses.
-const SPIKE_M: f32 = 0.004;
-/// A face has steps only below this height: at the nostrils and the lips.
-const STEPS_BELOW_M: f32 = 0.008;
+const SPIKE_M: f32 = 0.003;
 /// The neighbours are up to this many nodes away: over twice the width of such a rim.
 const SPIKE_REACH: i32 = 4;
 /// The radius of the blur that rounds the outline and closes notches in it, in nodes.
@@ -39,10 +37,7 @@ impl Relief {
     pub fn of(fusion: &Fusion) -> Self {
         let Fusion { chart, nodes, .. } = fusion;
         let raw_m = nodes.map(|node| if node.weight > LEAST_WEIGHT { node.radius_m } else { 0.0 });
-        let measured = Grid::par_from_fn(chart::SIZE, |at| {
-            let height_m = chart.point(at.as_vec2(), raw_m.at(at)).y;
-            raw_m.at(at) > 0.0 && !is_spike(&raw_m, at, height_m < STEPS_BELOW_M)
-        });
+        let measured = raw_m.zip(&spikes(&raw_m), |radius_m, spike| *radius_m > 0.0 && !spike);
         let inside = outline(&measured, chart.locate(Vec3::ZERO).0.as_ivec2());
         let filled_m = fill(&raw_m, &measured, &inside);
         // Twice the blur less the blur of it takes out noise, without a blur's shrinking of the nose.
@@ -122,18 +117,23 @@ impl Relief {
     }
 }
 
-/// Compares a node with the middle of each pair of opposite neighbours, which is blind to slope.
-/// Among `steps`, such as the edge of a nostril, anything between the two will do.
-fn is_spike(radius_m: &Grid<f32>, at: IVec2, steps: bool) -> bool {
+/// A spike lies beyond both of most pairs of opposite neighbours. Its flanks are only off their
+/// middle, as is the edge of a brow or a nostril, so those count only where they join a spike.
+fn spikes(radius_m: &Grid<f32>) -> Grid<bool> {
     let reaches = || (-SPIKE_REACH..=SPIKE_REACH).step_by(2);
-    let pairs = reaches().flat_map(|y| reaches().map(move |x| IVec2::new(x, y))).take(12);
-    let here_m = radius_m.at(at);
-    let beyond = pairs.filter_map(|reach| {
-        let [a, b] = [at + reach, at - reach].map(|at| radius_m.at(at));
-        let expected_m = if steps { here_m.clamp(a.min(b), a.max(b)) } else { a.midpoint(b) };
-        (a > 0.0 && b > 0.0).then_some(here_m - expected_m)
-    });
-    quantile(beyond, 0.5).is_none_or(|beyond_m| beyond_m.abs() > SPIKE_M)
+    let stands_out = |at: IVec2, expected_m: fn(f32, f32, f32) -> f32| {
+        let here_m = radius_m.at(at);
+        let pairs = reaches().flat_map(|y| reaches().map(move |x| IVec2::new(x, y))).take(12);
+        let beyond = pairs.filter_map(|reach| {
+            let [a, b] = [at + reach, at - reach].map(|at| radius_m.at(at));
+            (a > 0.0 && b > 0.0).then(|| here_m - expected_m(here_m, a, b))
+        });
+        here_m > 0.0 && quantile(beyond, 0.5).is_none_or(|beyond_m| beyond_m.abs() > SPIKE_M)
+    };
+    let flanks = Grid::par_from_fn(chart::SIZE, |at| stands_out(at, |_, a, b| a.midpoint(b)));
+    let places = (0..flanks.len()).filter(|&node| flanks[node]).map(|node| flanks.place_of(node));
+    let peaks = places.filter(|at| stands_out(*at, |here, a, b| here.clamp(a.min(b), a.max(b))));
+    flanks.flood(peaks, |flank| *flank)
 }
 
 /// The one rounded piece around the nose that the measured nodes make, with its holes.
