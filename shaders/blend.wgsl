@@ -12,6 +12,8 @@ struct Face {
     map_from_figure: array<mat4x4f, VIEWS>,
     // The two skin tones, in linear RGB.
     tones: array<vec4f, 2>,
+    // The colour of a beard, and how full it is.
+    beard: vec4f,
     // The change of hue, saturation and lightness.
     grade: mat4x4f,
     // From 0, which shows none of the scan's colour, to 1.
@@ -77,7 +79,9 @@ fn displacement(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
 
 // The head's own skin. Half grey is neutral in the feature and detail maps.
 fn own_skin(uv: vec2f) -> vec3f {
-    let tone = mix(face.tones[0].rgb, face.tones[1].rgb, textureSample(transfer_map, clamped, uv).r);
+    let transfer = textureSample(transfer_map, clamped, uv);
+    let skin = mix(face.tones[0].rgb, face.tones[1].rgb, transfer.r);
+    let tone = mix(skin, face.beard.rgb, transfer.g * face.beard.a * face.strength);
     let feature = 2.0 * textureSample(feature_map, clamped, uv).r;
     return tone * feature * 2.0 * textureSample(detail_map, tiled, uv * DETAIL_REPEATS).r;
 }

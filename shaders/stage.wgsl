@@ -131,7 +131,9 @@ fn shaded(albedo: vec3f, position: vec3f, outward: vec3f) -> vec3f {
         + RIM * diffuse(normal, scene.lamps[2].xyz) * grazing
         + mix(GROUND, SKY, 0.5 + 0.5 * normal.y);
     let highlight = pow(saturate(dot(normal, normalize(key + to_eye))), material.gloss);
-    return albedo * light + KEY * highlight * material.shine * lit;
+    // Dark skin shows its shape by what it reflects, more than by its shading.
+    let sheen = (RIM + SKY * saturate(normal.y)) * grazing * grazing * min(material.shine, 0.05);
+    return albedo * light + KEY * highlight * material.shine * lit + sheen;
 }
 
 fn srgb_from_linear(linear: vec3f) -> vec3f {

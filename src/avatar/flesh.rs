@@ -24,7 +24,7 @@ const SET_BACK_M: Vec3 = Vec3::new(0.0, 0.0, -0.006);
 const GLOOM_M: f32 = 0.016;
 /// The pack's teeth are grey, and its tongue is pale.
 const TEETH_TINT: Vec3 = Vec3::new(1.5, 1.35, 1.1);
-const TONGUE_TINT: Vec3 = Vec3::new(0.45, 0.3, 0.3);
+const TONGUE_TINT: Vec3 = Vec3::new(0.25, 0.15, 0.15);
 
 /// Of the textures inside the head.
 const SIZE: UVec2 = UVec2::splat(256);

@@ -17,6 +17,7 @@ use crate::mesh::colour::luminance;
 struct Face {
     map_from_figure: [Mat4; 3],
     tones: [Vec4; 2],
+    beard: Vec4,
     grade: Mat4,
     strength: Vec4,
 }
@@ -54,6 +55,7 @@ impl Blend {
             map_from_figure: scan
                 .map_from_figure
                 .map(|map| map * alignment(adjustments, scan.nose_tip).inverse()),
+            beard: tones.beard,
             grade: Mat4::from_mat3(grade(adjustments)),
             strength: Vec4::splat(adjustments.get("blend")),
             tones: tones.skin.map(|tone| tone.extend(1.0)),

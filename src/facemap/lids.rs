@@ -48,6 +48,42 @@ pub fn open(landmarks: &mut [Vec3], anchors: &[Vec3], shut: &[Eye]) {
     }
 }
 
+/// Darkens the scan's own eyes. Only their edge shows, on the rims of the lids, where it then reads as
+/// lashes and not as a second white.
+pub fn line(target: &mut Target, tone: Vec3) {
+    /// It fades out over this distance from the landmarks.
+    const FADE_M: f32 = 0.0018;
+    /// The brightest that it may be, as a share of the skin.
+    const LASHES: f32 = 0.35;
+    for eye in &EYES {
+        let ring = [eye.outer]
+            .into_iter()
+            .chain(eye.upper_lid)
+            .chain([eye.inner])
+            .chain(eye.lower_lid.into_iter().rev());
+        let ring: Vec<Vec2> =
+            ring.chain([eye.outer]).map(|mark| target.landmarks[mark].truncate()).collect();
+        let middle = centroid(eye.rim().map(|mark| target.landmarks[mark]));
+        for vertex in 0..target.gains.len() {
+            let point = target.mesh.positions[vertex];
+            if point.distance(middle) > 2.0 * ring[0].distance(middle.truncate()) {
+                continue;
+            }
+            // An eye is nearly convex, so a point is as far out as it is beyond its furthest side.
+            let beyond = |side: &[Vec2]| {
+                let across = (side[1] - side[0]).perp().normalize_or_zero();
+                across.dot(point.truncate() - side[0])
+                    * across.dot(side[0] - middle.truncate()).signum()
+            };
+            let within =
+                smoothstep(FADE_M, 0.0, ring.windows(2).map(beyond).fold(f32::MIN, f32::max));
+            let gain =
+                (tone * LASHES / target.colour(vertex).max(Vec3::splat(1e-4))).min(Vec3::ONE);
+            target.gains[vertex] *= Vec3::ONE.lerp(gain, within);
+        }
+    }
+}
+
 /// Each eyeball follows the rim of its lids.
 pub fn seat_eyeballs(character: &Character, shape: &[Vec3]) -> [Eyeball; 2] {
     let (before, after) = (character.anchors.on(character.rest()), character.anchors.on(shape));

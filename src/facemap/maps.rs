@@ -24,6 +24,7 @@ struct Recipes {
     colour: Vec<Blob>,
     grade: Vec<Blob>,
     transfer: Vec<Blob>,
+    beard: Vec<Blob>,
 }
 
 #[derive(Deserialize)]
@@ -72,7 +73,7 @@ pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
         )
     });
     let control = paint([&recipes.displacement, &recipes.colour, &recipes.grade]);
-    let maps = [control, feature, pores(), paint([&recipes.transfer; 3])];
+    let maps = [control, feature, pores(), paint([&recipes.transfer, &recipes.beard, &[]])];
     let bytes = |texel: &Vec3| (texel.extend(1.0) * 255.0).round().as_u8vec4().to_array();
     std::array::from_fn(|map| (FILES[map], colour::picture(&maps[map].map(bytes))))
 }
@@ -96,12 +97,13 @@ pub fn neutral_skin(character: &Character) -> f32 {
 
 /// How much brighter than the visitor's tone to make skin that has this colour in the pack.
 pub fn feature(skin: Vec3, neutral: f32) -> f32 {
-    (luminance(skin) / neutral).min(1.0)
+    // The root softens the stubble that the pack has on its scalp.
+    (luminance(skin) / neutral).min(1.0).sqrt()
 }
 
 /// A tile of mottling about half grey, from pores to blotches a centimetre wide.
 fn pores() -> Grid<Vec3> {
-    const CONTRAST: f32 = 0.022;
+    const CONTRAST: f32 = 0.03;
     let mut rng = fastrand::Rng::with_seed(0);
     let octaves = [8, 16, 32, 64, 128].map(|cells| {
         let lattice = Grid::from_fn(UVec2::splat(cells), |_| rng.f32() - rng.f32());

@@ -8,10 +8,10 @@ mod bake;
 mod blend;
 mod fit;
 mod folds;
-mod fringe;
 mod lids;
 mod likeness;
 mod maps;
+mod outskirts;
 mod project;
 mod target;
 mod tones;
@@ -104,7 +104,8 @@ impl FaceMapper {
             EYES.iter().partition(|eye| lids::is_open(eye, &target, &anchors));
         let tones = Tones::measure(&target, &open);
         lids::open(&mut target.landmarks, &anchors, &shut);
-        fringe::prepare(&mut target, character.nose_tip(), tones.skin[0]);
+        outskirts::prepare(&mut target, character.nose_tip(), tones.skin[0]);
+        lids::line(&mut target, tones.skin[0]);
         let maps = self.projector.project(&self.gpu, &target, character.nose_tip());
 
         let (unwarped, warp) = self.fitter.fit(character, &target);

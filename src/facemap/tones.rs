@@ -1,17 +1,19 @@
 //! Measures the visitor's colouring from the scan.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::target::Target;
 use crate::landmarks::index::{self, Eye};
 use crate::mesh::colour::luminance;
-use crate::mesh::{centroid, quantile};
+use crate::mesh::{centroid, quantile, smoothstep};
 
 /// Skin is sampled within this of the nose tip: out to where the head's own skin takes over.
 const FACE_M: f32 = 0.1;
 /// Of those samples, the ones between these ranks of brightness are plain skin. Darker ones are
 /// hair, paint or shadow, and brighter ones shine.
 const PLAIN_SKIN: [f32; 2] = [0.35, 0.8];
+/// A chin that is between these shares of the skin's brightness has the beginnings of a beard.
+const BEARD: [f32; 2] = [0.5, 0.25];
 /// The ring of the iris that lids and pupil leave clear.
 const IRIS_RING_M: std::ops::Range<f32> = 0.002..0.0048;
 /// The commonest, for eyes that were shut.
@@ -24,6 +26,8 @@ const MIDDLE_SKIN: Vec3 = Vec3::new(0.35, 0.2, 0.13);
 pub struct Tones {
     /// The plainer and the ruddier skin.
     pub skin: [Vec3; 2],
+    /// The colour of a beard, and from 0 to 1 how full it is.
+    pub beard: Vec4,
     pub iris: Vec3,
     pub eye_white: Vec3,
 }
@@ -41,6 +45,16 @@ impl Tones {
         let skin =
             [&skin[..], &skin[skin.len() * 3 / 4..]].map(|half| mean(half).unwrap_or(MIDDLE_SKIN));
 
+        let below_lips = |point: Vec3| {
+            point.y < target.landmarks[index::UNDER_LIP].y && point.distance(nose_tip) < FACE_M
+        };
+        let chin = mean(&ranked(colours_where(target, below_lips), [0.2, 0.6])).unwrap_or(skin[0]);
+        let beard = chin.extend(smoothstep(
+            BEARD[0],
+            BEARD[1],
+            luminance(chin) / luminance(skin[0]).max(1e-4),
+        ));
+
         let in_iris = |point: Vec3| {
             open.iter().any(|eye| {
                 let [top, bottom] =
@@ -52,8 +66,8 @@ impl Tones {
         };
         let iris = mean(&ranked(colours_where(target, in_iris), [0.2, 0.7])).unwrap_or(BROWN_IRIS);
         // Whites as bright as paper would glare from a face that was scanned in dim light.
-        let eye_white = Vec3::new(1.0, 0.95, 0.9) * (1.5 * luminance(skin[0])).clamp(0.25, 0.7);
-        Self { skin, iris, eye_white }
+        let eye_white = Vec3::new(1.0, 0.95, 0.9) * (1.5 * luminance(skin[0])).clamp(0.18, 0.7);
+        Self { skin, beard, iris, eye_white }
     }
 }
 

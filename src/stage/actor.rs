@@ -100,7 +100,7 @@ impl Actor {
 impl Finish {
     fn of(part: &Part) -> Self {
         let (wrap, shine, gloss) = match part.material {
-            Material::Skin => (Vec3::new(0.5, 0.3, 0.25), 0.035, 24.0),
+            Material::Skin => (Vec3::new(0.5, 0.3, 0.25), 0.05, 24.0),
             Material::Eye => (Vec3::splat(0.3), 1.2, 500.0),
             Material::Hair => (Vec3::splat(0.6), 0.025, 40.0),
             Material::Cloth => (Vec3::splat(0.15), 0.004, 6.0),

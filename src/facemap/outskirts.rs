@@ -1,0 +1,82 @@
+//! Prepares the outskirts of a scan to meet the character's own skin.
+//!
+//! Hair and cloth that reach in from there are not skin, and are left out. The skin that remains is
+//! brought gradually to the measured tone, so that no edge shows however the room lit it. Its marks
+//! and stubble stay.
+
+use glam::{UVec2, Vec2, Vec3, Vec4};
+
+use super::target::Target;
+use crate::landmarks::index;
+use crate::mesh::colour::luminance;
+use crate::mesh::{Grid, smoothstep};
+
+/// Cells around the head and up it, each about 2 mm wide.
+const CELLS: UVec2 = UVec2::new(160, 128);
+const REACH: Vec2 = Vec2::new(1.9, 0.13);
+/// The head's upright axis is this far behind the nose tip.
+const AXIS_M: f32 = 0.1;
+/// The brows, eyes, nose and mouth reach this far to each side of the nose tip, and below it,
+const FEATURES_M: Vec2 = Vec2::new(0.066, 0.05);
+/// and this far above the landmarks of the brows.
+const OVER_BROWS_M: f32 = 0.005;
+/// Hair that touches a brow takes no more of it than down to this far from the features' top.
+const INTO_BROWS_M: f32 = 0.011;
+/// Below the nose tip, what is dark is a beard and not the hair of the head.
+const BEARD_LINE_M: f32 = 0.0;
+/// Added to colours before they are divided, so that two blacks are alike.
+const BLACK: f32 = 0.003;
+/// The radii of the blurs, in cells, that part tone from marks, and over which tone is evened out.
+const TONE_BLUR: usize = 4;
+const EVENING_BLUR: usize = 8;
+
+/// Lowers the scan's trust on hair and cloth, and sets its gains.
+pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) {
+    let offsets: Vec<Vec3> = target.mesh.positions.iter().map(|point| point - nose_tip).collect();
+    let [right, left] = index::BROWS.map(|mark| target.landmarks[mark].y);
+    let top_m = right.max(left) - nose_tip.y + OVER_BROWS_M;
+    // One on a rounded square about the features.
+    let from_features = |offset: Vec3| {
+        let flat = offset.truncate()
+            / FEATURES_M.with_y(if offset.y > 0.0 { top_m } else { FEATURES_M.y });
+        (flat * flat).length().sqrt().max(-offset.z / FEATURES_M.x)
+    };
+
+    let (mut skin, mut unlike) = (Grid::filled(CELLS, Vec4::ZERO), Grid::filled(CELLS, Vec2::ZERO));
+    let mut outside = Vec::new();
+    for (vertex, &offset) in offsets.iter().enumerate() {
+        let at = place(offset).round().as_ivec2();
+        let Some(cell) = skin.index_of(at) else { continue };
+        let ratio = (target.colour(vertex) + BLACK) / (tone + BLACK);
+        // A cheek in shade keeps a third of its brightness, and a forehead half. Hair does not.
+        let shade = if offset.y > top_m { 0.6 } else { 1.0 };
+        let dark = smoothstep(shade, shade + 0.4, luminance(ratio).ln().abs());
+        let dyed = smoothstep(0.5, 0.9, (ratio.z.max(ratio.y) / ratio.x).ln())
+            * smoothstep(0.1, 0.3, ratio.max_element());
+        let is_outside = from_features(offset) > 1.0;
+        let may_be_hair = offset.y > if is_outside { BEARD_LINE_M } else { top_m - INTO_BROWS_M };
+        skin[cell] += ratio.extend(1.0) * (1.0 - dark.max(dyed)) * target.trust[vertex];
+        unlike[cell] += Vec2::new(dyed.max(dark * f32::from(may_be_hair)), 1.0);
+        outside.extend(is_outside.then_some(at));
+    }
+
+    let foreign = unlike.flood(outside, |sum| sum.x > 0.3 * sum.y).map(|cell| f32::from(*cell));
+    let [just_clear, clear] =
+        [1, 4].map(|blur| foreign.blurred(blur).map(|share| smoothstep(0.2, 0.0, *share)));
+    let inland = clear.zip(&unlike, |clear, sum| clear * sum.y.min(1.0)).blurred(EVENING_BLUR);
+    let skin = skin.zip(&just_clear, |sum, clear| sum * clear).blurred(TONE_BLUR);
+    for (vertex, offset) in offsets.into_iter().enumerate() {
+        let (place, outward) = (place(offset), from_features(offset));
+        let (skin, inland) = (skin.sample(place) + 0.005, inland.sample(place));
+        let near_edge = smoothstep(1.0, 0.65, inland).max(smoothstep(0.8, 1.2, outward));
+        target.gains[vertex] =
+            (skin.w / skin.truncate()).powf(near_edge * smoothstep(0.55, 0.95, outward));
+        target.trust[vertex] *= just_clear.sample(place)
+            * (1.0 - smoothstep(0.92, 1.05, outward) * (1.0 - clear.sample(place)));
+    }
+}
+
+fn place(offset: Vec3) -> Vec2 {
+    let unrolled = Vec2::new(offset.x.atan2(offset.z + AXIS_M), offset.y);
+    (0.5 + 0.5 * unrolled / REACH) * CELLS.as_vec2()
+}
