@@ -16,6 +16,8 @@ struct Scene {
     clip_from_model: mat4x4f,
     shadow_from_model: mat4x4f,
     eye: vec4f,
+    // The pool of light on the floor follows it.
+    head: vec4f,
     // The directions to the key, fill and rim lamps. The first's w is a shadow texel's width.
     lamps: array<vec4f, 3>,
     // The number and the strength of each expression that shows, and then zeros.
@@ -170,9 +172,10 @@ fn for_backdrop(@builtin(vertex_index) corner: u32) -> Ray {
 fn shade_backdrop(ray: Ray) -> @location(0) vec4f {
     var colour = mix(BACKDROP_MIDDLE, BACKDROP_EDGE, smoothstep(0.0, 1.5, length(ray.screen - vec2f(0.0, 0.2))));
     let floor = scene.eye.xyz + ray.direction * scene.eye.y / max(-ray.direction.y, 1e-4);
-    let pool = 1.0 - smoothstep(0.35, 1.2, length(floor.xz));
+    let away_m = distance(floor.xz, scene.head.xz);
+    let pool = 1.0 - smoothstep(0.35, 1.2, away_m);
     if pool > 0.0 {
-        let contact = smoothstep(0.05, 0.42, length(floor.xz));
+        let contact = smoothstep(0.05, 0.42, away_m);
         let lit = 0.45 * contact + 0.55 * unshadowed(floor, vec3f(0.0, 1.0, 0.0), 1.2);
         colour = mix(colour, 1.5 * BACKDROP_MIDDLE * mix(0.3, 1.0, lit), pool);
     }

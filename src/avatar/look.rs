@@ -4,13 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::character::adjustments::Adjustments;
 use crate::character::wardrobe::WARDROBE;
-use crate::motion::Show;
+use crate::motion::{DEFAULT_SHOW, DEFAULT_STYLE};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     pub hair: String,
     pub outfit: String,
+    /// One show, or several parted by commas.
     pub show: String,
+    /// The mocap that textures it.
+    pub style: String,
     /// Varies the show. The same seed gives the same motion.
     pub seed: u64,
     #[serde(default)]
@@ -22,7 +25,8 @@ impl Default for Look {
         Self {
             hair: WARDROBE.hair[0].name.clone(),
             outfit: WARDROBE.outfit[0].name.clone(),
-            show: Show::names().next().unwrap_or_default().into(),
+            show: DEFAULT_SHOW.into(),
+            style: DEFAULT_STYLE.into(),
             seed: 1,
             adjustments: Adjustments::default(),
         }

@@ -23,7 +23,7 @@ use crate::character::Character;
 use crate::character::wardrobe::NotInWardrobe;
 use crate::facemap::{FaceMapper, Fit, Mapping, MappingError};
 use crate::gpu::Gpu;
-use crate::motion::{Clip, Joint, Library, MotionError, Show, Skeleton};
+use crate::motion::{Clip, Joint, MotionError, Repertoire, Skeleton};
 use crate::pack::{Pack, PackError};
 use crate::scan::FaceScan;
 use crate::sway::Chain;
@@ -66,20 +66,28 @@ pub struct Avatar {
     chains: Vec<Chain>,
 }
 
+impl Avatar {
+    /// Of one loop of its show.
+    pub fn duration_s(&self) -> f64 {
+        self.clip.duration_s().into()
+    }
+}
+
 /// What every avatar is made from, loaded once.
 pub struct Studio {
     character: Character,
     mapper: FaceMapper,
-    library: Library,
+    pub repertoire: Repertoire,
 }
 
 impl Studio {
-    /// `data` is the operator's folder, which may hold `maps`.
+    /// `data` is the operator's folder, which may hold `maps`, `shows` and `styles`.
     pub fn open(gpu: &Gpu, pack: &Pack, data: &Path) -> Result<Self, AvatarError> {
-        let (character, library) = rayon::join(|| Character::load(pack), || Library::load(pack));
+        let (character, repertoire) =
+            rayon::join(|| Character::load(pack), || Repertoire::load(pack, data));
         let character = character?;
         let mapper = FaceMapper::new(gpu, &character, &data.join("maps"))?;
-        Ok(Self { mapper, character, library: library? })
+        Ok(Self { mapper, character, repertoire: repertoire? })
     }
 
     /// The work on a scan that every look shares.
@@ -115,7 +123,7 @@ impl Studio {
             rest_m: model_from_figure.transform_point3(pivot),
         });
         let skeleton = Skeleton { joints: joints.collect() };
-        let clip = Show::named(&look.show)?.perform(&skeleton, &self.library, look.seed)?;
+        let clip = self.repertoire.perform(&look.show, &look.style, &skeleton, look.seed)?;
         let model_from_face = model_from_figure * figure_from_scan;
         let live = (blending == Blending::Live).then_some(likeness.mapping);
         Ok(Avatar {

@@ -6,13 +6,16 @@ use glam::{Affine3A, Vec3};
 
 use super::{Avatar, mien};
 use crate::character::expression::Expression;
-use crate::mesh::Surface;
+use crate::mesh::{Surface, smoothstep};
+use crate::motion::Pose;
 use crate::sway::{Chain, STEP_S, Sphere};
 
 /// The hair hangs for this long before the show begins, so that it starts at rest.
 const SETTLING_S: f32 = 1.5;
 /// Hair has forgotten anything longer ago, so a later moment is reached from this far before it.
 const MEMORY_S: f64 = 6.0;
+/// How long one show takes to give way to another.
+const CHANGE_S: f32 = 0.6;
 /// What hair bounces off: a joint, a place from it, and a radius, on a figure of the usual size.
 const COLLIDERS: [(&str, Vec3, f32); 4] = [
     ("Head", Vec3::new(0.0, 0.055, 0.035), 0.088),
@@ -23,6 +26,9 @@ const COLLIDERS: [(&str, Vec3, f32); 4] = [
 
 pub struct Performance {
     avatar: Arc<Avatar>,
+    time_s: f64,
+    /// When the show began, and the pose that it took over from.
+    began: Option<(f64, Pose)>,
     chains: Vec<Chain>,
     /// The step that the chains have reached, and where the head was then.
     reached: Option<(i64, Affine3A)>,
@@ -38,6 +44,8 @@ impl Performance {
         let mut performance = Self {
             chains: avatar.chains.clone(),
             avatar,
+            time_s,
+            began: None,
             reached: None,
             palette: Vec::new(),
             expression: Expression::NEUTRAL,
@@ -46,7 +54,19 @@ impl Performance {
         performance
     }
 
+    /// Goes on with another avatar of the same visitor. If its show differs, that begins now.
+    pub fn recast(&mut self, avatar: Arc<Avatar>) {
+        let [before, after] =
+            [&self.avatar, &avatar].map(|avatar| (&avatar.look.show, &avatar.look.style));
+        if before != after {
+            self.began = Some((self.time_s, self.pose_at(self.time_s)));
+        }
+        (self.chains, self.avatar, self.reached) = (avatar.chains.clone(), avatar, None);
+        self.seek(self.time_s);
+    }
+
     pub fn seek(&mut self, time_s: f64) {
+        self.time_s = time_s;
         let step_of = |time_s: f64| (time_s / f64::from(STEP_S)) as i64;
         let (earliest, wanted) = (step_of((time_s - MEMORY_S).max(0.0)), step_of(time_s));
         let (reached, mut head) = match self.reached {
@@ -103,8 +123,19 @@ impl Performance {
     }
 
     fn body_at(&self, time_s: f64) -> Vec<Affine3A> {
-        let Avatar { skeleton, clip, .. } = &*self.avatar;
-        skeleton.posed_from_rest(&clip.pose_at(time_s.rem_euclid(clip.duration_s().into()) as f32))
+        self.avatar.skeleton.posed_from_rest(&self.pose_at(time_s))
+    }
+
+    fn pose_at(&self, time_s: f64) -> Pose {
+        let clip = &self.avatar.clip;
+        let played = |time_s: f64| clip.pose_at(time_s.rem_euclid(clip.duration_s().into()) as f32);
+        match &self.began {
+            None => played(time_s),
+            Some((began_s, before)) => before.blend(
+                &played(time_s - began_s),
+                smoothstep(0.0, CHANGE_S, (time_s - began_s) as f32),
+            ),
+        }
     }
 
     /// The head and the colliders at a step.

@@ -10,7 +10,6 @@ use crate::character::adjustments::Control;
 use crate::character::wardrobe::{Style, WARDROBE};
 use crate::export;
 use crate::gpu::Gpu;
-use crate::motion::Show;
 use crate::scan::FaceScan;
 use crate::stage::Stage;
 
@@ -27,8 +26,12 @@ pub struct Args {
     hair: String,
     #[arg(long, value_name = "NAME", default_value_t = Look::default().outfit, value_parser = names(&WARDROBE.outfit))]
     outfit: String,
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().show, value_parser = PossibleValuesParser::new(Show::names()))]
+    /// greeting, entrance, finale, idle, or one of the operator's. Several may be parted by commas.
+    #[arg(long, value_name = "NAME", default_value_t = Look::default().show)]
     show: String,
+    /// The mocap that textures the show: natural, or one of the operator's.
+    #[arg(long, value_name = "NAME", default_value_t = Look::default().style)]
+    style: String,
     /// Moves one of the booth's sliders, such as jaw=0.5. May be repeated.
     #[arg(long, value_name = "NAME=NUMBER", value_parser = setting)]
     set: Vec<(&'static Control, f32)>,
@@ -36,8 +39,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let mut look =
-            Look { hair: self.hair, outfit: self.outfit, show: self.show, ..Look::default() };
+        let mut look = Look {
+            hair: self.hair,
+            outfit: self.outfit,
+            show: self.show,
+            style: self.style,
+            ..Look::default()
+        };
         self.set.iter().for_each(|(control, value)| look.adjustments.set(control, *value));
         let scan = if self.input.is_dir() {
             FaceScan::load(&self.input)?

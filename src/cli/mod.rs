@@ -1,8 +1,10 @@
 //! The command line: one file a command. Results go to standard output and all else to standard
 //! error.
 
+mod animate;
 mod assets;
 mod avatar;
+mod bench;
 mod hints;
 mod inspect;
 mod kiosk;
@@ -44,8 +46,10 @@ enum Command {
     Scan(scan::Args),
     Avatar(avatar::Args),
     Render(render::Args),
+    Animate(animate::Args),
     Record(record::Args),
     Inspect(inspect::Args),
+    Bench(bench::Args),
     #[command(subcommand)]
     Assets(assets::Args),
 }
@@ -60,8 +64,10 @@ pub fn main() -> ExitCode {
         Command::Scan(args) => args.run(),
         Command::Avatar(args) => args.run(),
         Command::Render(args) => args.run(),
+        Command::Animate(args) => args.run(),
         Command::Record(args) => args.run(),
         Command::Inspect(args) => args.run(),
+        Command::Bench(args) => args.run(),
         Command::Assets(args) => args.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -16,13 +16,13 @@ use crate::stage::{Shot, Stage};
 /// Four times as many samples as this has pixels still fit in a small computer's memory.
 const MAX_SIDE_PX: u32 = 4096;
 
-/// Draws a still of an avatar's show, with no window.
+/// Draws a still or a clip of an avatar's show, with no window.
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder that `avatar` wrote.
     #[arg(value_name = "AVATAR_DIR")]
     avatar: PathBuf,
-    /// The .png file to write.
+    /// A .png for a still, or a .gif or .mp4 for one loop of the show.
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
     /// Seconds into the show, which loops.
@@ -51,9 +51,13 @@ enum View {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let is_png =
-            self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-        ensure!(is_png, "{} must end in .png", self.out.display());
+        let kind = self.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        ensure!(
+            ["png", "gif", "mp4"].contains(&&*kind),
+            "{} must end in .png, .gif or .mp4",
+            self.out.display()
+        );
+        ensure!(kind == "png" || self.expression.is_empty(), "--expression is for a still");
         let (scan, look) = export::load(&self.avatar)?;
         let gpu = Gpu::headless()?;
         let limit_px = gpu.device.limits().max_texture_dimension_2d;
@@ -65,7 +69,7 @@ impl Args {
         let (studio, blending) =
             (super::open_studio(&gpu)?, if self.live { Blending::Live } else { Blending::Baked });
         let avatar = Arc::new(studio.build(&studio.fit(&scan)?, &look, blending)?);
-        let mut performance = Performance::at(avatar, self.time);
+        let mut performance = Performance::at(avatar.clone(), self.time);
         if !self.expression.is_empty() {
             performance.expression = Expression::NEUTRAL;
         }
@@ -76,9 +80,16 @@ impl Args {
             View::Face => Shot { yaw_deg: self.yaw, ..Shot::FACE },
             View::Body => Shot { yaw_deg: self.yaw, ..Shot::BODY },
         };
-        let picture = Stage::new(&gpu).photograph(&performance, shot, self.size)?;
+        let (clip, stage) = (
+            export::Clip { avatar: &avatar, shot, size: self.size, from_s: self.time },
+            &mut Stage::new(&gpu),
+        );
         super::make_parent(&self.out)?;
-        Ok(export::save_picture(&self.out, &picture)?)
+        Ok(match &*kind {
+            "gif" => clip.save_gif(&self.out, stage),
+            "mp4" => clip.save_mp4(&self.out, stage),
+            _ => export::save_picture(&self.out, &stage.photograph(&performance, shot, self.size)?),
+        }?)
     }
 }
 

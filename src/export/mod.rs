@@ -1,5 +1,8 @@
 //! An avatar's folder: its meshes and portrait for other programs, and what it takes to make it again.
 
+mod clip;
+mod plot;
+
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +12,8 @@ use image::buffer::ConvertBuffer;
 use image::{RgbImage, RgbaImage};
 use serde::{Deserialize, Serialize};
 
+pub use self::clip::Clip;
+pub use self::plot::plot;
 use crate::avatar::{Avatar, Look, Performance};
 use crate::gpu::GpuError;
 use crate::mesh::json::{self, JsonError};
@@ -36,6 +41,12 @@ pub enum ExportError {
     Gpu(#[from] GpuError),
     #[error("cannot write {}: {}", .0.display(), .1)]
     Picture(PathBuf, image::ImageError),
+    #[error("cannot write the GIF")]
+    Gif(#[from] gif::EncodingError),
+    #[error("cannot run ffmpeg, which an MP4 needs; install it, or ask for a GIF")]
+    NoFfmpeg(#[source] io::Error),
+    #[error("ffmpeg failed: {0}")]
+    Ffmpeg(String),
 }
 
 #[derive(Serialize, Deserialize)]

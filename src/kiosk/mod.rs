@@ -66,10 +66,11 @@ impl Kiosk {
                 News::Picture(preview) => self.mirror.set(ui.ctx(), preview),
                 News::Avatar(avatar) => {
                     if self.step == Step::Building {
-                        self.panel = Panel::closed(avatar.look.clone());
+                        self.panel.begin(avatar.look.clone());
                     }
                     self.showcase.present(avatar);
                 }
+                News::Repertoire(names) => self.panel.repertoire = names,
                 News::Event(event) => self.step.hear(event),
             }
         }

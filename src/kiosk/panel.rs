@@ -9,7 +9,7 @@ use crate::character::wardrobe::{Style, WARDROBE};
 
 pub const WIDTH: f32 = 430.0;
 const TABS: [(&str, Option<Group>); 5] = [
-    ("Style", None),
+    ("Look", None),
     ("Body", Some(Group::Body)),
     ("Face", Some(Group::Face)),
     ("Colour", Some(Group::Colour)),
@@ -20,13 +20,15 @@ const TABS: [(&str, Option<Group>); 5] = [
 pub struct Panel {
     pub is_open: bool,
     pub look: Look,
+    /// The names of the shows, and of the styles of mocap.
+    pub repertoire: [Vec<String>; 2],
     /// The sliders that are shown, or none for the wardrobe.
     group: Option<Group>,
 }
 
 impl Panel {
-    pub fn closed(look: Look) -> Self {
-        Self { look, ..Self::default() }
+    pub fn begin(&mut self, look: Look) {
+        (self.look, self.is_open, self.group) = (look, false, None);
     }
 
     /// The avatar that it asks for.
@@ -54,18 +56,26 @@ impl Panel {
             ScrollArea::vertical().show(ui, |ui| match self.group {
                 Some(group) => sliders(ui, group, &mut self.look.adjustments),
                 None => {
-                    choice(ui, "Hair", &WARDROBE.hair, &mut self.look.hair);
-                    choice(ui, "Outfit", &WARDROBE.outfit, &mut self.look.outfit);
+                    let names = |styles: &[Style]| {
+                        Vec::from_iter(styles.iter().map(|style| style.name.clone()))
+                    };
+                    choice(ui, "Hair", &names(&WARDROBE.hair), &mut self.look.hair);
+                    choice(ui, "Outfit", &names(&WARDROBE.outfit), &mut self.look.outfit);
+                    choice(ui, "Show", &self.repertoire[0], &mut self.look.show);
+                    choice(ui, "Way of moving", &self.repertoire[1], &mut self.look.style);
                 }
             });
         });
     }
 }
 
-fn choice(ui: &mut Ui, heading: &str, styles: &[Style], chosen: &mut String) {
+fn choice(ui: &mut Ui, heading: &str, names: &[String], chosen: &mut String) {
+    if names.len() < 2 {
+        return;
+    }
     ui.label(theme::remark(heading));
     ui.horizontal_wrapped(|ui| {
-        for Style { name, .. } in styles {
+        for name in names {
             if chip(ui, name, name == chosen) {
                 name.clone_into(chosen);
             }

@@ -45,7 +45,7 @@ impl Showcase {
     /// A restyled avatar takes over at the moment that the last had reached.
     pub fn present(&mut self, avatar: Arc<Avatar>) {
         match &mut self.playing {
-            Some(playing) => playing.performance = Performance::at(avatar, playing.time_s),
+            Some(playing) => playing.performance.recast(avatar),
             None => {
                 let performance = Performance::at(avatar, 0.0);
                 self.playing = Some(Playing { performance, time_s: 0.0, zoom: 0.0, chosen: None });

@@ -23,6 +23,8 @@ use crate::stage::Stage;
 const LONGEST_SCAN_S: f64 = 25.0;
 /// A longer gap in a recording's times is not waited for.
 const LONGEST_GAP: Duration = Duration::from_millis(500);
+/// What a visitor sees until they choose a show.
+const PROGRAMME: &str = "greeting,entrance,finale,idle";
 /// A few frames' worth.
 const NEWS_WAITING: usize = 16;
 
@@ -35,6 +37,8 @@ pub enum Request {
 pub enum News {
     Picture(Preview),
     Avatar(Arc<Avatar>),
+    /// The names of the shows, and of the styles of mocap.
+    Repertoire([Vec<String>; 2]),
     Event(Event),
 }
 
@@ -110,6 +114,7 @@ impl Booth {
         let pack = &self.setup.pack;
         let (landmarker, studio) =
             (Landmarker::load(pack)?, Studio::open(&self.gpu, pack, &self.setup.data)?);
+        self.send(News::Repertoire([studio.repertoire.shows(), studio.repertoire.styles()]))?;
         loop {
             match self.visit(&landmarker, &studio) {
                 Ok(()) | Err(Stop::StartOver) => {}
@@ -137,7 +142,8 @@ impl Booth {
             self.send(News::Avatar(avatar.clone()))?;
             Ok(avatar)
         };
-        let look = Look { seed: fastrand::u32(..).into(), ..Look::default() };
+        let look =
+            Look { show: PROGRAMME.into(), seed: fastrand::u32(..).into(), ..Look::default() };
         let mut avatar = build(&look, Blending::Baked)?;
         self.tell(Event::Built)?;
         loop {

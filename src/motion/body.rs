@@ -55,6 +55,15 @@ impl Part {
         self >= LeftUpLeg
     }
 
+    /// Their markers are the ones that are most often lost, and their jumps show the least.
+    pub fn is_extremity(self) -> bool {
+        self.is_of_a_foot() || matches!(self, LeftHand | RightHand)
+    }
+
+    pub fn is_of_a_foot(self) -> bool {
+        matches!(self, LeftFoot | LeftToeBase | RightFoot | RightToeBase)
+    }
+
     /// The part that this one's rotation is measured from.
     ///
     /// As in an animator's rig, head, arms and feet skip the joints between them and the hips. So
@@ -81,6 +90,7 @@ impl Part {
 }
 
 /// The joint of a skeleton that plays each part. A joint may play several, as in a short spine.
+#[derive(Clone)]
 pub struct Casting([usize; Part::ALL.len()]);
 
 impl std::ops::Index<Part> for Casting {
@@ -101,12 +111,7 @@ impl Casting {
         let leg = |side| {
             let names = sided(side, ["foot", "ankle"]);
             let [thigh, shin, foot] = chain(skeleton, &format!("{side} leg"), &names)?;
-            Ok::<_, MotionError>([
-                thigh,
-                shin,
-                foot,
-                skeleton.children(foot).next().unwrap_or(foot),
-            ])
+            Ok::<_, MotionError>([thigh, shin, foot, furthest_child(skeleton, foot)])
         };
         let (arms, legs) = ([arm("left")?, arm("right")?], [leg("left")?, leg("right")?]);
 
@@ -115,7 +120,9 @@ impl Casting {
             let fork = skeleton.lineage(left[0]).find(|&joint| is_above(joint, right[0]));
             fork.ok_or_else(|| MotionError::NotHumanoid(name.into()))
         };
-        let (hips, chest) = (fork("hips", legs)?, fork("chest", arms)?);
+        let (pelvis, chest) = (fork("hips", legs)?, fork("chest", arms)?);
+        // Some rigs hang the legs from a pelvis, and the spine from the joint above it.
+        let hips = fork("spine", [[pelvis; 4], [chest; 4]])?;
         let spine: Vec<_> = skeleton.lineage(chest).take_while(|&j| !is_above(j, hips)).collect();
         let spine_at = |index: usize| spine.get(index).copied().unwrap_or(hips);
         let (low, middle) = (spine_at(2 * spine.len() / 3), spine_at(spine.len() / 3));
@@ -124,6 +131,13 @@ impl Casting {
         let joints = [&trunk, arms.as_flattened(), legs.as_flattened()].concat();
         Ok(Self(std::array::from_fn(|part| joints[part])))
     }
+}
+
+/// A foot's toes, and not a helper at the ankle. A foot with no child stands in for them.
+fn furthest_child(skeleton: &Skeleton, foot: usize) -> usize {
+    let distance_m =
+        |child: &usize| skeleton.joints[*child].rest_m.distance(skeleton.joints[foot].rest_m);
+    skeleton.children(foot).max_by(|a, b| distance_m(a).total_cmp(&distance_m(b))).unwrap_or(foot)
 }
 
 /// The ways to write, say, a left hand: `LeftHand`, `lHand`, `hand_l`.

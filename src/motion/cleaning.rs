@@ -7,20 +7,27 @@
 use super::Clip;
 use super::texturing::bands;
 
-/// In radians a second squared: from rest to two turns a second within one frame at 60 Hz.
-const JUMP_RAD_S2: f32 = 750.0;
+/// In radians a second squared. A jerk is from rest to two turns a second within one frame at 60 Hz,
+/// which a dancer can do but a visitor's character should not. Only a lost marker does a flip.
+pub const JERK_RAD_S2: f32 = 750.0;
+pub const FLIP_RAD_S2: f32 = 3000.0;
+/// A jump is looked for over steps of about this, whatever the frame rate.
+const STEP_S: f32 = 1.0 / 60.0;
 /// Shorter stretches are mostly join.
-const MIN_CLIP_S: f32 = 1.0;
+const MIN_CLIP_S: f32 = 0.6;
 /// Above about 5 Hz there is more jitter than movement.
 const JITTER_BANDS: u32 = 2;
 
-/// The stretches of a take in which none of the `watched` joints jumps, smoothed.
-pub fn clean(take: &Clip, watched: &[usize]) -> Vec<Clip> {
-    let is_jump = |frame: usize| match take.poses.get(frame.wrapping_sub(1)..frame + 2) {
-        Some([a, b, c]) => watched.iter().any(|&joint| {
+/// The stretches of a take in which none of the `watched` joints jumps by `most_rad_s2`.
+pub fn between_jumps(take: &Clip, watched: &[usize], most_rad_s2: f32) -> Vec<Clip> {
+    let step = (STEP_S / take.frame_s).round().max(1.0) as usize;
+    let limit_rad = most_rad_s2 * (step as f32 * take.frame_s).powi(2);
+    let is_jump = |frame: usize| match [frame.wrapping_sub(step), frame, frame + step]
+        .map(|f| take.poses.get(f))
+    {
+        [Some(a), Some(b), Some(c)] => watched.iter().any(|&joint| {
             let [a, b, c] = [a, b, c].map(|pose| pose.rotations[joint]);
-            let coasted = b * a.inverse() * b;
-            coasted.angle_between(c) > JUMP_RAD_S2 * take.frame_s * take.frame_s
+            (b * a.inverse() * b).angle_between(c) > limit_rad
         }),
         _ => false,
     };
@@ -28,11 +35,11 @@ pub fn clean(take: &Clip, watched: &[usize]) -> Vec<Clip> {
     let poses = |frames: &[usize]| frames.iter().map(|&f| take.poses[f].clone()).collect();
     (frames.split(|&frame| is_jump(frame)))
         .filter(|frames| frames.len() as f32 * take.frame_s >= MIN_CLIP_S)
-        .map(|frames| smoothed(Clip { frame_s: take.frame_s, poses: poses(frames) }))
+        .map(|frames| Clip { frame_s: take.frame_s, poses: poses(frames) })
         .collect()
 }
 
-fn smoothed(mut clip: Clip) -> Clip {
+pub fn without_jitter(mut clip: Clip) -> Clip {
     for joint in 0..clip.poses[0].rotations.len() {
         let curve = bands::without_highest(&clip.curve(joint), JITTER_BANDS, clip.frame_s);
         clip.poses.iter_mut().zip(curve).for_each(|(pose, smooth)| pose.rotations[joint] = smooth);
@@ -54,7 +61,8 @@ mod tests {
             let jitter = 0.02 * (150.0 * time_s).sin();
             Pose::unshifted(vec![Quat::from_rotation_x(lost + jitter)])
         });
-        let clips = clean(&take, &[0]);
+        let clips =
+            Vec::from_iter(between_jumps(&take, &[0], JERK_RAD_S2).into_iter().map(without_jitter));
         assert_eq!(
             Vec::from_iter(clips.iter().map(|clip| (10.0 * clip.duration_s()).round())),
             [15.0, 23.0]

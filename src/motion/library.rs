@@ -1,32 +1,38 @@
-//! The motion capture that shows draw on, ready to be matched.
+//! The motion capture of one style, ready to be matched.
 
 use rayon::prelude::*;
 
 use super::body::Part;
-use super::bvh::Bvh;
-use super::{Clip, MotionError, cleaning, retarget};
-use crate::pack::Pack;
+use super::{Bvh, Clip, MotionError, cleaning, retarget};
 
 /// Shows and mocap share this rate: a display's, and far above what a limb can do.
 pub const FRAME_S: f32 = 1.0 / 60.0;
-const PACK_CLIPS: [&str; 2] = ["01_01", "01_03"];
+/// A style may last this long in all.
+const MAX_DURATION_S: f32 = 3600.0;
 
 /// Mocap on the standard body, so of use to any character.
-#[derive(Debug)]
 pub struct Library {
-    pub(super) clips: Vec<Clip>,
+    pub clips: Vec<Clip>,
 }
 
 impl Library {
-    pub fn load(pack: &Pack) -> Result<Self, MotionError> {
-        // Shows take no detail for the legs, so a jump there is no reason to lose the rest.
-        let upper_body = Part::ALL.into_iter().filter(|part| !part.is_of_a_leg());
-        let watched = Vec::from_iter(upper_body.map(|part| part as usize));
-        let takes = PACK_CLIPS.par_iter().map(|name| {
-            let Bvh { skeleton, clip } = Bvh::parse(name, &pack.mocap(name)?)?;
-            Ok(cleaning::clean(&retarget::to_body(&skeleton, clip, FRAME_S)?, &watched))
+    pub fn of(takes: &[Bvh]) -> Result<Self, MotionError> {
+        if takes.iter().map(|take| take.clip.duration_s()).sum::<f32>() > MAX_DURATION_S {
+            return Err(MotionError::TooLarge("the style".into(), "an hour"));
+        }
+        let watched = Part::ALL.into_iter().filter(|part| !part.is_of_a_foot());
+        let watched = Vec::from_iter(watched.map(|part| part as usize));
+        let takes = takes.par_iter().map(|take| {
+            Ok(cleaning::between_jumps(
+                &retarget::to_body(take, FRAME_S)?,
+                &watched,
+                cleaning::JERK_RAD_S2,
+            ))
         });
-        let takes = takes.collect::<Result<Vec<_>, MotionError>>()?;
-        Ok(Self { clips: takes.into_iter().flatten().collect() })
+        let clips = takes.collect::<Result<Vec<_>, MotionError>>()?.concat();
+        if clips.is_empty() {
+            return Err(MotionError::TooLittleMocap);
+        }
+        Ok(Self { clips: clips.into_par_iter().map(cleaning::without_jitter).collect() })
     }
 }

@@ -1,9 +1,10 @@
 //! How the character moves: a few keys on a few joints, filled in from motion capture.
 //!
-//! Mocap and shows are both put on one standard [`body`], textured there, and only then retargeted
-//! to a character. So a [`Library`] is loaded once and serves every visitor, at the cost of
+//! An animator's sketch is textured on its own skeleton. The booth's shows and their mocap are put on
+//! one standard [`body`], and only then retargeted to a character. So a style is loaded once and serves every visitor, at the cost of
 //! ignoring their build: clearance between arm and trunk is the show's business.
 
+mod animate;
 mod blend;
 mod body;
 mod bvh;
@@ -11,30 +12,47 @@ mod cleaning;
 mod clip;
 mod footing;
 mod hands;
+mod legs;
 mod library;
+mod rehearsal;
+mod repertoire;
 mod retarget;
 mod show;
 mod skeleton;
 mod texturing;
 
+pub use self::animate::{Animation, DEFAULT_BANDS};
+pub use self::bvh::Bvh;
 pub use self::clip::Clip;
-pub use self::library::Library;
-pub use self::show::Show;
+pub use self::rehearsal::Rehearsal;
+pub use self::repertoire::{DEFAULT_SHOW, DEFAULT_STYLE, Repertoire};
 pub use self::skeleton::{Joint, Pose, Skeleton};
+pub use self::texturing::Working;
 use crate::pack::PackError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MotionError {
     #[error(transparent)]
     Pack(#[from] PackError),
-    #[error("mocap {name}, line {line}: {reason}")]
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("{0} is larger than the limit of {1}")]
+    TooLarge(String, &'static str),
+    #[error("{name}, line {line}: {reason}")]
     Bvh { name: String, line: usize, reason: String },
     #[error("the skeleton is not a person's: it has no {0}")]
     NotHumanoid(String),
-    #[error("there is no show `{name}`; the choices are: {}", choices.join(", "))]
-    UnknownShow { name: String, choices: Vec<&'static str> },
-    #[error("show {name}: {reason}")]
-    Show { name: String, reason: String },
+    #[error("there is no {kind} `{name}`; the choices are: {}", choices.join(", "))]
+    Unknown { kind: &'static str, name: String, choices: Vec<String> },
+    /// The name of a file, and what is wrong with it.
+    #[error("{0}: {1}")]
+    In(String, String),
+    #[error("`{0}` is not keyed: its rotation never changes")]
+    NotKeyed(String),
+    #[error("no joint of the sketch but its root is keyed, so there is nothing to match")]
+    NothingToMatch,
+    #[error("the mocap offers only {0} different paths for this sketch")]
+    TooFewPaths(usize),
     #[error("no mocap clip is long enough to match the sketch")]
     TooLittleMocap,
 }

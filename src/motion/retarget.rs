@@ -6,46 +6,79 @@
 use glam::{Mat3, Quat, Vec3};
 
 use super::body::{Casting, Part};
-use super::{Clip, MotionError, Pose, Skeleton};
+use super::{Bvh, Clip, MotionError, Pose, Skeleton};
 
 /// An elbow bent by less says too little about which way it hinges.
 const MIN_ELBOW_BEND_RAD: f32 = 0.25;
 /// How far from straight out an arm may point in a T-pose.
 const T_POSE_SLACK_RAD: f32 = 0.25;
 
+/// A body stands straight if its head is this share of the furthest that it ever is from its feet.
+const STRAIGHT: f32 = 0.98;
+
 /// How one skeleton relates to the standard body.
 pub struct Rig<'a> {
-    skeleton: &'a Skeleton,
+    pub skeleton: &'a Skeleton,
     pub casting: Casting,
     /// For each part, the model-space orientation that makes its joint stand as the body does.
     standing_from_rest: [Quat; Part::ALL.len()],
-    leg_length_m: f32,
+    /// These two are in the skeleton's own unit and axes.
+    pub leg_length_m: f32,
+    pub up: Vec3,
 }
 
 /// A recording of any skeleton, in any unit and with any axis up, as a clip of the standard body.
-pub fn to_body(skeleton: &Skeleton, mut clip: Clip, frame_s: f32) -> Result<Clip, MotionError> {
-    let casting = Casting::of(skeleton)?;
-    let has_t_pose =
-        clip.poses.len() > 1 && is_t_pose(&casting, &skeleton.places_m(&clip.poses[0]));
-    let reference =
-        if has_t_pose { clip.poses.remove(0) } else { Pose::rest(skeleton.joints.len()) };
-    let rig = Rig::posed(skeleton, casting, &reference)?;
-
-    let mut clip = clip.resampled(frame_s);
-    let rest_up = rig.standing_from_rest[Part::Hips as usize].inverse() * Vec3::Y;
-    let hips_up = |pose| skeleton.orientations(pose)[rig.casting[Part::Hips]] * rest_up;
-    let up = nearest_axis(clip.poses.iter().map(hips_up).sum());
-    let upright_from_file = Quat::from_rotation_arc(up, Vec3::Y);
-    for pose in &mut clip.poses {
-        *pose = rig.body_pose(pose, upright_from_file);
-    }
+pub fn to_body(take: &Bvh, frame_s: f32) -> Result<Clip, MotionError> {
+    let rig = Rig::of_take(take)
+        .map_err(|error| MotionError::In(take.name.clone(), error.to_string()))?;
+    let mut clip = without_t_pose(take).resampled(frame_s);
+    clip.poses.iter_mut().for_each(|pose| *pose = rig.body_pose(pose));
     Ok(clip)
+}
+
+/// Exporters put a T-pose before the take, where the skeleton's rest is no pose that a person holds.
+pub fn without_t_pose(Bvh { skeleton, clip, .. }: &Bvh) -> Clip {
+    let is_t = |casting: &Casting, frame: usize| {
+        clip.poses.get(frame).map(|pose| is_t_pose(casting, &skeleton.places_m(pose)))
+    };
+    let leads = Casting::of(skeleton)
+        .is_ok_and(|casting| is_t(&casting, 0) == Some(true) && is_t(&casting, 1) == Some(false));
+    Clip { frame_s: clip.frame_s, poses: clip.poses[leads.into()..].to_vec() }
 }
 
 impl<'a> Rig<'a> {
     /// For a skeleton that rests upright on flat feet, its arms anywhere from hanging to level.
     pub fn new(skeleton: &'a Skeleton) -> Result<Self, MotionError> {
         Self::posed(skeleton, Casting::of(skeleton)?, &Pose::rest(skeleton.joints.len()))
+    }
+
+    /// Goes by a T-pose in the first frame; or by the rest pose, if that stands; or else by the first
+    /// frame that does.
+    pub fn of_take(Bvh { skeleton, clip, .. }: &'a Bvh) -> Result<Self, MotionError> {
+        let (casting, rest) = (Casting::of(skeleton)?, Pose::rest(skeleton.joints.len()));
+        let stature_m = |pose: &Pose| {
+            let places_m = skeleton.places_m(pose);
+            let [left, right, head] =
+                [Part::LeftFoot, Part::RightFoot, Part::Head].map(|part| places_m[casting[part]]);
+            head.distance(left.midpoint(right))
+        };
+        let straight_m = STRAIGHT * clip.poses.iter().map(stature_m).fold(0.0, f32::max);
+        let t_pose =
+            clip.poses.first().filter(|first| is_t_pose(&casting, &skeleton.places_m(first)));
+        let standing = [&rest].into_iter().filter(|rest| stature_m(rest) > 0.9 * straight_m);
+        let straight = clip.poses.iter().filter(|pose| stature_m(pose) >= straight_m);
+        let reference = t_pose.into_iter().chain(standing).chain(straight).next().unwrap_or(&rest);
+
+        let mut rig = Self::posed(skeleton, casting.clone(), reference)?;
+        let rest_up = rig.standing_from_rest[Part::Hips as usize].inverse() * Vec3::Y;
+        let hips_up = |pose| skeleton.orientations(pose)[casting[Part::Hips]] * rest_up;
+        rig.up = nearest_axis(clip.poses.iter().map(hips_up).sum());
+        Ok(rig)
+    }
+
+    /// The axis about which a part bows or bends, in a pose that gives its joint this orientation.
+    pub fn hinge(&self, part: Part, orientation: Quat) -> Vec3 {
+        orientation * self.standing_from_rest[part as usize].inverse() * Vec3::X
     }
 
     /// Limbs are straightened and hung down. Trunk, head and feet are taken as `reference` has
@@ -59,10 +92,9 @@ impl<'a> Rig<'a> {
         let bone_m = |from: Part, to: Part| places_m[casting[to]] - places_m[casting[from]];
         let up =
             nearest_axis(bone_m(Part::LeftFoot, Part::Head) + bone_m(Part::RightFoot, Part::Head));
-        let left = nearest_axis(bone_m(Part::RightUpLeg, Part::LeftUpLeg));
-        if left.dot(up) != 0.0 {
-            return Err(MotionError::NotHumanoid("legs side by side".into()));
-        }
+        let left =
+            bone_m(Part::RightUpLeg, Part::LeftUpLeg).reject_from_normalized(up).try_normalize();
+        let left = left.ok_or_else(|| MotionError::NotHumanoid("legs side by side".into()))?;
         let facing = Quat::from_mat3(&Mat3::from_cols(left, up, left.cross(up))).inverse();
         let direction = |from: Part, to: Part| {
             let direction = bone_m(from, to).try_normalize();
@@ -92,7 +124,7 @@ impl<'a> Rig<'a> {
         let standing_from_rest = Part::ALL.map(|p| turns[p as usize] * orientations[casting[p]]);
         let [hip, knee, ankle] = Part::LEGS[0];
         let leg_length_m = bone_m(hip, knee).length() + bone_m(knee, ankle).length();
-        Ok(Self { skeleton, casting, standing_from_rest, leg_length_m })
+        Ok(Self { skeleton, casting, standing_from_rest, leg_length_m, up })
     }
 
     /// The skeleton in a pose of the standard body. Joints that play no part are as in `idle`.
@@ -120,7 +152,8 @@ impl<'a> Rig<'a> {
         pose
     }
 
-    fn body_pose(&self, pose: &Pose, upright_from_file: Quat) -> Pose {
+    pub fn body_pose(&self, pose: &Pose) -> Pose {
+        let upright_from_file = Quat::from_rotation_arc(self.up, Vec3::Y);
         let orientations = self.skeleton.orientations(pose);
         let posed_from_standing = |part: Part| {
             orientations[self.casting[part]] * self.standing_from_rest[part as usize].inverse()
@@ -136,7 +169,6 @@ impl<'a> Rig<'a> {
     }
 }
 
-/// Exporters put one before the take, where the skeleton's rest is no pose that a person holds.
 fn is_t_pose(casting: &Casting, places_m: &[Vec3]) -> bool {
     let line = |from: Part, to: Part| places_m[casting[to]] - places_m[casting[from]];
     let left = nearest_axis(line(Part::RightUpLeg, Part::LeftUpLeg));
@@ -153,7 +185,6 @@ fn nearest_axis(direction: Vec3) -> Vec3 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::motion::bvh::Bvh;
     use crate::motion::skeleton;
 
     /// A few frames of a real take, after its T-pose.
@@ -164,7 +195,7 @@ mod tests {
     }
 
     fn body(take: &Bvh) -> Clip {
-        to_body(&take.skeleton, take.clip.clone(), take.clip.frame_s).unwrap()
+        to_body(take, take.clip.frame_s).unwrap()
     }
 
     #[test]
@@ -206,6 +237,45 @@ mod tests {
                     .iter()
                     .zip(&found.rotations)
                     .all(|(a, b)| a.dot(*b).abs() > 0.9999)
+            );
+        }
+    }
+
+    #[test]
+    fn skeleton_whose_bones_all_rest_along_one_axis_gives_the_same_limbs() {
+        let (mut take, character) = (take(), skeleton::for_tests(1.7));
+        take.clip.poses.remove(0);
+        // Each joint rests turned so that its first child lies along X, and every frame turns it back.
+        let (joints, mut other) = (&take.skeleton.joints, take.clone());
+        let to_child = |joint: usize| {
+            take.skeleton
+                .children(joint)
+                .next()
+                .and_then(|child| (joints[child].rest_m - joints[joint].rest_m).try_normalize())
+        };
+        let turns: Vec<Quat> = (0..joints.len())
+            .map(|j| {
+                to_child(j).map_or(Quat::IDENTITY, |bone| Quat::from_rotation_arc(bone, Vec3::X))
+            })
+            .collect();
+        for (index, joint) in joints.iter().enumerate() {
+            let above = joint.parent.map_or(Quat::IDENTITY, |parent| turns[parent]);
+            if let Some(parent) = joint.parent {
+                other.skeleton.joints[index].rest_m = other.skeleton.joints[parent].rest_m
+                    + above * (joint.rest_m - joints[parent].rest_m);
+            }
+            other.clip.poses.iter_mut().for_each(|pose| {
+                pose.rotations[index] = above * pose.rotations[index] * turns[index].inverse()
+            });
+        }
+        let (rig, idle) = (Rig::new(&character).unwrap(), Pose::rest(character.joints.len()));
+        for (wanted, found) in body(&take).poses.iter().zip(&body(&other).poses) {
+            let [wanted, found] =
+                [wanted, found].map(|pose| character.places_m(&rig.pose(pose, &idle)));
+            assert!(
+                Part::ALL.iter().all(|&part| wanted[rig.casting[part]]
+                    .distance(found[rig.casting[part]])
+                    < 0.15)
             );
         }
     }

@@ -80,7 +80,7 @@ impl Pose {
         Self { shifts_m: vec![Vec3::ZERO; rotations.len()], rotations }
     }
 
-    pub(super) fn blend(&self, other: &Self, share: f32) -> Self {
+    pub fn blend(&self, other: &Self, share: f32) -> Self {
         let rotations = self.rotations.iter().zip(&other.rotations);
         let shifts_m = self.shifts_m.iter().zip(&other.shifts_m);
         Self {

@@ -33,6 +33,7 @@ struct Scene {
     clip_from_model: Mat4,
     shadow_from_model: Mat4,
     eye: Vec4,
+    head: Vec4,
     lamps: [Vec4; 3],
     expressions: [Vec4; expression::COUNT],
     posed_from_rest: [Mat4; MAX_JOINTS],

@@ -12,10 +12,10 @@ use crate::character::expression;
 const FIELD_OF_VIEW_DEG: f32 = 20.0;
 /// Half the width and height that a shot must show, on a figure of the usual size.
 const FACE_FRAME_M: Vec2 = Vec2::new(0.14, 0.185);
-const BODY_FRAME_M: Vec2 = Vec2::new(0.55, 1.0);
+const BODY_FRAME_M: Vec2 = Vec2::new(0.75, 1.1);
 /// The middle of each shot: from the nose tip, and from the floor.
 const FACE_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.015, -0.09);
-const BODY_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.86, 0.0);
+const BODY_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.94, 0.0);
 /// The key, fill and rim lamps, for a camera that looks along -Z.
 const TO_LAMPS: [Vec3; 3] =
     [Vec3::new(-0.42, 0.48, 0.77), Vec3::new(0.8, 0.0, 0.6), Vec3::new(0.6, 0.4, -0.7)];
@@ -65,6 +65,7 @@ impl Shot {
             shadow_from_model: orthographic(-reach_m, reach_m, -reach_m, reach_m, -1.0, 4.0)
                 * lamp_from_model,
             eye: eye.extend(1.0),
+            head: face.extend(1.0),
             lamps,
             posed_from_rest,
         }

@@ -1,5 +1,6 @@
 //! The program as its users run it, on a recording of the demo visitor.
 
+mod animate;
 mod bad_input;
 mod pipeline;
 

@@ -1,9 +1,12 @@
-//! Reads BVH motion capture files, as exporters really write them.
+//! Reads and writes BVH motion capture files, as exporters really write them.
 //!
 //! A file states neither its unit nor its up axis, so both are left as they are: retargeting
 //! measures them from the body.
 
 mod words;
+mod writer;
+
+use std::path::Path;
 
 use glam::{Quat, Vec3};
 
@@ -11,15 +14,23 @@ use self::words::Words;
 use super::{Clip, Joint, MotionError, Pose, Skeleton};
 
 /// Outside this, the header holds a frame rate or milliseconds by mistake.
-const FRAME_TIMES_S: std::ops::RangeInclusive<f32> = 1e-4..=1.0;
+const FRAME_TIMES_S: std::ops::RangeInclusive<f32> = 1e-3..=1.0;
 /// Every frame stores every joint, so joints with no channels could fill the memory.
 const MAX_JOINTS: usize = 1000;
+/// Frames times joints: an hour of a full body at 120 Hz.
+pub const MAX_JOINT_FRAMES: usize = 30_000_000;
+const MAX_BYTES: u64 = 512 << 20;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Bvh {
+    /// For messages.
+    pub name: String,
     /// Without the end sites.
     pub skeleton: Skeleton,
     pub clip: Clip,
+    /// The text before the frames, and what it says.
+    header: String,
+    hierarchy: Hierarchy,
 }
 
 /// What is wrong with a file, and on which line, counting from 1.
@@ -29,18 +40,20 @@ struct Fault {
 }
 
 /// One column of the motion table.
+#[derive(Clone, Debug, PartialEq)]
 struct Channel {
     joint: usize,
     axis: usize,
     kind: Kind,
 }
 
+#[derive(Clone, Debug, PartialEq)]
 enum Kind {
     Position,
     Rotation,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 struct Hierarchy {
     joints: Vec<Joint>,
     /// From each joint's parent.
@@ -49,13 +62,23 @@ struct Hierarchy {
 }
 
 impl Bvh {
-    /// `name` is only for messages.
+    pub fn read(path: &Path) -> Result<Self, MotionError> {
+        let name = path.display().to_string();
+        if fs_err::metadata(path)?.len() > MAX_BYTES {
+            return Err(MotionError::TooLarge(name, "512 MiB"));
+        }
+        Self::parse(&name, &String::from_utf8_lossy(&fs_err::read(path)?))
+    }
+
     pub fn parse(name: &str, text: &str) -> Result<Self, MotionError> {
         let parse = || {
-            let mut words = Words::new(text.trim_start_matches('\u{feff}'));
+            let text = text.trim_start_matches('\u{feff}');
+            let mut words = Words::new(text);
             let hierarchy = Hierarchy::parse(&mut words)?;
+            let header = words.read_so_far().into();
             let clip = hierarchy.parse_motion(name, words)?;
-            Ok(Self { skeleton: Skeleton { joints: hierarchy.joints }, clip })
+            let skeleton = Skeleton { joints: hierarchy.joints.clone() };
+            Ok(Self { name: name.into(), skeleton, clip, header, hierarchy })
         };
         parse().map_err(|Fault { line, reason }| MotionError::Bvh {
             name: name.into(),
@@ -107,11 +130,15 @@ impl Hierarchy {
             let word = words.next("a channel")?;
             let lower = word.to_ascii_lowercase();
             let axis = ['x', 'y', 'z'].iter().position(|&axis| lower.starts_with(axis));
-            self.channels.push(match (axis, lower.get(1..)) {
+            let channel = match (axis, lower.get(1..)) {
                 (Some(axis), Some("position")) => Channel { joint, axis, kind: Kind::Position },
                 (Some(axis), Some("rotation")) => Channel { joint, axis, kind: Kind::Rotation },
                 _ => return Err(words.fault(format!("`{word}` is not a channel"))),
-            });
+            };
+            if self.channels.contains(&channel) {
+                return Err(words.fault(format!("the joint has `{word}` twice")));
+            }
+            self.channels.push(channel);
         }
         Ok(())
     }
@@ -133,13 +160,19 @@ impl Hierarchy {
             if rows.peek().is_none() && is_cut_off() {
                 break;
             }
+            if poses.len() * self.joints.len() > MAX_JOINT_FRAMES {
+                return Err(Fault {
+                    line,
+                    reason: format!("frames times joints are over {MAX_JOINT_FRAMES}"),
+                });
+            }
             poses.push(self.parse_row(row).map_err(|reason| Fault { line, reason })?);
         }
         if poses.is_empty() {
             return Err(no_frames);
         }
         if poses.len().abs_diff(stated) > 1 {
-            tracing::warn!("mocap {name} states {stated} frames but holds {}", poses.len());
+            tracing::warn!("{name} states {stated} frames but holds {}", poses.len());
         }
         Ok(Clip { frame_s, poses })
     }

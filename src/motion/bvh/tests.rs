@@ -27,7 +27,7 @@ fn parse(text: &str) -> Bvh {
 }
 
 fn assert_hand_ends_at(text: &str, place: [f32; 3]) {
-    let Bvh { skeleton, clip } = parse(text);
+    let Bvh { skeleton, clip, .. } = parse(text);
     let found = *skeleton.places_m(clip.poses.last().unwrap()).last().unwrap();
     assert!(found.abs_diff_eq(place.into(), 1e-5), "{found}");
 }
@@ -88,6 +88,7 @@ fn errors_name_the_line() {
     for (good, bad, message) in [
         ("HIERARCHY", "solid", "line 1: expected `HIERARCHY`, found `solid`"),
         ("3 Xrotation", "3 Wrotation", "line 9: `Wrotation` is not a channel"),
+        ("3 Xrotation", "3 Yrotation", "line 9: the joint has `Yrotation` twice"),
         ("}\nMOTION", "\nMOTION", "line 16: `MOTION` does not belong here"),
         (".5", "0", "line 18: a frame cannot last 0 seconds"),
         ("0 5 0 0", "0 5 0", "line 19: there are 8 values for 9 channels"),
@@ -95,7 +96,7 @@ fn errors_name_the_line() {
         ("20 30", "NaN 30", "line 20: `NaN` is not a number"),
     ] {
         let error = Bvh::parse("arm", &ARM.replace(good, bad)).unwrap_err();
-        assert_eq!(error.to_string(), format!("mocap arm, {message}"));
+        assert_eq!(error.to_string(), format!("arm, {message}"));
     }
 }
 
@@ -112,8 +113,29 @@ fn garbled_file_is_refused_or_playable() {
         let (mut text, at) = (ARM.to_owned(), random.usize(..ARM.len() - 3));
         let noise = random.choice(["", "{", "}", ":", "\n", "é", "\u{a0}", "-", "9e9"]).unwrap();
         text.replace_range(at..at + random.usize(..3), noise);
-        if let Ok(Bvh { skeleton, clip }) = Bvh::parse("arm", &text) {
+        if let Ok(Bvh { skeleton, clip, .. }) = Bvh::parse("arm", &text) {
             assert!(skeleton.places_m(&clip.pose_at(0.3)).iter().all(|p| p.is_finite()), "{text}");
         }
+    }
+}
+
+#[test]
+fn written_file_has_the_same_header_and_angles_that_never_jump() {
+    for order in ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"] {
+        let channels: Vec<String> = order.chars().map(|axis| format!("{axis}rotation")).collect();
+        let header =
+            ARM.replace("3 Xrotation Yrotation Zrotation", &format!("3 {}", channels.join(" ")));
+        let header = header.split("0 5 0 0").next().unwrap().replace("Frames: 2", "Frames: 40");
+        let rows = (0..40).map(|i| format!("1 2 3 0 0 0 {} {} {}\n", 20 * i, 7 * i, 5 - 11 * i));
+        let text = header + &String::from_iter(rows);
+        let mut written = Vec::new();
+        parse(&text).write(&mut written).unwrap();
+        let written = String::from_utf8(written).unwrap();
+        for (before, after) in text.split_whitespace().zip(written.split_whitespace()) {
+            let close =
+                || (before.parse::<f32>().unwrap() - after.parse::<f32>().unwrap()).abs() < 0.05;
+            assert!(before == after || close(), "{order}: {before} {after}");
+        }
+        assert_eq!(text.lines().count(), written.lines().count());
     }
 }

@@ -3,6 +3,7 @@
 use super::Fault;
 
 pub struct Words<'a> {
+    text: &'a str,
     lines: std::str::Lines<'a>,
     /// What is unread of the current line.
     rest: &'a str,
@@ -12,7 +13,11 @@ pub struct Words<'a> {
 impl<'a> Words<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut lines = text.lines();
-        Self { rest: lines.next().unwrap_or_default(), lines, line: 1 }
+        Self { rest: lines.next().unwrap_or_default(), text, lines, line: 1 }
+    }
+
+    pub fn read_so_far(&self) -> &'a str {
+        &self.text[..self.rest.as_ptr().addr() - self.text.as_ptr().addr()]
     }
 
     pub fn fault(&self, reason: impl Into<String>) -> Fault {
@@ -68,6 +73,8 @@ impl<'a> Words<'a> {
 }
 
 pub fn number(word: &str) -> Result<f32, String> {
-    let number = word.parse().ok().filter(|number: &f32| number.is_finite());
+    /// Beyond any length or angle, and small enough to be squared twice.
+    const LARGEST: f32 = 1e8;
+    let number = word.parse().ok().filter(|number: &f32| number.abs() < LARGEST);
     number.ok_or_else(|| format!("`{word}` is not a number"))
 }

@@ -3,6 +3,7 @@
 //! Every show leaves from one stance and returns to it at rest, so it loops without a pop and its
 //! first frame is fit for a portrait. The price is a moment's stillness there.
 
+mod gait;
 mod script;
 mod spline;
 
@@ -11,44 +12,25 @@ use glam::{EulerRot, Quat, Vec3};
 use self::script::Script;
 use super::blend::{ease, mean_rotation};
 use super::body::Part;
-use super::library::FRAME_S;
+use super::library::{FRAME_S, Library};
 use super::retarget::Rig;
-use super::texturing::{Texturing, Treatment};
-use super::{Clip, Library, MotionError, Pose, Skeleton, footing, hands};
+use super::texturing::{Angles, Choice, Texturing, Treatment};
+use super::{Clip, DEFAULT_BANDS, MotionError, Pose, Skeleton, footing, hands};
 
-const BUILT_IN: [(&str, &str); 1] =
-    [("greeting", include_str!("../../../assets/shows/greeting.toml"))];
-
-/// Textured joints take what is faster than about 2 Hz from the mocap, and keep their gestures.
-const TEXTURED_BANDS: u32 = 3;
 /// How long the mocap takes to fade in from the stance, and out to it.
 const FADE_S: f32 = 0.8;
 
-#[derive(Debug)]
 pub struct Show {
     script: Script,
 }
 
 impl Show {
-    /// The first is the default.
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.into_iter().map(|(name, _)| name)
-    }
-
-    pub fn named(name: &str) -> Result<Self, MotionError> {
-        let Some((_, text)) = BUILT_IN.into_iter().find(|(known, _)| *known == name) else {
-            return Err(MotionError::UnknownShow {
-                name: name.into(),
-                choices: Self::names().collect(),
-            });
-        };
-        let script = Script::parse(text)
-            .map_err(|reason| MotionError::Show { name: name.into(), reason })?;
+    /// `name` is only for messages.
+    pub fn parse(name: &str, text: &str) -> Result<Self, MotionError> {
+        let script = Script::parse(text).map_err(|reason| MotionError::In(name.into(), reason))?;
         Ok(Self { script })
     }
 
-    /// The show as one character plays it, who rests facing +Z with their soles at y = 0. The same
-    /// seed gives the same clip.
     pub fn perform(
         &self,
         skeleton: &Skeleton,
@@ -56,14 +38,21 @@ impl Show {
         seed: u64,
     ) -> Result<Clip, MotionError> {
         let (rig, idle) = (Rig::new(skeleton)?, hands::relaxed(skeleton));
-        let sketch = self.sketch();
-        let mut clip = Texturing {
+        let mut keyed = self.keyed(&rig, &idle);
+        gait::walk(&rig, &self.script, &mut keyed);
+        let sketch = Clip {
+            frame_s: FRAME_S,
+            poses: keyed.poses.iter().map(|pose| rig.body_pose(pose)).collect(),
+        };
+        let (mut clip, _) = Texturing {
             sketch: &sketch,
             mocap: &library.clips,
-            matching: &Vec::from_iter(self.script.matching.iter().map(|&part| part as usize)),
+            matching: &Vec::from_iter(
+                self.script.matching.iter().map(|&part| Angles::all(part as usize)),
+            ),
             treatments: &Part::ALL.map(|part| self.treatment(part)),
-            bands: TEXTURED_BANDS,
-            seed: Some(seed),
+            bands: DEFAULT_BANDS,
+            choice: Choice::Seeded(seed),
         }
         .run()?;
         for part in Part::TRUNK.into_iter().filter(|&p| self.treatment(p) == Treatment::Synthesise)
@@ -72,28 +61,28 @@ impl Show {
         }
 
         let last = sketch.poses.len() - 1;
-        for (frame, (pose, keyed)) in clip.poses.iter_mut().zip(&sketch.poses).enumerate() {
+        for (frame, (pose, sketched)) in clip.poses.iter_mut().zip(&sketch.poses).enumerate() {
             let from_ends_s = frame.min(last - frame) as f32 * FRAME_S;
-            *pose = rig.pose(&keyed.blend(pose, ease(from_ends_s / FADE_S)), &idle);
-            footing::stand(skeleton, &rig.casting, pose);
+            *pose = rig.pose(&sketched.blend(pose, ease(from_ends_s / FADE_S)), &idle);
         }
+        footing::keep(&rig, &keyed, &mut clip, false);
         Ok(clip)
     }
 
-    fn sketch(&self) -> Clip {
-        let splines = Part::ALL.map(|part| self.script.spline(part));
+    /// The character at the keyed angles, with its legs still in the stance.
+    fn keyed(&self, rig: &Rig, idle: &Pose) -> Clip {
+        let splines = Part::ALL.map(|part| self.script.spline(self.script.keys.get(&part)));
         Clip::sampled(self.script.duration_s, FRAME_S, |time_s| {
             let rotations = Part::ALL
                 .map(|part| rotation(stance_deg(part) + splines[part as usize].at(time_s)));
-            Pose::unshifted(rotations.into())
+            rig.pose(&Pose::unshifted(rotations.into()), idle)
         })
     }
 
     fn treatment(&self, part: Part) -> Treatment {
-        // A leg that bears weight must do as it is keyed, or its foot slides.
-        if part == Part::Hips || part.is_of_a_leg() {
+        if part == Part::Hips || part.is_of_a_foot() {
             Treatment::Keep
-        } else if self.script.keys.contains_key(&part) {
+        } else if part.is_of_a_leg() || self.script.keys.contains_key(&part) {
             Treatment::Texture
         } else {
             Treatment::Synthesise

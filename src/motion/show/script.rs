@@ -11,6 +11,8 @@ use crate::motion::body::Part;
 
 const VERSION: u32 = 1;
 const DURATIONS_S: std::ops::RangeInclusive<f32> = 1.0..=120.0;
+/// Of an angle in degrees, or a length in centimetres.
+const LARGEST: f32 = 720.0;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,8 +21,34 @@ pub struct Script {
     pub duration_s: f32,
     #[serde(rename = "match")]
     pub matching: Vec<Part>,
-    /// A time in seconds, then degrees from the stance about X, Y and Z.
-    pub keys: BTreeMap<Part, Vec<[f32; 4]>>,
+    /// Degrees from the stance.
+    #[serde(default)]
+    pub keys: BTreeMap<Part, Keys>,
+    /// Centimetres from where the feet would carry the hips.
+    #[serde(default)]
+    pub travel: Keys,
+    #[serde(default)]
+    pub steps: Steps,
+}
+
+/// A time in seconds, then X, Y and Z.
+pub type Keys = Vec<[f32; 4]>;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Steps {
+    pub left: Vec<Step>,
+    pub right: Vec<Step>,
+}
+
+/// Written as a list, in this order. The place is from the foot's own in the stance.
+#[derive(Debug, Deserialize)]
+pub struct Step {
+    pub lift_s: f32,
+    pub land_s: f32,
+    pub x_cm: f32,
+    pub z_cm: f32,
+    pub height_cm: f32,
 }
 
 impl Script {
@@ -33,14 +61,14 @@ impl Script {
         Ok(script)
     }
 
-    /// The part's departure from the stance in degrees, which is none at either end.
-    pub fn spline(&self, part: Part) -> Spline {
-        Spline::through(self.closed_keys(part))
+    /// A departure from the stance, which is none at either end.
+    pub fn spline(&self, keys: Option<&Keys>) -> Spline {
+        Spline::through(self.closed(keys))
     }
 
-    fn closed_keys(&self, part: Part) -> Vec<(f32, Vec3)> {
-        let keys = self.keys.get(&part).into_iter().flatten();
-        let keys = keys.map(|&[time_s, x, y, z]| (time_s, Vec3::new(x, y, z)));
+    fn closed(&self, keys: Option<&Keys>) -> Vec<(f32, Vec3)> {
+        let keys =
+            keys.into_iter().flatten().map(|&[time_s, x, y, z]| (time_s, Vec3::new(x, y, z)));
         once((0.0, Vec3::ZERO)).chain(keys).chain(once((self.duration_s, Vec3::ZERO))).collect()
     }
 
@@ -53,17 +81,40 @@ impl Script {
             return Err(format!("`duration_s` must be from {least} to {most}"));
         }
         if self.matching.is_empty()
-            || !self.matching.iter().all(|part| self.keys.contains_key(part))
+            || !self.matching.iter().all(|part| part.is_of_a_leg() || self.keys.contains_key(part))
         {
-            return Err("`match` must name one or more joints, all of them keyed".into());
+            return Err("`match` must name one or more joints, each keyed or of a leg".into());
         }
-        for &part in self.keys.keys() {
-            let keys = self.closed_keys(part);
+        if let Some(part) = self.keys.keys().find(|part| part.is_of_a_leg()) {
+            return Err(format!("{part:?} cannot be keyed: legs follow `steps` and `travel`"));
+        }
+        let named = self.keys.iter().map(|(part, keys)| (format!("{part:?}"), keys));
+        for (name, keys) in named.chain([("`travel`".into(), &self.travel)]) {
+            let keys = self.closed(Some(keys));
             if !keys.is_sorted_by(|earlier, later| earlier.0 < later.0) {
-                return Err(format!("the times of {part:?} must rise, between 0 and `duration_s`"));
+                return Err(format!("the times of {name} must rise, between 0 and `duration_s`"));
             }
-            if !keys.iter().all(|(_, angles_deg)| angles_deg.is_finite()) {
-                return Err(format!("an angle of {part:?} is not finite"));
+            if !keys.iter().all(|(_, values)| values.abs().cmple(Vec3::splat(LARGEST)).all()) {
+                return Err(format!("a value of {name} is beyond ±{LARGEST}"));
+            }
+        }
+        for (side, steps) in [("left", &self.steps.left), ("right", &self.steps.right)] {
+            let times_s = steps.iter().flat_map(|step| [step.lift_s, step.land_s]);
+            if !once(0.0).chain(times_s).chain([self.duration_s]).is_sorted_by(|a, b| a < b) {
+                return Err(format!(
+                    "the times of the {side} steps must rise, between 0 and `duration_s`"
+                ));
+            }
+            let is_sound = |step: &Step| {
+                step.x_cm.hypot(step.z_cm) <= LARGEST && (0.0..=LARGEST).contains(&step.height_cm)
+            };
+            if !steps.iter().all(is_sound) {
+                return Err(format!("a {side} step is under the floor, or beyond {LARGEST} cm"));
+            }
+            if steps.last().is_some_and(|last| [last.x_cm, last.z_cm] != [0.0; 2]) {
+                return Err(format!(
+                    "the last {side} step must end at 0, 0, so that the show loops"
+                ));
             }
         }
         Ok(())
@@ -78,7 +129,8 @@ mod tests {
 
     #[test]
     fn keys_leave_from_the_stance_and_return_to_it() {
-        let nod = Script::parse(NOD).unwrap().spline(Part::Head);
+        let nod = Script::parse(NOD).unwrap();
+        let nod = nod.spline(nod.keys.get(&Part::Head));
         assert_eq!([0.0, 1.0, 2.0].map(|time_s| nod.at(time_s).x), [0.0, 20.0, 0.0]);
     }
 
@@ -93,7 +145,10 @@ mod tests {
             ("keys.Head", "keys.Tail", "line 4: unknown variant `Tail`"),
             ("[[1,", "[[2,", "the times of Head must rise"),
             ("20, 0, 0", "20, 0", "line 4: invalid length 3"),
-            ("20", "inf", "an angle of Head"),
+            ("20", "inf", "a value of Head"),
+            ("keys.Head", "keys.LeftLeg = []\nkeys.Head", "LeftLeg cannot be keyed"),
+            ("keys", "steps.left = [[1, 0.5, 0, 0, 5]]\nkeys", "the times of the left steps"),
+            ("keys", "steps.right = [[0.5, 1, 0, 30, 5]]\nkeys", "the last right step must end"),
         ] {
             let error = Script::parse(&NOD.replace(good, bad)).unwrap_err();
             assert!(error.starts_with(message), "{error}");

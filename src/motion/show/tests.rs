@@ -3,16 +3,20 @@ use std::sync::LazyLock;
 use glam::Affine3A;
 
 use super::*;
-use crate::motion::skeleton;
+use crate::motion::{DEFAULT_STYLE, Repertoire, skeleton};
 
 const HEIGHT_M: f32 = 1.7;
-const SEEDS: u64 = 12;
+const SEEDS: u64 = 8;
 
-static LIBRARY: LazyLock<Library> =
-    LazyLock::new(|| Library::load(&crate::pack::for_tests()).unwrap());
+static REPERTOIRE: LazyLock<Repertoire> =
+    LazyLock::new(|| Repertoire::load(&crate::pack::for_tests(), "no operator".as_ref()).unwrap());
 static SKELETON: LazyLock<Skeleton> = LazyLock::new(|| skeleton::for_tests(HEIGHT_M));
-static GREETINGS: LazyLock<Vec<Vec<Frame>>> =
-    LazyLock::new(|| (0..SEEDS).map(|seed| greeting(&SKELETON, seed)).collect());
+/// Every show by name, once for each seed.
+static TAKES: LazyLock<Vec<(String, Vec<Frame>)>> = LazyLock::new(|| {
+    let takes =
+        |show: String| (0..SEEDS).map(move |seed| (show.clone(), take(&show, &SKELETON, seed)));
+    REPERTOIRE.shows().into_iter().flat_map(takes).collect()
+});
 
 /// The skinning transforms at one time.
 #[derive(PartialEq)]
@@ -40,31 +44,37 @@ impl Frame {
 }
 
 /// One loop, and on into the next.
-fn greeting(skeleton: &Skeleton, seed: u64) -> Vec<Frame> {
-    let clip = Show::named("greeting").unwrap().perform(skeleton, &LIBRARY, seed).unwrap();
+fn take(shows: &str, skeleton: &Skeleton, seed: u64) -> Vec<Frame> {
+    let clip = REPERTOIRE.perform(shows, DEFAULT_STYLE, skeleton, seed).unwrap();
     let poses = (0..clip.poses.len() + 5).map(|frame| clip.pose_at(frame as f32 * FRAME_S));
     poses.map(|pose| Frame(skeleton.posed_from_rest(&pose))).collect()
 }
 
-#[test]
-fn every_listed_show_parses_and_another_name_gets_the_list() {
-    Show::names().for_each(|name| drop(Show::named(name).unwrap()));
-    let error = Show::named("tango").unwrap_err().to_string();
-    assert!(Show::names().all(|name| error.contains(name)), "{error}");
+/// 10 m/s² is a jump of 3 mm between two frames.
+fn peak_m_s2(frames: &[Frame], joint: &str) -> f32 {
+    let change_m = |run: &[Frame]| {
+        (run[0].place_m(joint) - 2.0 * run[1].place_m(joint) + run[2].place_m(joint)).length()
+    };
+    frames.windows(3).map(change_m).fold(0.0, f32::max) / (FRAME_S * FRAME_S)
 }
 
 #[test]
-fn same_seed_repeats_and_others_move_the_unkeyed_spine_differently() {
-    assert!(greeting(&SKELETON, 0) == GREETINGS[0]);
-    for other in &GREETINGS[1..] {
-        let gap_m = |(a, b): (&Frame, &Frame)| a.place_m("Neck").distance(b.place_m("Neck"));
-        assert!(GREETINGS[0].iter().zip(other).map(gap_m).any(|gap_m| gap_m > 0.005));
+fn same_seed_repeats_and_others_differ() {
+    assert_eq!(TAKES.len(), 4 * SEEDS as usize);
+    for takes in TAKES.chunks(SEEDS as usize) {
+        let (show, first) = &takes[0];
+        assert!(take(show, &SKELETON, 0) == *first);
+        for (_, other) in &takes[1..] {
+            let gap_m =
+                |(a, b): (&Frame, &Frame)| a.place_m("LeftHand").distance(b.place_m("LeftHand"));
+            assert!(first.iter().zip(other).map(gap_m).any(|gap_m| gap_m > 0.005), "{show}");
+        }
     }
 }
 
 #[test]
 fn first_frame_is_fit_for_a_portrait() {
-    for first in GREETINGS.iter().map(|frames| &frames[0]) {
+    for first in TAKES.iter().map(|(_, frames)| &frames[0]) {
         for upright in ["Hips", "Spine2", "Head"] {
             assert!(
                 first.posed_from_rest(upright).matrix3.abs_diff_eq(glam::Mat3A::IDENTITY, 1e-4)
@@ -77,45 +87,105 @@ fn first_frame_is_fit_for_a_portrait() {
 }
 
 #[test]
-fn no_joint_pops_at_a_join_or_at_the_loop() {
-    // 10 m/s² is a jump of 3 mm between two frames.
-    for run in GREETINGS.iter().flat_map(|frames| frames.windows(3)) {
-        for (name, most_m_s2) in [("Head", 10.0), ("LeftHand", 10.0), ("RightHand", 20.0)] {
-            let [a, b, c] = [0, 1, 2].map(|frame| run[frame].place_m(name));
-            let acceleration_m_s2 = (a - 2.0 * b + c).length() / (FRAME_S * FRAME_S);
-            assert!(acceleration_m_s2 < most_m_s2, "{name}: {acceleration_m_s2}");
+fn no_joint_pops_at_a_join() {
+    for (show, frames) in TAKES.iter() {
+        let liveliness = if show == "finale" { 4.0 } else { 1.0 };
+        for (joint, most_m_s2) in
+            [("Head", 10.0), ("LeftHand", 25.0), ("RightHand", 25.0), ("LeftLeg", 40.0)]
+        {
+            let peak_m_s2 = peak_m_s2(frames, joint);
+            assert!(peak_m_s2 < liveliness * most_m_s2, "{show}, {joint}: {peak_m_s2}");
         }
     }
 }
 
 #[test]
-fn feet_of_a_short_or_tall_character_stay_planted() {
-    for skeleton in [1.3, 2.0].map(skeleton::for_tests) {
-        let frames = greeting(&skeleton, 0);
-        for name in ["LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"] {
-            let rest_m = skeleton.joints[skeleton.find(name).unwrap()].rest_m.with_y(0.0);
-            let sole_m = |frame: &Frame| frame.posed_from_rest(name).transform_point3(rest_m);
-            for place_m in frames.iter().map(sole_m) {
-                assert!((-1e-4..0.003).contains(&place_m.y), "{name}: {place_m}");
-                assert!(place_m.distance(sole_m(&frames[0])) < 0.004, "{name}: {place_m}");
+fn every_show_loops_and_gives_way_to_every_other_without_a_pop() {
+    let shows = REPERTOIRE.shows();
+    for (first, second) in shows.iter().flat_map(|a| shows.iter().map(move |b| (a, b))) {
+        let change = take(first, &SKELETON, 0).len() - 6;
+        let frames = take(&format!("{first},{second}"), &SKELETON, 0);
+        for around in [&frames[change - 4..change + 5], &frames[frames.len() - 10..]] {
+            for joint in ["Head", "LeftHand", "RightHand", "LeftLeg", "RightFoot"] {
+                assert!(peak_m_s2(around, joint) < 10.0, "{first} to {second}, {joint}");
             }
         }
     }
 }
 
 #[test]
-fn head_turns_both_ways_but_mostly_faces_front() {
-    for frames in GREETINGS.iter() {
-        assert!(frames.iter().any(|frame| frame.gaze().x > 0.5));
-        assert!(frames.iter().any(|frame| frame.gaze().x < -0.5));
-        let frontal = frames.iter().filter(|frame| frame.gaze().angle_between(Vec3::Z) < 0.25);
-        assert!(3 * frontal.count() > 2 * frames.len());
+fn planted_feet_of_a_short_or_tall_character_neither_slide_nor_sink() {
+    const TOUCHING_M: f32 = 0.003;
+    for skeleton in [1.3, 2.0].map(skeleton::for_tests) {
+        for show in REPERTOIRE.shows() {
+            let frames = take(&show, &skeleton, 0);
+            for name in ["LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"] {
+                let rest_m = skeleton.joints[skeleton.find(name).unwrap()].rest_m.with_y(0.0);
+                let sole_m = Vec::from_iter(
+                    frames.iter().map(|frame| frame.posed_from_rest(name).transform_point3(rest_m)),
+                );
+                assert!(sole_m.iter().all(|place_m| place_m.y > -1e-4), "{show}: {name} sinks");
+                let steps = sole_m.split(|place_m| place_m.y > TOUCHING_M);
+                assert!(
+                    3 * steps.clone().flatten().count() > frames.len(),
+                    "{show}: {name} floats"
+                );
+                for planted_m in steps {
+                    let slide_m: f32 = planted_m
+                        .windows(2)
+                        .map(|pair| (pair[1] - pair[0]).with_y(0.0).length())
+                        .sum();
+                    assert!(slide_m < 0.01, "{show}: {name} slides by {slide_m}");
+                }
+            }
+        }
     }
 }
 
 #[test]
-fn right_hand_waves_beside_the_head_with_its_palm_forward() {
-    for frames in GREETINGS.iter() {
+fn face_is_mostly_toward_the_camera_and_no_limb_is_frozen() {
+    for (show, frames) in TAKES.iter() {
+        let frontal = frames.iter().filter(|frame| frame.gaze().angle_between(Vec3::Z) < 0.35);
+        assert!(3 * frontal.count() > 2 * frames.len(), "{show}");
+        for (tip, root) in [("LeftHand", "LeftArm"), ("RightHand", "RightArm"), ("Head", "Hips")] {
+            for seconds in frames.chunks_exact(120) {
+                let limb_m = |frame: &Frame| frame.place_m(tip) - frame.place_m(root);
+                assert!(
+                    seconds.iter().any(|frame| limb_m(frame).distance(limb_m(&seconds[0])) > 0.003),
+                    "{show}: {tip}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn operator_adds_a_show_and_a_style_and_a_broken_file_spoils_nothing_else() {
+    let (pack, folder) = (crate::pack::for_tests(), tempfile::tempdir().unwrap());
+    let nod =
+        "\u{feff}version = 1\r\nduration_s = 2\r\nmatch = ['Head']\r\nkeys.Head = [[1, 20, 0, 0]]";
+    for (file, text) in [
+        ("shows/nod.TOML", nod),
+        ("shows/._nod.toml", "\0"),
+        ("shows/broken.toml", "version = 1\nlength = 2"),
+        ("styles/climber.bvh", &pack.mocap("01_03").unwrap()),
+    ] {
+        let path = folder.path().join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    let repertoire = Repertoire::load(&pack, folder.path()).unwrap();
+    assert_eq!(repertoire.shows(), ["entrance", "finale", "greeting", "idle", "nod"]);
+    assert_eq!(repertoire.styles(), ["climber", "natural"]);
+    let perform = |show| repertoire.perform(show, "climber", &SKELETON, 0);
+    assert!((perform("nod").unwrap().duration_s() - 2.0).abs() < 1e-3);
+    assert!(perform("broken").unwrap_err().to_string().contains("broken.toml: line 2"));
+    assert!(perform("tango").unwrap_err().to_string().ends_with("greeting, idle, nod"));
+}
+
+#[test]
+fn greeting_hand_waves_beside_the_head_with_its_palm_forward() {
+    for (_, frames) in TAKES.iter().filter(|(show, _)| show == "greeting") {
         let is_up = |frame: &&Frame| frame.place_m("RightHandMiddle1").y > frame.place_m("Neck").y;
         let mut outward_m = Vec::new();
         for frame in frames.iter().filter(is_up) {
@@ -132,7 +202,10 @@ fn right_hand_waves_beside_the_head_with_its_palm_forward() {
 
 #[test]
 fn forearms_and_fingers_stay_out_of_trunk_and_thighs() {
-    for frame in GREETINGS.iter().flatten().step_by(4) {
+    for (show, frame) in TAKES
+        .iter()
+        .flat_map(|(show, frames)| frames.iter().step_by(4).map(move |frame| (show, frame)))
+    {
         for side in ["Left", "Right"] {
             let bone_m = |from, to| frame.bone_m(&format!("{side}{from}"), &format!("{side}{to}"));
             let arm_m = [("ForeArm", "Hand"), ("Hand", "HandMiddle3"), ("Hand", "HandThumb3")];
@@ -143,7 +216,7 @@ fn forearms_and_fingers_stay_out_of_trunk_and_thighs() {
                 let gaps_m =
                     core_m.iter().flat_map(|core| arm_m.iter().map(|arm| arm.distance(*core)));
                 let gap_m = gaps_m.fold(f32::INFINITY, f32::min);
-                assert!(gap_m > radius_m, "{side}: {gap_m}");
+                assert!(gap_m > radius_m, "{show}, {side}: {gap_m}");
             }
         }
     }

@@ -27,6 +27,9 @@ pub fn split(curve: &[Quat], count: u32, frame_s: f32) -> Split {
 }
 
 pub fn without_highest(curve: &[Quat], count: u32, frame_s: f32) -> Vec<Quat> {
+    if count == 0 {
+        return curve.to_vec();
+    }
     let sigma = FINEST_SIGMA_S / frame_s * (count as f32 - 1.0).exp2();
     let reach = (KERNEL_REACH * sigma).ceil() as isize;
     let kernel =

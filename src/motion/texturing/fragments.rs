@@ -21,6 +21,15 @@ impl Span {
         self.end - self.start
     }
 
+    /// The spans with one end or both moved by `frames`.
+    pub fn nudged(self, frames: usize) -> impl Iterator<Item = Self> {
+        let around = move |end: usize| [end.saturating_sub(frames), end, end + frames];
+        let spans = around(self.start)
+            .into_iter()
+            .flat_map(move |start| around(self.end).map(|end| Self { start, end }));
+        spans.filter(move |span| span.start < span.end && *span != self)
+    }
+
     /// The frame that is a share of the way along, which may be outside the span.
     pub fn at(self, share: f32) -> f32 {
         self.start as f32 + share * self.steps() as f32

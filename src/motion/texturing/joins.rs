@@ -11,9 +11,9 @@ use super::{Donor, bands};
 use crate::motion::blend::{ease, mean_rotation, on_side_of};
 
 /// The length of a cross-fade.
-const JOIN_S: f32 = 0.4;
+const JOIN_S: f32 = 0.3;
 /// A gap at a join costs as much as the same misfit held for this long.
-const JOIN_COST_S: f32 = 0.2;
+const JOIN_COST_S: f32 = 0.1;
 
 /// A moment of the mocap, and its share in one frame of the result.
 pub struct Source {
@@ -22,19 +22,28 @@ pub struct Source {
     weight: f32,
 }
 
-/// How far apart two matches are around their join, in rad² s. Zero if they run on as one.
-pub fn cost(donors: &[Donor], from: &Match, to: &Match, frame_s: f32) -> f32 {
-    let (join, horizon) = (to.fragment.start as f32, SPEED_HORIZON_S / frame_s);
-    let moments = [join - horizon / 2.0, join + horizon / 2.0];
-    let gaps_rad2 = donors.iter().flat_map(|donor| {
-        moments.map(|frame| {
-            let at = |side: &Match| sample(&donor.curves[side.clip], side.source_frame(frame));
-            let (from, to) = (Vec4::from(at(from)), at(to));
-            // Quaternions are half as far apart as their rotations.
-            4.0 * from.distance_squared(on_side_of(from, to))
-        })
-    });
-    JOIN_COST_S * gaps_rad2.sum::<f32>() / (moments.len() * donors.len().max(1)) as f32
+/// For each match of a fragment and each of the one `before` it: how far apart they are around their
+/// join, in rad² s. Zero if they run on as one.
+pub fn costs(donors: &[Donor], before: &[Match], after: &[Match], frame_s: f32) -> Vec<Vec<f32>> {
+    let (join, horizon) =
+        (after.first().map_or(0, |to| to.fragment.start) as f32, SPEED_HORIZON_S / frame_s);
+    let around = |side: &Match| -> Vec<Quat> {
+        let moments =
+            [join - horizon / 2.0, join + horizon / 2.0].map(|frame| side.source_frame(frame));
+        donors
+            .iter()
+            .flat_map(|donor| moments.map(|frame| sample(&donor.curves[side.clip], frame)))
+            .collect()
+    };
+    let before: Vec<Vec<Quat>> = before.iter().map(around).collect();
+    let cost = |from: &[Quat], to: &[Quat]| {
+        // Quaternions are half as far apart as their rotations.
+        let gap_rad2 = |(&from, &to): (&Quat, &Quat)| {
+            4.0 * Vec4::from(from).distance_squared(on_side_of(from.into(), to))
+        };
+        JOIN_COST_S * from.iter().zip(to).map(gap_rad2).sum::<f32>() / to.len().max(1) as f32
+    };
+    after.iter().map(around).map(|to| before.iter().map(|from| cost(from, &to)).collect()).collect()
 }
 
 /// What a frame of the result is made of. The weights add up to one, however short the fragments.
@@ -45,9 +54,13 @@ pub fn sources(path: &[Match], frame: usize, frame_s: f32) -> Vec<Source> {
         Some(next) => ease(0.5 + (frame - next.fragment.start as f32) * frame_s / JOIN_S),
         None => 0.0,
     };
-    let sources = path.iter().enumerate().map(|(index, chosen)| Source {
-        clip: chosen.clip,
-        frame: chosen.source_frame(frame),
+    let begun_by = |seconds: f32| {
+        path.partition_point(|chosen| (chosen.fragment.start as f32) < frame + seconds / frame_s)
+    };
+    let near = begun_by(-JOIN_S).saturating_sub(1)..begun_by(JOIN_S).max(1);
+    let sources = near.map(|index| Source {
+        clip: path[index].clip,
+        frame: path[index].source_frame(frame),
         weight: begun(index) - begun(index + 1),
     });
     sources.filter(|source| source.weight > 0.0).collect()

@@ -3,22 +3,43 @@
 //! Every pair is compared, so the cost is the product of the two lengths.
 
 use glam::{Quat, Vec3};
+use rayon::prelude::*;
 
 use super::bands;
 use super::fragments::{self, Span};
 use crate::motion::Clip;
+use crate::motion::blend::mean_rotation;
 
 /// The low band that is cut and matched, with 0 the highest: about 1 to 2 Hz, the pace of steps
 /// and gestures. Keys hold little that is faster.
-const LOW_BAND: u32 = 3;
-/// Mocap that is sped up or slowed by more than this no longer moves as a body does.
-const MAX_STRETCH: f32 = 2.0;
+pub const LOW_BAND: u32 = 3;
+/// Mocap that is played at any other pace no longer moves as a body does.
+const PACES: std::ops::RangeInclusive<f32> = 0.33..=2.0;
 /// The moments at which two fragments are compared; enough for one stroke of the low band.
 const SAMPLES: usize = 8;
 /// A difference in speed counts as the difference in angle that it makes in this time.
-pub const SPEED_HORIZON_S: f32 = 0.15;
+pub const SPEED_HORIZON_S: f32 = 0.2;
 /// How many matches a fragment keeps. The search for a path costs the square of this.
 const KEPT: usize = 24;
+
+/// The ends of a kept match are moved by each of these in turn, where that fits better.
+const NUDGES_S: [f32; 3] = [0.07, 0.035, 0.017];
+/// Two matches this near in the mocap are the same moment of it.
+const SAME_MOMENT_S: f32 = 0.2;
+
+/// Matching angles: one joint's rotation about some of its parent's axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Angles {
+    pub joint: usize,
+    /// One for each axis that counts, and zero for the others.
+    pub axes: Vec3,
+}
+
+impl Angles {
+    pub fn all(joint: usize) -> Self {
+        Self { joint, axes: Vec3::ONE }
+    }
+}
 
 /// A stretch of mocap that could stand in for a fragment of the sketch.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +52,11 @@ pub struct Match {
 }
 
 impl Match {
+    pub fn is_same_moment(&self, other: &Self, frame_s: f32) -> bool {
+        self.clip == other.clip
+            && (self.source.at(0.5) - other.source.at(0.5)).abs() * frame_s < SAME_MOMENT_S
+    }
+
     /// The mocap's frame for a frame of the sketch, which may be outside the fragment.
     pub fn source_frame(&self, frame: f32) -> f32 {
         self.source.at((frame - self.fragment.start as f32) / self.fragment.steps().max(1) as f32)
@@ -38,36 +64,66 @@ impl Match {
 }
 
 pub struct Matcher {
-    sketch: Profile,
-    mocap: Vec<Profile>,
+    pub sketch: Profile,
+    pub mocap: Vec<Profile>,
+    /// The one angle with the most energy in the low band, whose turns are the surest.
+    pub lead: Angles,
     frame_s: f32,
 }
 
 /// What matching sees of a clip.
-struct Profile {
+pub struct Profile {
     /// Each matching joint's low band and all below it, as rotation vectors. The paper compares
     /// the band alone, which cannot tell standing still from crouching still.
     angles_rad: Vec<Vec<Vec3>>,
-    fragments: Vec<Span>,
+    /// The lead's low band.
+    pub band_rad: Vec<f32>,
+    pub fragments: Vec<Span>,
 }
 
 impl Matcher {
-    pub fn new(sketch: &Clip, mocap: &[Clip], joints: &[usize]) -> Self {
-        let (lead, axis) = liveliest_angle(sketch, joints);
-        let profile = |clip: &Clip| Profile {
-            angles_rad: joints.iter().map(|&joint| angles_from(LOW_BAND, clip, joint)).collect(),
-            fragments: fragments::cut(&low_band(clip, lead, axis), clip.frame_s),
+    pub fn new(sketch: &Clip, mocap: &[Clip], matching: &[Angles]) -> Self {
+        let axes = matching.iter().flat_map(|&Angles { joint, axes }| {
+            Vec3::AXES.map(|axis| Angles { joint, axes: axis * axes })
+        });
+        let energy = |angle: Angles| {
+            band(LOW_BAND, sketch, sketch, angle).iter().map(|a| a * a).sum::<f32>()
+        };
+        let liveliest = axes.map(|angle| (energy(angle), angle)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let lead = liveliest.map_or(Angles::all(0), |(_, angle)| angle);
+        let profile = |clip: &Clip| {
+            let band_rad = band(LOW_BAND, clip, sketch, lead);
+            Profile {
+                angles_rad: matching
+                    .par_iter()
+                    .map(|&angles| band_and_below(LOW_BAND, clip, sketch, angles))
+                    .collect(),
+                fragments: fragments::cut(&band_rad, clip.frame_s),
+                band_rad,
+            }
         };
         Self {
             sketch: profile(sketch),
-            mocap: mocap.iter().map(profile).collect(),
+            mocap: mocap.par_iter().map(profile).collect(),
+            lead,
             frame_s: sketch.frame_s,
         }
     }
 
-    /// The best matches of each fragment in turn, best first.
+    /// Every band of the lead down to the low one, and what is left.
+    pub fn lead_bands(&self, sketch: &Clip) -> Vec<Vec<f32>> {
+        let rest = band_and_below(LOW_BAND + 1, sketch, sketch, self.lead)
+            .into_iter()
+            .map(Vec3::element_sum);
+        (0..=LOW_BAND)
+            .map(|number| band(number, sketch, sketch, self.lead))
+            .chain([rest.collect()])
+            .collect()
+    }
+
+    /// The best matches of each fragment in turn.
     pub fn nearest(&self) -> Vec<Vec<Match>> {
-        self.sketch.fragments.iter().map(|&fragment| self.nearest_to(fragment)).collect()
+        self.sketch.fragments.par_iter().map(|&fragment| self.nearest_to(fragment)).collect()
     }
 
     fn nearest_to(&self, fragment: Span) -> Vec<Match> {
@@ -75,16 +131,35 @@ impl Matcher {
         let duration_s = fragment.steps().max(1) as f32 * self.frame_s;
         let weight_s = duration_s / (SAMPLES * self.sketch.angles_rad.len()) as f32;
 
+        let matched = |clip: usize, source: Span| {
+            let found = self.features(&self.mocap[clip], source, pace(source, fragment.steps()));
+            let misfit: f32 = found.zip(&wanted).map(|(a, b)| a.distance_squared(*b)).sum();
+            Match { fragment, clip, source, cost: misfit * weight_s }
+        };
+        let by_cost = |a: &Match, b: &Match| a.cost.total_cmp(&b.cost);
+
         let mut matches = Vec::new();
         for (clip, profile) in self.mocap.iter().enumerate() {
-            for source in profile.sources(fragment.steps()) {
-                let found = self.features(profile, source, pace(source, fragment.steps()));
-                let misfit: f32 = found.zip(&wanted).map(|(a, b)| a.distance_squared(*b)).sum();
-                matches.push(Match { fragment, clip, source, cost: misfit * weight_s });
+            matches.extend(
+                profile.sources(fragment.steps()).into_iter().map(|source| matched(clip, source)),
+            );
+        }
+        matches.sort_by(by_cost);
+        matches.truncate(KEPT);
+        // A turn of one angle is only roughly the same moment of the whole stroke.
+        for found in &mut matches {
+            let last = self.mocap[found.clip].band_rad.len() - 1;
+            for nudge_s in NUDGES_S {
+                let nudged = found.source.nudged((nudge_s / self.frame_s).round() as usize);
+                let usable =
+                    nudged.filter(|span| span.end <= last && fits(*span, fragment.steps()));
+                *found = usable
+                    .map(|span| matched(found.clip, span))
+                    .chain([*found])
+                    .min_by(by_cost)
+                    .unwrap_or(*found);
             }
         }
-        matches.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        matches.truncate(KEPT);
         matches
     }
 
@@ -92,10 +167,12 @@ impl Matcher {
     fn features(&self, profile: &Profile, span: Span, pace: f32) -> impl Iterator<Item = Vec3> {
         let horizon = pace * SPEED_HORIZON_S / self.frame_s;
         profile.angles_rad.iter().flat_map(move |curve| {
+            let last = curve.len() - 1;
             (0..SAMPLES).flat_map(move |sample| {
-                let frame = span.at((sample as f32 + 0.5) / SAMPLES as f32);
+                let share = (sample as f32 + 0.5) / SAMPLES as f32;
+                let frame = span.at(share).min(last.saturating_sub(1) as f32);
                 let (before, after) =
-                    (curve[frame as usize], curve[(frame as usize + 1).min(span.end)]);
+                    (curve[frame as usize], curve[(frame as usize + 1).min(last)]);
                 [before.lerp(after, frame.fract()), (after - before) * horizon]
             })
         })
@@ -109,10 +186,9 @@ impl Profile {
     fn sources(&self, steps: usize) -> Vec<Span> {
         let last = self.fragments.last().map_or(0, |fragment| fragment.end);
         let options = self.fragments.iter().flat_map(|&whole| {
-            let fits = (MAX_STRETCH.recip()..=MAX_STRETCH).contains(&pace(whole, steps));
             let after = Span { start: whole.start, end: whole.start + steps };
             let before = whole.end.checked_sub(steps).map(|start| Span { start, end: whole.end });
-            [fits.then_some(whole), (after.end <= last).then_some(after), before]
+            [fits(whole, steps).then_some(whole), (after.end <= last).then_some(after), before]
         });
         let mut sources = Vec::from_iter(options.flatten());
         sources.sort_by_key(|span| (span.start, span.end));
@@ -121,29 +197,30 @@ impl Profile {
     }
 }
 
+fn fits(source: Span, steps: usize) -> bool {
+    PACES.contains(&pace(source, steps))
+}
+
 fn pace(source: Span, steps: usize) -> f32 {
     source.steps() as f32 / steps.max(1) as f32
 }
 
-/// The joint and axis with the most energy in the low band, whose turns are the surest.
-fn liveliest_angle(sketch: &Clip, joints: &[usize]) -> (usize, usize) {
-    let angles = joints.iter().flat_map(|&joint| (0..3).map(move |axis| (joint, axis)));
-    let energy = |(joint, axis)| low_band(sketch, joint, axis).iter().map(|a| a * a).sum::<f32>();
-    let liveliest = angles.map(|angle| (energy(angle), angle)).max_by(|a, b| a.0.total_cmp(&b.0));
-    liveliest.map_or((0, 0), |(_, angle)| angle)
+/// One band of one angle.
+fn band(number: u32, clip: &Clip, sketch: &Clip, angle: Angles) -> Vec<f32> {
+    let [with, without] = [number, number + 1].map(|n| band_and_below(n, clip, sketch, angle));
+    with.iter().zip(without).map(|(with, without)| (with - without).element_sum()).collect()
 }
 
-fn low_band(clip: &Clip, joint: usize, axis: usize) -> Vec<f32> {
-    let (with, without) =
-        (angles_from(LOW_BAND, clip, joint), angles_from(LOW_BAND + 1, clip, joint));
-    with.iter().zip(without).map(|(with, without)| with[axis] - without[axis]).collect()
-}
-
-/// A band and all below it, as rotation vectors.
-fn angles_from(band: u32, clip: &Clip, joint: usize) -> Vec<Vec3> {
+/// As rotation vectors from the sketch's mean. Some rigs rest half a turn round, where those wrap.
+fn band_and_below(
+    number: u32,
+    clip: &Clip,
+    sketch: &Clip,
+    Angles { joint, axes }: Angles,
+) -> Vec<Vec3> {
+    let from_mean =
+        mean_rotation(sketch.poses.iter().map(|pose| (pose.rotations[joint], 1.0))).inverse();
     let shortest = |q: Quat| if q.w < 0.0 { -q } else { q }.to_scaled_axis();
-    bands::without_highest(&clip.curve(joint), band, clip.frame_s)
-        .into_iter()
-        .map(shortest)
-        .collect()
+    let smooth = bands::without_highest(&clip.curve(joint), number, clip.frame_s);
+    smooth.into_iter().map(|rotation| shortest(rotation * from_mean) * axes).collect()
 }

@@ -9,10 +9,15 @@ mod fragments;
 mod joins;
 mod matching;
 mod path;
+mod working;
 
 use glam::Quat;
+use rayon::prelude::*;
 
-use self::matching::{Match, Matcher};
+pub use self::matching::Angles;
+use self::matching::Matcher;
+pub use self::path::Choice;
+pub use self::working::Working;
 use super::{Clip, MotionError};
 
 /// What becomes of one joint of the sketch.
@@ -30,14 +35,13 @@ pub struct Texturing<'a> {
     pub sketch: &'a Clip,
     /// With the sketch's joints and frame rate.
     pub mocap: &'a [Clip],
-    /// The keyed joints whose angles choose the mocap. At least one.
-    pub matching: &'a [usize],
+    /// The keyed angles that choose the mocap. At least one.
+    pub matching: &'a [Angles],
     /// One for each joint.
     pub treatments: &'a [Treatment],
     /// How many of the highest bands a textured joint takes from the mocap.
     pub bands: u32,
-    /// Chooses among the nearly best paths. `None` takes the best.
-    pub seed: Option<u64>,
+    pub choice: Choice,
 }
 
 /// What the mocap has to give to one joint.
@@ -50,21 +54,26 @@ struct Donor {
 }
 
 impl Texturing<'_> {
-    pub fn run(&self) -> Result<Clip, MotionError> {
+    pub fn run(&self) -> Result<(Clip, Working), MotionError> {
         let frame_s = self.sketch.frame_s;
-        let donors: Vec<_> = (0..self.treatments.len()).filter_map(|j| self.donor(j)).collect();
-        let matches = Matcher::new(self.sketch, self.mocap, self.matching).nearest();
-        let join_cost = |from: &Match, to: &Match| joins::cost(&donors, from, to, frame_s);
-        let path = path::best(&matches, join_cost, self.seed).ok_or(MotionError::TooLittleMocap)?;
+        let donors: Vec<_> =
+            (0..self.treatments.len()).into_par_iter().filter_map(|j| self.donor(j)).collect();
+        let matcher = Matcher::new(self.sketch, self.mocap, self.matching);
+        let matches = matcher.nearest();
+        let joins: Vec<_> = matches
+            .par_windows(2)
+            .map(|pair| joins::costs(&donors, &pair[0], &pair[1], frame_s))
+            .collect();
+        let path = self.choice.path(&matches, &joins, frame_s)?;
 
         let mut result = self.sketch.clone();
-        for (frame, pose) in result.poses.iter_mut().enumerate() {
+        result.poses.par_iter_mut().enumerate().for_each(|(frame, pose)| {
             let sources = joins::sources(&path, frame, frame_s);
             for Donor { joint, base, curves } in &donors {
                 pose.rotations[*joint] = base[frame] * joins::blend(curves, &sources);
             }
-        }
-        Ok(result)
+        });
+        Ok((result, Working::of(self.sketch, &matcher, &matches.concat(), &path)))
     }
 
     fn donor(&self, joint: usize) -> Option<Donor> {

@@ -19,8 +19,8 @@ fn swing(time_s: f32, rate_hz: f32) -> f32 {
 }
 
 fn run(sketch: &Clip, mocap: &[Clip], treatments: [Treatment; 2]) -> Result<Clip, MotionError> {
-    Texturing { sketch, mocap, matching: &[LEG], treatments: &treatments, bands: 3, seed: None }
-        .run()
+    let (matching, choice) = (&[Angles::all(LEG)], Choice::Ranked(1));
+    Ok(Texturing { sketch, mocap, matching, treatments: &treatments, bands: 3, choice }.run()?.0)
 }
 
 fn angles_rad(clip: &Clip, joint: usize) -> Vec<f32> {

@@ -1,0 +1,86 @@
+//! A picture of how mocap texturing came to its result.
+
+use std::ops::Range;
+
+use image::buffer::ConvertBuffer;
+use image::{RgbImage, RgbaImage};
+use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf32;
+use plotters::prelude::*;
+
+use crate::motion::{Skeleton, Working};
+
+const SIZE: (u32, u32) = (1400, 1500);
+const FONT: &str = "sans-serif";
+const INK: RGBColor = RGBColor(30, 70, 150);
+const CHOSEN: RGBColor = RGBColor(215, 70, 20);
+const FAINT: RGBColor = RGBColor(185, 190, 200);
+
+type Area<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
+type Chart<'a, 'b> =
+    ChartContext<'a, BitMapBackend<'b>, Cartesian2d<RangedCoordf32, RangedCoordf32>>;
+
+pub fn plot(working: &Working, skeleton: &Skeleton) -> anyhow::Result<RgbaImage> {
+    plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+        .map_err(|_| anyhow::anyhow!("the font cannot be read"))?;
+    let Working { frame_s, lead, bands_deg, mocap_band_deg, .. } = working;
+    let lead = format!("{}.{}", skeleton.joints[lead.0].name, ["x", "y", "z"][lead.1]);
+    let seconds = |values: &[f32]| 0.0..values.len() as f32 * frame_s;
+
+    let mut picture = RgbImage::from_pixel(SIZE.0, SIZE.1, image::Rgb([255; 3]));
+    let page = BitMapBackend::with_buffer(&mut picture, SIZE).into_drawing_area();
+    let (curves, path) = page.split_vertically(SIZE.1 * 3 / 5);
+    let rows = curves.split_evenly((bands_deg.len() + 1, 1));
+    let curve = |row: usize, title: &str, values: &[f32], cuts_s: &[f32]| -> anyhow::Result<()> {
+        let most = values.iter().fold(0.1, |most, value| value.abs().max(most));
+        let mut chart = chart(
+            &rows[row],
+            &format!("{title} (degrees over seconds)"),
+            seconds(values),
+            -most..most,
+        )?;
+        chart.draw_series(
+            cuts_s.iter().map(|&at| PathElement::new([(at, -most), (at, most)], CHOSEN)),
+        )?;
+        let points =
+            values.iter().enumerate().map(|(frame, value)| (frame as f32 * frame_s, *value));
+        chart.draw_series(LineSeries::new(points, INK.stroke_width(2)))?;
+        Ok(())
+    };
+    for (row, band) in bands_deg.iter().enumerate() {
+        let (title, cuts_s) = match row + 1 {
+            number if row == working.cut_band => {
+                (format!("band {number}, cut into fragments"), &working.sketch_cuts_s[..])
+            }
+            number if number == bands_deg.len() => ("all lower bands".into(), &[][..]),
+            number => (format!("band {number}"), &[][..]),
+        };
+        curve(row, &format!("Sketch, {lead}: {title}"), band, cuts_s)?;
+    }
+    let title = format!("Mocap, {lead}: band {}, cut into fragments", working.cut_band + 1);
+    curve(bands_deg.len(), &title, mocap_band_deg, &working.mocap_cuts_s)?;
+
+    let title =
+        "The matches, and in bold the chosen path (seconds of mocap over seconds of sketch)";
+    let mut chart = chart(&path, title, seconds(&bands_deg[0]), seconds(mocap_band_deg))?;
+    chart.draw_series(working.matches.iter().map(|ends| PathElement::new(*ends, FAINT)))?;
+    chart.draw_series(
+        working.path.iter().map(|ends| PathElement::new(*ends, CHOSEN.stroke_width(4))),
+    )?;
+    drop(chart);
+    drop((page, curves, path, rows));
+    Ok(picture.convert())
+}
+
+fn chart<'a, 'b>(
+    area: &'a Area<'b>,
+    title: &str,
+    x: Range<f32>,
+    y: Range<f32>,
+) -> anyhow::Result<Chart<'a, 'b>> {
+    let mut builder = ChartBuilder::on(area);
+    builder.caption(title, (FONT, 20)).margin(8).x_label_area_size(24).y_label_area_size(56);
+    let mut chart = builder.build_cartesian_2d(x, y)?;
+    chart.configure_mesh().disable_mesh().y_labels(4).label_style((FONT, 16)).draw()?;
+    Ok(chart)
+}

@@ -1,0 +1,136 @@
+//! The demonstrations of Pullen and Bregler, on the pack's clips.
+
+use std::sync::LazyLock;
+
+use super::*;
+use crate::motion::Rehearsal;
+
+static JOB: LazyLock<Rehearsal> =
+    LazyLock::new(|| Rehearsal::new(&crate::pack::for_tests(), 1).unwrap());
+/// The ten seconds that the sketch was keyed from.
+static TRUTH: LazyLock<Bvh> = LazyLock::new(|| {
+    let mut truth = JOB.mocap[0].clone();
+    truth.clip = Clip::sampled(10.0, truth.clip.frame_s, |time_s| truth.clip.pose_at(1.0 + time_s));
+    truth
+});
+const HANDS: [&str; 2] = ["LeftHand", "RightHand"];
+const FEET: [&str; 2] = ["LeftFoot", "RightFoot"];
+
+fn run(animation: Animation) -> Bvh {
+    animation.run().unwrap().0
+}
+
+fn names<const N: usize>(names: [&str; N]) -> [String; N] {
+    names.map(String::from)
+}
+
+/// Where two joints are in each frame, as the hips see them, in leg lengths.
+fn paths(take: &Bvh, joints: [&str; 2]) -> Vec<Vec3> {
+    let (skeleton, leg) = (&take.skeleton, Rig::of_take(&JOB.mocap[0]).unwrap().leg_length_m);
+    let path = |joint: &str| {
+        let joint = skeleton.find(joint).unwrap();
+        take.clip.poses.iter().map(move |pose| {
+            let places = skeleton.places_m(pose);
+            pose.rotations[0].inverse() * (places[joint] - places[0]) / leg
+        })
+    };
+    joints.into_iter().flat_map(path).collect()
+}
+
+fn gap(one: &Bvh, other: &Bvh, joints: [&str; 2]) -> f32 {
+    let (one, other) = (paths(one, joints), paths(other, joints));
+    (one.iter().zip(other).map(|(a, b)| a.distance_squared(b)).sum::<f32>() / one.len() as f32)
+        .sqrt()
+}
+
+/// No hand or foot is jerked harder than the performer's were.
+fn assert_smooth(result: &Bvh) {
+    let peak = |take: &Bvh| {
+        let paths = [paths(take, HANDS), paths(take, FEET)].concat();
+        let runs = paths.chunks(take.clip.poses.len()).flat_map(|path| path.windows(3));
+        runs.map(|run| (run[0] - 2.0 * run[1] + run[2]).length()).fold(0.0, f32::max)
+    };
+    assert!(peak(result) < 1.25 * peak(&TRUTH), "{} against {}", peak(result), peak(&TRUTH));
+}
+
+#[test]
+fn upper_body_is_synthesised_from_keyed_legs() {
+    let result = run(JOB.animation());
+    assert!(gap(&result, &TRUTH, HANDS) < 0.4 * gap(&JOB.sketch, &TRUTH, HANDS));
+    assert!(
+        (0.003..0.05).contains(&gap(&result, &JOB.sketch, FEET)),
+        "legs keep to their keys, with texture"
+    );
+    assert_smooth(&result);
+    let travel =
+        |take: &Bvh| Vec::from_iter(take.clip.poses.iter().map(|pose| pose.shifts_m.clone()));
+    assert_eq!(travel(&result), travel(&JOB.sketch));
+}
+
+#[test]
+fn one_sketch_takes_on_the_styles_of_two_libraries() {
+    let [jumper, climber] =
+        [0, 1].map(|take| run(Animation { mocap: &JOB.mocap[take..=take], ..JOB.animation() }));
+    assert!(gap(&jumper, &climber, HANDS) > 0.15);
+    assert!(gap(&jumper, &climber, FEET) < 0.05);
+    assert!(gap(&jumper, &TRUTH, HANDS) < 0.5 * gap(&climber, &TRUTH, HANDS));
+}
+
+#[test]
+fn detailed_animation_is_restyled_in_its_upper_body_alone() {
+    let textured = names(["Spine", "LeftArm", "LeftForeArm", "RightArm", "RightForeArm"]);
+    let restyled = run(Animation {
+        sketch: &TRUTH,
+        mocap: &JOB.mocap[1..],
+        textured: &textured,
+        bands: 4,
+        ..JOB.animation()
+    });
+    assert!((0.02..0.25).contains(&gap(&restyled, &TRUTH, HANDS)));
+    assert_eq!(paths(&restyled, FEET), paths(&TRUTH, FEET));
+}
+
+#[test]
+fn first_two_paths_differ_and_both_are_smooth() {
+    let [first, second] = [1, 2].map(|path| run(Animation { path, ..JOB.animation() }));
+    assert!(gap(&first, &second, HANDS) > 0.1);
+    assert_smooth(&first);
+    assert_smooth(&second);
+}
+
+#[test]
+fn one_hip_and_knee_angle_and_all_of_them_give_different_coordinated_results() {
+    let one = run(Animation { matching: &names(["leftupleg.x", "LeftLeg.X"]), ..JOB.animation() });
+    let all = run(JOB.animation());
+    assert!(gap(&one, &all, HANDS) > 0.005);
+    for result in [one, all] {
+        assert!(gap(&result, &TRUTH, HANDS) < 0.7 * gap(&JOB.sketch, &TRUTH, HANDS));
+        assert_smooth(&result);
+    }
+}
+
+#[test]
+fn sketch_may_have_another_skeleton_and_rate_than_its_mocap() {
+    let mut text = Vec::new();
+    let mut slower = JOB.sketch.clone();
+    slower.clip = slower.clip.resampled(1.0 / 30.0);
+    slower.write(&mut text).unwrap();
+    let text = String::from_utf8(text).unwrap().replace("JOINT ", "JOINT rig:");
+    let sketch = Bvh::parse("sketch", &text).unwrap();
+    let mut result = run(Animation { sketch: &sketch, ..JOB.animation() });
+    assert_eq!(result.clip.poses.len(), sketch.clip.poses.len());
+    result.skeleton = TRUTH.skeleton.clone();
+    result.clip = result.clip.resampled(TRUTH.clip.frame_s);
+    assert!(gap(&result, &TRUTH, HANDS) < 0.6 * gap(&JOB.sketch, &TRUTH, HANDS));
+}
+
+#[test]
+fn joint_that_is_unknown_or_unkeyed_is_named() {
+    for (name, message) in [
+        ("Tail", "there is no joint `Tail`; the choices are: Hips, "),
+        ("Head", "`Head` is not keyed"),
+    ] {
+        let error = Animation { matching: &names([name]), ..JOB.animation() }.run().err().unwrap();
+        assert!(error.to_string().starts_with(message), "{error}");
+    }
+}

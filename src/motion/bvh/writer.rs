@@ -1,0 +1,64 @@
+//! Writes a clip under the header that it was read with.
+
+use std::io::{self, Write};
+
+use glam::{EulerRot, Quat, Vec3};
+
+use super::{Bvh, Kind};
+
+impl Bvh {
+    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+        let (hierarchy, clip) = (&self.hierarchy, &self.clip);
+        self.header.lines().try_for_each(|line| writeln!(out, "{line}"))?;
+        writeln!(out, "Frames: {}\nFrame Time: {}", clip.poses.len(), clip.frame_s)?;
+
+        let mut orders = vec![Vec::new(); hierarchy.joints.len()];
+        for channel in hierarchy.channels.iter().filter(|channel| channel.kind == Kind::Rotation) {
+            orders[channel.joint].push(channel.axis);
+        }
+        let mut angles_deg = vec![Vec3::ZERO; orders.len()];
+        for pose in &clip.poses {
+            for ((angles_deg, order), rotation) in
+                angles_deg.iter_mut().zip(&orders).zip(&pose.rotations)
+            {
+                *angles_deg = euler_deg(*rotation, order, *angles_deg);
+            }
+            for (column, channel) in hierarchy.channels.iter().enumerate() {
+                let values = match channel.kind {
+                    Kind::Position => {
+                        pose.shifts_m[channel.joint] + hierarchy.offsets[channel.joint]
+                    }
+                    Kind::Rotation => angles_deg[channel.joint],
+                };
+                write!(out, "{}{:.5}", if column == 0 { "" } else { " " }, values[channel.axis])?;
+            }
+            writeln!(out)?;
+        }
+        out.flush()
+    }
+}
+
+/// The angles about X, Y and Z that make a rotation in an order of up to three axes. Of the many that
+/// do, these are the nearest to the `last`, as other programs interpolate them as plain numbers.
+fn euler_deg(rotation: Quat, order: &[usize], last_deg: Vec3) -> Vec3 {
+    let unused = (0..3).filter(|axis| !order.contains(axis));
+    let axes: Vec<usize> = order.iter().copied().chain(unused).collect();
+    let euler = match axes[..2] {
+        [0, 1] => EulerRot::XYZ,
+        [0, _] => EulerRot::XZY,
+        [1, 0] => EulerRot::YXZ,
+        [1, _] => EulerRot::YZX,
+        [_, 0] => EulerRot::ZXY,
+        _ => EulerRot::ZYX,
+    };
+    let [a, b, c] = <[f64; 3]>::from(rotation.as_dquat().normalize().to_euler(euler))
+        .map(|rad| rad.to_degrees() as f32);
+    let [one, other] = [[a, b, c], [a + 180.0, 180.0 - b, c + 180.0]].map(|in_order| {
+        let angles: Vec3 =
+            axes.iter().zip(in_order).map(|(&axis, deg)| Vec3::AXES[axis] * deg).sum();
+        angles + ((last_deg - angles) / 360.0).round() * 360.0
+    });
+    // An axis with no channel stays at zero in the file.
+    let last_deg = order.iter().map(|&axis| Vec3::AXES[axis] * last_deg).sum();
+    if one.distance(last_deg) <= other.distance(last_deg) { one } else { other }
+}

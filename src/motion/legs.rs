@@ -1,0 +1,84 @@
+//! Inverse kinematics: bends a knee and swings a thigh so that the foot is where it is wanted.
+
+use glam::{Quat, Vec3};
+
+use super::Pose;
+use super::body::Part;
+use super::retarget::Rig;
+
+/// A knee that is nearly straight snaps at the least change, so none is stretched beyond this share
+/// of the leg unless it already was.
+pub const LONGEST: f32 = 0.995;
+
+/// Where an ankle is, and how its foot is turned, in model space.
+#[derive(Clone, Copy)]
+pub struct Foot {
+    pub place_m: Vec3,
+    pub orientation: Quat,
+}
+
+impl Foot {
+    /// The left and the right.
+    pub fn both(rig: &Rig, pose: &Pose) -> [Self; 2] {
+        let (places_m, orientations) =
+            (rig.skeleton.places_m(pose), rig.skeleton.orientations(pose));
+        Part::LEGS
+            .map(|[.., foot]| rig.casting[foot])
+            .map(|foot| Self { place_m: places_m[foot], orientation: orientations[foot] })
+    }
+}
+
+/// A foot that is out of reach gets as near as it can.
+pub fn reach(rig: &Rig, pose: &mut Pose, feet: [Foot; 2]) {
+    let (places_m, orientations) = (rig.skeleton.places_m(pose), rig.skeleton.orientations(pose));
+    for (leg, foot) in Part::LEGS.into_iter().zip(feet) {
+        let [hip, knee, ankle] = leg.map(|part| rig.casting[part]);
+        let (thigh_m, shin_m) = (places_m[knee] - places_m[hip], places_m[ankle] - places_m[knee]);
+        let (a, b, wanted_m) = (thigh_m.length(), shin_m.length(), foot.place_m - places_m[hip]);
+        let span_m = wanted_m.length().min((thigh_m + shin_m).length().max(LONGEST * (a + b)));
+        let bend_rad = ((span_m * span_m - a * a - b * b) / (2.0 * a * b)).clamp(-1.0, 1.0).acos();
+
+        // The leg stays in its own plane, unless it is too straight to have one.
+        let hinge = rig.hinge(leg[0], orientations[hip]);
+        let plane = (thigh_m.cross(shin_m) / (a * b) + 0.01 * hinge).normalize_or(hinge);
+        let bend = Quat::from_axis_angle(plane, bend_rad - thigh_m.angle_between(shin_m));
+        let [from, to] = [thigh_m + bend * shin_m, wanted_m].map(|line| line.normalize_or(-rig.up));
+        let swing = arc(from, to);
+
+        let turned =
+            [swing * orientations[hip], swing * bend * orientations[knee], foot.orientation];
+        let above_hip = orientations[hip] * pose.rotations[hip].inverse();
+        for (joint, (above, own)) in [hip, knee, ankle]
+            .into_iter()
+            .zip([above_hip, turned[0], turned[1]].into_iter().zip(turned))
+        {
+            pose.rotations[joint] = (above.inverse() * own).normalize();
+        }
+    }
+}
+
+/// glam's own rounds the smallest angles to none, which makes a foot tremble by half a millimetre.
+fn arc(from: Vec3, to: Vec3) -> Quat {
+    Quat::from_vec4(from.cross(to).extend(1.0 + from.dot(to)).normalize_or(glam::Vec4::W))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::motion::skeleton;
+
+    #[test]
+    fn near_foot_is_reached_with_the_knee_forward_and_a_far_one_is_pointed_at() {
+        let skeleton = skeleton::for_tests(1.7);
+        let rig = Rig::new(&skeleton).unwrap();
+        let mut pose = rig.pose(&Pose::rest(Part::ALL.len()), &Pose::rest(skeleton.joints.len()));
+        let mut feet = Foot::both(&rig, &pose);
+        feet[0].place_m += Vec3::new(0.05, 0.2, 0.0);
+        feet[1].place_m += Vec3::new(0.0, -5.0, 0.0);
+        reach(&rig, &mut pose, feet);
+        let [near, far] = Foot::both(&rig, &pose);
+        assert!(near.place_m.distance(feet[0].place_m) < 1e-3 && far.place_m.is_finite());
+        assert!(near.orientation.angle_between(feet[0].orientation) < 2e-3);
+        assert!(skeleton.places_m(&pose)[rig.casting[Part::LeftLeg]].z > near.place_m.z + 0.15);
+    }
+}
