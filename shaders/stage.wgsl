@@ -1,6 +1,6 @@
 // Draws the stage: a backdrop, a floor, and a skinned avatar under soft portrait light.
 
-const MAX_JOINTS = 128;
+const MAX_JOINTS = 208;
 const EXPRESSIONS = 52;
 
 // The lamps follow the camera, so every side of the avatar is lit as kindly.

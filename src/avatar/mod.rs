@@ -2,13 +2,16 @@
 //!
 //! Model space is metres at the visitor's true size, with +Y up, +Z forward and the soles at zero.
 
+mod colliders;
 mod dress;
 mod flesh;
-mod hair;
 mod look;
 mod mien;
 mod part;
 mod performance;
+mod rigs;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
@@ -26,7 +29,7 @@ use crate::gpu::Gpu;
 use crate::motion::{Clip, Joint, MotionError, Repertoire, Skeleton};
 use crate::pack::{Pack, PackError};
 use crate::scan::FaceScan;
-use crate::sway::Chain;
+use crate::sway::Sway;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AvatarError {
@@ -62,8 +65,7 @@ pub struct Avatar {
     skeleton: Skeleton,
     head_joint: usize,
     clip: Clip,
-    /// They hang from the head.
-    chains: Vec<Chain>,
+    sway: Sway,
 }
 
 impl Avatar {
@@ -97,45 +99,68 @@ impl Studio {
 
     pub fn build(&self, fit: &Fit, look: &Look, blending: Blending) -> Result<Avatar, AvatarError> {
         let likeness = self.mapper.adjust(&self.character, fit, &look.adjustments)?;
-        let figure_from_scan = likeness.figure_from_scan;
-        let scale = figure_from_scan.x_axis.length().recip();
-        let pivots = self.character.pivots(&likeness.shape);
-        let head_joint = self.character.head_bone();
         let face = match blending {
             Blending::Baked => self.mapper.bake(&likeness.mapping).map_err(MappingError::from)?,
             Blending::Live => RgbaImage::new(1, 1),
         };
-        let Dress { parts: worn, mut chains, hides } =
-            Dress::on(&self.character, &likeness.shape, look)?;
-        let mut parts = flesh::parts(&self.character, &likeness, face, &hides)?;
-        parts.extend(worn);
+        let dress = Dress::on(&self.character, &likeness.shape, look, likeness.tones.hair)?;
+        let flesh = flesh::parts(&self.character, &likeness, face, &dress.hides)?;
+        let avatar =
+            self.assemble(look, &likeness.shape, likeness.figure_from_scan, flesh, dress)?;
+        Ok(Avatar { live: (blending == Blending::Live).then_some(likeness.mapping), ..avatar })
+    }
 
+    /// Stands the parts on the floor at the visitor's size, and rigs them.
+    fn assemble(
+        &self,
+        look: &Look,
+        shape: &[Vec3],
+        figure_from_scan: Affine3A,
+        mut parts: Vec<Part>,
+        dress: Dress,
+    ) -> Result<Avatar, MotionError> {
+        let (character, Dress { parts: worn, mut rigs, .. }) = (&self.character, dress);
+        parts.extend(worn);
+        let scale = figure_from_scan.x_axis.length().recip();
         let vertices = parts.iter().flat_map(|part| &part.surface.mesh.positions);
         let soles = vertices.map(|vertex| vertex.y).fold(f32::MAX, f32::min);
         let model_from_figure = Affine3A::from_scale(Vec3::splat(scale))
             * Affine3A::from_translation(Vec3::NEG_Y * soles);
         parts.iter_mut().for_each(|part| part.resize(model_from_figure));
-        chains.iter_mut().for_each(|chain| chain.transform(model_from_figure));
+        for rig in &mut rigs {
+            rig.chains_m
+                .iter_mut()
+                .flatten()
+                .for_each(|joint| *joint = model_from_figure.transform_point3(*joint));
+            rig.radius_m *= scale;
+        }
 
-        let joints = self.character.figure.bones.iter().zip(pivots).map(|(bone, pivot)| Joint {
-            name: bone.name.clone(),
-            parent: bone.parent,
-            rest_m: model_from_figure.transform_point3(pivot),
-        });
+        let joints =
+            character.figure.bones.iter().zip(character.pivots(shape)).map(|(bone, pivot)| Joint {
+                name: bone.name.clone(),
+                parent: bone.parent,
+                rest_m: model_from_figure.transform_point3(pivot),
+            });
         let skeleton = Skeleton { joints: joints.collect() };
-        let clip = self.repertoire.perform(&look.show, &look.style, &skeleton, look.seed)?;
-        let model_from_face = model_from_figure * figure_from_scan;
-        let live = (blending == Blending::Live).then_some(likeness.mapping);
+        let solid = parts.iter().filter(|part| {
+            matches!(part.material, Material::Skin | Material::Cloth) && !part.sways(&skeleton)
+        });
+        let dressed =
+            Vec::from_iter(solid.flat_map(|part| part.surface.mesh.positions.iter().copied()));
+        let (clip, colliders) = rayon::join(
+            || self.repertoire.perform(&look.show, &look.style, &skeleton, look.seed),
+            || colliders::fitted(character, shape, model_from_figure, &dressed),
+        );
         Ok(Avatar {
             look: look.clone(),
-            live,
+            live: None,
             parts,
-            model_from_face,
+            model_from_face: model_from_figure * figure_from_scan,
             scale,
+            head_joint: character.head_bone(),
+            clip: clip?,
+            sway: Sway::new(&rigs, colliders, skeleton.joints.len(), scale),
             skeleton,
-            head_joint,
-            clip,
-            chains,
         })
     }
 }

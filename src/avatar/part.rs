@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::character::{Influence, expression};
 use crate::mesh::{Mesh, Surface, topology};
+use crate::motion::Skeleton;
 
 /// Less than these does not show.
 const LEAST_MOVE_M: f32 = 2e-5;
@@ -45,6 +46,12 @@ impl Part {
     pub fn new(surface: Surface, material: Material, influences: Vec<Influence>) -> Self {
         let normals = surface.mesh.normals();
         Self { surface, normals, material, influences, expressions: Vec::new(), of_head: false }
+    }
+
+    pub fn sways(&self, skeleton: &Skeleton) -> bool {
+        self.influences
+            .iter()
+            .any(|influence| usize::from(influence.joints[0]) >= skeleton.joints.len())
     }
 
     /// `new_from_old` must not turn it.

@@ -8,49 +8,48 @@ use super::{Avatar, mien};
 use crate::character::expression::Expression;
 use crate::mesh::{Surface, smoothstep};
 use crate::motion::Pose;
-use crate::sway::{Chain, STEP_S, Sphere};
+use crate::sway::Sway;
 
-/// The hair hangs for this long before the show begins, so that it starts at rest.
-const SETTLING_S: f32 = 1.5;
-/// Hair has forgotten anything longer ago, so a later moment is reached from this far before it.
+/// Hair has forgotten anything longer ago, so a later moment is reached from this far before it,
 const MEMORY_S: f64 = 6.0;
+/// in frames this long.
+const STRIDE_S: f64 = 0.25;
 /// How long one show takes to give way to another.
 const CHANGE_S: f32 = 0.6;
-/// What hair bounces off: a joint, a place from it, and a radius, on a figure of the usual size.
-const COLLIDERS: [(&str, Vec3, f32); 4] = [
-    ("Head", Vec3::new(0.0, 0.055, 0.035), 0.088),
-    ("Neck", Vec3::new(0.0, 0.03, 0.005), 0.055),
-    ("Spine2", Vec3::new(0.06, 0.09, 0.02), 0.1),
-    ("Spine2", Vec3::new(-0.06, 0.09, 0.02), 0.1),
-];
 
 pub struct Performance {
     avatar: Arc<Avatar>,
     time_s: f64,
     /// When the show began, and the pose that it took over from.
     began: Option<(f64, Pose)>,
-    chains: Vec<Chain>,
-    /// The step that the chains have reached, and where the head was then.
-    reached: Option<(i64, Affine3A)>,
-    /// For each joint and then each bone of hair: where it takes a point of the resting avatar.
+    /// How far it was turned in the last frame.
+    turned_rad: f32,
+    /// For each joint and then each swaying bone: where it takes a point of the resting avatar.
     palette: Vec<Affine3A>,
     /// What the face shows. Seeking sets it, and it may then be changed.
     pub expression: Expression,
+    /// How far the next frame is turned about the middle of the stage, toward the avatar's left.
+    pub turn_rad: f32,
+    /// Its wind, forces and colliders may be changed between frames.
+    pub sway: Sway,
 }
 
 impl Performance {
     /// Begins at a moment of the show.
     pub fn at(avatar: Arc<Avatar>, time_s: f64) -> Self {
         let mut performance = Self {
-            chains: avatar.chains.clone(),
+            sway: avatar.sway.clone(),
             avatar,
             time_s,
             began: None,
-            reached: None,
+            turned_rad: 0.0,
             palette: Vec::new(),
             expression: Expression::NEUTRAL,
+            turn_rad: 0.0,
         };
-        performance.seek(time_s);
+        for strides in (0..=(time_s.min(MEMORY_S) / STRIDE_S).ceil() as u32).rev() {
+            performance.seek((time_s - f64::from(strides) * STRIDE_S).max(0.0));
+        }
         performance
     }
 
@@ -59,33 +58,31 @@ impl Performance {
         let [before, after] =
             [&self.avatar, &avatar].map(|avatar| (&avatar.look.show, &avatar.look.style));
         if before != after {
-            self.began = Some((self.time_s, self.pose_at(self.time_s)));
+            self.began =
+                Some((self.time_s, pose_at(&self.avatar, self.began.as_ref(), self.time_s)));
         }
-        (self.chains, self.avatar, self.reached) = (avatar.chains.clone(), avatar, None);
+        (self.sway, self.avatar) = (avatar.sway.clone(), avatar);
         self.seek(self.time_s);
     }
 
-    pub fn seek(&mut self, time_s: f64) {
-        self.time_s = time_s;
-        let step_of = |time_s: f64| (time_s / f64::from(STEP_S)) as i64;
-        let (earliest, wanted) = (step_of((time_s - MEMORY_S).max(0.0)), step_of(time_s));
-        let (reached, mut head) = match self.reached {
-            Some((step, head)) if (earliest..=wanted).contains(&step) => (step, head),
-            _ => (earliest, self.settle(earliest)),
-        };
-        for step in reached + 1..=wanted {
-            head = self.swing(step);
-        }
-        self.reached = Some((wanted, head));
-
-        self.palette = self.body_at(time_s);
+    pub fn seek(&mut self, frame_s: f64) {
+        self.sway.advance(frame_s, |time_s, body| {
+            let to_go = ((frame_s - time_s) / (frame_s - self.time_s).max(1e-6)).min(1.0) as f32;
+            let turn = Affine3A::from_rotation_y(
+                self.turn_rad + (self.turned_rad - self.turn_rad) * to_go,
+            );
+            let posed = self.avatar.skeleton.posed_from_rest(&pose_at(
+                &self.avatar,
+                self.began.as_ref(),
+                time_s,
+            ));
+            body.iter_mut().zip(posed).for_each(|(joint, posed)| *joint = turn * posed);
+        });
+        (self.time_s, self.turned_rad) = (frame_s, self.turn_rad);
+        self.palette.clear();
+        self.palette.extend(self.sway.palette());
         let to_audience = self.model_from_face().inverse().transform_vector3(Vec3::Z);
-        self.expression = mien::at(time_s, self.avatar.look.seed, to_audience);
-        // The hair is up to a step old, and is carried along with the head for the rest.
-        let since = self.palette[self.avatar.head_joint] * head.inverse();
-        self.palette.extend(
-            self.chains.iter().flat_map(|chain| chain.bones(head)).map(|bone| since * bone),
-        );
+        self.expression = mien::at(frame_s, self.avatar.look.seed, to_audience);
     }
 
     pub fn avatar(&self) -> &Arc<Avatar> {
@@ -121,48 +118,13 @@ impl Performance {
         });
         posed.collect()
     }
+}
 
-    fn body_at(&self, time_s: f64) -> Vec<Affine3A> {
-        self.avatar.skeleton.posed_from_rest(&self.pose_at(time_s))
-    }
-
-    fn pose_at(&self, time_s: f64) -> Pose {
-        let clip = &self.avatar.clip;
-        let played = |time_s: f64| clip.pose_at(time_s.rem_euclid(clip.duration_s().into()) as f32);
-        match &self.began {
-            None => played(time_s),
-            Some((began_s, before)) => before.blend(
-                &played(time_s - began_s),
-                smoothstep(0.0, CHANGE_S, (time_s - began_s) as f32),
-            ),
-        }
-    }
-
-    /// The head and the colliders at a step.
-    fn surroundings(&self, step: i64) -> (Affine3A, Vec<Sphere>) {
-        let Avatar { skeleton, scale, head_joint, .. } = &*self.avatar;
-        let body = self.body_at(step as f64 * f64::from(STEP_S));
-        let spheres = COLLIDERS.iter().filter_map(|&(name, offset_m, radius_m)| {
-            let joint = skeleton.find(name)?;
-            let centre =
-                body[joint].transform_point3(skeleton.joints[joint].rest_m + offset_m * scale);
-            Some(Sphere { centre, radius_m: radius_m * scale })
-        });
-        (body[*head_joint], spheres.collect())
-    }
-
-    fn settle(&mut self, step: i64) -> Affine3A {
-        let (head, colliders) = self.surroundings(step);
-        for chain in &mut self.chains {
-            chain.reset(head);
-            (0..(SETTLING_S / STEP_S) as u32).for_each(|_| chain.step(head, &colliders));
-        }
-        head
-    }
-
-    fn swing(&mut self, step: i64) -> Affine3A {
-        let (head, colliders) = self.surroundings(step);
-        self.chains.iter_mut().for_each(|chain| chain.step(head, &colliders));
-        head
+fn pose_at(Avatar { clip, .. }: &Avatar, began: Option<&(f64, Pose)>, time_s: f64) -> Pose {
+    let played = |time_s: f64| clip.pose_at(time_s.rem_euclid(clip.duration_s().into()) as f32);
+    match began {
+        None => played(time_s),
+        Some((began_s, before)) => before
+            .blend(&played(time_s - began_s), smoothstep(0.0, CHANGE_S, (time_s - began_s) as f32)),
     }
 }

@@ -7,12 +7,12 @@
 pub mod adjustments;
 pub mod expression;
 mod eyes;
+mod loft;
 mod piece;
 mod skin;
 mod subdivide;
 pub mod wardrobe;
-
-use std::sync::Arc;
+mod worn;
 
 use glam::Vec3;
 use image::RgbaImage;
@@ -22,8 +22,8 @@ use self::adjustments::{Adjustments, CONTROLS, Group, Recipe};
 pub use self::eyes::Eyeball;
 pub use self::piece::{Influence, Piece, Points};
 pub use self::skin::Skin;
-use self::wardrobe::Garment;
-use crate::mesh::{Surface, centroid, nearest};
+pub use self::worn::{Worn, card_middles};
+use crate::mesh::{centroid, nearest};
 use crate::pack::{EXPRESSIONS, Figure, Morph, Pack, PackError};
 
 const ANCHORS: &str = include_str!("../../assets/anchors.json");
@@ -48,14 +48,6 @@ pub struct Character {
     pub expressions: Vec<Morph>,
 }
 
-/// A garment or a hairstyle, ready to be fitted to a shape.
-pub struct Worn {
-    pub piece: Piece,
-    pub texture: Arc<RgbaImage>,
-    /// The figure's vertices that it covers.
-    pub hides: Vec<u32>,
-}
-
 impl Character {
     pub fn load(pack: &Pack) -> Result<Self, PackError> {
         let figure = pack.figure()?;
@@ -78,7 +70,18 @@ impl Character {
         &self.figure.positions
     }
 
-    /// Of the unmorphed figure: the origin of the measurements in `assets/`.
+    /// A place on the unmorphed figure, as `assets/` gives it.
+    pub fn place(&self, from_nose_mm: Vec3) -> Vec3 {
+        self.nose_tip() + from_nose_mm / 1000.0
+    }
+
+    /// Without the unseen helpers.
+    pub fn skin_vertices(&self) -> Vec<u32> {
+        let last = self.figure.skin.quads.iter().flat_map(|quad| quad.vertices).max();
+        (0..=last.unwrap_or(0)).collect()
+    }
+
+    /// Of the unmorphed figure.
     pub fn nose_tip(&self) -> Vec3 {
         self.rest()[NOSE_TIP_VERTEX]
     }
@@ -124,34 +127,20 @@ impl Character {
     }
 
     pub fn head_bone(&self) -> usize {
-        self.figure
-            .bones
-            .iter()
-            .position(|bone| bone.name == "Head")
-            .expect("the pinned rig has a head")
+        self.bone("Head")
+    }
+
+    /// # Panics
+    /// If the pinned rig has no such bone. Only `assets/` names them, and the tests check those.
+    pub fn bone(&self, name: &str) -> usize {
+        let found = self.figure.bones.iter().position(|bone| bone.name == name);
+        found.unwrap_or_else(|| panic!("the rig has no bone {name}"))
     }
 
     /// Where each of the figure's bones turns.
     pub fn pivots(&self, shape: &[Vec3]) -> Vec<Vec3> {
         let pivots = self.figure.bones.iter().map(|bone| &bone.pivot);
         pivots.map(|pivot| centroid(pivot.iter().map(|&vertex| shape[vertex as usize]))).collect()
-    }
-
-    pub fn wear(&self, garment: &Garment) -> Result<Worn, PackError> {
-        let proxy = self.pack.proxy(&garment.proxy)?;
-        let texture = Arc::new(self.pack.texture(&garment.texture)?);
-        Ok(Worn { piece: Piece::of_proxy(&proxy), texture, hides: proxy.hides })
-    }
-}
-
-impl Worn {
-    pub fn surface(&self, name: &str, shape: &[Vec3], cut_out: bool) -> Surface {
-        Surface {
-            name: name.into(),
-            mesh: self.piece.on(shape),
-            texture: self.texture.clone(),
-            cut_out,
-        }
     }
 }
 

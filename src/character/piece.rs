@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use glam::{Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, centroid};
 use crate::pack::{Figure, Proxy};
 
 /// Vertices of the figure, and the share of each.
@@ -30,6 +30,31 @@ pub struct Influence {
 }
 
 impl Points {
+    /// Points that no change of shape moves.
+    pub fn fixed(points: impl IntoIterator<Item = Vec3>) -> Self {
+        Self(points.into_iter().map(|point| (Stencil::new(), point)).collect())
+    }
+
+    /// Points that follow the least-squares affine map of some of the figure's vertices from `rest`.
+    pub fn carried(rest: &[Vec3], vertices: &[u32], points: &[Vec3]) -> Self {
+        /// In square metres. Along an axis that the vertices span less than this, nothing stretches.
+        const FLAT_M2: f32 = 1e-4;
+        let (at, count) = (|vertex: u32| rest[vertex as usize], vertices.len() as f32);
+        let middle = centroid(vertices.iter().map(|&vertex| at(vertex)));
+        let outer = |v: Vec3| Mat3::from_cols(v * v.x, v * v.y, v * v.z);
+        let spread: Mat3 = vertices.iter().map(|&vertex| outer(at(vertex) - middle)).sum();
+        let inverse = (spread + Mat3::IDENTITY * FLAT_M2 * count).inverse();
+        let carried = |point: &Vec3| {
+            let lean = inverse * (point - middle);
+            let stencil = Stencil::from_iter(
+                vertices.iter().map(|&v| (v, count.recip() + lean.dot(at(v) - middle))),
+            );
+            let offset = point - stencil.iter().map(|&(v, share)| at(v) * share).sum::<Vec3>();
+            (stencil, offset)
+        };
+        Self(points.iter().map(carried).collect())
+    }
+
     pub fn on(&self, shape: &[Vec3]) -> Vec<Vec3> {
         let sum = |stencil: &Stencil| {
             stencil.iter().map(|&(v, share)| shape[v as usize] * share).sum::<Vec3>()
@@ -89,6 +114,22 @@ impl Piece {
             let fitting = fittings[vertex as usize];
             (fitting.on.to_vec(), fitting.offset, polygons.uvs[uv as usize])
         })
+    }
+
+    /// The triangles whose first vertex is kept.
+    pub fn only(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        let kept = self.triangles.iter().filter(|triangle| is_kept(triangle[0] as usize));
+        Self::from_polygons(kept.map(|triangle| triangle.to_vec()), |vertex: u32| {
+            let (stencil, offset) = self.points.0[vertex as usize].clone();
+            (stencil, offset, self.uvs[vertex as usize])
+        })
+    }
+
+    pub fn append(&mut self, other: Self) {
+        let first = self.uvs.len() as u32;
+        self.triangles.extend(other.triangles.iter().map(|t| t.map(|vertex| vertex + first)));
+        self.points.0.extend(other.points.0);
+        self.uvs.extend(other.uvs);
     }
 
     pub fn on(&self, shape: &[Vec3]) -> Mesh {

@@ -1,9 +1,11 @@
-//! The hairstyles and outfits of `assets/wardrobe.toml`, which explains each field.
+//! The hairstyles, outfits and accessories of `assets/wardrobe.toml`, which explains each field.
 
 use std::sync::LazyLock;
 
 use glam::Vec3;
 use serde::Deserialize;
+
+use super::loft::Loft;
 
 pub static WARDROBE: LazyLock<Wardrobe> = LazyLock::new(|| {
     toml::from_str(include_str!("../../assets/wardrobe.toml"))
@@ -25,57 +27,76 @@ pub struct Wardrobe {
     pub tongue: Garment,
     pub lashes: Garment,
     pub brows: Garment,
-    pub hair: Vec<Style>,
-    pub outfit: Vec<Style>,
+    pub hair: Rack,
+    pub hair_colour: Rack,
+    pub outfit: Rack,
+    pub accessory: Rack,
 }
+
+/// The choices of one kind. The first is the default.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct Rack(pub Vec<Style>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Style {
     pub name: String,
-    pub pieces: Vec<Garment>,
     #[serde(default)]
-    pub chains: Vec<ChainRig>,
+    pub pieces: Vec<Garment>,
+    pub srgb: Option<[u8; 3]>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Garment {
-    pub proxy: String,
-    pub texture: String,
+    pub made_of: Stuff,
+    pub keep_mm: Option<[Vec3; 2]>,
+    pub parted_mm: Option<[f32; 2]>,
+    pub moved: Option<Move>,
+    pub fits: Option<Region>,
+    #[serde(default)]
+    pub mirrored: bool,
+    pub rig: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Stuff {
+    Pack { proxy: String, texture: String },
+    Loft(Loft),
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ChainRig {
-    pub joints_mm: Vec<Vec3>,
-    pub reach_mm: f32,
-    pub radius_mm: f32,
-    pub decay: f32,
-    pub gravity: f32,
-    pub return_force: f32,
+pub struct Move {
+    pub from_mm: Vec3,
+    pub to_mm: Vec3,
+    pub turn_deg: Vec3,
+    pub scale: Vec3,
 }
 
-impl Wardrobe {
-    pub fn hair(&self, name: &str) -> Result<&Style, NotInWardrobe> {
-        find("hair", &self.hair, name)
-    }
-
-    pub fn outfit(&self, name: &str) -> Result<&Style, NotInWardrobe> {
-        find("outfit", &self.outfit, name)
-    }
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Region {
+    pub at_mm: Vec3,
+    pub within_mm: f32,
 }
 
-fn find<'a>(
-    kind: &'static str,
-    styles: &'a [Style],
-    name: &str,
-) -> Result<&'a Style, NotInWardrobe> {
-    styles.iter().find(|style| style.name == name).ok_or_else(|| NotInWardrobe {
-        kind,
-        name: name.into(),
-        choices: styles.iter().map(|style| style.name.clone()).collect(),
-    })
+impl Rack {
+    pub fn names(&self) -> Vec<String> {
+        self.0.iter().map(|style| style.name.clone()).collect()
+    }
+
+    pub fn first(&self) -> String {
+        self.0[0].name.clone()
+    }
+
+    /// `kind` is only for messages.
+    pub fn get(&self, kind: &'static str, name: &str) -> Result<&Style, NotInWardrobe> {
+        let missing = || NotInWardrobe { kind, name: name.into(), choices: self.names() };
+        self.0.iter().find(|style| style.name == name).ok_or_else(missing)
+    }
 }
 
 #[cfg(test)]
@@ -83,15 +104,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn everything_in_the_wardrobe_is_in_the_pack() {
+    fn everything_in_the_wardrobe_can_be_worn() {
         let character = crate::character::for_tests();
-        let styles = WARDROBE.hair.iter().chain(&WARDROBE.outfit);
-        for garment in styles.flat_map(|style| &style.pieces).chain([
-            &WARDROBE.teeth,
-            &WARDROBE.tongue,
-            &WARDROBE.lashes,
-            &WARDROBE.brows,
-        ]) {
+        let Wardrobe { teeth, tongue, lashes, brows, hair, outfit, accessory, .. } = &*WARDROBE;
+        let styles = [hair, outfit, accessory].into_iter().flat_map(|rack| &rack.0);
+        for garment in styles.flat_map(|style| &style.pieces).chain([teeth, tongue, lashes, brows])
+        {
             assert!(!character.wear(garment).unwrap().piece.triangles.is_empty());
         }
     }

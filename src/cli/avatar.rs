@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use crate::avatar::{Blending, Look};
 use crate::character::adjustments::Control;
-use crate::character::wardrobe::{Style, WARDROBE};
+use crate::character::wardrobe::WARDROBE;
 use crate::export;
 use crate::gpu::Gpu;
 use crate::scan::FaceScan;
@@ -22,9 +22,14 @@ pub struct Args {
     /// The folder to write into.
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().hair, value_parser = names(&WARDROBE.hair))]
+    #[arg(long, value_name = "NAME", default_value_t = Look::default().hair, value_parser = PossibleValuesParser::new(WARDROBE.hair.names()))]
     hair: String,
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().outfit, value_parser = names(&WARDROBE.outfit))]
+    /// `own` is the visitor's, as the scan saw it.
+    #[arg(long, value_name = "NAME", default_value_t = Look::default().hair_colour, value_parser = PossibleValuesParser::new(WARDROBE.hair_colour.names()))]
+    hair_colour: String,
+    #[arg(long, value_name = "NAME", default_value_t = Look::default().accessory, value_parser = PossibleValuesParser::new(WARDROBE.accessory.names()))]
+    accessory: String,
+    #[arg(long, value_name = "NAME", default_value_t = Look::default().outfit, value_parser = PossibleValuesParser::new(WARDROBE.outfit.names()))]
     outfit: String,
     /// greeting, entrance, finale, idle, or one of the operator's. Several may be parted by commas.
     #[arg(long, value_name = "NAME", default_value_t = Look::default().show)]
@@ -41,6 +46,8 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let mut look = Look {
             hair: self.hair,
+            hair_colour: self.hair_colour,
+            accessory: self.accessory,
             outfit: self.outfit,
             show: self.show,
             style: self.style,
@@ -62,8 +69,4 @@ impl Args {
 fn setting(text: &str) -> Result<(&'static Control, f32), String> {
     let (name, value) = super::named_number(text)?;
     Ok((Control::taking(name, value).map_err(|error| error.to_string())?, value))
-}
-
-fn names(styles: &'static [Style]) -> PossibleValuesParser {
-    PossibleValuesParser::new(styles.iter().map(|style| style.name.as_str()))
 }

@@ -19,9 +19,11 @@ use crate::mesh::quantile;
 use crate::motion::Rehearsal;
 use crate::scan::Scanner;
 use crate::stage::{Shot, Stage};
+use crate::sway::Trial;
 
 const SCREEN: UVec2 = UVec2::new(1280, 720);
 const DRAWN_FRAMES: u32 = 60;
+const SWAYED_FRAMES: u32 = 3000;
 const REPEATS: usize = 9;
 
 /// Times each stage of a visit, and prints the milliseconds as JSON.
@@ -79,6 +81,10 @@ impl Args {
             times.of("restyle", || studio.build(&fit, &Look::default(), Blending::Live))?;
             times.of("texture_10s_from_1min", || rehearsals[0].run())?;
             times.of("texture_10s_from_10min", || rehearsals[1].run())?;
+        }
+        let mut trial = Trial::of_size(1.0);
+        for frame in 0..SWAYED_FRAMES {
+            times.of("sway_200_joints_frame", || trial.frame(f64::from(frame) / 60.0));
         }
         Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&times.summaries())?)?)
     }

@@ -41,6 +41,9 @@ pub struct Args {
     /// Blends the face in the shader, as the booth does under its sliders, instead of baking it.
     #[arg(long)]
     live: bool,
+    /// Draws the swaying joints, their springs and the colliders.
+    #[arg(long)]
+    colliders: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -76,10 +79,11 @@ impl Args {
         self.expression
             .iter()
             .for_each(|(name, strength)| performance.expression[name] = *strength);
-        let shot = match self.view {
-            View::Face => Shot { yaw_deg: self.yaw, ..Shot::FACE },
-            View::Body => Shot { yaw_deg: self.yaw, ..Shot::BODY },
+        let framing = match self.view {
+            View::Face => Shot::FACE,
+            View::Body => Shot::BODY,
         };
+        let shot = Shot { yaw_deg: self.yaw, colliders: self.colliders, ..framing };
         let (clip, stage) = (
             export::Clip { avatar: &avatar, shot, size: self.size, from_s: self.time },
             &mut Stage::new(&gpu),

@@ -101,13 +101,13 @@ impl Visitor {
         let eye = Arc::new(Eyeball::texture(appearance.iris, Vec3::splat(0.62)));
         parts.push(Part::new(skin(Eyeball::mesh(&eyeballs), &eye), Vec::new()));
 
-        let hair = WARDROBE.hair.iter().filter(|style| style.name == appearance.hair);
+        let hair = WARDROBE.hair.0.iter().filter(|style| style.name == appearance.hair);
         for garment in hair.flat_map(|style| &style.pieces).chain([&WARDROBE.brows]) {
             parts.push(Part::new(character.wear(garment)?.surface("", &shape, true), Vec::new()));
         }
         let lashes = character.wear(&WARDROBE.lashes)?;
         parts.push(Part::new(lashes.surface("", &shape, true), movements(&lashes.piece)));
-        let clothes = character.wear(&WARDROBE.outfit[0].pieces[0])?;
+        let clothes = character.wear(&WARDROBE.outfit.0[0].pieces[0])?;
         parts.push(Part::new(clothes.surface("", &shape, false), movements(&clothes.piece)));
         let body = character.skin.body(&character.figure, &HashSet::from_iter(clothes.hides));
         let tinted = Arc::new(colour::recoloured(&character.atlas, |skin| skin * appearance.tint));

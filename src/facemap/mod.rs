@@ -102,9 +102,10 @@ impl FaceMapper {
         let mut target = Target::new(scan, &anchors)?;
         let (open, shut): (Vec<Eye>, Vec<Eye>) =
             EYES.iter().partition(|eye| lids::is_open(eye, &target, &anchors));
-        let tones = Tones::measure(&target, &open);
+        let mut tones = Tones::measure(&target, &open);
         lids::open(&mut target.landmarks, &anchors, &shut);
-        outskirts::prepare(&mut target, character.nose_tip(), tones.skin[0]);
+        let hair = outskirts::prepare(&mut target, character.nose_tip(), tones.skin[0]);
+        tones.hair = tones::without_green_cast(hair.unwrap_or(tones.hair));
         lids::line(&mut target, tones.skin[0]);
         let maps = self.projector.project(&self.gpu, &target, character.nose_tip());
 

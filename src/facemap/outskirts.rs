@@ -7,6 +7,7 @@
 use glam::{UVec2, Vec2, Vec3, Vec4};
 
 use super::target::Target;
+use super::tones;
 use crate::landmarks::index;
 use crate::mesh::colour::luminance;
 use crate::mesh::{Grid, smoothstep};
@@ -24,14 +25,17 @@ const OVER_BROWS_M: f32 = 0.005;
 const INTO_BROWS_M: f32 = 0.011;
 /// Below the nose tip, what is dark is a beard and not the hair of the head.
 const BEARD_LINE_M: f32 = 0.0;
+/// Less than this share of a scan is a shadow, and not a head of hair.
+const LEAST_HAIR: f32 = 0.01;
 /// Added to colours before they are divided, so that two blacks are alike.
 const BLACK: f32 = 0.003;
 /// The radii of the blurs, in cells, that part tone from marks, and over which tone is evened out.
 const TONE_BLUR: usize = 4;
 const EVENING_BLUR: usize = 8;
 
-/// Lowers the scan's trust on hair and cloth, and sets its gains.
-pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) {
+/// Lowers the scan's trust on hair and cloth, and sets its gains. Returns the colour of the hair, if
+/// enough was seen.
+pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) -> Option<Vec3> {
     let offsets: Vec<Vec3> = target.mesh.positions.iter().map(|point| point - nose_tip).collect();
     let [right, left] = index::BROWS.map(|mark| target.landmarks[mark].y);
     let top_m = right.max(left) - nose_tip.y + OVER_BROWS_M;
@@ -43,7 +47,7 @@ pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) {
     };
 
     let (mut skin, mut unlike) = (Grid::filled(CELLS, Vec4::ZERO), Grid::filled(CELLS, Vec2::ZERO));
-    let mut outside = Vec::new();
+    let (mut outside, mut hair) = (Vec::new(), Vec::new());
     for (vertex, &offset) in offsets.iter().enumerate() {
         let at = place(offset).round().as_ivec2();
         let Some(cell) = skin.index_of(at) else { continue };
@@ -57,6 +61,9 @@ pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) {
         let may_be_hair = offset.y > if is_outside { BEARD_LINE_M } else { top_m - INTO_BROWS_M };
         skin[cell] += ratio.extend(1.0) * (1.0 - dark.max(dyed)) * target.trust[vertex];
         unlike[cell] += Vec2::new(dyed.max(dark * f32::from(may_be_hair)), 1.0);
+        hair.extend(
+            (is_outside && may_be_hair && dark > 0.9 && dyed < 0.1).then(|| target.colour(vertex)),
+        );
         outside.extend(is_outside.then_some(at));
     }
 
@@ -74,6 +81,8 @@ pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) {
         target.trust[vertex] *= just_clear.sample(place)
             * (1.0 - smoothstep(0.92, 1.05, outward) * (1.0 - clear.sample(place)));
     }
+    let is_enough = hair.len() as f32 > LEAST_HAIR * target.trust.len() as f32;
+    tones::mean(&tones::ranked(hair, [0.2, 0.7])).filter(|_| is_enough)
 }
 
 fn place(offset: Vec3) -> Vec2 {

@@ -14,6 +14,9 @@ const FACE_M: f32 = 0.1;
 const PLAIN_SKIN: [f32; 2] = [0.35, 0.8];
 /// A chin that is between these shares of the skin's brightness has the beginnings of a beard.
 const BEARD: [f32; 2] = [0.5, 0.25];
+/// Brows are sampled within this of their landmarks. Skin shows through them, so hair is darker.
+const BROW_M: f32 = 0.012;
+const BROWS_TO_HAIR: Vec3 = Vec3::new(0.5, 0.55, 0.55);
 /// The ring of the iris that lids and pupil leave clear.
 const IRIS_RING_M: std::ops::Range<f32> = 0.002..0.0048;
 /// The commonest, for eyes that were shut.
@@ -28,6 +31,8 @@ pub struct Tones {
     pub skin: [Vec3; 2],
     /// The colour of a beard, and from 0 to 1 how full it is.
     pub beard: Vec4,
+    /// That of the brows, until the outskirts of the scan show better.
+    pub hair: Vec3,
     pub iris: Vec3,
     pub eye_white: Vec3,
 }
@@ -67,8 +72,18 @@ impl Tones {
         let iris = mean(&ranked(colours_where(target, in_iris), [0.2, 0.7])).unwrap_or(BROWN_IRIS);
         // Whites as bright as paper would glare from a face that was scanned in dim light.
         let eye_white = Vec3::new(1.0, 0.95, 0.9) * (1.5 * luminance(skin[0])).clamp(0.18, 0.7);
-        Self { skin, beard, iris, eye_white }
+        let in_brow = |point: Vec3| {
+            index::BROWS.iter().any(|&mark| point.distance(target.landmarks[mark]) < BROW_M)
+        };
+        let brows = mean(&ranked(colours_where(target, in_brow), [0.0, 0.15]));
+        let hair = brows.map_or(BROWN_IRIS, |brows| brows * BROWS_TO_HAIR);
+        Self { skin, beard, hair, iris, eye_white }
     }
+}
+
+/// Hair is too dark for a camera to get its hue right, and none is naturally greener than this.
+pub fn without_green_cast(hair: Vec3) -> Vec3 {
+    hair.with_y(hair.y.min(hair.x.powf(0.55) * hair.z.powf(0.45)))
 }
 
 pub fn colours_where(target: &Target, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3> {
@@ -78,13 +93,13 @@ pub fn colours_where(target: &Target, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3
 }
 
 /// The colours whose brightness lies between two ranks.
-fn ranked(mut colours: Vec<Vec3>, ranks: [f32; 2]) -> Vec<Vec3> {
+pub fn ranked(mut colours: Vec<Vec3>, ranks: [f32; 2]) -> Vec<Vec3> {
     let [low, high] =
         ranks.map(|rank| quantile(colours.iter().copied().map(luminance), rank).unwrap_or(0.0));
     colours.retain(|colour| (low..=high).contains(&luminance(*colour)));
     colours
 }
 
-fn mean(colours: &[Vec3]) -> Option<Vec3> {
+pub fn mean(colours: &[Vec3]) -> Option<Vec3> {
     (!colours.is_empty()).then(|| centroid(colours.iter().copied()))
 }

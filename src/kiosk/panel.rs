@@ -5,7 +5,7 @@ use egui::{Button, Rect, RichText, ScrollArea, Slider, Ui, UiBuilder, vec2};
 use super::theme;
 use crate::avatar::{Blending, Look};
 use crate::character::adjustments::{Adjustments, CONTROLS, Group};
-use crate::character::wardrobe::{Style, WARDROBE};
+use crate::character::wardrobe::WARDROBE;
 
 pub const WIDTH: f32 = 430.0;
 const TABS: [(&str, Option<Group>); 5] = [
@@ -56,11 +56,15 @@ impl Panel {
             ScrollArea::vertical().show(ui, |ui| match self.group {
                 Some(group) => sliders(ui, group, &mut self.look.adjustments),
                 None => {
-                    let names = |styles: &[Style]| {
-                        Vec::from_iter(styles.iter().map(|style| style.name.clone()))
-                    };
-                    choice(ui, "Hair", &names(&WARDROBE.hair), &mut self.look.hair);
-                    choice(ui, "Outfit", &names(&WARDROBE.outfit), &mut self.look.outfit);
+                    choice(ui, "Hair", &WARDROBE.hair.names(), &mut self.look.hair);
+                    choice(
+                        ui,
+                        "Hair colour",
+                        &WARDROBE.hair_colour.names(),
+                        &mut self.look.hair_colour,
+                    );
+                    choice(ui, "Outfit", &WARDROBE.outfit.names(), &mut self.look.outfit);
+                    choice(ui, "Accessory", &WARDROBE.accessory.names(), &mut self.look.accessory);
                     choice(ui, "Show", &self.repertoire[0], &mut self.look.show);
                     choice(ui, "Way of moving", &self.repertoire[1], &mut self.look.style);
                 }

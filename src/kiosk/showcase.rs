@@ -79,7 +79,7 @@ impl Showcase {
         let size = (size * (MAX_PIXELS / size.element_product()).sqrt().min(1.0))
             .max(Vec2::ONE)
             .as_uvec2();
-        let shot = Shot { width: smoothstep(0.0, 1.0, playing.zoom), yaw_deg: 0.0 };
+        let shot = Shot { width: smoothstep(0.0, 1.0, playing.zoom), ..Shot::FACE };
         let picture = gpu::view(self.stage.draw(&playing.performance, shot, size));
 
         let (mut renderer, device, filter) =

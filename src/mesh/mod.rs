@@ -14,7 +14,7 @@ pub mod topology;
 use std::ops::{Add, Mul};
 use std::sync::Arc;
 
-use glam::{Affine3A, UVec2, Vec2, Vec3};
+use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
 pub use self::grid::{Grid, Linear};
@@ -131,6 +131,12 @@ pub fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> Option<
     let mut values: Vec<f32> = values.into_iter().collect();
     let rank = (values.len().checked_sub(1)? as f32 * fraction).round() as usize;
     Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
+}
+
+/// The turn between two unit vectors. glam's own rounds the smallest to none, which makes the far end
+/// of a bone tremble by half a millimetre.
+pub fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
+    Quat::from_vec4(from.cross(to).extend(1.0 + from.dot(to)).normalize_or(glam::Vec4::W))
 }
 
 /// Eases from 0 at `from` to 1 at `to`, which may be in either order.

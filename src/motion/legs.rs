@@ -5,6 +5,7 @@ use glam::{Quat, Vec3};
 use super::Pose;
 use super::body::Part;
 use super::retarget::Rig;
+use crate::mesh::shortest_arc;
 
 /// A knee that is nearly straight snaps at the least change, so none is stretched beyond this share
 /// of the leg unless it already was.
@@ -43,7 +44,7 @@ pub fn reach(rig: &Rig, pose: &mut Pose, feet: [Foot; 2]) {
         let plane = (thigh_m.cross(shin_m) / (a * b) + 0.01 * hinge).normalize_or(hinge);
         let bend = Quat::from_axis_angle(plane, bend_rad - thigh_m.angle_between(shin_m));
         let [from, to] = [thigh_m + bend * shin_m, wanted_m].map(|line| line.normalize_or(-rig.up));
-        let swing = arc(from, to);
+        let swing = shortest_arc(from, to);
 
         let turned =
             [swing * orientations[hip], swing * bend * orientations[knee], foot.orientation];
@@ -55,11 +56,6 @@ pub fn reach(rig: &Rig, pose: &mut Pose, feet: [Foot; 2]) {
             pose.rotations[joint] = (above.inverse() * own).normalize();
         }
     }
-}
-
-/// glam's own rounds the smallest angles to none, which makes a foot tremble by half a millimetre.
-fn arc(from: Vec3, to: Vec3) -> Quat {
-    Quat::from_vec4(from.cross(to).extend(1.0 + from.dot(to)).normalize_or(glam::Vec4::W))
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod shot;
 #[cfg(test)]
 mod tests;
 mod vertices;
+mod wires;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec4};
@@ -25,7 +26,8 @@ const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 const SAMPLES: u32 = 4;
 /// Coarse on purpose: its blur is the softness of the shadows.
 const SHADOW_PX: u32 = 512;
-const MAX_JOINTS: usize = 128;
+/// As many as fit in the smallest uniform buffer that wgpu promises.
+const MAX_JOINTS: usize = 208;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -48,6 +50,7 @@ pub struct Stage {
     for_lamp: Pipelines,
     for_camera: Pipelines,
     backdrop: wgpu::RenderPipeline,
+    wires: wgpu::RenderPipeline,
     /// Kept while the avatar and the size stay the same.
     actor: Option<Actor>,
     canvas: Option<Canvas>,
@@ -125,6 +128,7 @@ impl Stage {
                 live: live(["live_for_camera", "shade_live"], &lit, solid),
             },
             backdrop: backdrop.build(gpu),
+            wires: wires::pipeline(gpu, solid),
             scene,
             shadow_map,
             groups,
@@ -145,7 +149,10 @@ impl Stage {
             samples: gpu::view(&gpu.target(FORMAT, size, 1, SAMPLES)),
             depth: gpu::view(&gpu.target(DEPTH_FORMAT, size, 1, SAMPLES)),
         });
-        gpu.queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&shot.scene(performance, size)));
+        let scene = shot.scene(performance, size);
+        gpu.queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&scene));
+        let wires =
+            shot.colliders.then(|| wires::of(gpu, &performance.sway, scene.clip_from_model, size));
 
         gpu.run(|encoder| {
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -170,6 +177,10 @@ impl Stage {
             actor.draw(&mut pass, &self.for_camera);
             pass.set_pipeline(&self.backdrop);
             pass.draw(0..3, 0..1);
+            if let Some(wires) = &wires {
+                pass.set_pipeline(&self.wires);
+                wires.draw(&mut pass);
+            }
         });
         &canvas.picture
     }

@@ -26,11 +26,13 @@ pub struct Shot {
     pub width: f32,
     /// The camera's place around the avatar, toward its left side.
     pub yaw_deg: f32,
+    /// Draws the swaying joints, their springs and the colliders over the picture.
+    pub colliders: bool,
 }
 
 impl Shot {
-    pub const FACE: Self = Self { width: 0.0, yaw_deg: 0.0 };
-    pub const BODY: Self = Self { width: 1.0, yaw_deg: 0.0 };
+    pub const FACE: Self = Self { width: 0.0, yaw_deg: 0.0, colliders: false };
+    pub const BODY: Self = Self { width: 1.0, ..Self::FACE };
 
     pub(super) fn scene(self, performance: &Performance, size: UVec2) -> Scene {
         let scale = performance.avatar().scale;

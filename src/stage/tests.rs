@@ -129,6 +129,43 @@ fn every_kind_of_face_gives_a_sound_head_with_its_own_colouring() {
 }
 
 #[test]
+fn hair_starts_from_the_visitors_own_colour_and_every_bone_has_a_slot() {
+    let hair = |scan: &FaceScan, colour: &str| {
+        let [hair, hair_colour, outfit, accessory] =
+            ["long", colour, "skirt", "earrings"].map(String::from);
+        let avatar = build(
+            &STUDIO,
+            scan,
+            &Look { hair, hair_colour, outfit, accessory, ..bald() },
+            Blending::Live,
+        );
+        assert!(Performance::at(avatar.clone(), 0.0).palette().len() <= MAX_JOINTS);
+        let hair = &avatar.parts.iter().find(|part| part.surface.name == "hair1").unwrap().surface;
+        centroid(
+            hair.mesh.uvs.iter().map(|uv| colour::sample_texture(&hair.texture, *uv).truncate()),
+        )
+    };
+    let mut tinted = MARKED.clone();
+    tinted.surface.texture = Arc::new(colour::recoloured(&tinted.surface.texture, |colour| {
+        colour * Vec3::new(1.0, 0.5, 0.4)
+    }));
+    let [own, redder, blond] = [hair(&MARKED, "own"), hair(&tinted, "own"), hair(&MARKED, "blond")];
+    assert!(
+        own.x < 0.15 && blond.x > 0.4 && redder.x / redder.z > 1.5 * own.x / own.z,
+        "{own} {redder} {blond}"
+    );
+}
+
+#[test]
+fn colliders_are_drawn_on_request() {
+    let performance =
+        Performance::at(build(&STUDIO, &MARKED, &Look::default(), Blending::Baked), 0.0);
+    let shot = Shot { colliders: true, ..Shot::FACE };
+    let wired = Stage::new(gpu::for_tests()).photograph(&performance, shot, SIZE).unwrap();
+    assert!((0.005..0.1).contains(&differing(&wired, &photograph(&performance, 0.0))));
+}
+
+#[test]
 fn live_and_baked_agree() {
     let mut adjusted = bald();
     CONTROLS.iter().for_each(|control| {

@@ -1,153 +1,134 @@
-//! Chains of joints that swing: inertia that decays, gravity, and a force back to the styled shape.
+//! Hair, skirts and accessories that sway, after Keiichi Maezawa's talk on THE IDOLM@STER 2.
 //!
-//! A chain is stepped at one fixed rate, so it moves the same at any frame rate.
+//! Chains of joints move by inertia, gravity, wind and a pull to their styled shape, and bounce off
+//! simple shapes that stand in for the body. They are stepped at one fixed rate on the show's own
+//! clock, so every frame rate sees the same motion. Nothing is allocated after [`Sway::new`].
 
-use glam::{Affine3A, Quat, Vec3};
-
-pub const STEP_S: f32 = 1.0 / 120.0;
-
-/// The share of a joint's correction that is taken from its parent's speed. Without it each parent
-/// would act as infinitely heavy, and a swing would grow on its way down the chain.
-const REACTION: f32 = 0.9;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Forces {
-    /// A joint's speed falls by a factor of e this many times a second.
-    pub decay: f32,
-    /// In metres a second squared.
-    pub gravity: f32,
-    /// The acceleration toward the styled shape, for each metre away from it.
-    pub return_force: f32,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Sphere {
-    pub centre: Vec3,
-    pub radius_m: f32,
-}
-
-#[derive(Clone, Debug)]
-pub struct Chain {
-    /// The styled shape on the resting body. The first joint is pinned.
-    rest: Vec<Vec3>,
-    forces: Forces,
-    /// How far the joints keep from any collider.
-    radius_m: f32,
-    joints: Vec<Vec3>,
-    /// The joints one step ago.
-    before: Vec<Vec3>,
-}
-
-impl Chain {
-    pub fn new(rest: Vec<Vec3>, forces: Forces, radius_m: f32) -> Self {
-        Self { joints: rest.clone(), before: rest.clone(), rest, forces, radius_m }
-    }
-
-    /// Moves the styled shape to another space.
-    pub fn transform(&mut self, new_from_old: Affine3A) {
-        self.rest.iter_mut().for_each(|joint| *joint = new_from_old.transform_point3(*joint));
-        self.reset(Affine3A::IDENTITY);
-    }
-
-    /// Puts the chain at a standstill in its styled shape.
-    pub fn reset(&mut self, posed_from_rest: Affine3A) {
-        self.joints =
-            self.rest.iter().map(|joint| posed_from_rest.transform_point3(*joint)).collect();
-        self.before.clone_from(&self.joints);
-    }
-
-    /// Advances by [`STEP_S`], hanging from a part of the body that is now at `posed_from_rest`.
-    pub fn step(&mut self, posed_from_rest: Affine3A, colliders: &[Sphere]) {
-        let Forces { decay, gravity, return_force } = self.forces;
-        let kept = (-decay * STEP_S).exp();
-        for i in 0..self.joints.len() {
-            let (now, styled) = (self.joints[i], posed_from_rest.transform_point3(self.rest[i]));
-            let pull = Vec3::NEG_Y * gravity + (styled - now) * return_force;
-            let free = now + (now - self.before[i]) * kept + pull * STEP_S * STEP_S;
-            self.before[i] = now;
-            self.joints[i] = if i == 0 { styled } else { self.constrained(i, free, colliders) };
-            if i > 0 {
-                self.before[i - 1] += (self.joints[i] - free) * REACTION;
-            }
-        }
-    }
-
-    /// Where joint `i` may be: outside the colliders, and at its length from its parent.
-    fn constrained(&self, i: usize, free: Vec3, colliders: &[Sphere]) -> Vec3 {
-        let outside = colliders.iter().fold(free, |joint, sphere| {
-            sphere.centre
-                + (joint - sphere.centre).clamp_length_min(sphere.radius_m + self.radius_m)
-        });
-        let (parent, length_m) = (self.joints[i - 1], self.rest[i].distance(self.rest[i - 1]));
-        parent + (outside - parent).normalize_or(Vec3::NEG_Y) * length_m
-    }
-
-    /// One skinning transform a bone. Each is its parent's, swung the shortest way, so nothing twists.
-    pub fn bones(&self, posed_from_rest: Affine3A) -> impl Iterator<Item = Affine3A> {
-        let mut turn = Quat::from_mat3a(&posed_from_rest.matrix3);
-        self.rest.windows(2).zip(self.joints.windows(2)).map(move |(rest, now)| {
-            let [from, to] =
-                [turn * (rest[1] - rest[0]), now[1] - now[0]].map(|v| v.normalize_or(Vec3::NEG_Y));
-            turn = (Quat::from_rotation_arc(from, to) * turn).normalize();
-            Affine3A::from_rotation_translation(turn, now[0] - turn * rest[0])
-        })
-    }
-}
-
+mod collider;
+mod rig;
+mod solver;
 #[cfg(test)]
-mod tests {
-    use super::*;
+mod tests;
+mod trial;
 
-    const FORCES: Forces = Forces { decay: 3.5, gravity: 9.8, return_force: 25.0 };
+use glam::{Affine3A, Vec3};
 
-    fn hanging() -> Chain {
-        Chain::new((0..6).map(|i| Vec3::new(0.0, -0.05 * i as f32, -0.1)).collect(), FORCES, 0.01)
-    }
+pub use self::collider::{Collider, Kind, Shape};
+pub use self::rig::{Forces, Rig, Swaying, Weave};
+pub use self::trial::Trial;
 
-    /// How far the tip is past its styled place at each step, after the head turns in a quarter second.
-    fn tip_after_a_turn(chain: &mut Chain) -> Vec<f32> {
-        let step = |step: u32| {
-            let head = Affine3A::from_rotation_y(0.8 * (step as f32 * STEP_S / 0.25).min(1.0));
-            chain.step(head, &[]);
-            for bone in chain.joints.windows(2) {
-                assert!((bone[0].distance(bone[1]) - 0.05).abs() < 1e-5);
-            }
-            head.transform_point3(chain.rest[5]).x - chain.joints[5].x
-        };
-        (0..600).map(step).collect()
-    }
+const STEP_S: f32 = 1.0 / 120.0;
+/// A longer wait between frames is a pause: it is skipped, and not caught up with.
+const LONGEST_FRAME_S: f64 = 0.5;
+/// Everything hangs for this long before the first frame, so that it starts at rest.
+const SETTLING_S: f32 = 2.0;
 
-    #[test]
-    fn tip_lags_overshoots_and_settles_at_its_length() {
-        let past_m = tip_after_a_turn(&mut hanging());
-        assert!(past_m[20] < -0.01, "{}", past_m[20]);
-        assert!(past_m.iter().any(|past_m| *past_m > 0.003));
-        assert!(past_m[599].abs() < 1e-3);
-    }
+/// What takes part in collisions, for an operator to see what each does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Solid {
+    /// By [`Kind`].
+    pub colliders: [bool; Kind::ALL.len()],
+    /// The bones between joints.
+    pub tubes: bool,
+    /// The links between neighbouring chains, as round a skirt's hem.
+    pub rings: bool,
+}
 
-    #[test]
-    fn chain_lies_over_a_sphere_in_its_way() {
-        let (mut chain, sphere) =
-            (hanging(), Sphere { centre: Vec3::new(0.0, -0.2, -0.08), radius_m: 0.05 });
-        (0..400).for_each(|_| chain.step(Affine3A::IDENTITY, &[sphere]));
-        assert!(chain.joints.iter().all(|joint| joint.distance(sphere.centre) > 0.058));
-    }
+#[derive(Clone)]
+pub struct Sway {
+    pub things: Vec<Swaying>,
+    pub solid: Solid,
+    /// The mean acceleration that the air gives, in model space. It comes in gusts.
+    pub wind_m_s2: Vec3,
+    colliders: Vec<Collider>,
+    /// The body's skinning transforms, and its colliders, as last seen.
+    body: Vec<Affine3A>,
+    shapes: Vec<Shape>,
+    /// The last step taken, counted from time zero.
+    step: Option<i64>,
+}
 
-    #[test]
-    fn bones_carry_the_styled_joints_to_the_swung_ones() {
-        let (mut chain, head) = (hanging(), Affine3A::from_rotation_z(0.5));
-        (0..10).for_each(|_| chain.step(head, &[]));
-        for (i, bone) in chain.bones(head).enumerate() {
-            assert!(
-                bone.transform_point3(chain.rest[i + 1]).abs_diff_eq(chain.joints[i + 1], 1e-4)
-            );
+impl Sway {
+    /// `size` is the character's, over the usual. Gravity and wind scale with it, so that a child's
+    /// hair moves as an adult's does.
+    pub fn new(rigs: &[Rig], colliders: Vec<Collider>, body_joints: usize, size: f32) -> Self {
+        let shapes = Vec::from_iter(colliders.iter().map(|collider| collider.rest));
+        Self {
+            things: rigs.iter().map(|rig| Swaying::new(rig, &shapes, size)).collect(),
+            solid: Solid { colliders: [true; Kind::ALL.len()], tubes: true, rings: true },
+            wind_m_s2: Vec3::ZERO,
+            colliders,
+            body: vec![Affine3A::IDENTITY; body_joints],
+            shapes,
+            step: None,
         }
     }
 
-    #[test]
-    fn zero_length_bone_stays_finite() {
-        let mut chain = Chain::new(vec![Vec3::ZERO; 3], FORCES, 0.0);
-        chain.step(Affine3A::IDENTITY, &[]);
-        assert!(chain.bones(Affine3A::IDENTITY).all(|bone| bone.is_finite()));
+    /// Moves on to a frame. `pose` fills in the body's skinning transforms at a time.
+    pub fn advance(&mut self, time_s: f64, mut pose: impl FnMut(f64, &mut [Affine3A])) {
+        let time_of = |step: i64| step as f64 * f64::from(STEP_S);
+        let wanted = (time_s / f64::from(STEP_S)).floor() as i64;
+        let is_near = |step: &i64| (0.0..=LONGEST_FRAME_S).contains(&(time_s - time_of(*step)));
+        if let Some(reached) = self.step.filter(is_near) {
+            for step in reached + 1..=wanted {
+                self.look(time_of(step), &mut pose);
+                self.take_step(time_of(step));
+            }
+        } else {
+            self.look(time_of(wanted), &mut pose);
+            self.things.iter_mut().for_each(|thing| thing.carry(&self.body));
+            if self.step.is_none() {
+                (0..(SETTLING_S / STEP_S) as u32).for_each(|_| self.take_step(time_of(wanted)));
+            }
+        }
+        self.step = Some(wanted);
+
+        self.look(time_s, &mut pose);
+        for thing in &mut self.things {
+            thing.present(&self.body, &self.shapes, self.solid, (time_s - time_of(wanted)) as f32);
+        }
+    }
+
+    /// The skinning transforms of the frame: the body's, and then one for each bone of each chain.
+    pub fn palette(&self) -> impl Iterator<Item = Affine3A> {
+        self.body
+            .iter()
+            .copied()
+            .chain(self.things.iter().flat_map(|thing| thing.bones(&self.body)))
+    }
+
+    /// The colliders in this frame.
+    pub fn shapes(&self) -> &[Shape] {
+        &self.shapes
+    }
+
+    /// How far the sphere of any free joint is inside a collider that it minds.
+    #[cfg(test)]
+    pub fn deepest_m(&self) -> f32 {
+        let of_thing = |thing: &Swaying| {
+            let joints = thing.joints.chunks(thing.chain_length).flat_map(|chain| &chain[1..]);
+            let depths_m = joints.flat_map(|joint| {
+                thing
+                    .minds
+                    .iter()
+                    .map(|&shape| joint.radius_m - self.shapes[shape].gap(joint.shown_m).width_m)
+            });
+            depths_m.fold(0.0, f32::max)
+        };
+        self.things.iter().map(of_thing).fold(0.0, f32::max)
+    }
+
+    fn look(&mut self, time_s: f64, pose: &mut impl FnMut(f64, &mut [Affine3A])) {
+        pose(time_s, &mut self.body);
+        for (shape, collider) in self.shapes.iter_mut().zip(&self.colliders) {
+            *shape = collider.rest.moved(self.body[collider.joint]);
+        }
+    }
+
+    fn take_step(&mut self, time_s: f64) {
+        let wind = solver::Wind::at(time_s, self.wind_m_s2);
+        for thing in &mut self.things {
+            thing.step(&self.body, &self.shapes, self.solid, wind);
+        }
     }
 }
