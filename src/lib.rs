@@ -10,6 +10,8 @@ mod cli;
 mod demo;
 mod export;
 mod facemap;
+#[cfg(test)]
+mod fuzz;
 mod gpu;
 mod guide;
 mod kiosk;
@@ -20,5 +22,10 @@ mod pack;
 mod scan;
 mod stage;
 mod sway;
+mod visits;
+mod words;
 
+#[cfg(feature = "camera")]
+#[doc(hidden)]
+pub use self::capture::camera::driver::main as camera_main;
 pub use self::cli::main;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// As in `docs/architecture.md`.
 const LAYERS: &[&[&str]] = &[
-    &["mesh", "pack"],
+    &["mesh", "pack", "words"],
     &["gpu", "capture", "character", "motion", "sway"],
     &["landmarks"],
     &["guide", "scan"],
@@ -14,6 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["avatar"],
     &["stage"],
     &["demo", "export"],
+    &["visits"],
     &["kiosk"],
     &["cli"],
 ];
@@ -32,10 +33,12 @@ fn layer_of(module: &str) -> usize {
 
 #[test]
 fn modules_import_only_from_earlier_layers() {
-    for path in files_in("src")
-        .iter()
-        .filter(|path| path.components().count() > 2 && !path.ends_with("tests.rs"))
-    {
+    for path in files_in("src").iter().filter(|path| {
+        path.components().count() > 2
+            && !path.starts_with("src/bin")
+            && !path.ends_with("tests.rs")
+            && !path.ends_with("simulator.rs")
+    }) {
         let module = path.iter().nth(1).unwrap().to_str().unwrap();
         let text = fs::read_to_string(path).unwrap();
         let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();

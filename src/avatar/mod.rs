@@ -5,6 +5,7 @@
 mod colliders;
 mod dress;
 mod flesh;
+mod host;
 mod look;
 mod mien;
 mod part;
@@ -69,6 +70,18 @@ pub struct Avatar {
 }
 
 impl Avatar {
+    /// The skeleton's joints and then the swaying bones, as in a performance's palette.
+    pub fn bones(&self) -> Vec<Joint> {
+        let mut bones = self.skeleton.joints.clone();
+        for thing in &self.sway.things {
+            for ((rest_m, carrier), number) in thing.pivots().zip(1..) {
+                let parent = Some(carrier.unwrap_or(bones.len() - 1));
+                bones.push(Joint { name: format!("{}{number}", thing.name), parent, rest_m });
+            }
+        }
+        bones
+    }
+
     /// Of one loop of its show.
     pub fn duration_s(&self) -> f64 {
         self.clip.duration_s().into()

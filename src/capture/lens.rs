@@ -1,9 +1,10 @@
 //! A pinhole camera with librealsense's distortion models.
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec2Swizzles, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// Pixel centres are at whole numbers.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lens {
     pub size: UVec2,
     pub focal_px: Vec2,
@@ -13,20 +14,70 @@ pub struct Lens {
     pub coefficients: [f32; 5],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Distortion {
     None,
     BrownConrady,
     /// Despite its name, librealsense projects it just as the modified model.
     InverseBrownConrady,
+    /// librealsense cannot deproject it. Here that is the inverse of its projection.
     ModifiedBrownConrady,
+    /// Only for fisheye streams. librealsense's deprojection, which this follows, is not the inverse
+    /// of its projection.
     FTheta,
     KannalaBrandt,
+}
+
+impl Distortion {
+    /// With librealsense's name for each.
+    pub const ALL: [(Self, &str); 6] = [
+        (Self::None, "None"),
+        (Self::BrownConrady, "Brown Conrady"),
+        (Self::InverseBrownConrady, "Inverse Brown Conrady"),
+        (Self::ModifiedBrownConrady, "Modified Brown Conrady"),
+        (Self::FTheta, "Ftheta"),
+        (Self::KannalaBrandt, "Kannala Brandt4"),
+    ];
+
+    fn is_brown_conrady(self) -> bool {
+        matches!(self, Self::BrownConrady | Self::InverseBrownConrady | Self::ModifiedBrownConrady)
+    }
 }
 
 impl Lens {
     pub fn pinhole(size: UVec2, focal_px: Vec2, principal_px: Vec2) -> Self {
         Self { size, focal_px, principal_px, distortion: Distortion::None, coefficients: [0.0; 5] }
+    }
+
+    /// `None` if its numbers are impossible.
+    pub fn checked(self) -> Option<Self> {
+        let is_finite = self.principal_px.is_finite()
+            && self.focal_px.is_finite()
+            && self.coefficients.iter().all(|c| c.is_finite());
+        // The depth lenses name a model but leave it empty, and are projected through most often.
+        let is_pinhole =
+            self.coefficients == [0.0; 5] && self.distortion != Distortion::KannalaBrandt;
+        let distortion = if is_pinhole { Distortion::None } else { self.distortion };
+        (is_finite && self.focal_px.min_element() >= 1.0).then_some(Self { distortion, ..self })
+    }
+
+    /// The lens of the picture turned a quarter clockwise.
+    pub fn turned(&self) -> Self {
+        let [k1, k2, p1, p2, k3] = self.coefficients;
+        Self {
+            size: self.size.yx(),
+            focal_px: self.focal_px.yx(),
+            principal_px: Vec2::new(
+                self.size.y as f32 - 1.0 - self.principal_px.y,
+                self.principal_px.x,
+            ),
+            distortion: self.distortion,
+            coefficients: if self.distortion.is_brown_conrady() {
+                [k1, k2, p2, -p1, k3]
+            } else {
+                self.coefficients
+            },
+        }
     }
 
     /// The pixel that sees a point in front of the lens.
@@ -104,6 +155,10 @@ impl Lens {
         const MAX_STEPS: usize = 50;
         /// A thousandth of a pixel at the longest focal length of any RealSense.
         const TOLERANCE: f32 = 5e-7;
+        if let (Distortion::FTheta, [field, ..]) = (self.distortion, self.coefficients) {
+            return bent.normalize_or_zero() * (field * bent.length()).tan()
+                / (2.0 * (field / 2.0).tan()).atan();
+        }
         let mut ideal = bent;
         for _ in 0..MAX_STEPS {
             let error = bent - self.distort(ideal);
@@ -141,7 +196,13 @@ mod tests {
             let lens = Lens { distortion, coefficients, ..pinhole };
             let pixel = lens.project(point);
             assert!(pixel.abs_diff_eq(expected.into(), 0.01), "{distortion:?}: {pixel}");
-            assert!((lens.ray(pixel) * point.z).abs_diff_eq(point, 5e-6), "{distortion:?}");
+            let inverts = (lens.ray(pixel) * point.z).abs_diff_eq(point, 5e-6);
+            assert_eq!(inverts, distortion != Distortion::FTheta, "{distortion:?}");
+            let turned = lens.turned().project(Vec3::new(-point.y, point.x, point.z));
+            assert!(
+                turned.abs_diff_eq(Vec2::new(479.0 - pixel.y, pixel.x), 1e-3),
+                "{distortion:?}"
+            );
         }
     }
 }

@@ -3,17 +3,28 @@
 //! Camera space is librealsense's: metres, +X right, +Y down, +Z ahead. Frames are never mirrored.
 
 pub mod bag;
+pub mod camera;
+mod db3;
 mod lens;
+pub mod models;
 mod pairing;
+mod picture;
+mod recording;
+#[cfg(test)]
+mod tests;
+mod wire;
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
 use glam::{Affine3A, Vec2, Vec3};
-use image::{ImageBuffer, Luma, RgbImage};
+use image::{ImageBuffer, Luma, RgbImage, imageops};
+use serde::{Deserialize, Serialize};
 
+use self::camera::{Camera, Trouble};
 pub use self::lens::{Distortion, Lens};
+pub use self::recording::{Fault, Recording};
 
 /// Distances along +Z in the camera's depth units; zero where nothing was measured.
 pub type DepthImage = ImageBuffer<Luma<u16>, Vec<u16>>;
@@ -23,10 +34,13 @@ pub enum CaptureError {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("{}", .0.display())]
-    Recording(PathBuf, #[source] bag::Fault),
+    Recording(PathBuf, #[source] Fault),
+    /// It passes: the same source goes on once the camera is back.
+    #[error(transparent)]
+    Camera(#[from] Trouble),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     /// The camera's name for itself, such as "Intel RealSense D435".
     pub device: String,
@@ -52,10 +66,40 @@ pub trait Source: Iterator<Item = Result<Frame, CaptureError>> + Send {}
 
 impl<T: Iterator<Item = Result<Frame, CaptureError>> + Send> Source for T {}
 
-/// Starts a source from its beginning, as often as it is called.
-pub type Opener = Box<dyn Fn() -> Result<Box<dyn Source>, CaptureError> + Send>;
+/// Where a booth's frames come from.
+pub enum Feed {
+    Live(Camera),
+    /// Starts from its beginning, as often as it is called.
+    Played(Box<dyn Fn() -> Result<Box<dyn Source>, CaptureError> + Send>),
+}
+
+impl Feed {
+    pub fn frames(&self) -> Result<Box<dyn Source>, CaptureError> {
+        match self {
+            Self::Live(camera) => Ok(Box::new(camera.frames())),
+            Self::Played(open) => Ok(Box::new(read_ahead(open()?))),
+        }
+    }
+}
 
 impl Frame {
+    /// As the camera would see it if it were rolled a quarter turn: the picture turns clockwise.
+    pub fn turned(&self) -> Self {
+        let (calibration, turn) =
+            (&*self.calibration, Affine3A::from_rotation_z(std::f32::consts::FRAC_PI_2));
+        Self {
+            time_s: self.time_s,
+            calibration: Arc::new(Calibration {
+                depth: calibration.depth.turned(),
+                colour: calibration.colour.turned(),
+                colour_from_depth: turn * calibration.colour_from_depth * turn.inverse(),
+                ..calibration.clone()
+            }),
+            depth: imageops::rotate90(&self.depth),
+            colour: imageops::rotate90(&self.colour),
+        }
+    }
+
     /// What the colour camera sees at `pixel`, in its own space, if depth was measured there.
     ///
     /// The depth camera stands to one side, so the search walks along the colour ray from

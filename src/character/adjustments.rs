@@ -21,7 +21,6 @@ pub static CONTROLS: LazyLock<Vec<Control>> = LazyLock::new(|| {
 #[serde(deny_unknown_fields)]
 pub struct Control {
     pub name: String,
-    pub label: String,
     pub group: Group,
     #[serde(default = "either_way")]
     pub range: [f32; 2],

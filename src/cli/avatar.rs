@@ -13,10 +13,10 @@ use crate::gpu::Gpu;
 use crate::scan::FaceScan;
 use crate::stage::Stage;
 
-/// Makes a character with a scanned face: head.obj, avatar.obj, portrait.png and avatar.json.
+/// Makes a character with a scanned face: head.obj, avatar.obj, avatar.glb, portrait.png and avatar.json.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A RealSense .bag file, or a folder that `scan` wrote.
+    /// A RealSense .bag or .db3 file, or a folder that `scan` wrote.
     #[arg(value_name = "REC|SCAN_DIR")]
     input: PathBuf,
     /// The folder to write into.
@@ -37,6 +37,9 @@ pub struct Args {
     /// The mocap that textures the show: natural, or one of the operator's.
     #[arg(long, value_name = "NAME", default_value_t = Look::default().style)]
     style: String,
+    /// The unit of length in the OBJ files.
+    #[arg(long, value_enum, default_value_t)]
+    units: export::Unit,
     /// Moves one of the booth's sliders, such as jaw=0.5. May be repeated.
     #[arg(long, value_name = "NAME=NUMBER", value_parser = setting)]
     set: Vec<(&'static Control, f32)>,
@@ -62,7 +65,7 @@ impl Args {
         let gpu = Gpu::headless()?;
         let studio = super::open_studio(&gpu)?;
         let avatar = Arc::new(studio.build(&studio.fit(&scan)?, &look, Blending::Baked)?);
-        Ok(export::save(&self.out, &scan, &avatar, &mut Stage::new(&gpu))?)
+        Ok(export::save(&self.out, &scan, &avatar, &mut Stage::new(&gpu), self.units)?)
     }
 }
 

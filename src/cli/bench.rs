@@ -29,7 +29,7 @@ const REPEATS: usize = 9;
 /// Times each stage of a visit, and prints the milliseconds as JSON.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A RealSense .bag file [default: the demo visitor].
+    /// A RealSense .bag or .db3 file [default: the demo visitor].
     #[arg(value_name = "REC")]
     recording: Option<PathBuf>,
 }
@@ -46,13 +46,16 @@ struct Summary {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let open = self.recording.map_or(SourceName::Demo(None), SourceName::Recording).opener()?;
+        let feed = self
+            .recording
+            .map_or(SourceName::Demo(None), SourceName::Recording)
+            .open(&Default::default())?;
         let (pack, gpu, mut times) = (super::open_pack()?, Gpu::headless()?, Times::default());
         let landmarker = Landmarker::load(&pack)?;
         let studio = times.of("open_studio", || super::open_studio(&gpu))?;
 
         let (mut follower, mut guide) = (Follower::default(), Guide::default());
-        let (mut frames, mut scanner) = (open()?, Scanner::new(&landmarker));
+        let (mut frames, mut scanner) = (feed.frames()?, Scanner::new(&landmarker));
         while let Some(frame) = times.of("read_frame", || frames.next()).transpose()? {
             times.of("guide_frame", || {
                 let face = follower.follow(&landmarker, &frame);
@@ -76,7 +79,9 @@ impl Args {
         }
         let (folder, rehearsals) =
             (tempfile::tempdir()?, [Rehearsal::new(&pack, 1)?, Rehearsal::new(&pack, 10)?]);
-        times.of("export", || export::save(folder.path(), &scan, &avatar, &mut stage))?;
+        times.of("export", || {
+            export::save(folder.path(), &scan, &avatar, &mut stage, export::Unit::M)
+        })?;
         for _ in 0..REPEATS {
             times.of("restyle", || studio.build(&fit, &Look::default(), Blending::Live))?;
             times.of("texture_10s_from_1min", || rehearsals[0].run())?;

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::capture::{self, bag};
+use crate::capture::{self, Recording};
 use crate::guide::{Guide, Head, Hint, Observation};
 use crate::landmarks::{Follower, Landmarker};
 
 /// Prints the advice for each frame of a recording, one JSON object a line.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A RealSense .bag file.
+    /// A RealSense .bag or .db3 file.
     recording: PathBuf,
 }
 
@@ -26,7 +26,7 @@ struct Line {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let frames = capture::read_ahead(bag::Reader::open(&self.recording)?);
+        let frames = capture::read_ahead(Recording::open(&self.recording)?);
         let landmarker = Landmarker::load(&super::open_pack()?)?;
         let (mut follower, mut guide) = (Follower::default(), Guide::default());
         for (index, frame) in frames.enumerate() {

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use anyhow::Context;
 use serde::Serialize;
 
-use crate::capture::{Lens, bag};
+use crate::capture::{Lens, Recording};
 
 /// Describes a recording as JSON.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A RealSense .bag file.
+    /// A RealSense .bag or .db3 file.
     recording: PathBuf,
 }
 
@@ -36,7 +36,7 @@ struct Stream {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let mut reader = bag::Reader::open(&self.recording)?;
+        let mut reader = Recording::open(&self.recording)?;
         let calibration = reader.next().context("the recording has no frames")??.calibration;
         let pairs = reader.by_ref().try_fold(1, |pairs, frame| frame.map(|_| pairs + 1))?;
         let [depth_frames, colour_frames] = reader.pictures();

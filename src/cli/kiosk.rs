@@ -2,16 +2,17 @@
 
 use anyhow::anyhow;
 
-use super::source::SourceName;
+use super::source::{SOURCES, SourceName};
 use crate::gpu::Gpu;
 use crate::kiosk::{Kiosk, Setup};
+use crate::visits::Settings;
 
 /// Opens the booth. This is what runs when no command is given.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The demo visitor, or a RealSense .bag file.
-    #[arg(long, value_name = "demo[:NAME]|FILE", default_value = "demo")]
-    source: SourceName,
+    /// [default: a camera if there is one, and else the demo visitor]
+    #[arg(long, value_name = SOURCES)]
+    source: Option<SourceName>,
     /// Opens a window instead of filling the screen.
     #[arg(long)]
     windowed: bool,
@@ -19,11 +20,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let setup = Setup {
-            open: self.source.opener()?,
-            pack: super::open_pack()?,
-            data: super::data_folder(),
+        let data = super::data_folder();
+        let settings = Settings::load(&data)?;
+        let source = self.source.unwrap_or_else(|| SourceName::usual(&settings));
+        let caption = match &source {
+            SourceName::Camera(_) => None,
+            SourceName::Demo(_) => Some("visit.demo"),
+            SourceName::Recording(_) => Some("visit.recording"),
         };
+        let feed = source.open(&settings)?;
+        let setup = Setup { feed, caption, pack: super::open_pack()?, data, settings };
         let viewport = egui::ViewportBuilder::default()
             .with_inner_size([1280.0, 720.0])
             .with_fullscreen(!self.windowed);

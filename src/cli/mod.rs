@@ -5,6 +5,7 @@ mod animate;
 mod assets;
 mod avatar;
 mod bench;
+mod doctor;
 mod hints;
 mod inspect;
 mod kiosk;
@@ -13,6 +14,7 @@ mod record;
 mod render;
 mod scan;
 mod source;
+mod visits;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -49,7 +51,10 @@ enum Command {
     Animate(animate::Args),
     Record(record::Args),
     Inspect(inspect::Args),
+    Doctor(doctor::Args),
     Bench(bench::Args),
+    #[command(subcommand)]
+    Visits(visits::Args),
     #[command(subcommand)]
     Assets(assets::Args),
 }
@@ -67,7 +72,9 @@ pub fn main() -> ExitCode {
         Command::Animate(args) => args.run(),
         Command::Record(args) => args.run(),
         Command::Inspect(args) => args.run(),
+        Command::Doctor(args) => args.run(),
         Command::Bench(args) => args.run(),
+        Command::Visits(args) => args.run(),
         Command::Assets(args) => args.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

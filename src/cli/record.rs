@@ -2,11 +2,16 @@
 
 use std::io::BufWriter;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::source::SourceName;
-use crate::capture::{self, bag};
+use super::source::{SOURCES, SourceName};
+use crate::capture::camera::Trouble;
+use crate::capture::{CaptureError, bag};
+use crate::visits::Settings;
 
 /// Saves what a source sees as a .bag file that librealsense can play.
 #[derive(clap::Args)]
@@ -14,9 +19,10 @@ pub struct Args {
     /// The .bag file to write. It must not exist yet.
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
-    #[arg(long, value_name = "demo[:NAME]|FILE", default_value = "demo")]
-    source: SourceName,
-    /// Stops after this long, if the source has not ended by then.
+    /// [default: a camera if there is one, and else the demo visitor]
+    #[arg(long, value_name = SOURCES)]
+    source: Option<SourceName>,
+    /// Stops after this long, if the source has not ended by then. Ctrl-C stops it too.
     #[arg(long, value_name = "S", value_parser = super::seconds)]
     seconds: Option<f64>,
 }
@@ -25,18 +31,28 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let limit_s = self.seconds.unwrap_or(f64::INFINITY);
         ensure!(limit_s > 0.0, "--seconds must be more than zero");
-        let frames = capture::read_ahead(self.source.opener()?()?);
+        let settings = Settings::load(&super::data_folder())?;
+        let feed = self.source.unwrap_or_else(|| SourceName::usual(&settings)).open(&settings)?;
+        let mut frames = feed
+            .frames()?
+            .skip_while(|frame| matches!(frame, Err(CaptureError::Camera(Trouble::Starting))));
+        let first = frames.next().context("the source has no frames")??;
+
+        let is_stopped = Arc::new(AtomicBool::new(false));
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register(signal, is_stopped.clone())?;
+        }
         super::make_parent(&self.out)?;
         // A recording of a person cannot be made again, so none is ever overwritten.
         let mut writer = bag::Writer::new(BufWriter::new(fs_err::File::create_new(&self.out)?))?;
-        for frame in super::counted(frames, "recording") {
-            let frame = frame?;
-            if frame.time_s >= limit_s {
-                break;
-            }
-            writer.write(&frame)?;
-        }
+        let outcome = super::counted([Ok(first)].into_iter().chain(frames), "recording")
+            .take_while(|frame| {
+                !is_stopped.load(Ordering::Relaxed)
+                    && !frame.as_ref().is_ok_and(|frame| frame.time_s >= limit_s)
+            })
+            .try_for_each(|frame| anyhow::Ok(writer.write(&frame?)?));
+        // What came before a lost camera is still a whole file.
         writer.finish()?.into_inner().map_err(std::io::IntoInnerError::into_error)?;
-        Ok(())
+        outcome
     }
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::capture::{self, bag};
+use crate::capture::{self, Recording};
 use crate::landmarks::Landmarker;
 use crate::scan::{FaceScan, Outcome, Scanner};
 
 /// Scans the face in a recording: face.obj, face.mtl, face.png, landmarks.json and report.json.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A RealSense .bag file.
+    /// A RealSense .bag or .db3 file.
     #[arg(value_name = "REC")]
     recording: PathBuf,
     /// The folder to write into.
@@ -25,7 +25,7 @@ impl Args {
 
 /// Scans a recording, and leaves the report in `folder` whether or not the scan is refused.
 pub fn scan(recording: &Path, folder: &Path) -> anyhow::Result<FaceScan> {
-    let frames = capture::read_ahead(bag::Reader::open(recording)?);
+    let frames = capture::read_ahead(Recording::open(recording)?);
     let landmarker = Landmarker::load(&super::open_pack()?)?;
     let mut scanner = Scanner::new(&landmarker);
     for frame in super::counted(frames, "scanning") {

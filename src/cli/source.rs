@@ -1,40 +1,55 @@
 //! Chooses where frames come from.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 
-use crate::capture::{Opener, bag};
+use crate::capture::camera::{Camera, Setup, usb};
+use crate::capture::{Feed, Recording};
 use crate::character::Character;
 use crate::demo::{self, Appearance, Visitor};
+use crate::visits::Settings;
+
+pub const SOURCES: &str = "camera[:SERIAL]|demo[:NAME]|FILE";
 
 #[derive(Clone)]
 pub enum SourceName {
-    Camera,
+    Camera(Option<String>),
     Demo(Option<String>),
     Recording(PathBuf),
 }
 
 impl From<OsString> for SourceName {
     fn from(name: OsString) -> Self {
-        match name.to_str() {
-            Some("camera") => Self::Camera,
-            Some("demo") => Self::Demo(None),
-            Some(text) if text.starts_with("demo:") => {
-                Self::Demo(Some(text["demo:".len()..].into()))
-            }
+        let text = name.to_str().unwrap_or_default();
+        match text.split_once(':').map_or((text, None), |(kind, which)| (kind, Some(which.into())))
+        {
+            ("camera", serial) => Self::Camera(serial),
+            ("demo", visitor) => Self::Demo(visitor),
             _ => Self::Recording(name.into()),
         }
     }
 }
 
 impl SourceName {
-    /// Fails here, and not later, if the source has no first frame.
-    pub fn opener(self) -> anyhow::Result<Opener> {
+    /// A camera if one is plugged in or the settings name one, and else the demo visitor.
+    pub fn usual(settings: &Settings) -> Self {
+        match settings.camera.serial.is_some() || !usb::plugged(Path::new("/")).is_empty() {
+            true => Self::Camera(None),
+            false => Self::Demo(None),
+        }
+    }
+
+    /// A recording fails here, and not later, if it has no first frame.
+    pub fn open(self, settings: &Settings) -> anyhow::Result<Feed> {
         match self {
-            Self::Camera => {
-                bail!("this release cannot drive a live camera; use `--source demo` or a .bag file")
+            Self::Camera(serial) => {
+                let usual = settings.camera.setup();
+                Ok(Feed::Live(Camera::start(Setup {
+                    serial: serial.or(usual.serial.clone()),
+                    ..usual
+                })))
             }
             Self::Demo(name) => {
                 let all = Appearance::all();
@@ -45,11 +60,13 @@ impl SourceName {
                     bail!("there is no such demo visitor; the choices are: {}", names.join(", "))
                 };
                 let visitor = Visitor::new(&Character::load(&super::open_pack()?)?, appearance)?;
-                Ok(Box::new(move || Ok(Box::new(demo::film(visitor.clone(), demo::visit())))))
+                Ok(Feed::Played(Box::new(move || {
+                    Ok(Box::new(demo::film(visitor.clone(), demo::visit())))
+                })))
             }
             Self::Recording(path) => {
-                bag::Reader::open(&path)?.next().transpose()?;
-                Ok(Box::new(move || Ok(Box::new(bag::Reader::open(&path)?))))
+                Recording::open(&path)?.next().transpose()?;
+                Ok(Feed::Played(Box::new(move || Ok(Box::new(Recording::open(&path)?)))))
             }
         }
     }

@@ -1,13 +1,14 @@
 //! An avatar's folder: its meshes and portrait for other programs, and what it takes to make it again.
 
 mod clip;
+mod glb;
 mod plot;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::UVec2;
+use glam::{Affine3A, UVec2, Vec3};
 use image::buffer::ConvertBuffer;
 use image::{RgbImage, RgbaImage};
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,7 @@ const MANIFEST_FILE: &str = "avatar.json";
 /// The avatar is made again from this, so that a later release can make it better.
 const SCAN_FOLDER: &str = "scan";
 const FORMAT_VERSION: u32 = 1;
+pub const PORTRAIT_FILE: &str = "portrait.png";
 const PORTRAIT_SIZE: UVec2 = UVec2::new(768, 960);
 
 #[derive(Debug, thiserror::Error)]
@@ -56,27 +58,69 @@ struct Manifest {
     look: Look,
 }
 
-/// Writes a baked avatar's folder. `avatar.json` comes last, so a folder that has one is whole.
+/// The unit of length in an OBJ file, which has no way to state it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Unit {
+    #[default]
+    M,
+    Cm,
+    Mm,
+    In,
+}
+
+impl Unit {
+    fn per_metre(self) -> f32 {
+        match self {
+            Self::M => 1.0,
+            Self::Cm => 100.0,
+            Self::Mm => 1000.0,
+            Self::In => 1000.0 / 25.4,
+        }
+    }
+}
+
+/// Writes all of a baked avatar's folder.
 pub fn save(
     folder: &Path,
     scan: &FaceScan,
     avatar: &Arc<Avatar>,
     stage: &mut Stage,
+    unit: Unit,
 ) -> Result<(), ExportError> {
     fs_err::create_dir_all(folder)?;
-    let standing = Performance::at(avatar.clone(), 0.0);
-    let (portrait, (meshes, scan)) = rayon::join(
-        || {
-            save_picture(
-                &folder.join("portrait.png"),
-                &stage.photograph(&standing, Shot::FACE, PORTRAIT_SIZE)?,
-            )
-        },
-        || rayon::join(|| save_meshes(folder, &standing), || scan.save(&folder.join(SCAN_FOLDER))),
+    let (essentials, meshes) = rayon::join(
+        || save_scan_and_portrait(folder, scan, avatar, stage),
+        || save_meshes(folder, scan, avatar, unit),
     );
-    portrait?;
-    meshes?;
-    scan?;
+    essentials.and(meshes)?;
+    save_look(folder, avatar)
+}
+
+/// Writes only the portrait, and what [`load`] needs.
+pub fn save_essentials(
+    folder: &Path,
+    scan: &FaceScan,
+    avatar: &Arc<Avatar>,
+    stage: &mut Stage,
+) -> Result<(), ExportError> {
+    save_scan_and_portrait(folder, scan, avatar, stage)?;
+    save_look(folder, avatar)
+}
+
+fn save_scan_and_portrait(
+    folder: &Path,
+    scan: &FaceScan,
+    avatar: &Arc<Avatar>,
+    stage: &mut Stage,
+) -> Result<(), ExportError> {
+    let portrait =
+        stage.photograph(&Performance::at(avatar.clone(), 0.0), Shot::FACE, PORTRAIT_SIZE)?;
+    save_picture(&folder.join(PORTRAIT_FILE), &portrait)?;
+    Ok(scan.save(&folder.join(SCAN_FOLDER))?)
+}
+
+/// It comes last, so a folder that has it is whole.
+fn save_look(folder: &Path, avatar: &Avatar) -> Result<(), ExportError> {
     Ok(json::write(
         &folder.join(MANIFEST_FILE),
         &Manifest { version: FORMAT_VERSION, look: avatar.look.clone() },
@@ -96,17 +140,31 @@ pub fn save_picture(path: &Path, picture: &RgbaImage) -> Result<(), ExportError>
 }
 
 /// The head's textures are among the whole avatar's, so the two files share them.
-fn save_meshes(folder: &Path, standing: &Performance) -> Result<(), obj::ObjError> {
-    let avatar = standing.avatar();
-    let in_scans_frame = |mut surface: Surface| {
-        surface.mesh.transform(avatar.model_from_face.inverse());
+fn save_meshes(
+    folder: &Path,
+    scan: &FaceScan,
+    avatar: &Arc<Avatar>,
+    unit: Unit,
+) -> Result<(), ExportError> {
+    let placed = |mut surface: Surface, new_from_old: Affine3A| {
+        surface.mesh.transform(Affine3A::from_scale(Vec3::splat(unit.per_metre())) * new_from_old);
         surface
     };
-    let head = avatar
-        .parts
-        .iter()
-        .filter(|part| part.of_head)
-        .map(|part| in_scans_frame(part.surface.clone()));
-    obj::write_without_textures(&folder.join("head.obj"), &head.collect::<Vec<_>>())?;
-    obj::write(&folder.join("avatar.obj"), &standing.surfaces())
+    let head = avatar.parts.iter().filter(|part| part.of_head);
+    let head = Vec::from_iter(
+        head.map(|part| placed(part.surface.clone(), avatar.model_from_face.inverse())),
+    );
+    let whole = Performance::at(avatar.clone(), 0.0).surfaces().into_iter();
+    let whole = Vec::from_iter(whole.map(|surface| placed(surface, Affine3A::IDENTITY)));
+    let (head, whole) = rayon::join(
+        || obj::write_without_textures(&folder.join("head.obj"), &head),
+        || obj::write(&folder.join("avatar.obj"), &whole),
+    );
+    head?;
+    whole?;
+    // The scan in its own folder stays in metres, to be read again.
+    if unit != Unit::M {
+        obj::write(&folder.join("face.obj"), &[placed(scan.surface.clone(), Affine3A::IDENTITY)])?;
+    }
+    Ok(glb::write(&folder.join("avatar.glb"), avatar)?)
 }

@@ -3,14 +3,11 @@
 use glam::{UVec2, Vec2, Vec3};
 use serde::Serialize;
 
-use crate::capture::Frame;
+use crate::capture::{Frame, models};
 use crate::landmarks::{Angles, Face, index};
 use crate::mesh::{centroid, colour, quantile};
 
-/// Where each model measures a face best: just beyond the nearest that it can see.
-const BEST_DISTANCES_M: [(&str, f32); 4] =
-    [("D405", 0.3), ("D415", 0.52), ("D435", 0.42), ("D455", 0.5)];
-/// For other cameras: the share of the picture's shorter side that a face should fill.
+/// For a camera of no known model: the share of the picture's shorter side that a face should fill.
 const BEST_FACE_HEIGHT: f32 = 0.55;
 const USUAL_FACE_HEIGHT_M: f32 = 0.18;
 /// The middle of a head is this far behind its nose tip. Turning does not move it.
@@ -74,10 +71,9 @@ impl Observation {
 
 fn distance_ratio(frame: &Frame, face: &Face) -> f32 {
     let calibration = &frame.calibration;
-    let known = BEST_DISTANCES_M.iter().find(|(model, _)| calibration.device.contains(model));
     let lens = &calibration.colour;
     let by_size_m =
         USUAL_FACE_HEIGHT_M * lens.focal_px.y / (BEST_FACE_HEIGHT * lens.size.min_element() as f32);
     let nose_m = centroid([index::NOSE_TIP, index::UNDER_NOSE].map(|mark| face.points[mark]));
-    nose_m.z / known.map_or(by_size_m, |(_, best_m)| *best_m)
+    nose_m.z / models::of(&calibration.device).map_or(by_size_m, |model| model.best_distance_m)
 }

@@ -7,16 +7,29 @@ use egui::{
 };
 
 use super::theme;
-use super::words::Sign;
 use crate::capture::Frame;
-use crate::demo;
+
+const BADGE: f32 = 48.0;
+/// Where on the rim a sign goes that has no direction.
+const CORNER: Vec2 = Vec2::splat(std::f32::consts::FRAC_1_SQRT_2);
+
+/// Drawn on the mirror, so that nobody has to read or to work out their own left.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sign {
+    /// A direction on the screen.
+    Arrow(Vec2),
+    Outward,
+    Inward,
+    Tick,
+    Symbol(&'static str),
+    Number(u32),
+}
 
 /// The middle square of a frame, mirrored.
 pub struct Preview {
     picture: ColorImage,
     /// Scanned skin: its place in the square, from 0 to 1, and how well it is measured.
     covered: Vec<(Vec2, f32)>,
-    is_demo: bool,
 }
 
 impl Preview {
@@ -36,7 +49,6 @@ impl Preview {
         Self {
             picture: ColorImage::new([side as usize; 2], pixels.collect()),
             covered: covered.collect(),
-            is_demo: frame.calibration.device == demo::DEVICE,
         }
     }
 }
@@ -45,31 +57,24 @@ impl Preview {
 pub struct Mirror {
     texture: Option<TextureHandle>,
     covered: Vec<(Vec2, f32)>,
-    is_demo: bool,
 }
 
 impl Mirror {
-    pub fn set(&mut self, context: &Context, Preview { picture, covered, is_demo }: Preview) {
+    pub fn set(&mut self, context: &Context, Preview { picture, covered }: Preview) {
         match &mut self.texture {
             Some(texture) => texture.set(picture, Default::default()),
             None => {
                 self.texture = Some(context.load_texture("mirror", picture, Default::default()))
             }
         }
-        (self.covered, self.is_demo) = (covered, is_demo);
-    }
-
-    /// What the pictures are, as none is from a live camera.
-    pub fn caption(&self) -> Option<&'static str> {
-        let caption =
-            if self.is_demo { "Demo visitor: simulated, no camera" } else { "Playing a recording" };
-        self.texture.as_ref().map(|_| caption)
+        self.covered = covered;
     }
 
     /// Draws it in `square`, inside a ring that is `done` of the way round.
     pub fn show(&self, ui: &Ui, square: Rect, done: f32, sign: Sign) {
         const RING: f32 = 10.0;
         let (painter, centre, radius) = (ui.painter(), square.center(), square.width() / 2.0);
+        painter.circle_filled(centre, radius, theme::RAISED);
         if let Some(texture) = &self.texture {
             let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
             let round = egui::epaint::RectShape::filled(square, radius, Color32::WHITE);
@@ -97,13 +102,16 @@ impl Mirror {
         let at_rim = |side: Vec2| centre + side * (radius + RING);
         let sides = [Vec2::LEFT, Vec2::RIGHT];
         match sign {
-            Sign::None => {}
+            Sign::Symbol(symbol) => lettered(painter, at_rim(CORNER), BADGE, symbol),
+            Sign::Number(number) => {
+                lettered(painter, at_rim(0.9 * CORNER), 2.0 * BADGE, &number.to_string())
+            }
             Sign::Arrow(way) => arrow(painter, at_rim(way), way),
             Sign::Outward => sides.into_iter().for_each(|side| arrow(painter, at_rim(side), side)),
             Sign::Inward => sides.into_iter().for_each(|side| arrow(painter, at_rim(side), -side)),
             Sign::Tick => {
                 let tick = [vec2(-16.0, 1.0), vec2(-5.0, 12.0), vec2(16.0, -12.0)];
-                badge(painter, at_rim(vec2(0.707, 0.707)), theme::GO, tick);
+                badge(painter, at_rim(CORNER), theme::GO, tick);
             }
         }
     }
@@ -118,17 +126,29 @@ fn arrow(painter: &Painter, at: Pos2, way: Vec2) {
     );
 }
 
+fn lettered(painter: &Painter, at: Pos2, radius: f32, text: &str) {
+    painter.circle(at, radius, theme::NOTICE, Stroke::new(4.0, theme::BACKGROUND));
+    painter.text(
+        at,
+        egui::Align2::CENTER_CENTER,
+        text,
+        egui::FontId::proportional(1.2 * radius),
+        theme::BACKGROUND,
+    );
+}
+
 fn badge(painter: &Painter, at: Pos2, colour: Color32, stroke: [Vec2; 3]) {
-    painter.circle(at, 34.0, colour, Stroke::new(4.0, theme::BACKGROUND));
+    painter.circle(at, BADGE, colour, Stroke::new(4.0, theme::BACKGROUND));
     painter.add(Shape::line(
-        stroke.map(|offset| at + offset).to_vec(),
-        Stroke::new(7.0, theme::BACKGROUND),
+        stroke.map(|offset| at + 1.4 * offset).to_vec(),
+        Stroke::new(9.0, theme::BACKGROUND),
     ));
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::demo;
 
     #[test]
     fn picture_and_coverage_are_mirrored_alike() {

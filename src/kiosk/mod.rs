@@ -1,44 +1,78 @@
-//! The booth: a visit's state machine, the thread that does its work, and its screens.
+//! The booth: a visit's state machine, the threads that do its work, and its screens.
 
+mod atelier;
+mod cards;
+mod desk;
+mod eye;
 mod flow;
 mod mirror;
+mod news;
+mod operator;
 mod panel;
 mod screens;
 mod showcase;
+mod switch;
 #[cfg(test)]
 mod tests;
 mod theme;
-mod words;
-mod worker;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
 
 use eframe::egui_wgpu::Renderer;
 use egui::mutex::RwLock;
 
-use self::flow::Step;
+use self::atelier::Job;
+use self::desk::Reply;
+use self::eye::Duty;
+use self::flow::{Event, Flow, Step, Watch};
 use self::mirror::Mirror;
+use self::news::{News, Post, Worker};
+use self::operator::Operator;
 use self::panel::Panel;
 use self::showcase::Showcase;
-use self::worker::{News, Request, Worker};
-use crate::capture::Opener;
+use self::switch::Switch;
+use crate::avatar::Blending;
+use crate::capture::Feed;
 use crate::gpu::Gpu;
 use crate::pack::Pack;
+use crate::visits::Settings;
+use crate::words::Language;
+
+/// Time-outs are noticed this often, when nothing else wakes the screen.
+const TICK: Duration = Duration::from_millis(100);
 
 pub struct Setup {
-    pub open: Opener,
+    pub feed: Feed,
+    /// The key of the words that say what the pictures are, unless they are a camera's.
+    pub caption: Option<&'static str>,
     pub pack: Pack,
-    /// The operator's folder. Each export makes a folder in its `exports`.
     pub data: PathBuf,
+    pub settings: Settings,
 }
 
 pub struct Kiosk {
-    step: Step,
-    worker: Worker,
+    flow: Flow,
+    data: PathBuf,
+    settings: Settings,
+    caption: Option<&'static str>,
+    /// This visitor's.
+    language: Language,
+    link: Option<String>,
+    /// Why the camera gives no frames.
+    trouble: Option<String>,
     mirror: Mirror,
     showcase: Showcase,
     panel: Panel,
+    operator: Option<Operator>,
+    switch: Switch,
+    duty: Duty,
+    eye: Worker<Duty>,
+    atelier: Worker<Job>,
+    post: Post,
+    news: Receiver<News>,
 }
 
 impl Kiosk {
@@ -50,44 +84,140 @@ impl Kiosk {
         setup: Setup,
     ) -> Self {
         theme::apply(context);
-        let context = context.clone();
+        let (Setup { feed, caption, pack, data, settings }, (post, news)) =
+            (setup, Post::to(context));
+        let shared = (pack.clone(), post.clone());
+        let eye = Worker::spawn(move |duties| eye::run(&feed, &shared.0, &shared.1, &duties));
+        let own = (gpu.clone(), data.clone(), settings.clone(), post.clone());
+        let atelier =
+            Worker::spawn(move |jobs| atelier::run(&own.0, &pack, own.1, own.2, &own.3, &jobs));
         Self {
-            step: Step::default(),
-            worker: Worker::spawn(gpu.clone(), setup, move || context.request_repaint()),
+            flow: Flow::default(),
+            language: settings.language,
+            data,
+            settings,
+            caption,
+            link: None,
+            trouble: None,
             mirror: Mirror::default(),
             showcase: Showcase::new(gpu, renderer),
             panel: Panel::default(),
+            operator: None,
+            switch: Switch::default(),
+            duty: Duty::default(),
+            eye,
+            atelier,
+            post,
+            news,
         }
     }
 
     fn show(&mut self, ui: &mut egui::Ui) {
-        for news in self.worker.news() {
-            match news {
-                News::Picture(preview) => self.mirror.set(ui.ctx(), preview),
-                News::Avatar(avatar) => {
-                    if self.step == Step::Building {
-                        self.panel.begin(avatar.look.clone());
-                    }
-                    self.showcase.present(avatar);
+        // Whoever started the booth can start it again, and nothing in here can.
+        assert!(!self.eye.has_died() && !self.atelier.has_died(), "a thread of the booth has died");
+        let before = self.flow.step.clone();
+        self.flow.starts_by_itself = self.settings.start_by_itself;
+        self.flow.tick(ui.input(|input| input.time));
+        if ui.input(|input| input.pointer.any_down() || !input.keys_down.is_empty()) {
+            self.flow.touch();
+        }
+        while let Ok(news) = self.news.try_recv() {
+            self.hear(news);
+        }
+        self.follow(&before, ui.ctx());
+
+        let (before, wish) = (self.flow.step.clone(), self.panel.wish());
+        let pressed = screens::show(ui, self);
+        if self.panel.wish() != wish {
+            let (look, blending) = self.panel.wish();
+            self.atelier.ask(Job::Restyle(look, blending));
+        }
+        self.operator
+            .iter_mut()
+            .flat_map(Operator::requests)
+            .for_each(|request| self.atelier.ask(Job::Desk(request)));
+        if let Some(action) = pressed {
+            self.flow.press(action);
+            ui.ctx().request_repaint();
+        }
+        self.follow(&before, ui.ctx());
+        ui.ctx().request_repaint_after(TICK);
+    }
+
+    fn hear(&mut self, news: News) {
+        let is_awaited = |take: u64| take == self.flow.take && self.flow.step.holds_a_face();
+        match news {
+            News::Event(take, event) if take.is_none_or(|take| take == self.flow.take) => {
+                match &event {
+                    Event::CameraLost(reason) => self.trouble = Some(reason.clone()),
+                    Event::CameraBack => self.trouble = None,
+                    _ => {}
                 }
-                News::Repertoire(names) => self.panel.repertoire = names,
-                News::Event(event) => self.step.hear(event),
+                self.flow.hear(event);
             }
+            News::Scan(take, taken) if is_awaited(take) => {
+                self.atelier.ask(Job::Build(take, taken))
+            }
+            News::Avatar(take, avatar) if is_awaited(take) => {
+                if self.flow.step == Step::Building {
+                    self.panel.begin(avatar.look.clone());
+                }
+                self.showcase.present(avatar);
+                self.flow.hear(Event::Built);
+            }
+            News::Event(..) | News::Scan(..) | News::Avatar(..) => {}
+            News::Host(avatar) => self.showcase.engage(avatar),
+            News::Repertoire(names) => self.panel.repertoire = names,
+            News::Link(link) => self.link = link,
+            News::Desk(Reply::Settings(settings)) => self.settings = settings,
+            News::Desk(reply) => self
+                .operator
+                .iter_mut()
+                .zip([reply])
+                .for_each(|(operator, reply)| operator.hear(reply)),
         }
-        if !matches!(self.step, Step::Building | Step::Showing(_)) {
-            self.showcase.clear();
+    }
+
+    /// Brings everything into line with the step.
+    fn follow(&mut self, before: &Step, context: &egui::Context) {
+        let step = &self.flow.step;
+        for order in std::mem::take(&mut self.flow.orders) {
+            let mut terms = self.settings.clone();
+            terms.language = self.language;
+            self.atelier.ask(Job::Do(order, terms));
         }
-        let before = self.panel.wish();
-        let pressed =
-            screens::show(ui, &self.step, &self.mirror, &mut self.showcase, &mut self.panel);
-        let (look, blending) = self.panel.wish();
-        if (&look, blending) != (&before.0, before.1) {
-            self.step.restyle();
-            self.worker.ask(Request::Restyle(look, blending));
+        let records_in = self.settings.keep_recordings.then(|| self.data.clone());
+        let duty = Duty { take: self.flow.take, watch: step.watch(), records_in };
+        if duty != self.duty {
+            self.eye.ask(duty.clone());
+            self.duty = duty;
         }
-        if let Some(action) = pressed.filter(|action| self.step.allows(*action)) {
-            self.step.take(action);
-            self.worker.ask(Request::Act(action));
+        match (step.watch(), self.post.take_preview()) {
+            (Watch::Nothing | Watch::Presence, _) => self.mirror = Mirror::default(),
+            (_, Some((take, preview))) if take == self.flow.take => {
+                self.mirror.set(context, preview)
+            }
+            _ => {}
+        }
+        if !step.holds_a_face() && (before.holds_a_face() || self.showcase.has_visitor()) {
+            self.showcase.dismiss();
+            self.atelier.ask(Job::Forget);
+        }
+        match (before, step) {
+            (Step::Operator, Step::Operator) | (Step::Attract, Step::Attract) => {}
+            (_, Step::Operator) => {
+                self.operator = Some(Operator::knock());
+                self.panel.begin(atelier::host_look());
+            }
+            (_, Step::Attract) => {
+                if self.operator.take().is_some() {
+                    self.showcase.dismiss();
+                    self.atelier.ask(Job::Restyle(atelier::host_look(), Blending::Baked));
+                }
+                (self.language, self.link, self.switch) =
+                    (self.settings.language, None, Switch::default());
+            }
+            _ => {}
         }
     }
 }

@@ -1,112 +1,149 @@
 //! The panel in which visitors choose their look and adjust their face.
 
-use egui::{Button, Rect, RichText, ScrollArea, Slider, Ui, UiBuilder, vec2};
+use egui::{ScrollArea, Ui};
 
+use super::showcase::Showcase;
 use super::theme;
 use crate::avatar::{Blending, Look};
-use crate::character::adjustments::{Adjustments, CONTROLS, Group};
+use crate::character::adjustments::{CONTROLS, Group};
 use crate::character::wardrobe::WARDROBE;
+use crate::words::Language;
 
-pub const WIDTH: f32 = 430.0;
-const TABS: [(&str, Option<Group>); 5] = [
-    ("Look", None),
-    ("Body", Some(Group::Body)),
-    ("Face", Some(Group::Face)),
-    ("Colour", Some(Group::Colour)),
-    ("Fit", Some(Group::Fit)),
+const TABS: [(Tab, &str); 4] = [
+    (Tab::Hair, "tab.hair"),
+    (Tab::Outfit, "tab.outfit"),
+    (Tab::Show, "tab.show"),
+    (Tab::More, "tab.more"),
 ];
+const GROUPS: [(Group, &str); 4] = [
+    (Group::Body, "tab.body"),
+    (Group::Face, "tab.face"),
+    (Group::Colour, "tab.colour"),
+    (Group::Fit, "tab.fit"),
+];
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Hair,
+    Outfit,
+    Show,
+    More,
+}
 
 #[derive(Default)]
 pub struct Panel {
-    pub is_open: bool,
     pub look: Look,
     /// The names of the shows, and of the styles of mocap.
     pub repertoire: [Vec<String>; 2],
-    /// The sliders that are shown, or none for the wardrobe.
-    group: Option<Group>,
+    tab: Tab,
+    /// Which of [`GROUPS`] has its sliders shown.
+    group: usize,
 }
 
 impl Panel {
     pub fn begin(&mut self, look: Look) {
-        (self.look, self.is_open, self.group) = (look, false, None);
+        (self.look, self.tab, self.group) = (look, Tab::default(), 0);
     }
 
     /// The avatar that it asks for.
     pub fn wish(&self) -> (Look, Blending) {
-        (self.look.clone(), if self.is_open { Blending::Live } else { Blending::Baked })
+        (self.look.clone(), if self.tab == Tab::More { Blending::Live } else { Blending::Baked })
     }
 
-    /// While it is open: whether its choices show best on the whole body.
-    pub fn is_about_body(&self) -> Option<bool> {
-        self.is_open.then_some(matches!(self.group, None | Some(Group::Body)))
+    /// The next hair and the next outfit. The racks differ in length, so every pair comes round.
+    pub fn next_look(&mut self) {
+        for (chosen, names) in [
+            (&mut self.look.hair, WARDROBE.hair.names()),
+            (&mut self.look.outfit, WARDROBE.outfit.names()),
+        ] {
+            let next = names.iter().position(|name| name == chosen).map_or(0, |index| index + 1);
+            chosen.clone_from(&names[next % names.len()]);
+        }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, area: Rect) {
-        ui.scope_builder(UiBuilder::new().max_rect(area.shrink(18.0)), |ui| {
-            let spacing = ui.spacing_mut();
-            (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 8.0), vec2(12.0, 8.0));
-            ui.horizontal(|ui| {
-                for (label, group) in TABS {
-                    if chip(ui, label, self.group == group) {
-                        self.group = group;
-                    }
+    pub fn show(&mut self, ui: &mut Ui, language: Language, showcase: &mut Showcase) {
+        let before = (self.tab, self.group, self.look.hair.clone(), self.look.hair_colour.clone());
+        ui.columns(TABS.len(), |columns| {
+            for (ui, (tab, key)) in columns.iter_mut().zip(TABS) {
+                if ui
+                    .vertical_centered_justified(|ui| {
+                        theme::tab(ui, language.say(key), tab == self.tab)
+                    })
+                    .inner
+                {
+                    self.tab = tab;
                 }
-            });
-            ui.separator();
-            ScrollArea::vertical().show(ui, |ui| match self.group {
-                Some(group) => sliders(ui, group, &mut self.look.adjustments),
-                None => {
-                    choice(ui, "Hair", &WARDROBE.hair.names(), &mut self.look.hair);
-                    choice(
-                        ui,
-                        "Hair colour",
-                        &WARDROBE.hair_colour.names(),
-                        &mut self.look.hair_colour,
-                    );
-                    choice(ui, "Outfit", &WARDROBE.outfit.names(), &mut self.look.outfit);
-                    choice(ui, "Accessory", &WARDROBE.accessory.names(), &mut self.look.accessory);
-                    choice(ui, "Show", &self.repertoire[0], &mut self.look.show);
-                    choice(ui, "Way of moving", &self.repertoire[1], &mut self.look.style);
-                }
-            });
+            }
         });
+        ScrollArea::vertical().id_salt((self.tab as u8, self.group)).auto_shrink(false).show(
+            ui,
+            |ui| {
+                ui.vertical(|ui| self.choices(ui, language));
+            },
+        );
+        if before != (self.tab, self.group, self.look.hair.clone(), self.look.hair_colour.clone()) {
+            showcase.choose_view(matches!(
+                (self.tab, self.group),
+                (Tab::Outfit | Tab::Show, _) | (Tab::More, 0)
+            ));
+        }
     }
-}
 
-fn choice(ui: &mut Ui, heading: &str, names: &[String], chosen: &mut String) {
-    if names.len() < 2 {
-        return;
+    fn choices(&mut self, ui: &mut Ui, language: Language) {
+        let look = &mut self.look;
+        let racks = match self.tab {
+            Tab::Hair => [
+                (&mut look.hair, WARDROBE.hair.names()),
+                (&mut look.hair_colour, WARDROBE.hair_colour.names()),
+            ],
+            Tab::Outfit => [
+                (&mut look.outfit, WARDROBE.outfit.names()),
+                (&mut look.accessory, WARDROBE.accessory.names()),
+            ],
+            Tab::Show => [
+                (&mut look.show, self.repertoire[0].clone()),
+                (&mut look.style, self.repertoire[1].clone()),
+            ],
+            Tab::More => return self.sliders(ui, language),
+        };
+        for (chosen, names) in racks.into_iter().filter(|(_, names)| names.len() > 1) {
+            ui.separator();
+            theme::choice(
+                ui,
+                chosen,
+                names.into_iter().map(|name| {
+                    let text = language.say(&format!("choice.{name}")).to_owned();
+                    (name, text)
+                }),
+            );
+        }
     }
-    ui.label(theme::remark(heading));
-    ui.horizontal_wrapped(|ui| {
-        for name in names {
-            if chip(ui, name, name == chosen) {
-                name.clone_into(chosen);
+
+    fn sliders(&mut self, ui: &mut Ui, language: Language) {
+        theme::choice(
+            ui,
+            &mut self.group,
+            GROUPS.map(|(_, key)| language.say(key)).into_iter().enumerate(),
+        );
+        let (controls, adjustments) = (
+            CONTROLS.iter().filter(|control| control.group == GROUPS[self.group].0),
+            &mut self.look.adjustments,
+        );
+        for control in controls.clone() {
+            let (mut value, [low, high]) = (adjustments.get(&control.name), control.range);
+            if theme::slider(
+                ui,
+                language.say(&format!("slider.{}", control.name)),
+                &mut value,
+                low..=high,
+                false,
+            ) {
+                adjustments.set(control, value);
             }
         }
-    });
-}
-
-fn sliders(ui: &mut Ui, group: Group, adjustments: &mut Adjustments) {
-    let controls = || CONTROLS.iter().filter(|control| control.group == group);
-    ui.spacing_mut().slider_width = 190.0;
-    ui.spacing_mut().interact_size.y = 44.0;
-    for control in controls() {
-        let (mut value, [low, high]) = (adjustments.get(&control.name), control.range);
-        let slider = Slider::new(&mut value, low..=high).show_value(false).trailing_fill(true);
-        if ui.add(slider.text(theme::remark(&control.label).size(18.0))).changed() {
-            adjustments.set(control, value);
+        if theme::chip(ui, language.say("button.reset"), false) {
+            controls.for_each(|control| adjustments.set(control, control.usual));
         }
     }
-    if chip(ui, "Put these back", false) {
-        controls().for_each(|control| adjustments.set(control, control.usual));
-    }
-}
-
-/// Returns whether it was pressed.
-fn chip(ui: &mut Ui, text: &str, chosen: bool) -> bool {
-    let (fill, ink) =
-        if chosen { (theme::TEXT, theme::BACKGROUND) } else { (theme::RAISED, theme::TEXT) };
-    let button = Button::new(RichText::new(text).size(20.0).color(ink)).selected(chosen);
-    ui.add(button.fill(fill).corner_radius(22.0).min_size(vec2(60.0, 44.0))).clicked()
 }

@@ -1,192 +1,226 @@
-//! Draws each step of a visit: one picture, one instruction, and the buttons that apply.
+//! Draws a step's card. The picture is beside the words on a wide screen, and above them on a tall one.
 
-use egui::{Align, Layout, Rect, RichText, Ui, UiBuilder, Vec2, pos2, vec2};
+use egui::{Align, Align2, Color32, FontId, Layout, Rect, RichText, Ui, Vec2, vec2};
+use qrcode::{EcLevel, QrCode};
 
-use super::flow::{Action, Export, Step};
-use super::mirror::Mirror;
-use super::panel::{self, Panel};
-use super::showcase::Showcase;
-use super::theme::{self, BUTTON_SIZE};
-use super::words::{self, Sign};
-use crate::guide::Hint;
+use super::Kiosk;
+use super::cards::{self, Card, Picture};
+use super::flow::{Action, Step};
+use super::switch::Stroke;
+use super::theme::{self, BUTTON_HEIGHT, GAP, MARGIN, within};
+use crate::words::Language;
 
-const MARGIN: f32 = 22.0;
-
-/// Where things go. They keep together in the middle of a tall screen.
-struct Places {
-    screen: Rect,
-    headline: Rect,
-    mirror: Rect,
-    remark: Rect,
-    buttons: Rect,
-}
+/// The least room for the words, across a wide screen or down a tall one.
+const WORDS: f32 = 560.0;
 
 /// Returns what was pressed.
-pub fn show(
-    ui: &mut Ui,
-    step: &Step,
-    mirror: &Mirror,
-    showcase: &mut Showcase,
-    panel: &mut Panel,
-) -> Option<Action> {
+pub fn show(ui: &mut Ui, kiosk: &mut Kiosk) -> Option<Action> {
     theme::fit_to_window(ui.ctx());
-    let places = Places::on(ui.max_rect());
-    ui.painter().rect_filled(places.screen, 0.0, theme::BACKGROUND);
-    let single = |ui: &mut Ui, text: &str, action: Action, primary: bool| {
-        let pressed =
-            within(ui, places.buttons, |ui| theme::button(ui, text, primary, step.allows(action)));
-        pressed.clicked().then_some(action)
+    let screen = ui.max_rect();
+    ui.painter().rect_filled(screen, 0.0, theme::BACKGROUND);
+    let (picture, words) = match screen.aspect_ratio() > 1.0 {
+        true => screen.split_left_right_at_x(screen.max.x - WORDS),
+        false => screen.split_top_bottom_at_y(screen.max.y - WORDS - 80.0),
     };
-    let pressed = match step {
-        Step::Opening => waiting(ui, &places, "One moment"),
-        Step::Building => waiting(ui, &places, "Making your character"),
-        Step::Positioning(hint) => {
-            guided(ui, &places, mirror, words::for_hint(*hint), f32::from(*hint == Hint::Ready));
-            text(
-                ui,
-                places.remark,
-                theme::remark("If you wear glasses, it works best without them"),
-            );
-            single(ui, "Start", Action::Start, true)
-        }
-        Step::Scanning { cue, done } => {
-            guided(ui, &places, mirror, words::for_cue(*cue), *done);
-            text(ui, places.remark, theme::remark(&format!("Scanning: {:.0}%", 100.0 * done)));
-            single(ui, "Cancel", Action::StartOver, false)
-        }
-        Step::Showing(export) => showing(ui, &places, step, export, showcase, panel),
-        Step::Refused(advice) => {
-            notice(ui, &places, "That scan did not work", &advice.join("\n"));
-            single(ui, "Try again", Action::StartOver, true)
-        }
-        Step::Failed(reason) => {
-            notice(ui, &places, "The booth has a problem", reason);
-            single(ui, "Try again", Action::StartOver, true)
-        }
-    };
-    if let Some(caption) = mirror.caption() {
-        let corner = UiBuilder::new().max_rect(places.screen.shrink2(vec2(12.0, 6.0)));
-        ui.scope_builder(corner, |ui| {
-            ui.label(RichText::new(caption).size(16.0).color(theme::NOTICE))
+    if let Some(mut operator) = kiosk.operator.take() {
+        let is_closed = operator.show(ui, kiosk, [picture, words]);
+        kiosk.operator = Some(operator);
+        return is_closed.then_some(Action::Done);
+    }
+
+    let card = cards::of(kiosk);
+    draw_picture(ui, kiosk, &card.picture, picture);
+    if let Some(key) = kiosk.caption {
+        let caption = RichText::new(kiosk.language.say(key)).size(17.0).color(theme::NOTICE);
+        within(ui, picture.shrink2(vec2(12.0, 6.0)), Align::Min, |ui| {
+            ui.label(caption.background_color(theme::BACKGROUND))
         });
+    }
+    let mut free = words.shrink(MARGIN);
+    let stroked = switch(ui, kiosk, &card, &mut free);
+    let pressed = buttons(ui, kiosk, &card, &mut free);
+    draw_words(ui, kiosk, &card, free);
+
+    let corner =
+        Rect::from_min_size(picture.left_bottom() + vec2(GAP, -GAP - 56.0), Vec2::splat(56.0));
+    let operates = kiosk.flow.allows(Action::Operate)
+        && within(ui, corner, Align::Min, |ui| theme::symbol_button(ui, "⚙", "Operator"));
+    pressed.or(stroked).or(operates.then_some(Action::Operate))
+}
+
+fn draw_picture(ui: &mut Ui, kiosk: &mut Kiosk, picture: &Picture, area: Rect) {
+    match *picture {
+        Picture::Host { is_close } => {
+            kiosk.showcase.choose_view(!is_close);
+            kiosk.showcase.show(ui, area);
+        }
+        Picture::Avatar => {
+            kiosk.showcase.show(ui, area);
+            kiosk.showcase.controls(ui, area, kiosk.language);
+        }
+        Picture::Mirror(sign, done) => {
+            let square =
+                Rect::from_center_size(area.center(), Vec2::splat(area.size().min_elem() - 150.0));
+            kiosk.mirror.show(ui, square, done, sign);
+        }
+        Picture::Symbol(symbol) => {
+            ui.painter().circle_filled(area.center(), 170.0, theme::RAISED);
+            ui.painter().text(
+                area.center(),
+                Align2::CENTER_CENTER,
+                symbol,
+                FontId::proportional(170.0),
+                theme::TEXT,
+            );
+        }
+    }
+}
+
+fn draw_words(ui: &mut Ui, kiosk: &mut Kiosk, card: &Card, mut area: Rect) {
+    let step = &kiosk.flow.step;
+    let is_full = matches!(step, Step::Consent | Step::Showing(_)) || kiosk.link.is_some();
+    if !is_full {
+        area.min.y += 0.16 * area.height();
+    }
+    within(ui, area, Align::Center, |ui| {
+        ui.label(theme::headline(&card.headline).size(if is_full { 40.0 } else { 52.0 }));
+        ui.add_space(GAP);
+        for (symbol, text) in &card.lines {
+            if symbol.is_empty() {
+                ui.label(theme::remark(text));
+                continue;
+            }
+            ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
+                ui.add_sized(
+                    [56.0, 40.0],
+                    egui::Label::new(RichText::new(*symbol).size(34.0).color(theme::GO)),
+                );
+                ui.add(egui::Label::new(theme::remark(text)).wrap());
+            });
+        }
+        if let Some(text) = &card.small_print {
+            ui.label(theme::remark(text).size(16.0));
+        }
+        match (step, &kiosk.link) {
+            (Step::Attract, _) => languages(ui, &mut kiosk.language),
+            (Step::Showing(_), _) => kiosk.panel.show(ui, kiosk.language, &mut kiosk.showcase),
+            (Step::Building | Step::Saving, _) => {
+                drop(ui.add(egui::Spinner::new().size(90.0).color(theme::GO)))
+            }
+            (Step::Kept(_), Some(link)) => qr_code(ui, link),
+            _ => {}
+        }
+    });
+}
+
+fn languages(ui: &mut Ui, chosen: &mut Language) {
+    ui.add_space(MARGIN);
+    let all = Vec::from_iter(Language::all());
+    for row in all.chunks(3) {
+        ui.columns(row.len(), |columns| {
+            for (ui, &language) in columns.iter_mut().zip(row) {
+                if ui
+                    .vertical_centered_justified(|ui| {
+                        theme::chip(ui, language.say("language.name"), language == *chosen)
+                    })
+                    .inner
+                {
+                    *chosen = language;
+                }
+            }
+        });
+    }
+}
+
+/// Takes its room from the bottom of `free`. The way onward has a row to itself, over the others.
+fn buttons(ui: &mut Ui, kiosk: &Kiosk, card: &Card, free: &mut Rect) -> Option<Action> {
+    let onward =
+        card.buttons.iter().take(1).filter(|(action, _)| *action != Action::Cancel).count();
+    let rows = match card.buttons.split_at(onward) {
+        ([_], [_]) => vec![card.buttons],
+        (onward, others) => vec![others, onward],
+    };
+    let mut pressed = None;
+    for row in rows.into_iter().filter(|row| !row.is_empty()) {
+        let size = vec2((free.width() + GAP) / row.len() as f32 - GAP, BUTTON_HEIGHT);
+        for (column, (action, key)) in row.iter().rev().enumerate() {
+            let place = Rect::from_min_size(
+                free.left_bottom() + vec2(column as f32 * (size.x + GAP), -size.y),
+                size,
+            );
+            let is_onward = onward == 1 && *action == card.buttons[0].0;
+            if theme::button(
+                ui,
+                place,
+                kiosk.language.say(key),
+                is_onward,
+                kiosk.flow.allows(*action),
+            ) {
+                pressed = Some(*action);
+            }
+        }
+        free.max.y -= size.y + GAP;
     }
     pressed
 }
 
-fn guided(
-    ui: &mut Ui,
-    places: &Places,
-    mirror: &Mirror,
-    (instruction, sign): (&str, Sign),
-    done: f32,
-) {
-    text(ui, places.headline, theme::headline(instruction));
-    mirror.show(ui, places.mirror, done, sign);
+/// A press does what the first button does, and a long press what the last does. With an avatar on
+/// show, a press changes its look instead, and a long press keeps it.
+fn switch(ui: &mut Ui, kiosk: &mut Kiosk, card: &Card, free: &mut Rect) -> Option<Action> {
+    let (stroke, language) = (kiosk.switch.read(ui.ctx()), kiosk.language);
+    let (first, last) = (card.buttons.first()?, card.buttons.last()?);
+    let (press, hold) = match first.0 {
+        Action::Keep => (Some((None, "button.next_look")), Some(first)),
+        Action::Cancel => (None, Some(first)),
+        action => (Some((Some(action), first.1)), (last != first).then_some(last)),
+    };
+    if kiosk.switch.is_used {
+        let uses = [
+            press.map(|(_, key)| ("visit.key", key)),
+            hold.map(|(_, key)| ("visit.held_key", *key)),
+        ];
+        let uses = Vec::from_iter(
+            uses.into_iter().flatten().map(|(how, what)| language.fill(how, language.say(what))),
+        );
+        free.max.y -= 24.0;
+        let line = free.with_min_y(free.max.y + 8.0).with_max_y(free.max.y + 32.0);
+        within(ui, line, Align::Center, |ui| {
+            ui.label(theme::remark(&uses.join("  ·  ")).size(19.0))
+        });
+    }
+    match (stroke?, press) {
+        (Stroke::Press, Some((None, _))) => {
+            kiosk.panel.next_look();
+            None
+        }
+        (Stroke::Press, _) => press?.0,
+        (Stroke::Hold, _) => hold.map(|(action, _)| *action),
+    }
 }
 
-fn waiting(ui: &mut Ui, places: &Places, doing: &str) -> Option<Action> {
-    text(ui, places.headline, theme::headline(doing));
-    egui::Spinner::new()
-        .color(theme::GO)
-        .paint_at(ui, Rect::from_center_size(places.mirror.center(), Vec2::splat(110.0)));
-    None
-}
-
-fn notice(ui: &mut Ui, places: &Places, headline: &str, detail: &str) {
-    within(
-        ui,
-        places.headline.with_min_y(places.mirror.center().y - 80.0).with_max_y(places.remark.max.y),
-        |ui| {
-            ui.label(theme::headline(headline));
-            ui.add_space(MARGIN);
-            ui.label(theme::remark(detail).size(26.0));
-        },
+fn qr_code(ui: &mut Ui, link: &str) {
+    /// The white border that readers need, in modules.
+    const QUIET: usize = 4;
+    let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::M) else { return };
+    let (width, room) = (code.width(), ui.available_size().min_elem() - GAP);
+    let module =
+        (room * ui.pixels_per_point() / (width + 2 * QUIET) as f32).floor() / ui.pixels_per_point();
+    let (square, response) = ui.allocate_exact_size(
+        Vec2::splat(module * (width + 2 * QUIET) as f32),
+        egui::Sense::hover(),
     );
-}
-
-fn showing(
-    ui: &mut Ui,
-    places: &Places,
-    step: &Step,
-    export: &Export,
-    showcase: &mut Showcase,
-    panel: &mut Panel,
-) -> Option<Action> {
-    let screen = places.screen;
-    let bar = screen.with_min_y(screen.max.y - BUTTON_SIZE.y - 56.0);
-    let mut stage = screen.with_max_y(bar.min.y);
-    if panel.is_open {
-        let beside;
-        (stage, beside) = stage.split_left_right_at_x(stage.max.x - panel::WIDTH);
-        let was_about_body = panel.is_about_body();
-        panel.show(ui, beside);
-        if let Some(body) = panel.is_about_body().filter(|body| was_about_body != Some(*body)) {
-            showcase.choose_view(body);
-        }
-    }
-    showcase.show(ui, stage);
-    let status = match export {
-        Export::NotAsked => "Here you are!".into(),
-        Export::Saving => "Saving…".into(),
-        Export::Saved(folder) => format!("Saved in {}", folder.display()),
-        Export::Failed(reason) => format!("Not saved: {reason}"),
-    };
-    within(ui, bar.shrink(8.0), |ui| ui.add(egui::Label::new(theme::remark(&status)).truncate()));
-
-    let mut button = |column: f32, text: &str, primary: bool, enabled: bool| {
-        let centre = pos2(
-            bar.center().x + column * (BUTTON_SIZE.x + 10.0),
-            bar.max.y - 14.0 - BUTTON_SIZE.y / 2.0,
-        );
-        within(ui, Rect::from_center_size(centre, BUTTON_SIZE), |ui| {
-            theme::button(ui, text, primary, enabled)
-        })
-        .clicked()
-    };
-    if button(-1.5, if showcase.shows_body() { "Show face" } else { "Show body" }, false, true) {
-        showcase.choose_view(!showcase.shows_body());
-    }
-    if button(-0.5, if panel.is_open { "Done" } else { "Adjust" }, false, *export != Export::Saving)
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, link));
+    let mut mesh = egui::Mesh::default();
+    mesh.add_colored_rect(square, Color32::WHITE);
+    for (index, _) in code
+        .to_colors()
+        .into_iter()
+        .enumerate()
+        .filter(|(_, colour)| *colour == qrcode::Color::Dark)
     {
-        panel.is_open = !panel.is_open;
+        let corner = square.min
+            + vec2((index % width + QUIET) as f32, (index / width + QUIET) as f32) * module;
+        mesh.add_colored_rect(Rect::from_min_size(corner, Vec2::splat(module)), Color32::BLACK);
     }
-    let actions = [(0.5, "Export OBJ", Action::Export), (1.5, "Next visitor", Action::StartOver)];
-    let pressed = actions.map(|(column, text, action)| {
-        button(column, text, action == Action::StartOver, step.allows(action) && !panel.is_open)
-            .then_some(action)
-    });
-    pressed.into_iter().flatten().next()
-}
-
-fn text(ui: &mut Ui, area: Rect, text: RichText) {
-    within(ui, area, |ui| ui.label(text));
-}
-
-/// Lays widgets out from the top of `area`, centred.
-fn within<T>(ui: &mut Ui, area: Rect, add: impl FnOnce(&mut Ui) -> T) -> T {
-    ui.scope_builder(UiBuilder::new().max_rect(area).layout(Layout::top_down(Align::Center)), add)
-        .inner
-}
-
-impl Places {
-    fn on(screen: Rect) -> Self {
-        /// The room for the headline above the mirror, and for the remark and buttons below.
-        const ABOVE: f32 = 122.0;
-        const BELOW: f32 = 164.0;
-        let side = (screen.height() - ABOVE - BELOW).min(screen.width() - 110.0).max(1.0);
-        let mirror = Rect::from_center_size(
-            screen.center() + vec2(0.0, (ABOVE - BELOW) / 2.0),
-            Vec2::splat(side),
-        );
-        let row = |top: f32, height: f32| {
-            Rect::from_x_y_ranges(screen.shrink(MARGIN).x_range(), top..=top + height)
-        };
-        Self {
-            screen,
-            headline: row(mirror.min.y - 94.0, 50.0),
-            mirror,
-            remark: row(mirror.max.y + 48.0, 26.0),
-            buttons: row(mirror.max.y + 84.0, BUTTON_SIZE.y),
-        }
-    }
+    ui.painter().add(mesh);
 }

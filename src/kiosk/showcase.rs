@@ -1,94 +1,221 @@
-//! The stage on screen: the visitor's character, performing.
+//! The stage on screen: the host, or the visitor's character, performing.
 
+use std::f32::consts::PI;
 use std::sync::Arc;
 
 use eframe::egui_wgpu::Renderer;
 use egui::mutex::RwLock;
-use egui::{Rect, TextureId, Ui};
-use glam::Vec2;
+use egui::{Align, Color32, Layout, Pos2, Rect, Sense, TextureId, Ui, UiBuilder};
+use glam::{Vec2, Vec3};
 
+use super::theme;
 use crate::avatar::{Avatar, Performance};
 use crate::gpu::{self, Gpu};
 use crate::mesh::smoothstep;
 use crate::stage::{Shot, Stage};
+use crate::sway::Sway;
+use crate::words::Language;
 
 /// A larger window is drawn at this many pixels and stretched, as the booth may have no GPU.
 const MAX_PIXELS: f32 = 1920.0 * 1080.0;
-/// The visitor first sees their face for this long, and then the camera draws back for the wave.
-const CLOSE_UP_S: f64 = 3.0;
+/// A line wipes the host away for this long. The visitor's face then stays close for a while.
+const REVEAL_S: f32 = 1.6;
+const CLOSE_UP_S: f64 = 4.5;
 const ZOOM_S: f32 = 0.9;
 /// The show waits out a longer hitch rather than jump.
 const LONGEST_FRAME_S: f32 = 0.25;
+/// A gust at its strongest, and how long it takes to die down.
+const GUST_M_S2: Vec3 = Vec3::new(7.0, 1.0, -4.0);
+const GUST_S: f32 = 5.0;
+/// The share of the way to the wanted turn that is made in a second, as an exponent.
+const TURNING: f32 = 7.0;
+const TURN_RAD_POINT: f32 = 0.01;
 
 pub struct Showcase {
     gpu: Gpu,
     renderer: Arc<RwLock<Renderer>>,
     stage: Stage,
+    host: Option<Arc<Avatar>>,
     playing: Option<Playing>,
-    texture: Option<TextureId>,
+    /// The stage's picture, and the host's last.
+    textures: [Option<TextureId>; 2],
 }
 
 struct Playing {
     performance: Performance,
+    is_visitor: bool,
     time_s: f64,
     /// From 0 on the face to 1 on the whole body.
     zoom: f32,
-    /// Whether the visitor has asked for the whole body, or for the face.
+    /// Whether the whole body has been asked for, or the face.
     chosen: Option<bool>,
+    turn_rad: f32,
+    gust_s: f32,
+    has_wires: bool,
+    /// The host's last picture, while it is wiped away.
+    wiped: Option<wgpu::Texture>,
+}
+
+impl Playing {
+    fn new(avatar: Arc<Avatar>, is_visitor: bool) -> Self {
+        let (performance, zoom) = (Performance::at(avatar, 0.0), (!is_visitor).into());
+        Self {
+            performance,
+            is_visitor,
+            time_s: 0.0,
+            zoom,
+            chosen: None,
+            turn_rad: 0.0,
+            gust_s: 0.0,
+            has_wires: false,
+            wiped: None,
+        }
+    }
+
+    fn shows_body(&self) -> bool {
+        self.chosen.unwrap_or(self.time_s > CLOSE_UP_S)
+    }
+
+    fn advance(&mut self, elapsed_s: f32) {
+        self.time_s += f64::from(elapsed_s);
+        self.zoom = (self.zoom + if self.shows_body() { elapsed_s } else { -elapsed_s } / ZOOM_S)
+            .clamp(0.0, 1.0);
+        self.gust_s = (self.gust_s - elapsed_s).max(0.0);
+        let performance = &mut self.performance;
+        performance.sway.wind_m_s2 = GUST_M_S2 * smoothstep(0.0, 0.5 * GUST_S, self.gust_s);
+        performance.turn_rad +=
+            (self.turn_rad - performance.turn_rad) * (1.0 - (-TURNING * elapsed_s).exp());
+        performance.seek(self.time_s);
+    }
 }
 
 impl Showcase {
     pub fn new(gpu: Gpu, renderer: Arc<RwLock<Renderer>>) -> Self {
-        Self { stage: Stage::new(&gpu), gpu, renderer, playing: None, texture: None }
+        Self {
+            stage: Stage::new(&gpu),
+            gpu,
+            renderer,
+            host: None,
+            playing: None,
+            textures: [None; 2],
+        }
     }
 
-    /// A restyled avatar takes over at the moment that the last had reached.
+    /// Takes on a host, who performs whenever no visitor does.
+    pub fn engage(&mut self, host: Arc<Avatar>) {
+        match &mut self.playing {
+            Some(Playing { is_visitor: true, .. }) => {}
+            Some(playing) => playing.performance.recast(host.clone()),
+            None => self.playing = Some(Playing::new(host.clone(), false)),
+        }
+        self.host = Some(host);
+    }
+
+    /// A visitor's first avatar is revealed. A restyled one takes over where the last had got to.
     pub fn present(&mut self, avatar: Arc<Avatar>) {
         match &mut self.playing {
-            Some(playing) => playing.performance.recast(avatar),
-            None => {
-                let performance = Performance::at(avatar, 0.0);
-                self.playing = Some(Playing { performance, time_s: 0.0, zoom: 0.0, chosen: None });
+            Some(playing @ Playing { is_visitor: true, .. }) => playing.performance.recast(avatar),
+            _ => {
+                self.playing =
+                    Some(Playing { wiped: self.stage.take_picture(), ..Playing::new(avatar, true) })
             }
         }
     }
 
-    pub fn clear(&mut self) {
-        self.playing = None;
+    pub fn has_visitor(&self) -> bool {
+        self.playing.as_ref().is_some_and(|playing| playing.is_visitor)
     }
 
-    pub fn shows_body(&self) -> bool {
-        self.playing
-            .as_ref()
-            .is_some_and(|playing| playing.chosen.unwrap_or(playing.time_s > CLOSE_UP_S))
+    /// Lets go of the visitor and of every picture of them, and starts the host afresh.
+    pub fn dismiss(&mut self) {
+        self.playing = self.host.clone().map(|host| Playing::new(host, false));
+        self.stage.clear();
+        let textures = self.textures.iter_mut().filter_map(Option::take);
+        textures.for_each(|texture| self.renderer.write().free_texture(&texture));
     }
 
     pub fn choose_view(&mut self, body: bool) {
         self.playing.iter_mut().for_each(|playing| playing.chosen = Some(body));
     }
 
-    pub fn show(&mut self, ui: &Ui, area: Rect) {
-        let toward = if self.shows_body() { 1.0 } else { -1.0 };
-        let Some(playing) = &mut self.playing else { return };
-        let elapsed_s = ui.input(|input| input.stable_dt).min(LONGEST_FRAME_S);
-        playing.time_s += f64::from(elapsed_s);
-        playing.zoom = (playing.zoom + toward * elapsed_s / ZOOM_S).clamp(0.0, 1.0);
-        playing.performance.seek(playing.time_s);
+    /// Draws the joints, springs and colliders over the character, and gives them to be changed.
+    pub fn expose_sway(&mut self) -> Option<&mut Sway> {
+        let playing = self.playing.as_mut()?;
+        playing.has_wires = true;
+        Some(&mut playing.performance.sway)
+    }
 
+    pub fn show(&mut self, ui: &Ui, area: Rect) {
+        let Some(playing) = &mut self.playing else { return };
+        playing.advance(ui.input(|input| input.stable_dt).min(LONGEST_FRAME_S));
         let size = Vec2::new(area.width(), area.height()) * ui.pixels_per_point();
         let size = (size * (MAX_PIXELS / size.element_product()).sqrt().min(1.0))
             .max(Vec2::ONE)
             .as_uvec2();
-        let shot = Shot { width: smoothstep(0.0, 1.0, playing.zoom), ..Shot::FACE };
-        let picture = gpu::view(self.stage.draw(&playing.performance, shot, size));
+        let shot = Shot {
+            width: smoothstep(0.0, 1.0, playing.zoom),
+            colliders: playing.has_wires,
+            ..Shot::FACE
+        };
 
-        let (mut renderer, device, filter) =
-            (self.renderer.write(), &self.gpu.device, wgpu::FilterMode::Linear);
-        let texture = *self
-            .texture
-            .get_or_insert_with(|| renderer.register_native_texture(device, &picture, filter));
-        renderer.update_egui_texture_from_wgpu_texture(device, &picture, filter, texture);
-        egui::Image::new((texture, area.size())).paint_at(ui, area);
+        let wipe = smoothstep(0.0, REVEAL_S, playing.time_s as f32);
+        playing.wiped.take_if(|_| wipe >= 1.0);
+        let pictures = [
+            Some((self.stage.draw(&playing.performance, shot, size), 0.0)),
+            playing.wiped.as_ref().map(|host| (host, wipe)),
+        ];
+        for (texture, (picture, from)) in
+            self.textures.iter_mut().zip(pictures.into_iter().flatten())
+        {
+            let (mut renderer, device, view, filter) = (
+                self.renderer.write(),
+                &self.gpu.device,
+                gpu::view(picture),
+                wgpu::FilterMode::Linear,
+            );
+            let texture = *texture
+                .get_or_insert_with(|| renderer.register_native_texture(device, &view, filter));
+            renderer.update_egui_texture_from_wgpu_texture(device, &view, filter, texture);
+            let (part, shown) = (
+                Rect::from_min_max(Pos2::new(0.0, from), Pos2::new(1.0, 1.0)),
+                area.with_min_y(area.min.y + from * area.height()),
+            );
+            ui.painter().image(texture, shown, part, Color32::WHITE);
+            for (width, strength) in
+                [(22.0, 0.15), (10.0, 0.35), (3.0, 1.0)].into_iter().filter(|_| from > 0.0)
+            {
+                ui.painter().hline(
+                    area.x_range(),
+                    shown.min.y,
+                    (width, theme::GO.gamma_multiply(strength)),
+                );
+            }
+        }
         ui.ctx().request_repaint();
+    }
+
+    /// Dragging turns the character, and there are buttons for that, the wind and the view.
+    pub fn controls(&mut self, ui: &mut Ui, area: Rect, language: Language) {
+        let Some(playing) = &mut self.playing else { return };
+        playing.turn_rad +=
+            ui.interact(area, ui.scope_id().with("stage"), Sense::DRAG).drag_delta().x
+                * TURN_RAD_POINT;
+        let corner = UiBuilder::new()
+            .max_rect(area.shrink(theme::GAP))
+            .layout(Layout::bottom_up(Align::Max));
+        ui.scope_builder(corner, |ui| {
+            let mut pressed = |symbol: &str, key: &str| {
+                theme::chip(ui, &format!("{symbol} {}", language.say(key)), false)
+            };
+            if pressed("🔍", "button.zoom") {
+                playing.chosen = Some(!playing.shows_body());
+            }
+            if pressed("🔄", "button.turn") {
+                playing.turn_rad = ((playing.turn_rad / PI).round() + 1.0) * PI;
+            }
+            if pressed("💨", "button.wind") {
+                playing.gust_s = GUST_S;
+            }
+        });
     }
 }

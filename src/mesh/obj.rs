@@ -69,7 +69,7 @@ fn write_materials(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
 
 fn write_geometry(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, File::create(path)?);
-    writeln!(out, "# Facebooth: metres, +Y up, +Z out of the face")?;
+    writeln!(out, "# Facebooth: +Y up, +Z out of the face")?;
     writeln!(out, "mtllib {}.mtl", path.file_stem().unwrap_or_default().display())?;
     let mut first_vertex = 1;
     for Surface { name, mesh, .. } in surfaces {

@@ -64,10 +64,16 @@ impl Pack {
     pub fn install(folder: &Path, archives: Option<&Path>) -> Result<Self, PackError> {
         let pack = Self { path: folder.join(FILE_NAME) };
         let _lock = install::lock(folder)?;
-        if !(pack.is_current() && pack.is_whole()) {
+        if !Self::is_sound_in(folder) {
             install::run(&pack.path, archives)?;
         }
         Ok(pack)
+    }
+
+    /// Whether `folder` holds a whole, current pack.
+    pub fn is_sound_in(folder: &Path) -> bool {
+        let pack = Self { path: folder.join(FILE_NAME) };
+        pack.is_current() && pack.is_whole()
     }
 
     pub fn path(&self) -> &Path {

@@ -185,6 +185,16 @@ impl Stage {
         &canvas.picture
     }
 
+    /// Lets go of the last avatar, and of its picture.
+    pub fn clear(&mut self) {
+        (self.actor, self.canvas) = (None, None);
+    }
+
+    /// The last picture, which is then no longer drawn over.
+    pub fn take_picture(&mut self) -> Option<wgpu::Texture> {
+        self.canvas.take().map(|canvas| canvas.picture)
+    }
+
     pub fn photograph(
         &mut self,
         performance: &Performance,

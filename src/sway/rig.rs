@@ -150,6 +150,18 @@ impl Swaying {
         })
     }
 
+    /// For each bone: where it turns at rest, and the joint of the body that it hangs from, unless it
+    /// hangs from the bone before it.
+    pub fn pivots(&self) -> impl Iterator<Item = (Vec3, Option<usize>)> {
+        let pivot = |tube: &Link| {
+            (
+                self.joints[tube.joints[0]].rest_m.into(),
+                tube.joints[0].is_multiple_of(self.chain_length).then_some(self.carriers[0]),
+            )
+        };
+        self.tubes.iter().map(pivot)
+    }
+
     /// One skinning transform a bone. Each is its parent's, swung the shortest way, so a chain twists
     /// only as far as its two carriers do.
     pub(super) fn bones(&self, body: &[Affine3A]) -> impl Iterator<Item = Affine3A> {

@@ -4,14 +4,12 @@
 //! broken copy left is recovered.
 
 mod messages;
-mod reader;
 mod records;
 #[cfg(test)]
-mod tests;
-mod wire;
+pub mod tests;
 mod writer;
 
-pub use self::reader::Reader;
+pub use self::records::Messages;
 pub use self::writer::Writer;
 
 const MAGIC: &[u8] = b"#ROSBAG V2.0\n";
@@ -24,23 +22,4 @@ mod op {
     pub const CHUNK: u8 = 5;
     pub const CHUNK_INFO: u8 = 6;
     pub const CONNECTION: u8 = 7;
-}
-
-/// What is wrong with a recording.
-#[derive(Debug, thiserror::Error)]
-pub enum Fault {
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
-    #[error("the file is empty")]
-    Empty,
-    #[error("not a RealSense .bag recording")]
-    Foreign,
-    #[error("the recording is cut off")]
-    CutOff,
-    #[error("the recording is damaged ({0})")]
-    Damaged(&'static str),
-    #[error("the recording has no {0}")]
-    Missing(&'static str),
-    #[error("{0} is not supported")]
-    Unsupported(String),
 }

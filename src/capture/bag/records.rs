@@ -5,11 +5,10 @@ use std::io::Read;
 
 use lz4_flex::frame::FrameDecoder;
 
-use super::wire::Decoder;
-use super::{Fault, MAGIC, op};
-
-/// Thirty times a 1080p picture, which is the most that a chunk really holds.
-const MAX_RECORD_BYTES: u32 = 256 << 20;
+use super::{MAGIC, op};
+use crate::capture::Fault;
+use crate::capture::recording::MAX_RECORD_BYTES;
+use crate::capture::wire::Decoder;
 
 pub struct Messages<R> {
     input: R,
@@ -134,7 +133,7 @@ fn read_block(input: &mut impl Read, block: &mut Vec<u8>) -> Result<bool, Fault>
 
 fn within_limit(bytes: u32) -> Result<u64, Fault> {
     if bytes > MAX_RECORD_BYTES {
-        return Err(Fault::Damaged("a record is larger than the limit of 256 MiB"));
+        return Err(Fault::TooLarge);
     }
     Ok(bytes.into())
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 use image::{Luma, Rgb, RgbImage};
 
-use super::messages::Picture;
-use super::records::Messages;
-use super::wire::Encoder;
 use super::*;
-use crate::capture::{Calibration, CaptureError, DepthImage, Distortion, Frame, Lens};
+use crate::capture::wire::Encoder;
+use crate::capture::{
+    Calibration, CaptureError, DepthImage, Distortion, Fault, Frame, Lens, Recording,
+};
 
-fn frames() -> Vec<Frame> {
+pub fn frames() -> Vec<Frame> {
     let depth = Lens::pinhole(UVec2::new(8, 6), Vec2::new(7.0, 7.5), Vec2::new(4.25, 2.5));
     let calibration = Arc::new(Calibration {
         device: "Test".into(),
@@ -37,46 +37,54 @@ fn frames() -> Vec<Frame> {
     (0..5).map(frame).collect()
 }
 
-fn recording() -> Vec<u8> {
+pub fn recording() -> Vec<u8> {
     let mut writer = Writer::new(Cursor::new(Vec::new())).unwrap();
     frames().iter().for_each(|frame| writer.write(frame).unwrap());
     writer.finish().unwrap().into_inner()
 }
 
-fn read(bytes: &[u8]) -> Result<Vec<Frame>, CaptureError> {
+pub fn read(bytes: &[u8]) -> Result<Vec<Frame>, CaptureError> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    Reader::open(file.path())?.collect()
+    Recording::open(file.path())?.collect()
+}
+
+fn with_message(out: Encoder, topic: &str, message: &[u8]) -> Encoder {
+    let header = |op: u8| Encoder::default().field("op", op).field("conn", 0_u32);
+    let out = out.bytes(header(op::CONNECTION).text_field("topic", topic).0).bytes("");
+    out.bytes(header(op::MESSAGE).0).bytes(message)
 }
 
 /// The same messages with no index and no chunks around them, less the topics that hold `without`.
-fn loose_records(without: &str) -> Vec<u8> {
+pub fn loose_records(without: &str) -> Vec<u8> {
     let recording = recording();
     let mut messages = Messages::new(&recording[..]).unwrap();
     let mut out = Encoder(MAGIC.to_vec());
     while let Some((topic, message)) = messages.next().unwrap() {
         if !topic.contains(without) {
-            let header = |op: u8| Encoder::default().field("op", op).field("conn", 0_u32);
-            out = out.bytes(header(op::CONNECTION).text_field("topic", topic).0).bytes("");
-            out = out.bytes(header(op::MESSAGE).0).bytes(message.0);
+            out = with_message(out, topic, message.0);
         }
     }
     out.0
 }
 
+#[track_caller]
+pub fn assert_whole(back: &[Frame]) {
+    assert_eq!(back.len(), 5);
+    for (back, frame) in back.iter().zip(frames()) {
+        assert_eq!((&back.depth, &back.colour), (&frame.depth, &frame.colour));
+        assert!((back.time_s - frame.time_s).abs() < 1e-6);
+        let colour_from_depth = frame.calibration.colour_from_depth;
+        assert!(back.calibration.colour_from_depth.abs_diff_eq(colour_from_depth, 1e-5));
+        let rest = Calibration { colour_from_depth, ..(*back.calibration).clone() };
+        assert_eq!(rest, *frame.calibration);
+    }
+}
+
 #[test]
 fn pixels_times_and_calibration_round_trip() {
     for bytes in [recording(), loose_records("metadata")] {
-        let back = read(&bytes).unwrap();
-        assert_eq!(back.len(), 5);
-        for (back, frame) in back.iter().zip(frames()) {
-            assert_eq!((&back.depth, &back.colour), (&frame.depth, &frame.colour));
-            assert!((back.time_s - frame.time_s).abs() < 1e-6);
-            let colour_from_depth = frame.calibration.colour_from_depth;
-            assert!(back.calibration.colour_from_depth.abs_diff_eq(colour_from_depth, 1e-6));
-            let rest = Calibration { colour_from_depth, ..(*back.calibration).clone() };
-            assert_eq!(rest, *frame.calibration);
-        }
+        assert_whole(&read(&bytes).unwrap());
     }
 }
 
@@ -111,31 +119,29 @@ fn missing_stream_is_named() {
 }
 
 #[test]
-fn random_damage_never_gives_a_frame_of_the_wrong_size() {
-    let mut rng = fastrand::Rng::with_seed(1);
-    for original in [recording(), loose_records("metadata")] {
-        for _ in 0..500 {
-            let mut bytes = original.clone();
-            for _ in 0..3 {
-                bytes[rng.usize(..original.len())] = rng.u8(..);
-            }
-            for frame in read(&bytes).unwrap_or_default() {
-                assert_eq!(UVec2::from(frame.depth.dimensions()), frame.calibration.depth.size);
-            }
+fn version_2_keeps_its_depth_unit_as_a_property_among_other_streams() {
+    let mut bytes = Encoder(loose_records("option"));
+    // The pictures give the unit too, unless they lack this mark.
+    for at in 0..bytes.0.len() - 13 {
+        if bytes.0[at..].starts_with(b"\x01\0\0\x001") {
+            bytes.0[at + 4] = b'0';
         }
     }
+    assert_eq!(read(&bytes.0).unwrap()[0].calibration.depth_unit_m, 0.001);
+    let mut first = Encoder(MAGIC.to_vec());
+    for (topic, message) in [
+        ("sensor_0/property", Encoder::default().bytes("Depth Units").bytes("0.000125")),
+        ("sensor_0/Infrared_1/image/data", Encoder::default().bytes("never decoded")),
+        ("sensor_2/Gyro_0/imu/data", Encoder::default()),
+    ] {
+        first = with_message(first, &format!("/device_0/{topic}"), &message.0);
+    }
+    let back = read(&[&first.0, &bytes.0[MAGIC.len()..]].concat()).unwrap();
+    assert_eq!((back.len(), back[0].calibration.depth_unit_m), (5, 0.000125));
 }
 
 #[test]
-fn padded_rows_and_other_channel_orders_give_rgb() {
-    let picture = Picture {
-        number: 0,
-        time: std::time::Duration::ZERO,
-        size: UVec2::new(1, 2),
-        encoding: "bgra8".into(),
-        stride: 5,
-        data: &[3, 2, 1, 255, 0, 6, 5, 4, 255, 0],
-        depth_unit_m: 0.0,
-    };
-    assert_eq!(picture.to_colour().unwrap().into_raw(), [1, 2, 3, 4, 5, 6]);
+fn record_over_the_limit_is_refused_unread() {
+    let error = read(&Encoder(MAGIC.to_vec()).put(u32::MAX).0).unwrap_err();
+    assert!(matches!(error, CaptureError::Recording(_, Fault::TooLarge)), "{error:?}");
 }

@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use lz4_flex::frame::{BlockSize, FrameEncoder, FrameInfo};
 
-use super::messages::{self, Picture, ros_time};
-use super::wire::Encoder;
+use super::messages::{self, ros_time};
 use super::{MAGIC, op};
+use crate::capture::picture::Picture;
+use crate::capture::wire::Encoder;
 use crate::capture::{Calibration, Frame};
 
 const FILE_VERSION: u32 = 4;
@@ -76,15 +77,14 @@ impl<W: Write + Seek> Writer<W> {
             (COLOUR_STREAM, &calibration.colour, "rgb8", frame.colour.as_raw().as_slice()),
         ] {
             let picture = Picture {
-                number: self.frames,
-                time,
                 size: lens.size,
                 encoding: encoding.into(),
                 stride: data.len() as u32 / lens.size.y,
                 data,
-                depth_unit_m: calibration.depth_unit_m,
             };
-            self.add(&format!("{stream}/image/data"), IMAGE, time, picture.encode());
+            let message =
+                messages::encode_picture(self.frames, time, &picture, calibration.depth_unit_m);
+            self.add(&format!("{stream}/image/data"), IMAGE, time, message);
             let clock = key_value("timestamp_domain", "Hardware Clock");
             self.add(&format!("{stream}/image/metadata"), KEY_VALUE, time, clock);
         }

@@ -134,3 +134,28 @@ fn joint_that_is_unknown_or_unkeyed_is_named() {
         assert!(error.to_string().starts_with(message), "{error}");
     }
 }
+
+#[test]
+fn fuzzed_bvh_is_textured_or_refused() {
+    let short = |take: &Bvh| {
+        let (mut take, mut text) = (take.clone(), Vec::new());
+        take.clip = take.clip.resampled(0.2);
+        take.clip.poses.truncate(6);
+        take.write(&mut text).unwrap();
+        text
+    };
+    let originals = [short(&JOB.sketch), short(&TRUTH)];
+    let sound = [Bvh::parse("sound", str::from_utf8(&originals[1]).unwrap()).unwrap()];
+    crate::fuzz::run(&originals, |bytes| {
+        let Ok(damaged) = Bvh::parse("damaged", &String::from_utf8_lossy(bytes)).map(|take| [take])
+        else {
+            return;
+        };
+        for (sketch, mocap) in [(&damaged[0], &sound), (&sound[0], &damaged)] {
+            if let Ok((result, _)) = (Animation { sketch, mocap, ..JOB.animation() }).run() {
+                assert_eq!(result.clip.poses.len(), sketch.clip.poses.len());
+                result.write(std::io::sink()).unwrap();
+            }
+        }
+    });
+}

@@ -1,6 +1,6 @@
-//! Turns a recording's messages into calibrated frames.
+//! Turns the messages of a `.bag` or `.db3` recording into calibrated frames.
 
-use std::io::BufReader;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,18 +8,46 @@ use fs_err::File;
 use glam::{Affine3A, UVec2};
 use image::RgbImage;
 
-use super::Fault;
-use super::messages::{self, Picture};
-use super::records::Messages;
-use super::wire::Decoder;
-use crate::capture::pairing::{self, Waiting};
-use crate::capture::{Calibration, CaptureError, DepthImage, Frame, Lens};
+use super::pairing::{self, Waiting};
+use super::{Calibration, CaptureError, DepthImage, Distortion, Frame, Lens, bag, db3};
+
+/// Thirty times a 1080p picture, which is the most that a record really holds.
+pub const MAX_RECORD_BYTES: u32 = 256 << 20;
+
+/// What is wrong with a recording.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("the file is empty")]
+    Empty,
+    #[error("not a RealSense .bag or .db3 recording")]
+    Foreign,
+    #[error("the recording is cut off")]
+    CutOff,
+    #[error("the recording is damaged ({0})")]
+    Damaged(&'static str),
+    #[error("the recording is damaged, or is no RealSense's ({0})")]
+    Database(String),
+    #[error("a record is larger than the limit of 256 MiB")]
+    TooLarge,
+    #[error("the recording has no {0}")]
+    Missing(&'static str),
+    #[error("{0} is not supported")]
+    Unsupported(String),
+}
+
+/// One kind of file.
+pub trait Container: Send {
+    /// Tells `contents` of the next message. False at the end.
+    fn read_into(&mut self, contents: &mut Contents) -> Result<bool, Fault>;
+}
 
 /// The frames of a recording. Where it is cut off or damaged after its first frame, they end there
 /// with a warning.
-pub struct Reader {
+pub struct Recording {
     path: PathBuf,
-    messages: Messages<BufReader<File>>,
+    container: Box<dyn Container>,
     contents: Contents,
     /// No more messages will come, though pictures may still wait to be paired.
     ended: bool,
@@ -34,30 +62,36 @@ pub struct Reader {
 
 /// What the messages so far have told.
 #[derive(Default)]
-struct Contents {
-    device: Option<String>,
-    depth_unit_m: Option<f32>,
-    depth: Stream<DepthImage>,
-    colour: Stream<RgbImage>,
+pub struct Contents {
+    pub device: Option<String>,
+    pub depth_unit_m: Option<f32>,
+    pub depth: Stream<DepthImage>,
+    pub colour: Stream<RgbImage>,
 }
 
 #[derive(Default)]
-struct Stream<T> {
+pub struct Stream<T> {
     lens: Option<Lens>,
     stream_from_reference: Affine3A,
-    frames_per_second: Option<u32>,
+    pub frames_per_second: Option<u32>,
     waiting: Waiting<T>,
     pictures: usize,
 }
 
-impl Reader {
+impl Recording {
+    /// The file's first bytes tell its kind, whatever it is called.
     pub fn open(path: &Path) -> Result<Self, CaptureError> {
-        let messages = Messages::new(BufReader::new(File::open(path)?))
-            .map_err(|fault| CaptureError::Recording(path.into(), fault))?;
+        let mut file = BufReader::new(File::open(path)?);
+        let container: Result<Box<dyn Container>, Fault> =
+            match file.fill_buf()?.starts_with(db3::MAGIC) {
+                true => db3::Database::open(path).map(|database| Box::new(database) as _),
+                false => bag::Messages::new(file).map(|messages| Box::new(messages) as _),
+            };
+        let container = container.map_err(|fault| CaptureError::Recording(path.into(), fault))?;
         let (path, contents) = (path.into(), Contents::default());
         Ok(Self {
             path,
-            messages,
+            container,
             contents,
             ended: false,
             stopped: false,
@@ -73,10 +107,8 @@ impl Reader {
     }
 
     fn read_message(&mut self) {
-        let taken = self.messages.next().and_then(|message| {
-            message.map(|(topic, message)| self.contents.take(topic, message)).transpose()
-        });
-        self.ended = !matches!(taken, Ok(Some(())));
+        let taken = self.container.read_into(&mut self.contents);
+        self.ended = !matches!(taken, Ok(true));
         self.fault = taken.err();
     }
 
@@ -128,7 +160,7 @@ impl Reader {
     }
 }
 
-impl Iterator for Reader {
+impl Iterator for Recording {
     type Item = Result<Frame, CaptureError>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -152,31 +184,6 @@ impl Iterator for Reader {
 }
 
 impl Contents {
-    fn take(&mut self, topic: &str, mut message: Decoder) -> Result<(), Fault> {
-        let Some(topic) = topic.strip_prefix("/device_0/") else { return Ok(()) };
-        match topic.split('/').collect::<Vec<_>>()[..] {
-            ["info"] if message.bytes()? == b"Name" => self.device = Some(message.text()?.into()),
-            [_, "option", "Depth_Units" | "Depth Units", "value"] => {
-                self.depth_unit_m = Some(message.get()?);
-            }
-            [_, "Depth_0", "image", "data"] => {
-                let picture = Picture::decode(message)?;
-                if picture.depth_unit_m > 0.0 {
-                    self.depth_unit_m = Some(picture.depth_unit_m);
-                }
-                self.depth.add(&picture, picture.to_depth()?);
-            }
-            [_, "Color_0", "image", "data"] => {
-                let picture = Picture::decode(message)?;
-                self.colour.add(&picture, picture.to_colour()?);
-            }
-            [_, "Depth_0", ref rest @ ..] => self.depth.describe(rest, message)?,
-            [_, "Color_0", ref rest @ ..] => self.colour.describe(rest, message)?,
-            _ => {}
-        }
-        Ok(())
-    }
-
     /// Of the slower stream.
     fn frames_per_second(&self) -> u32 {
         const USUAL: u32 = 30;
@@ -210,18 +217,30 @@ impl Contents {
 }
 
 impl<T> Stream<T> {
-    fn add(&mut self, picture: &Picture, pixels: T) {
+    pub fn add(&mut self, time_s: f64, pixels: T) {
         self.pictures += 1;
-        self.waiting.push(picture.time.as_secs_f64(), pixels);
+        self.waiting.push(time_s, pixels);
     }
 
-    fn describe(&mut self, topic: &[&str], mut message: Decoder) -> Result<(), Fault> {
-        match topic {
-            ["info"] => self.frames_per_second = Some(message.get()?),
-            ["info", "camera_info"] => self.lens = Some(messages::decode_lens(message)?),
-            ["tf", _] => self.stream_from_reference = messages::decode_transform(message)?,
-            _ => {}
+    /// `model` is librealsense's name for the distortion, which `lens` lacks.
+    pub fn set_lens(&mut self, lens: Lens, model: &str) -> Result<(), Fault> {
+        let known = Distortion::ALL.into_iter().find(|(_, name)| *name == model);
+        let (distortion, _) =
+            known.ok_or_else(|| Fault::Unsupported(format!("the distortion model {model:?}")))?;
+        self.lens = Some(
+            Lens { distortion, ..lens }
+                .checked()
+                .ok_or(Fault::Damaged("a lens has impossible numbers"))?,
+        );
+        Ok(())
+    }
+
+    pub fn place(&mut self, rotation: glam::Quat, translation_m: glam::Vec3) -> Result<(), Fault> {
+        if !translation_m.is_finite() || !(0.9..1.1).contains(&rotation.length()) {
+            return Err(Fault::Damaged("a camera's placement has impossible numbers"));
         }
+        self.stream_from_reference =
+            Affine3A::from_rotation_translation(rotation.normalize(), translation_m);
         Ok(())
     }
 }

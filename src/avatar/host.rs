@@ -1,0 +1,51 @@
+//! The character as itself, who greets visitors and whom the scan then turns into them.
+
+use std::sync::Arc;
+
+use super::{Avatar, AvatarError, Dress, Look, Material, Part, Studio, flesh};
+use crate::character::wardrobe::WARDROBE;
+use crate::character::{Influence, NOSE_TIP_VERTEX, morphed};
+use crate::facemap::{Fit, MappingError};
+use crate::mesh::{Surface, colour};
+use crate::scan::FaceScan;
+
+/// The pack's morphs for a friendly face of nobody in particular, and what its pale skin is tinted by.
+const FACE: [(&str, f32); 5] = [
+    ("african-female-young", 0.33),
+    ("asian-female-young", 0.33),
+    ("caucasian-female-young", 0.33),
+    ("head-oval", 0.4),
+    ("mouth-angles-up", 0.7),
+];
+const TINT: glam::Vec3 = glam::Vec3::new(0.62, 0.56, 0.5);
+
+impl Studio {
+    /// Its own face is mapped on as a scan would be, so that both are made and lit alike.
+    pub fn fit_host(&self) -> Result<Fit, AvatarError> {
+        let character = &self.character;
+        let mut shape = morphed(
+            character.rest(),
+            &character.mix(&FACE.map(|(name, strength)| (name.into(), strength)).into())?,
+        );
+        let nose_tip = shape[NOSE_TIP_VERTEX];
+        shape.iter_mut().for_each(|vertex| *vertex -= nose_tip);
+        let mut mesh = character.skin.head.on(&shape);
+        mesh.uvs.clone_from(&character.skin.head_in_atlas);
+        let texture = Arc::new(colour::recoloured(&character.atlas, |skin| skin * TINT));
+        let surface = Surface { name: String::new(), mesh, texture, cut_out: false };
+        Ok(self.fit(&FaceScan { surface, landmarks: character.anchors.on(&shape) })?)
+    }
+
+    /// A scan brings its own brows, but the host needs the pack's.
+    pub fn build_host(&self, fit: &Fit, look: &Look) -> Result<Avatar, AvatarError> {
+        let character = &self.character;
+        let likeness = self.mapper.adjust(character, fit, &look.adjustments)?;
+        let face = self.mapper.bake(&likeness.mapping).map_err(MappingError::from)?;
+        let dress = Dress::on(character, &likeness.shape, look, likeness.tones.hair)?;
+        let mut parts = flesh::parts(character, &likeness, face, &dress.hides)?;
+        let brows = character.wear(&WARDROBE.brows)?.surface("brows", &likeness.shape, true);
+        let on_head = vec![Influence::only(character.head_bone()); brows.mesh.positions.len()];
+        parts.push(Part::new(brows, Material::Hair, on_head));
+        Ok(self.assemble(look, &likeness.shape, likeness.figure_from_scan, parts, dress)?)
+    }
+}

@@ -1,0 +1,228 @@
+//! The child process: the only code that calls librealsense.
+
+use std::ffi::CString;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use glam::{Affine3A, Mat3, UVec2, Vec2};
+use realsense_rust::base::Rs2Intrinsics;
+use realsense_rust::config::Config;
+use realsense_rust::context::Context;
+use realsense_rust::device::Device;
+use realsense_rust::frame::{ColorFrame, DepthFrame, FrameEx, ImageFrame};
+use realsense_rust::kind::{
+    Rs2CameraInfo, Rs2DistortionModel, Rs2Format, Rs2Option, Rs2StreamKind,
+};
+use realsense_rust::pipeline::{ActivePipeline, FrameWaitError, InactivePipeline};
+
+use super::exposure::Meter;
+use super::link::{self, Report};
+use super::{Exposure, Trouble};
+use crate::capture::{Calibration, Distortion, Lens, models};
+
+/// The default of a millimetre would put steps in a face. This still reaches 6.5 m.
+const DEPTH_UNIT_M: f32 = 1e-4;
+/// A camera that sends nothing for this long has stalled: before its first frame, and after it.
+const FIRST_FRAME: Duration = Duration::from_secs(3);
+const NEXT_FRAME: Duration = Duration::from_secs(1);
+
+/// Runs `facebooth-camera`, which only the booth starts.
+pub fn main() -> ExitCode {
+    match serve(Context::new().map_err(failure)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: facebooth-camera is for facebooth to start ({error})");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Streams until there is trouble, or the booth hangs up.
+pub(super) fn serve(context: Result<Context, Trouble>) -> io::Result<()> {
+    let link = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let serial: Option<String> = link::receive(&link)?;
+    let (listening, (pass_on, orders)) = (link.try_clone()?, mpsc::channel());
+    std::thread::spawn(move || {
+        while link::receive(&listening).is_ok_and(|order| pass_on.send(order).is_ok()) {}
+        // The booth has gone. If the camera has not stopped by now, librealsense has hung.
+        std::thread::sleep(FIRST_FRAME);
+        rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL)
+    });
+    let tell = |trouble: Trouble| drop(link::send(&link, &Report::Trouble(trouble)));
+    // The trouble is told before the pipeline is dropped, which is where a hang would be.
+    match context.and_then(|context| Ok((open(&context, serial)?, context))) {
+        Ok(((mut pipeline, device), _context)) => {
+            let mut has_streamed = false;
+            let Err(trouble) = stream(&mut pipeline, &link, &orders, &mut has_streamed);
+            tell(trouble.clone());
+            // After an unclean stop, a camera may send nothing until it is reset.
+            if trouble == Trouble::Stalled && !has_streamed {
+                device.hardware_reset();
+            }
+        }
+        Err(trouble) => tell(trouble),
+    }
+    Ok(())
+}
+
+fn open(context: &Context, serial: Option<String>) -> Result<(ActivePipeline, Device), Trouble> {
+    let mut devices = context.query_devices(Default::default());
+    // librealsense lists webcams too.
+    devices.retain(|device| info(device, Rs2CameraInfo::Name).contains("RealSense"));
+    devices.sort_by_key(|device| info(device, Rs2CameraInfo::SerialNumber));
+    let serials =
+        Vec::from_iter(devices.iter().map(|device| info(device, Rs2CameraInfo::SerialNumber)));
+    let serial = serials
+        .first()
+        .map(|first| serial.unwrap_or_else(|| first.clone()))
+        .ok_or(Trouble::Absent)?;
+    let Some(index) = serials.iter().position(|own| *own == serial) else {
+        return Err(Trouble::OtherSerials(serial, serials));
+    };
+    let device = devices.swap_remove(index);
+
+    for mut sensor in device.sensors() {
+        // Not every sensor has these. The second would lower the frame rate in dim light.
+        for (option, value) in
+            [(Rs2Option::DepthUnits, DEPTH_UNIT_M), (Rs2Option::AutoExposurePriority, 0.0)]
+        {
+            drop(sensor.set_option(option, value));
+        }
+    }
+    let pipeline = InactivePipeline::try_from(context).map_err(failure)?;
+    let is_usb_2 = info(&device, Rs2CameraInfo::UsbTypeDescriptor).starts_with('2');
+    for mode in models::modes(&info(&device, Rs2CameraInfo::Name), is_usb_2) {
+        let mut config = Config::new();
+        config
+            .enable_device_from_serial(&CString::new(&*serial).map_err(failure)?)
+            .map_err(failure)?;
+        for (kind, size, format) in [
+            (Rs2StreamKind::Depth, mode.depth, Rs2Format::Z16),
+            (Rs2StreamKind::Color, mode.colour, Rs2Format::Rgb8),
+        ] {
+            config
+                .enable_stream(
+                    kind,
+                    None,
+                    size.x as usize,
+                    size.y as usize,
+                    format,
+                    mode.rate_hz as usize,
+                )
+                .map_err(failure)?;
+        }
+        if pipeline.can_resolve(&config) {
+            return Ok((pipeline.start(Some(config)).map_err(failure)?, device));
+        }
+    }
+    Err(Trouble::Driver("the camera has no usable mode with both depth and colour".into()))
+}
+
+fn stream(
+    pipeline: &mut ActivePipeline,
+    mut link: &UnixStream,
+    orders: &Receiver<Exposure>,
+    has_streamed: &mut bool,
+) -> Result<std::convert::Infallible, Trouble> {
+    let mut known: Option<(Calibration, Meter)> = None;
+    loop {
+        let set = pipeline
+            .wait(Some(if *has_streamed { NEXT_FRAME } else { FIRST_FRAME }))
+            .map_err(|error| match error {
+                FrameWaitError::DidTimeoutBeforeFrameArrival => Trouble::Stalled,
+                error => failure(error),
+            })?;
+        let (Some(depth), Some(colour)) =
+            (set.frames_of_type::<DepthFrame>().pop(), set.frames_of_type::<ColorFrame>().pop())
+        else {
+            continue;
+        };
+        let (calibration, meter) = match &mut known {
+            Some(known) => known,
+            // On a D405 the depth sensor gives the colour too.
+            None => known.insert((
+                calibrate(pipeline.profile().device(), &depth, &colour)?,
+                Meter::new(colour.sensor().map_err(failure)?),
+            )),
+        };
+        *has_streamed = true;
+        link::send(link, &Report::Frame(calibration.clone())).map_err(failure)?;
+        let pictures = [pixels(&depth, 2), pixels(&colour, 3)];
+        pictures
+            .iter()
+            .try_for_each(|pixels| io::Write::write_all(&mut link, pixels))
+            .map_err(failure)?;
+        meter.follow(orders.try_iter().last(), &pictures[1], calibration.colour.size);
+    }
+}
+
+fn calibrate(
+    device: &Device,
+    depth: &DepthFrame,
+    colour: &ColorFrame,
+) -> Result<Calibration, Trouble> {
+    let (from, to) = (depth.stream_profile(), colour.stream_profile());
+    let placement = from.extrinsics(to).map_err(failure)?;
+    Ok(Calibration {
+        device: info(device, Rs2CameraInfo::Name),
+        depth: lens(&from.intrinsics().map_err(failure)?)?,
+        colour: lens(&to.intrinsics().map_err(failure)?)?,
+        colour_from_depth: Affine3A::from_mat3_translation(
+            Mat3::from_cols_array(&placement.rotation()),
+            placement.translation().into(),
+        ),
+        // Read back, as not every model takes the unit that it is given.
+        depth_unit_m: depth.depth_units().map_err(failure)?,
+        frames_per_second: from.framerate() as u32,
+    })
+}
+
+pub(super) const DISTORTIONS: [(Rs2DistortionModel, Distortion); 6] = [
+    (Rs2DistortionModel::None, Distortion::None),
+    (Rs2DistortionModel::BrownConrady, Distortion::BrownConrady),
+    (Rs2DistortionModel::BrownConradyInverse, Distortion::InverseBrownConrady),
+    (Rs2DistortionModel::BrownConradyModified, Distortion::ModifiedBrownConrady),
+    (Rs2DistortionModel::FThetaFisheye, Distortion::FTheta),
+    (Rs2DistortionModel::KannalaBrandt, Distortion::KannalaBrandt),
+];
+
+fn lens(own: &Rs2Intrinsics) -> Result<Lens, Trouble> {
+    let size = UVec2::new(own.width() as u32, own.height() as u32);
+    let pinhole =
+        Lens::pinhole(size, Vec2::new(own.fx(), own.fy()), Vec2::new(own.ppx(), own.ppy()));
+    let model = DISTORTIONS.iter().find(|(model, _)| *model == own.distortion().model);
+    let lens = model.and_then(|&(_, distortion)| {
+        Lens { distortion, coefficients: own.distortion().coeffs, ..pinhole }.checked()
+    });
+    lens.ok_or_else(|| Trouble::Driver("the camera's calibration is impossible".into()))
+}
+
+/// Without any padding between rows.
+fn pixels<Kind>(frame: &ImageFrame<Kind>, bytes_a_pixel: usize) -> Vec<u8> {
+    // SAFETY: a video frame owns `stride × height` bytes for as long as it lives. Its stated size is
+    // of no use, as a software device's is zero.
+    let bytes = unsafe {
+        std::slice::from_raw_parts(
+            std::ptr::from_ref(frame.get_data()).cast::<u8>(),
+            frame.stride() * frame.height(),
+        )
+    };
+    Vec::from_iter(
+        bytes.chunks_exact(frame.stride()).map(|row| &row[..frame.width() * bytes_a_pixel]),
+    )
+    .concat()
+}
+
+fn info(device: &Device, what: Rs2CameraInfo) -> String {
+    device.info(what).unwrap_or_default().to_string_lossy().into()
+}
+
+/// librealsense has no code for a camera that is taken, but passes on the kernel's words.
+pub(super) fn failure(error: impl ToString) -> Trouble {
+    let reason = error.to_string();
+    if reason.contains("resource busy") { Trouble::Busy } else { Trouble::Driver(reason) }
+}

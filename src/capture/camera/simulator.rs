@@ -1,0 +1,298 @@
+//! A child for the tests: the real driver and the real librealsense, with software devices that show
+//! the demo visitor. Files in a folder plug them in and stall them.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::ptr::{NonNull, null_mut};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use realsense_rust::context::Context;
+use realsense_sys::*;
+
+use super::{Setup, driver};
+use crate::capture::{Frame, Lens, Recording, bag};
+
+/// `rs_internal.h`, which realsense-sys leaves out.
+#[repr(C)]
+struct VideoStream {
+    kind: rs2_stream,
+    /// Its index, unique id, width, height, rate and bytes a pixel.
+    numbers: [c_int; 6],
+    format: rs2_format,
+    intrinsics: rs2_intrinsics,
+}
+
+#[repr(C)]
+struct VideoFrame {
+    pixels: *const u8,
+    deleter: extern "C" fn(*mut c_void),
+    stride: c_int,
+    bytes_a_pixel: c_int,
+    time_ms: f64,
+    domain: rs2_timestamp_domain,
+    number: c_int,
+    profile: *const rs2_stream_profile,
+    depth_unit_m: f32,
+}
+
+type Error = *mut *mut rs2_error;
+unsafe extern "C" {
+    fn rs2_create_software_device(error: Error) -> *mut rs2_device;
+    fn rs2_software_device_add_sensor(
+        device: *mut rs2_device,
+        name: *const c_char,
+        error: Error,
+    ) -> *mut rs2_sensor;
+    fn rs2_software_device_register_info(
+        device: *mut rs2_device,
+        info: rs2_camera_info,
+        value: *const c_char,
+        error: Error,
+    );
+    fn rs2_software_device_update_info(
+        device: *mut rs2_device,
+        info: rs2_camera_info,
+        value: *const c_char,
+        error: Error,
+    );
+    fn rs2_software_device_create_matcher(
+        device: *mut rs2_device,
+        matcher: rs2_matchers,
+        error: Error,
+    );
+    fn rs2_software_sensor_add_video_stream(
+        sensor: *mut rs2_sensor,
+        stream: VideoStream,
+        error: Error,
+    ) -> *mut rs2_stream_profile;
+    fn rs2_software_sensor_add_option(
+        sensor: *mut rs2_sensor,
+        option: rs2_option,
+        min: f32,
+        max: f32,
+        step: f32,
+        usual: f32,
+        is_writable: c_int,
+        error: Error,
+    );
+    fn rs2_software_sensor_on_video_frame(sensor: *mut rs2_sensor, frame: VideoFrame, error: Error);
+}
+
+/// Calls a function of librealsense that must not fail.
+macro_rules! rs {
+    ($function:ident($($argument:expr),*)) => {{
+        let mut error = null_mut();
+        // SAFETY: every handle comes from librealsense, and is never freed.
+        let result = unsafe { $function($($argument,)* &raw mut error) };
+        assert!(error.is_null(), "{:?}", unsafe { std::ffi::CStr::from_ptr(rs2_get_error_message(error)) });
+        result
+    }};
+}
+
+/// The tests' end of it.
+pub struct Rig(tempfile::TempDir);
+
+/// The visitor stands in place for a second, and then turns each way.
+static FILM: LazyLock<PathBuf> = LazyLock::new(|| {
+    let path = std::env::current_exe().unwrap().with_extension("bag");
+    let mut writer =
+        bag::Writer::new(std::io::BufWriter::new(std::fs::File::create(&path).unwrap())).unwrap();
+    crate::demo::for_tests(&Default::default(), crate::demo::visit().split_off(85))
+        .for_each(|frame| writer.write(&frame.unwrap()).unwrap());
+    writer.finish().unwrap();
+    path
+});
+
+impl Rig {
+    pub fn new() -> Self {
+        let rig = Self(tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink(&*FILM, rig.0.path().join("film")).unwrap();
+        rig
+    }
+
+    pub fn setup(&self) -> Setup {
+        let mut folder = std::ffi::OsString::from("RIG=");
+        folder.push(self.0.path());
+        let mut command = vec!["env".into(), folder, std::env::current_exe().unwrap().into()];
+        command
+            .extend(["--ignored", "--exact", "capture::camera::simulator::child"].map(Into::into));
+        Setup { command, serial: None, quarter_turns: 0 }
+    }
+
+    /// Writes one of the files that the child obeys, or with no text removes it:
+    /// - `plugged`: a line for each camera, with its serial number and its USB version.
+    /// - `stalled`: no frames.
+    /// - `still`: the film stays on its first frame.
+    /// - `jumpy`: the picture goes dark while the exposure is held.
+    pub fn set(&self, file: &str, text: Option<&str>) {
+        let path = self.0.path().join(file);
+        text.map_or_else(|| std::fs::remove_file(&path), |text| std::fs::write(&path, text))
+            .unwrap();
+    }
+
+    /// Reads one that the child writes: `pid`, or `automatic` for the exposure.
+    pub fn get(&self, file: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(file)).unwrap_or_default()
+    }
+}
+
+#[test]
+#[ignore = "the other tests run it as the camera's child process"]
+fn child() {
+    let folder = PathBuf::from(std::env::var_os("RIG").unwrap());
+    std::fs::write(folder.join("pid"), std::process::id().to_string()).unwrap();
+    let context = rs!(rs2_create_context(RS2_API_VERSION as c_int));
+    // 2.56.5 forgets a software device unless the list that announces it is kept.
+    extern "C" fn keep(_: *mut rs2_device_list, _: *mut rs2_device_list, _: *mut c_void) {}
+    rs!(rs2_set_devices_changed_callback(context, Some(keep), null_mut()));
+
+    let (announce, announced) = std::sync::mpsc::channel();
+    for line in std::fs::read_to_string(folder.join("plugged")).unwrap_or_default().lines() {
+        let (folder, line, context, announce) =
+            (folder.clone(), line.to_owned(), context as usize, announce.clone());
+        std::thread::spawn(move || {
+            film(&folder, &line, context as *mut rs2_context, || announce.send(()).unwrap())
+        });
+        announced.recv().unwrap();
+    }
+    // SAFETY: a `Context` is that one pointer, and has no way to be made from it.
+    driver::serve(Ok(unsafe {
+        std::mem::transmute::<NonNull<rs2_context>, Context>(NonNull::new(context).unwrap())
+    }))
+    .unwrap();
+}
+
+fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnOnce()) {
+    let open = || Recording::open(&folder.join("film")).unwrap().map(Result::unwrap);
+    let (first, (serial, usb)) = (open().next().unwrap(), line.split_once(' ').unwrap());
+    let (device, calibration) = (rs!(rs2_create_software_device()), first.calibration.clone());
+    let text = |text: &str| CString::new(text).unwrap().into_raw();
+    rs!(rs2_software_device_update_info(
+        device,
+        rs2_camera_info_RS2_CAMERA_INFO_NAME,
+        text(&format!("Intel RealSense D435 {serial}"))
+    ));
+    rs!(rs2_software_device_register_info(
+        device,
+        rs2_camera_info_RS2_CAMERA_INFO_SERIAL_NUMBER,
+        text(serial)
+    ));
+    rs!(rs2_software_device_register_info(
+        device,
+        rs2_camera_info_RS2_CAMERA_INFO_USB_TYPE_DESCRIPTOR,
+        text(usb)
+    ));
+
+    let sensors = [
+        (
+            rs2_stream_RS2_STREAM_DEPTH,
+            rs2_format_RS2_FORMAT_Z16,
+            2,
+            &calibration.depth,
+            rs2_option_RS2_OPTION_DEPTH_UNITS,
+            0.001,
+        ),
+        (
+            rs2_stream_RS2_STREAM_COLOR,
+            rs2_format_RS2_FORMAT_RGB8,
+            3,
+            &calibration.colour,
+            rs2_option_RS2_OPTION_ENABLE_AUTO_EXPOSURE,
+            1.0,
+        ),
+    ];
+    let [depth, colour] = sensors.map(|(kind, format, bytes, lens, option, usual)| {
+        let sensor = rs!(rs2_software_device_add_sensor(device, text("Sensor")));
+        rs!(rs2_software_sensor_add_option(sensor, option, 0.0, 1.0, 0.0, usual, 1));
+        let profiles = [30, 15].map(|rate| {
+            let numbers = [
+                0,
+                serial.parse::<c_int>().unwrap() * 10 + bytes,
+                lens.size.x as c_int,
+                lens.size.y as c_int,
+                rate,
+                bytes,
+            ];
+            rs!(rs2_software_sensor_add_video_stream(
+                sensor,
+                VideoStream { kind, numbers, format, intrinsics: intrinsics(lens) }
+            ))
+            .cast_const()
+        });
+        (sensor, profiles, option, bytes)
+    });
+    let transform = calibration.colour_from_depth;
+    let placement = rs2_extrinsics {
+        rotation: transform.matrix3.to_cols_array(),
+        translation: transform.translation.into(),
+    };
+    (0..2).for_each(|rate| rs!(rs2_register_extrinsics(depth.1[rate], colour.1[rate], placement)));
+    rs!(rs2_software_device_create_matcher(device, rs2_matchers_RS2_MATCHER_DEFAULT));
+    rs!(rs2_context_add_software_device(context, device));
+    announce();
+
+    let (mut frames, rate) = (open(), usize::from(usb.starts_with('2')));
+    for number in 1.. {
+        std::thread::sleep(Duration::from_millis(30));
+        if folder.join("stalled").exists() || !folder.join("plugged").exists() {
+            continue;
+        }
+        if folder.join("still").exists() {
+            frames = open();
+        }
+        let mut frame: Frame = frames.next().unwrap_or_else(|| first.clone());
+        let [unit_m, automatic] = [depth, colour]
+            .map(|(sensor, _, option, _)| rs!(rs2_get_option(sensor.cast(), option)));
+        drop(std::fs::write(folder.join("automatic"), automatic.to_string()));
+        if automatic == 0.0 && folder.join("jumpy").exists() {
+            frame.colour.fill(3);
+        }
+        frame.depth.iter_mut().for_each(|units| {
+            *units = (f32::from(*units) * calibration.depth_unit_m / unit_m).round() as u16
+        });
+        for ((sensor, profiles, _, bytes), pixels) in
+            [(depth, bytemuck::cast_slice(&frame.depth)), (colour, &**frame.colour.as_raw())]
+        {
+            unsafe extern "C" {
+                safe fn malloc(bytes: usize) -> *mut u8;
+                safe fn free(memory: *mut c_void);
+            }
+            let copy = malloc(pixels.len());
+            // SAFETY: it has just been allocated with that length, and librealsense frees it.
+            unsafe { copy.copy_from_nonoverlapping(pixels.as_ptr(), pixels.len()) };
+            let frame = VideoFrame {
+                pixels: copy,
+                deleter: free,
+                stride: bytes * frame.depth.width() as c_int,
+                bytes_a_pixel: bytes,
+                time_ms: f64::from(number) * 1000.0 / [30.0, 15.0][rate],
+                domain: rs2_timestamp_domain_RS2_TIMESTAMP_DOMAIN_HARDWARE_CLOCK,
+                number,
+                profile: profiles[rate],
+                depth_unit_m: unit_m,
+            };
+            // It is refused until the driver has started the sensor, and after it has stopped it.
+            let mut error = null_mut();
+            // SAFETY: as for `rs!`.
+            unsafe { rs2_software_sensor_on_video_frame(sensor, frame, &raw mut error) };
+        }
+    }
+}
+
+pub fn intrinsics(lens: &Lens) -> rs2_intrinsics {
+    let (model, _) =
+        driver::DISTORTIONS.into_iter().find(|(_, own)| *own == lens.distortion).unwrap();
+    let ([width, height], [fx, fy], [ppx, ppy]) =
+        (lens.size.as_ivec2().into(), lens.focal_px.into(), lens.principal_px.into());
+    rs2_intrinsics {
+        width,
+        height,
+        ppx,
+        ppy,
+        fx,
+        fy,
+        model: model as rs2_distortion,
+        coeffs: lens.coefficients,
+    }
+}

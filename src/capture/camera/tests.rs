@@ -1,0 +1,165 @@
+//! The live path, with the real librealsense and a software device.
+
+use std::time::Instant;
+
+use glam::{UVec2, Vec3};
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::simulator::{self, Rig};
+use super::*;
+use crate::capture::{CaptureError, Distortion, Lens};
+
+/// Only so that a broken camera fails instead of hanging.
+const GIVE_UP: Duration = Duration::from_secs(90);
+
+fn until<T>(camera: &Camera, mut found: impl FnMut(Result<Frame, Trouble>) -> Option<T>) -> T {
+    let (began, mut last) = (Instant::now(), None);
+    let heard =
+        camera.frames().take_while(|_| began.elapsed() < GIVE_UP).find_map(|heard| match heard {
+            Ok(frame) => found(Ok(frame)),
+            Err(CaptureError::Camera(trouble)) => found(Err(last.insert(trouble).clone())),
+            Err(error) => panic!("{error}"),
+        });
+    heard.unwrap_or_else(|| panic!("the last trouble was {last:?}"))
+}
+
+fn trouble(camera: &Camera, is_wanted: impl Fn(&Trouble) -> bool) -> Trouble {
+    until(camera, |heard| heard.err().filter(&is_wanted))
+}
+
+#[test]
+fn visitor_is_scanned_and_every_fault_is_recovered_from() {
+    let rig = Rig::new();
+    let camera = Camera::start(rig.setup());
+    let comes_back = |after: &str| {
+        let began = Instant::now();
+        let frame = until(&camera, Result::ok);
+        println!("frames flow {:?} after {after}", began.elapsed());
+        frame
+    };
+    trouble(&camera, |trouble| *trouble == Trouble::Absent);
+    rig.set("still", Some(""));
+    rig.set("plugged", Some("11 3.2"));
+    let calibration = comes_back("plugging in").calibration;
+    assert_eq!((calibration.depth_unit_m, calibration.frames_per_second), (1e-4, 30));
+
+    let landmarker = crate::landmarks::Landmarker::load(&crate::pack::for_tests()).unwrap();
+    let (mut scanner, mut began_s) = (crate::scan::Scanner::new(&landmarker), None);
+    rig.set("still", None);
+    until(&camera, |frame| {
+        let frame = frame.ok()?;
+        scanner.push(&frame).unwrap();
+        let is_long = frame.time_s - *began_s.get_or_insert(frame.time_s) > 20.0;
+        (is_long || scanner.progress(&frame).cue == crate::scan::Cue::Done).then_some(())
+    });
+    assert!(scanner.finish().scan.unwrap().surface.mesh.positions.len() > 10_000);
+
+    rig.set("stalled", Some(""));
+    trouble(&camera, |trouble| *trouble == Trouble::Stalled);
+    rig.set("stalled", None);
+    comes_back("a stall");
+
+    rig.set("plugged", None);
+    trouble(&camera, |trouble| *trouble == Trouble::Absent);
+    rig.set("plugged", Some("11 3.2"));
+    comes_back("unplugging");
+
+    for (signal, fault) in [(Signal::KILL, "a crash"), (Signal::STOP, "a hang")] {
+        let child = rig.get("pid");
+        kill_process(Pid::from_raw(child.parse().unwrap()).unwrap(), signal).unwrap();
+        trouble(&camera, |_| true);
+        comes_back(fault);
+        assert!(!std::path::Path::new("/proc").join(child).exists(), "the old child is gone");
+    }
+    drop(camera);
+    assert!(!std::path::Path::new("/proc").join(rig.get("pid")).exists());
+}
+
+#[test]
+fn camera_is_chosen_by_serial_number_slowed_on_usb_2_and_stood_upright() {
+    let rig = Rig::new();
+    rig.set("plugged", Some("22 2.1\n11 3.2"));
+    let with = |serial: Option<&str>, quarter_turns| {
+        Camera::start(Setup { serial: serial.map(String::from), quarter_turns, ..rig.setup() })
+    };
+    assert!(until(&with(None, 0), Result::ok).calibration.device.ends_with("11"));
+    let calibration = until(&with(Some("22"), 1), Result::ok).calibration;
+    assert!(calibration.device.ends_with("22"));
+    assert_eq!(
+        (calibration.frames_per_second, calibration.colour.size),
+        (15, UVec2::new(480, 640))
+    );
+    let error = trouble(&with(Some("33"), 0), |trouble| *trouble != Trouble::Starting);
+    assert!(error.to_string().ends_with("33; there is: 11, 22"), "{error}");
+}
+
+#[test]
+fn exposure_is_held_unless_that_makes_the_picture_jump() {
+    let rig = Rig::new();
+    rig.set("plugged", Some("11 3.2"));
+    rig.set("still", Some(""));
+    let camera = Camera::start(rig.setup());
+    let automatic =
+        |wanted: &str| until(&camera, |_| (rig.get("automatic") == wanted).then_some(()));
+    camera.expose(Exposure::Held);
+    automatic("0");
+    camera.expose(Exposure::Metered([Vec2::splat(0.3), Vec2::splat(0.7)]));
+    automatic("1");
+
+    rig.set("jumpy", Some(""));
+    camera.expose(Exposure::Held);
+    let mut bright = 0;
+    until(&camera, |frame| {
+        bright = if frame.ok()?.colour[(320, 240)][0] > 3 { bright + 1 } else { 0 };
+        (bright > 30).then_some(())
+    });
+}
+
+#[test]
+fn lenses_agree_with_librealsense_over_the_whole_picture() {
+    let pinhole =
+        Lens::pinhole(UVec2::new(640, 480), Vec2::new(615.0, 616.0), Vec2::new(318.5, 242.75));
+    for (distortion, _) in Distortion::ALL {
+        let coefficients =
+            [if distortion == Distortion::FTheta { 0.9 } else { -0.05 }, 0.06, 0.001, 0.002, -0.02];
+        let lens = Lens { distortion, coefficients, ..pinhole };
+        let (theirs, mut worst_px) = (simulator::intrinsics(&lens), 0.0_f32);
+        for pixel in (0..21 * 21).map(|i| UVec2::new(32 * (i % 21), 24 * (i / 21)).as_vec2()) {
+            let (ray, mut projected, mut deprojected) = (lens.ray(pixel), [0.0; 2], [0.0; 3]);
+            // SAFETY: each array has the length that its function takes.
+            unsafe {
+                realsense_sys::rs2_project_point_to_pixel(
+                    projected.as_mut_ptr(),
+                    &theirs,
+                    ray.as_ref().as_ptr(),
+                );
+                realsense_sys::rs2_deproject_pixel_to_point(
+                    deprojected.as_mut_ptr(),
+                    &theirs,
+                    pixel.as_ref().as_ptr(),
+                    1.0,
+                );
+            }
+            let deprojection_px = match distortion {
+                // librealsense has none, so ours must undo its projection.
+                Distortion::ModifiedBrownConrady => pixel.distance(projected.into()),
+                _ => ray.distance(Vec3::from(deprojected)) * lens.focal_px.x,
+            };
+            worst_px =
+                worst_px.max(deprojection_px).max(lens.project(ray).distance(projected.into()));
+        }
+        println!("{distortion:?}: {worst_px} px");
+        assert!(worst_px < 0.01, "{distortion:?}: {worst_px}");
+    }
+}
+
+#[test]
+fn camera_that_is_taken_is_told_from_other_failures() {
+    assert_eq!(
+        driver::failure(
+            "xioctl(VIDIOC_S_FMT) failed, errno=16 Last Error: Device or resource busy"
+        ),
+        Trouble::Busy
+    );
+    assert_eq!(driver::failure("no such device"), Trouble::Driver("no such device".into()));
+}

@@ -1,0 +1,61 @@
+//! What Linux knows of the RealSense cameras on USB, without librealsense.
+
+use std::path::{Path, PathBuf};
+
+use crate::capture::models::{MODELS, USB_VENDOR};
+
+pub struct Plugged {
+    pub model: &'static str,
+    pub is_usb_2: bool,
+    pub may_autosuspend: bool,
+    /// The files in `/dev` that librealsense opens.
+    pub nodes: Vec<PathBuf>,
+}
+
+/// `root` holds `sys`, `dev` and `proc`.
+pub fn plugged(root: &Path) -> Vec<Plugged> {
+    let camera = |device: PathBuf| {
+        let read =
+            |name: &str| Some(std::fs::read_to_string(device.join(name)).ok()?.trim().to_owned());
+        let product =
+            read("idProduct").filter(|_| read("idVendor").as_deref() == Some(USB_VENDOR))?;
+        let [bus, number] = [read("busnum")?, read("devnum")?];
+        let videos = entries(&device).flat_map(|interface| entries(&interface.join("video4linux")));
+        let videos = videos.filter_map(|video| Some(root.join("dev").join(video.file_name()?)));
+        Some(Plugged {
+            model: MODELS.iter().find(|model| model.usb_products.contains(&&*product))?.name,
+            is_usb_2: read("speed")?.parse::<f32>().ok()? < 5000.0,
+            may_autosuspend: read("power/control").as_deref() == Some("auto"),
+            nodes: videos
+                .chain([root.join(format!("dev/bus/usb/{bus:0>3}/{number:0>3}"))])
+                .collect(),
+        })
+    };
+    entries(&root.join("sys/bus/usb/devices")).filter_map(camera).collect()
+}
+
+impl Plugged {
+    /// The first of its files that this user cannot open.
+    pub fn closed_node(&self) -> Option<&PathBuf> {
+        use rustix::fs::Access;
+        self.nodes
+            .iter()
+            .find(|node| rustix::fs::access(*node, Access::READ_OK | Access::WRITE_OK).is_err())
+    }
+
+    /// The name and number of a process that has it open, among those that this user may look at.
+    pub fn holder(&self, root: &Path) -> Option<String> {
+        let holds = |process: &PathBuf| {
+            entries(&process.join("fd"))
+                .any(|file| file.read_link().is_ok_and(|file| self.nodes.contains(&file)))
+        };
+        let process = entries(&root.join("proc")).find(holds)?;
+        let name = std::fs::read_to_string(process.join("comm")).unwrap_or_default();
+        Some(format!("{} (process {})", name.trim(), process.file_name()?.display()))
+    }
+}
+
+/// None of a folder that cannot be read.
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}

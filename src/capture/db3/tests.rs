@@ -1,0 +1,131 @@
+//! Databases laid out as librealsense 2.58.2 and 2.59.2 write them.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageFormat};
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+
+use super::*;
+use crate::capture::bag::tests::{frames, read};
+use crate::capture::wire::Encoder;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Packing {
+    Raw,
+    ZstdMessages,
+    ZstdPixels,
+    Png,
+}
+
+pub const PACKINGS: [Packing; 4] =
+    [Packing::Raw, Packing::ZstdMessages, Packing::ZstdPixels, Packing::Png];
+
+fn aligned(mut message: Encoder) -> Encoder {
+    message.0.resize(message.0.len().next_multiple_of(4), b'?');
+    message
+}
+
+fn picture(packing: Packing, picture: &DynamicImage) -> (&'static str, Encoder) {
+    let (is_depth, (width, height), data) =
+        (picture.as_luma16().is_some(), (picture.width(), picture.height()), picture.as_bytes());
+    let (encoding, stride) = (if is_depth { "mono16" } else { "rgb8" }, data.len() as u32 / height);
+    let header = aligned(Encoder(vec![0, 1, 0, 0]).put([77_u32, 0]).bytes("Depth\0"));
+    let mut png = Vec::new();
+    picture.write_to(Cursor::new(&mut png), ImageFormat::Png).unwrap();
+    let (topic, format, data) = match packing {
+        Packing::Raw | Packing::ZstdMessages => {
+            return (
+                "",
+                aligned(header.put([height, width]).bytes(format!("{encoding}\0")).put(0_u8))
+                    .put(stride)
+                    .bytes(data),
+            );
+        }
+        Packing::ZstdPixels => (
+            "/compressed",
+            format!("{encoding}; zstd; {width}x{height} step={stride}\0"),
+            compress_to_vec(data, CompressionLevel::Fastest),
+        ),
+        Packing::Png if is_depth => {
+            ("/compressedDepth", "16UC1; compressedDepth png\0".into(), [vec![0; 12], png].concat())
+        }
+        Packing::Png => ("/compressed", "rgb8; png compressed bgr8\0".into(), png),
+    };
+    (topic, aligned(header.bytes(format)).bytes(data))
+}
+
+pub fn database(packing: Packing, without: &str) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let connection = Connection::open(&file).unwrap();
+    let tables = "PRAGMA page_size = 512; BEGIN; CREATE TABLE topics(id INTEGER PRIMARY KEY, name TEXT UNIQUE);
+        CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id INTEGER, timestamp INTEGER, data BLOB)";
+    connection.execute_batch(tables).unwrap();
+    let add = |topic: &str, Encoder(mut data): Encoder| {
+        if packing == Packing::ZstdMessages {
+            data = compress_to_vec(&data[..], CompressionLevel::Fastest);
+        }
+        let topic = format!("/device_0/{topic}");
+        connection.execute("INSERT OR IGNORE INTO topics(name) VALUES (?)", [&topic]).unwrap();
+        let insert = "INSERT INTO messages SELECT NULL, id, 0, ? FROM topics WHERE name = ? AND NOT instr(name, ?)";
+        connection.execute(insert, (data, topic, without)).unwrap();
+    };
+    let say =
+        |topic: &str, text: &str| add(topic, Encoder(vec![0, 1, 0, 0]).bytes(format!("{text}\0")));
+    let (depth, colour) = ("sensor_0/Depth_0", "sensor_1/Color_0");
+    say("info", "Name=Test;Serial Number=1");
+    say("sensor_0/option/Depth_Units/value", "0.000100");
+    say(&format!("{depth}/info"), "encoding=Z16;fps=30");
+    say(
+        &format!("{depth}/camera_info"),
+        "width=8;height=6;fx=7;ppx=4.25;fy=7.5;ppy=2.5;model=Brown Conrady;coeffs=0,0,0,0,0",
+    );
+    let lens = "width=10;height=4;fx=7;ppx=4.25;fy=7.5;ppy=2.5;model=Inverse Brown Conrady";
+    say(&format!("{colour}/camera_info"), &format!("{lens};coeffs=-0.05,0.06,0.001,0.002,-0.02"));
+    say(
+        &format!("{colour}/tf/ref_1"),
+        "rotation=0.99955,0.029996,0,-0.029996,0.99955,0,0,0,1;translation=1,0,0",
+    );
+    for frame in frames() {
+        for (stream, pixels) in [(depth, frame.depth.into()), (colour, frame.colour.into())] {
+            let (ending, message) = picture(packing, &pixels);
+            add(&format!("{stream}/image/data{ending}"), message);
+            say(
+                &format!("{stream}/image/metadata"),
+                &format!("timestamp_domain=Hardware Clock;timestamp={};", 1000.0 * frame.time_s),
+            );
+        }
+    }
+    connection.execute_batch("COMMIT").unwrap();
+    std::fs::read(file).unwrap()
+}
+
+#[test]
+fn every_packing_gives_the_same_frames() {
+    for packing in PACKINGS {
+        crate::capture::bag::tests::assert_whole(&read(&database(packing, "nothing")).unwrap());
+    }
+}
+
+#[test]
+fn file_that_is_cut_off_gives_its_first_frames() {
+    let bytes = database(Packing::Raw, "nothing");
+    let counts = Vec::from_iter(
+        (100..bytes.len())
+            .step_by(128)
+            .map(|length| read(&bytes[..length]).map_or(0, |back| back.len())),
+    );
+    assert!(
+        (1..5).all(|count| counts.contains(&count) || counts.contains(&(count + 1))),
+        "{counts:?}"
+    );
+}
+
+#[test]
+fn missing_stream_and_foreign_database_are_named() {
+    let cause =
+        |bytes: &[u8]| std::error::Error::source(&read(bytes).unwrap_err()).unwrap().to_string();
+    assert_eq!(cause(&database(Packing::Png, "Color")), "the recording has no colour pictures");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    Connection::open(&file).unwrap().execute_batch("CREATE TABLE recipes(name)").unwrap();
+    assert!(cause(&std::fs::read(file).unwrap()).contains("no such table: messages"));
+}

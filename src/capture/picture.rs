@@ -1,0 +1,109 @@
+//! The encodings in which recordings hold pictures.
+
+use std::borrow::Cow;
+
+use glam::UVec2;
+use image::RgbImage;
+
+use super::{DepthImage, Fault};
+
+/// Over twice the longest side that any RealSense gives.
+pub const MAX_SIDE_PX: u32 = 4096;
+
+/// Rows of pixels, `stride` bytes apart.
+pub struct Picture<'a> {
+    pub size: UVec2,
+    /// ROS's name, or librealsense's.
+    pub encoding: Cow<'a, str>,
+    pub stride: u32,
+    pub data: &'a [u8],
+}
+
+pub fn checked_size(width: u32, height: u32) -> Result<UVec2, Fault> {
+    if width == 0 || height == 0 {
+        Err(Fault::Damaged("a picture has no pixels"))
+    } else if width.max(height) > MAX_SIDE_PX {
+        Err(Fault::Unsupported(format!(
+            "a picture of {width}x{height} (over {MAX_SIDE_PX} a side)"
+        )))
+    } else {
+        Ok(UVec2::new(width, height))
+    }
+}
+
+impl Picture<'_> {
+    pub fn to_depth(&self) -> Result<DepthImage, Fault> {
+        let units = match &*self.encoding {
+            "mono16" | "16UC1" | "Z16" => self.converted(1, |bytes| [u16::from_le_bytes(bytes)]),
+            other => Err(Fault::Unsupported(format!("depth encoded as {other:?}"))),
+        };
+        DepthImage::from_raw(self.size.x, self.size.y, units?).ok_or(TOO_FEW_BYTES)
+    }
+
+    pub fn to_colour(&self) -> Result<RgbImage, Fault> {
+        let channels = match &*self.encoding {
+            "rgb8" => self.converted(1, |rgb: [u8; 3]| rgb),
+            "bgr8" => self.converted(1, |[b, g, r]| [r, g, b]),
+            "rgba8" => self.converted(1, |[r, g, b, _]| [r, g, b]),
+            "bgra8" => self.converted(1, |[b, g, r, _]| [r, g, b]),
+            "8UC1" | "mono8" => self.converted(1, |[grey]| [grey; 3]),
+            "mono16" | "16UC1" => self.converted(1, |[_, grey]| [grey; 3]),
+            "YUYV" => self.converted(2, |[y0, u, y1, v]| rgb_from_yuv([y0, y1], u, v)),
+            "UYVY" | "yuv422" => self.converted(2, |[u, y0, v, y1]| rgb_from_yuv([y0, y1], u, v)),
+            other => Err(Fault::Unsupported(format!("colour encoded as {other:?}"))),
+        };
+        RgbImage::from_raw(self.size.x, self.size.y, channels?).ok_or(TOO_FEW_BYTES)
+    }
+
+    /// Takes the bytes of so many `pixels` at a time.
+    fn converted<const IN: usize, const OUT: usize, T>(
+        &self,
+        pixels: u32,
+        convert: impl Fn([u8; IN]) -> [T; OUT],
+    ) -> Result<Vec<T>, Fault> {
+        let (stride, rows, groups) =
+            (self.stride as usize, self.size.y as usize, (self.size.x / pixels) as usize);
+        if stride < (groups * IN).max(1) || self.data.len() / stride < rows {
+            return Err(TOO_FEW_BYTES);
+        }
+        let mut out = Vec::with_capacity(rows * groups);
+        for row in self.data.chunks_exact(stride).take(rows) {
+            out.extend(row.as_chunks().0[..groups].iter().map(|bytes| convert(*bytes)));
+        }
+        Ok(out.into_flattened())
+    }
+}
+
+const TOO_FEW_BYTES: Fault = Fault::Damaged("a picture has fewer bytes than pixels");
+
+/// Two pixels. BT.601 with its limited range, as librealsense takes it.
+fn rgb_from_yuv(lumas: [u8; 2], u: u8, v: u8) -> [u8; 6] {
+    let (u, v) = (f32::from(u) - 128.0, f32::from(v) - 128.0);
+    let chroma = [1.596 * v, -0.392 * u - 0.813 * v, 2.017 * u];
+    std::array::from_fn(|i| (1.164 * (f32::from(lumas[i / 3]) - 16.0) + chroma[i % 3] + 0.5) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_rgb_from_padded_rows() {
+        for (encoding, row, rgb) in [
+            ("rgb8", &[200, 99, 50, 200, 99, 50][..], [200, 99, 50]),
+            ("bgr8", &[50, 99, 200, 50, 99, 200], [200, 99, 50]),
+            ("rgba8", &[200, 99, 50, 1, 200, 99, 50, 1], [200, 99, 50]),
+            ("bgra8", &[50, 99, 200, 1, 50, 99, 200, 1], [200, 99, 50]),
+            ("8UC1", &[90, 90], [90; 3]),
+            ("mono16", &[1, 90, 2, 90], [90; 3]),
+            ("YUYV", &[123, 91, 123, 175], [200, 101, 50]),
+            ("yuv422", &[91, 123, 175, 123], [200, 101, 50]),
+        ] {
+            let data = [row, &[0], row, &[0]].concat();
+            let (size, stride) = (UVec2::splat(2), row.len() as u32 + 1);
+            let picture = Picture { size, encoding: encoding.into(), stride, data: &data };
+            assert_eq!(picture.to_colour().unwrap().into_raw(), rgb.repeat(4), "{encoding}");
+            assert!(Picture { data: &data[2..], ..picture }.to_colour().is_err());
+        }
+    }
+}

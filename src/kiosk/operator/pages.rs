@@ -1,0 +1,92 @@
+//! The operator's settings, the booth's health, and the sliders for what sways.
+
+use egui::{ScrollArea, Ui};
+
+use crate::character::wardrobe::WARDROBE;
+use crate::kiosk::desk::Overview;
+use crate::kiosk::{Kiosk, theme};
+use crate::sway::Kind;
+use crate::visits::{LOW_BYTES, Settings};
+use crate::words::Language;
+
+/// Returns them if they were changed.
+pub fn settings(ui: &mut Ui, before: &Settings) -> Option<Settings> {
+    let mut settings = before.clone();
+    ui.label("The language that a visit begins in");
+    theme::choice(
+        ui,
+        &mut settings.language,
+        Language::all().map(|language| (language, language.say("language.name"))),
+    );
+    ui.label(format!("New visits are deleted after {} h", settings.keep_hours.0));
+    theme::choice(
+        ui,
+        &mut settings.keep_hours.0,
+        [(1, "1 hour"), (6, "6 hours"), (24, "1 day"), (72, "3 days"), (168, "1 week")],
+    );
+    ui.spacing_mut().interact_size.y = 56.0;
+    ui.checkbox(&mut settings.start_by_itself, "Start the scan for someone who holds still");
+    ui.checkbox(&mut settings.share.enabled, "Offer a take-home page on this network");
+    ui.checkbox(
+        &mut settings.keep_recordings,
+        "Keep the video of each scan, and say so when asking",
+    );
+    (settings != *before).then_some(settings)
+}
+
+pub fn health(ui: &mut Ui, kiosk: &Kiosk, overview: &Overview) {
+    let camera = match (&kiosk.trouble, kiosk.caption) {
+        (Some(trouble), _) => format!("⚠ {trouble}"),
+        (None, Some(key)) => Language::default().say(key).into(),
+        (None, None) => "✔ sending pictures".into(),
+    };
+    let sign = if overview.free_bytes < LOW_BYTES { "⚠ only" } else { "✔" };
+    for line in [
+        format!("Camera: {camera}"),
+        format!("Disk: {sign} {:.1} GB free", overview.free_bytes as f64 / 1e9),
+        format!("Take-home page: {}", overview.page),
+        format!("Data folder: {}", kiosk.data.display()),
+    ] {
+        ui.label(line);
+    }
+    ui.add_space(theme::MARGIN);
+    ui.label(theme::headline("Today"));
+    for (tally, count) in &overview.counts {
+        ui.label(format!("{tally:?}: {count}"));
+    }
+}
+
+pub fn sway(ui: &mut Ui, kiosk: &mut Kiosk) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let look = &mut kiosk.panel.look;
+        for (chosen, rack) in
+            [(&mut look.hair, &WARDROBE.hair), (&mut look.outfit, &WARDROBE.outfit)]
+        {
+            let swaying = rack.0.iter().filter(|style| {
+                style.name == *chosen || style.pieces.iter().any(|piece| piece.rig.is_some())
+            });
+            let names = Vec::from_iter(swaying.map(|style| (style.name.clone(), &style.name)));
+            theme::choice(ui, chosen, names);
+        }
+        let Some(sway) = kiosk.showcase.expose_sway() else { return };
+        ui.horizontal_wrapped(|ui| {
+            for (kind, is_solid) in Kind::ALL.iter().zip(&mut sway.solid.colliders) {
+                ui.checkbox(is_solid, format!("{kind:?}s"));
+            }
+            ui.checkbox(&mut sway.solid.tubes, "Tubes");
+            ui.checkbox(&mut sway.solid.rings, "Rings");
+        });
+        for thing in sway.things.iter_mut().rev() {
+            ui.label(theme::remark(&thing.name));
+            let forces = &mut thing.forces;
+            for (name, value, most) in [
+                ("decay", &mut forces.decay, 20.0),
+                ("gravity", &mut forces.gravity, 30.0),
+                ("return_force", &mut forces.return_force, 200.0),
+                ("springs", &mut forces.springs, 2000.0),
+            ] {
+                theme::slider(ui, name, value, 0.0..=most, true);
+            }
+        }
+    });
+}

@@ -1,0 +1,160 @@
+//! Whole visits, driven through the booth's own widgets by their labels.
+
+mod layout;
+mod visits;
+
+use std::path::Path;
+use std::sync::{LazyLock, Mutex};
+use std::time::Instant;
+
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+
+use super::*;
+use crate::capture::Frame;
+use crate::capture::camera::{Camera, Trouble};
+use crate::demo::{self, Moment};
+
+/// An empty booth, a visitor in place, and then their turns.
+static FILM: LazyLock<Vec<Frame>> = LazyLock::new(|| {
+    let moments = [Moment::at(glam::Vec3::new(2.0, 0.0, 0.6)), Moment::IN_PLACE]
+        .into_iter()
+        .chain(demo::visit().split_off(110));
+    demo::for_tests(&Default::default(), moments).map(Result::unwrap).collect()
+});
+
+/// What a scripted camera sees.
+#[derive(Clone, Copy)]
+enum Scene {
+    Unplugged,
+    Empty,
+    Still,
+    /// From this frame of the film on.
+    Turning(usize),
+}
+
+/// Its clock moves only when it is told to, so no time-out depends on how fast the machine is.
+struct Booth {
+    harness: Harness<'static, Option<Kiosk>>,
+    now_s: f64,
+    scene: Arc<Mutex<Scene>>,
+    folder: tempfile::TempDir,
+}
+
+impl Booth {
+    /// Without a feed, it has a scripted camera.
+    fn open(feed: Option<Feed>, settings: Settings) -> Self {
+        let (folder, scene) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(Scene::Still)));
+        let builder = Harness::builder().with_size([640.0, 360.0]);
+        let mut harness = builder.build_ui_state(
+            |ui, kiosk: &mut Option<Kiosk>| kiosk.iter_mut().for_each(|kiosk| kiosk.show(ui)),
+            None,
+        );
+        let gpu = crate::gpu::for_tests().clone();
+        let renderer =
+            Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
+        let setup = Setup {
+            caption: matches!(feed, Some(Feed::Played(_))).then_some("visit.recording"),
+            feed: feed.unwrap_or_else(|| Feed::Live(scripted(scene.clone()))),
+            pack: crate::pack::for_tests(),
+            data: folder.path().join("data"),
+            settings,
+        };
+        *harness.state_mut() =
+            Some(Kiosk::new(&harness.ctx, gpu, Arc::new(RwLock::new(renderer)), setup));
+        let mut booth = Self { harness, now_s: 0.0, scene, folder };
+        (0..3).for_each(|_| booth.step());
+        booth
+    }
+
+    fn kiosk(&mut self) -> &mut Kiosk {
+        self.harness.state_mut().as_mut().unwrap()
+    }
+
+    fn sees(&mut self, scene: Scene) {
+        *self.scene.lock().unwrap() = scene;
+    }
+
+    fn step(&mut self) {
+        self.harness.input_mut().time = Some(self.now_s);
+        self.harness.input_mut().predicted_dt = 0.0;
+        self.harness.step();
+        crate::gpu::for_tests().device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    }
+
+    fn wait(&mut self, seconds: f64) {
+        self.now_s += seconds;
+        (0..2).for_each(|_| self.step());
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// Start must be enabled exactly when the visitor is in place.
+    #[track_caller]
+    fn until_true(&mut self, is_done: impl Fn(&mut Self) -> bool) {
+        // Only so that a broken booth fails instead of hanging.
+        let give_up = Instant::now() + Duration::from_secs(240);
+        while !is_done(self) {
+            assert!(Instant::now() < give_up, "stuck at {:?}", self.kiosk().flow.step);
+            std::thread::sleep(Duration::from_millis(100));
+            self.step();
+            if let Some(start) = self.harness.query_by_label("Start") {
+                assert_eq!(start.accesskit_node().is_disabled(), !self.shows("That is just right"));
+            }
+        }
+    }
+
+    #[track_caller]
+    fn until(&mut self, text: &str) {
+        self.until_true(|booth| booth.shows(text));
+    }
+
+    #[track_caller]
+    fn press(&mut self, button: &str) {
+        self.until_true(|booth| {
+            booth
+                .harness
+                .query_by_label(button)
+                .is_some_and(|found| !found.accesskit_node().is_disabled())
+        });
+        self.harness.get_by_label(button).click_accesskit();
+        (0..2).for_each(|_| self.step());
+    }
+
+    fn stroke(&mut self, held_s: f64) {
+        self.harness.key_down(egui::Key::Space);
+        self.step();
+        self.wait(held_s);
+        self.harness.key_up(egui::Key::Space);
+        self.wait(0.0);
+    }
+
+    fn kept(&self) -> Vec<PathBuf> {
+        entries(&self.folder.path().join("data/visits"))
+    }
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+fn scripted(scene: Arc<Mutex<Scene>>) -> Camera {
+    let mut time_s = 0.0;
+    Camera::scripted(move || {
+        let (film, mut scene) = (&*FILM, scene.lock().unwrap());
+        let number = match *scene {
+            Scene::Unplugged => return Err(Trouble::Absent),
+            Scene::Empty => 0,
+            Scene::Still => 1,
+            Scene::Turning(number) => {
+                *scene =
+                    if number + 1 < film.len() { Scene::Turning(number + 1) } else { Scene::Still };
+                number
+            }
+        };
+        time_s += 1.0 / 30.0;
+        Ok(Frame { time_s, ..film[number].clone() })
+    })
+}

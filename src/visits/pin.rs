@@ -1,0 +1,96 @@
+//! The operator's PIN: chosen on first use, stored as a hash, and slow to guess.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use argon2::Argon2;
+use argon2::password_hash::phc::PasswordHash;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{VisitError, disk};
+use crate::mesh::json;
+
+pub const PIN_DIGITS: std::ops::RangeInclusive<usize> = 4..=12;
+const FORMAT_VERSION: u32 = 1;
+/// After this many wrong guesses each one brings a wait, which doubles up to a quarter of an hour.
+const FREE_GUESSES: u32 = 2;
+const FIRST_WAIT_S: i64 = 5;
+const LONGEST_WAIT_S: i64 = 900;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Open,
+    Wrong,
+    /// The PIN was not looked at.
+    Wait {
+        seconds: i64,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    hash: String,
+    wrong_guesses: u32,
+    last_guess: Timestamp,
+}
+
+pub struct Lock {
+    path: PathBuf,
+    stored: Option<Stored>,
+}
+
+impl Lock {
+    pub fn load(data: &Path) -> Result<Self, VisitError> {
+        let path = data.join("pin.json");
+        Ok(Self {
+            stored: path.exists().then(|| json::read(&path, FORMAT_VERSION)).transpose()?,
+            path,
+        })
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.stored.is_some()
+    }
+
+    /// The first PIN that is entered becomes the PIN.
+    pub fn enter(&mut self, pin: &str, now: Timestamp) -> Result<Verdict, VisitError> {
+        let Some(stored) = &mut self.stored else {
+            let hash = Argon2::default()
+                .hash_password(pin.as_bytes())
+                .map_err(|error| io::Error::other(error.to_string()))?;
+            let stored = Stored {
+                version: FORMAT_VERSION,
+                hash: hash.to_string(),
+                wrong_guesses: 0,
+                last_guess: now,
+            };
+            stored.save(&self.path)?;
+            self.stored = Some(stored);
+            return Ok(Verdict::Open);
+        };
+        let doublings = stored.wrong_guesses.checked_sub(FREE_GUESSES + 1);
+        let wait_s = doublings
+            .map_or(0, |doublings| (FIRST_WAIT_S << doublings.min(16)).min(LONGEST_WAIT_S));
+        // A clock that was put back does not lock the operator out.
+        let waited_s = now.duration_since(stored.last_guess).as_secs().abs();
+        if waited_s < wait_s {
+            return Ok(Verdict::Wait { seconds: wait_s - waited_s });
+        }
+        let is_right = PasswordHash::new(&stored.hash)
+            .is_ok_and(|hash| Argon2::default().verify_password(pin.as_bytes(), &hash).is_ok());
+        (stored.wrong_guesses, stored.last_guess) =
+            (if is_right { 0 } else { stored.wrong_guesses.saturating_add(1) }, now);
+        // A full disk is just when the operator must get in.
+        stored.save(&self.path).unwrap_or_else(|error| tracing::warn!("{error}"));
+        Ok(if is_right { Verdict::Open } else { Verdict::Wrong })
+    }
+}
+
+impl Stored {
+    fn save(&self, path: &Path) -> io::Result<()> {
+        disk::replace(path, &serde_json::to_string_pretty(self)?)
+    }
+}
