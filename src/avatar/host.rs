@@ -17,7 +17,7 @@ const FACE: [(&str, f32); 5] = [
     ("head-oval", 0.4),
     ("mouth-angles-up", 0.7),
 ];
-const TINT: glam::Vec3 = glam::Vec3::new(0.62, 0.56, 0.5);
+const TINT: glam::Vec3 = glam::Vec3::new(0.56, 0.56, 0.58);
 
 impl Studio {
     /// Its own face is mapped on as a scan would be, so that both are made and lit alike.

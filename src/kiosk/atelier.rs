@@ -53,9 +53,9 @@ struct Sitter {
 }
 
 pub fn host_look() -> Look {
-    let [hair_colour, outfit, accessory, show] =
-        ["auburn", "shirt", "earrings", PROGRAMME].map(String::from);
-    Look { hair_colour, outfit, accessory, show, ..Look::default() }
+    let [hair, hair_colour, outfit, accessory, show] =
+        ["bob", "brown", "shirt", "earrings", PROGRAMME].map(String::from);
+    Look { hair, hair_colour, outfit, accessory, show, ..Look::default() }
 }
 
 pub fn run(

@@ -73,12 +73,19 @@ impl Mirror {
     /// Draws it in `square`, inside a ring that is `done` of the way round.
     pub fn show(&self, ui: &Ui, square: Rect, done: f32, sign: Sign) {
         const RING: f32 = 10.0;
+        const CORNERS: u32 = 120;
         let (painter, centre, radius) = (ui.painter(), square.center(), square.width() / 2.0);
         painter.circle_filled(centre, radius, theme::RAISED);
         if let Some(texture) = &self.texture {
-            let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
-            let round = egui::epaint::RectShape::filled(square, radius, Color32::WHITE);
-            painter.add(round.with_texture(texture.id(), whole));
+            // A rounded rectangle's corners end at 255 points.
+            let mut disc = egui::Mesh::with_texture(texture.id());
+            for corner in 0..CORNERS {
+                let place = 0.5 * (Vec2::ONE + Vec2::angled(TAU * corner as f32 / CORNERS as f32));
+                let (pos, uv) = (square.lerp_inside(place), place.to_pos2());
+                disc.vertices.push(egui::epaint::Vertex { pos, uv, color: Color32::WHITE });
+                disc.add_triangle(0, corner, (corner + 1) % CORNERS);
+            }
+            painter.add(disc);
         }
         let mut dots = egui::Mesh::default();
         for (place, measured) in &self.covered {

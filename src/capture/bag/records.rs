@@ -91,6 +91,8 @@ impl<R: Read> Messages<R> {
             op::CHUNK_INFO => self.expects_index = false,
             op::CHUNK => match header.field("compression")?.0 {
                 b"none" => std::mem::swap(&mut self.chunk, &mut self.data),
+                // A crash leaves its last chunk with no length.
+                b"lz4" if self.data.is_empty() => return Err(Fault::CutOff),
                 b"lz4" => {
                     let size = within_limit(header.field("size")?.get()?)?;
                     let mut decoder = FrameDecoder::new(&self.data[..]).take(size + 1);

@@ -75,3 +75,15 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
         }
     }
 }
+
+#[test]
+fn fonts_have_every_letter_and_symbol() {
+    let files = ["src/kiosk", "src/kiosk/operator", "assets/words"].map(Path::new).map(entries);
+    let texts = files.iter().flatten().filter_map(|file| std::fs::read_to_string(file).ok());
+    let mut missing = Vec::from_iter(texts.collect::<String>().chars().filter(|c| !c.is_ascii()));
+    assert!(missing.contains(&'⚙') && missing.contains(&'ß'));
+    Harness::new_ui(|_| {}).ctx.fonts_mut(|fonts| {
+        missing.retain(|letter| !fonts.has_glyph(&egui::FontId::default(), *letter))
+    });
+    assert_eq!(missing, []);
+}
