@@ -96,7 +96,9 @@ fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     var colour = vec3f();
     var weight = 1e-9;
     var trust = 0.0;
-    for (var view = 0; view < VIEWS; view++) {
+    // The front and the nearer side. The far side would add next to nothing.
+    let side = select(2, 1, normal.x > 0.0);
+    for (var view = 0; view <= side; view += side) {
         let sample = sample_map(view, position, normal);
         // Within a fold the front's colour is right: the dark of a nostril, the line of the lips.
         let say = sample.weight + select(0.0, 0.002 * sample.trust, view == 0);

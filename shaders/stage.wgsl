@@ -3,6 +3,9 @@
 const MAX_JOINTS = 208;
 const EXPRESSIONS = 52;
 
+// Whether a pixel has several samples, and shadows are soft.
+override SMOOTH = true;
+
 // The lamps follow the camera, so every side of the avatar is lit as kindly.
 const KEY = vec3f(0.62, 0.585, 0.54);
 const FILL = vec3f(0.16, 0.17, 0.2);
@@ -11,10 +14,13 @@ const SKY = vec3f(0.5, 0.5, 0.53);
 const GROUND = vec3f(0.3, 0.27, 0.26);
 const BACKDROP_MIDDLE = vec3f(0.13, 0.17, 0.25);
 const BACKDROP_EDGE = vec3f(0.022, 0.03, 0.055);
+// The radius of the light on the floor.
+const POOL_M = 1.2;
 
 struct Scene {
     clip_from_model: mat4x4f,
     shadow_from_model: mat4x4f,
+    // Its w is a pixel's width at the avatar.
     eye: vec4f,
     // The pool of light on the floor follows it.
     head: vec4f,
@@ -22,7 +28,8 @@ struct Scene {
     lamps: array<vec4f, 3>,
     // The number and the strength of each expression that shows, and then zeros.
     expressions: array<vec4f, EXPRESSIONS>,
-    posed_from_rest: array<mat4x4f, MAX_JOINTS>,
+    // Each is transposed, and lacks its last row.
+    posed_from_rest: array<mat3x4f, MAX_JOINTS>,
 }
 
 struct Material {
@@ -30,7 +37,6 @@ struct Material {
     wrap: vec3f,
     shine: f32,
     gloss: f32,
-    cut_out: f32,
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
@@ -79,12 +85,15 @@ fn expressing(neutral: Vertex) -> Vertex {
 
 fn posed(neutral: Vertex, clip_from_model: mat4x4f) -> Varyings {
     let vertex = expressing(neutral);
-    let skin = scene.posed_from_rest[vertex.joints.x] * vertex.weights.x
-        + scene.posed_from_rest[vertex.joints.y] * vertex.weights.y
-        + scene.posed_from_rest[vertex.joints.z] * vertex.weights.z
-        + scene.posed_from_rest[vertex.joints.w] * vertex.weights.w;
-    let position = vec4f((skin * vec4f(vertex.position, 1.0)).xyz, 1.0);
-    return Varyings(clip_from_model * position, position.xyz, (skin * vec4f(vertex.normal, 0.0)).xyz, vertex.uv);
+    var skin = mat3x4f();
+    // Most of a head hangs on one joint, and is spared the other three.
+    var joints = vertex.joints;
+    for (var weights = vertex.weights; any(weights != vec4f()); weights = vec4f(weights.yzw, 0.0)) {
+        skin += scene.posed_from_rest[joints.x] * weights.x;
+        joints = joints.yzwx;
+    }
+    let position = vec4f(vertex.position, 1.0) * skin;
+    return Varyings(clip_from_model * vec4f(position, 1.0), position, vec4f(vertex.normal, 0.0) * skin, vertex.uv);
 }
 
 @vertex
@@ -93,8 +102,11 @@ fn for_lamp(vertex: Vertex) -> Varyings {
 }
 
 @fragment
-fn block_light(in: Varyings) {
-    if material.cut_out > 0.0 && textureSampleLevel(albedo_map, albedo_sampler, in.uv, 1.0).a < 0.5 {
+fn block_light() {}
+
+@fragment
+fn block_some_light(in: Varyings) {
+    if textureSampleLevel(albedo_map, albedo_sampler, in.uv, 1.0).a < 0.5 {
         discard;
     }
 }
@@ -109,13 +121,17 @@ fn unshadowed(position: vec3f, normal: vec3f, blur: f32) -> f32 {
     let lifted = position + normal * scene.lamps[0].w * (1.5 + 1.5 * blur);
     let in_map = (scene.shadow_from_model * vec4f(lifted, 1.0)).xyz;
     let uv = 0.5 + vec2f(0.5, -0.5) * in_map.xy;
-    let step = blur / f32(textureDimensions(shadow_map).x);
-    var taps = array(vec2f(0.4, 1.0), vec2f(1.0, -0.4), vec2f(-0.4, -1.0), vec2f(-1.0, 0.4));
-    var lit = 0.0;
-    for (var tap = 0; tap < 4; tap++) {
-        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv + taps[tap] * step, min(in_map.z, 1.0));
+    let step = blur / f32(textureDimensions(shadow_map).x) * vec2f(0.4, 1.0);
+    let across = vec2f(step.y, -step.x);
+    let depth = min(in_map.z, 1.0);
+    var lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step * f32(SMOOTH), depth);
+    if SMOOTH {
+        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv - step, depth);
+        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv + across, depth);
+        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv - across, depth);
+        lit /= 4.0;
     }
-    return select(1.0, lit / 4.0, all(abs(in_map.xy) < vec2f(1.0)));
+    return select(1.0, lit, all(abs(in_map.xy) < vec2f(1.0)));
 }
 
 fn diffuse(normal: vec3f, to_lamp: vec3f) -> vec3f {
@@ -148,38 +164,67 @@ fn srgb_from_linear(linear: vec3f) -> vec3f {
 @fragment
 fn shade(in: Varyings) -> @location(0) vec4f {
     let albedo = textureSample(albedo_map, albedo_sampler, in.uv);
-    let alpha = mix(1.0, smoothstep(0.1, 0.7, albedo.a), material.cut_out);
-    return vec4f(srgb_from_linear(shaded(albedo.rgb, in.position, in.normal)), alpha);
-}
-
-struct Ray {
-    @builtin(position) clip: vec4f,
-    @location(0) screen: vec2f,
-    @location(1) direction: vec3f,
-}
-
-// One triangle that covers the picture, behind everything.
-@vertex
-fn for_backdrop(@builtin(vertex_index) corner: u32) -> Ray {
-    let screen = vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0;
-    let rows = transpose(scene.clip_from_model);
-    let right = rows[0].xyz / dot(rows[0].xyz, rows[0].xyz);
-    let up = rows[1].xyz / dot(rows[1].xyz, rows[1].xyz);
-    return Ray(vec4f(screen, 1.0, 1.0), screen, rows[3].xyz + right * screen.x + up * screen.y);
+    return vec4f(srgb_from_linear(shaded(albedo.rgb, in.position, in.normal)), 1.0);
 }
 
 @fragment
-fn shade_backdrop(ray: Ray) -> @location(0) vec4f {
-    var colour = mix(BACKDROP_MIDDLE, BACKDROP_EDGE, smoothstep(0.0, 1.5, length(ray.screen - vec2f(0.0, 0.2))));
-    let floor = scene.eye.xyz + ray.direction * scene.eye.y / max(-ray.direction.y, 1e-4);
-    let away_m = distance(floor.xz, scene.head.xz);
-    let pool = 1.0 - smoothstep(0.35, 1.2, away_m);
-    if pool > 0.0 {
-        let contact = smoothstep(0.05, 0.42, away_m);
-        let lit = 0.45 * contact + 0.55 * unshadowed(floor, vec3f(0.0, 1.0, 0.0), 1.2);
-        colour = mix(colour, 1.5 * BACKDROP_MIDDLE * mix(0.3, 1.0, lit), pool);
+fn shade_cut_out(in: Varyings) -> @location(0) vec4f {
+    let albedo = textureSample(albedo_map, albedo_sampler, in.uv);
+    if !SMOOTH && albedo.a < 0.4 {
+        discard;
     }
-    // A little noise hides the bands of so dark a gradient.
-    let dither = fract(52.98 * fract(dot(ray.clip.xy, vec2f(0.0671, 0.00584)))) - 0.5;
-    return vec4f(srgb_from_linear(colour) + dither / 255.0, 1.0);
+    let alpha = select(1.0, smoothstep(0.1, 0.7, albedo.a), SMOOTH);
+    return vec4f(srgb_from_linear(shaded(albedo.rgb, in.position, in.normal)), alpha);
+}
+
+// The backdrop and the floor lie behind everything.
+struct Behind {
+    @builtin(position) clip: vec4f,
+    // The x, y and w of `clip`.
+    @location(0) screen: vec3f,
+    @location(1) floor: vec3f,
+}
+
+// The corners of two triangles that cover a square from -1 to 1.
+fn square(corner: u32) -> vec2f {
+    return vec2f((vec2u(0x32u, 0x2cu) >> vec2u(corner)) & vec2u(1u)) * 2.0 - 1.0;
+}
+
+@vertex
+fn for_backdrop(@builtin(vertex_index) corner: u32) -> Behind {
+    return Behind(vec4f(square(corner), 1.0, 1.0), vec3f(square(corner), 1.0), vec3f());
+}
+
+@vertex
+fn for_floor(@builtin(vertex_index) corner: u32) -> Behind {
+    let place = scene.head.xz + square(corner) * POOL_M;
+    let floor = vec3f(place.x, 0.0, place.y);
+    let clip = scene.clip_from_model * vec4f(floor, 1.0);
+    return Behind(vec4f(clip.xy, clip.w * 0.9999, clip.w), clip.xyw, floor);
+}
+
+fn backdrop(in: Behind) -> vec3f {
+    let from_middle = length(in.screen.xy / in.screen.z - vec2f(0.0, 0.2));
+    return mix(BACKDROP_MIDDLE, BACKDROP_EDGE, smoothstep(0.0, 1.5, from_middle));
+}
+
+// A little noise hides the bands of so dark a gradient.
+fn dithered(linear: vec3f, pixel: vec2f) -> vec4f {
+    let dither = fract(52.98 * fract(dot(pixel, vec2f(0.0671, 0.00584)))) - 0.5;
+    // Close to sRGB over these shades, at a fraction of its cost.
+    return vec4f(1.11 * sqrt(linear) - 0.005 + dither / 255.0, 1.0);
+}
+
+@fragment
+fn shade_backdrop(in: Behind) -> @location(0) vec4f {
+    return dithered(backdrop(in), in.clip.xy);
+}
+
+@fragment
+fn shade_floor(in: Behind) -> @location(0) vec4f {
+    let away_m = distance(in.floor.xz, scene.head.xz);
+    let contact = smoothstep(0.05, 0.42, away_m);
+    let lit = 0.45 * contact + 0.55 * unshadowed(in.floor, vec3f(0.0, 1.0, 0.0), 1.2);
+    let pool = 1.5 * BACKDROP_MIDDLE * mix(0.3, 1.0, lit);
+    return dithered(mix(pool, backdrop(in), smoothstep(0.35, POOL_M, away_m)), in.clip.xy);
 }

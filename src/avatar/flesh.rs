@@ -29,11 +29,11 @@ const TONGUE_TINT: Vec3 = Vec3::new(0.25, 0.15, 0.15);
 /// Of the textures inside the head.
 const SIZE: UVec2 = UVec2::splat(256);
 
-/// The head comes first, with `face` as its texture. The body lacks the figure's `hidden` vertices.
+/// The head comes first, and has no texture yet. The body lacks the figure's `hidden` vertices.
 pub fn parts(
     character: &Character,
     likeness: &Likeness,
-    face: RgbaImage,
+
     hidden: &HashSet<u32>,
 ) -> Result<Vec<Part>, PackError> {
     let (figure, skin, tones) = (&character.figure, &character.skin, &likeness.tones);
@@ -78,7 +78,7 @@ pub fn parts(
     );
     let on_head = vec![Influence::only(character.head_bone()); eyes.mesh.positions.len()];
     let mut parts = vec![
-        skinned("head", &skin.head, head_at, face),
+        skinned("head", &skin.head, head_at, RgbaImage::default()),
         skinned("inside", &skin.inside, inside_at, colour::encode(&lining)),
         skinned(
             "teeth",

@@ -42,7 +42,8 @@ impl Studio {
         let likeness = self.mapper.adjust(character, fit, &look.adjustments)?;
         let face = self.mapper.bake(&likeness.mapping).map_err(MappingError::from)?;
         let dress = Dress::on(character, &likeness.shape, look, likeness.tones.hair)?;
-        let mut parts = flesh::parts(character, &likeness, face, &dress.hides)?;
+        let mut parts = flesh::parts(character, &likeness, &dress.hides)?;
+        parts[0].surface.texture = face.into();
         let brows = character.wear(&WARDROBE.brows)?.surface("brows", &likeness.shape, true);
         let on_head = vec![Influence::only(character.head_bone()); brows.mesh.positions.len()];
         parts.push(Part::new(brows, Material::Hair, on_head));

@@ -112,12 +112,17 @@ impl Studio {
 
     pub fn build(&self, fit: &Fit, look: &Look, blending: Blending) -> Result<Avatar, AvatarError> {
         let likeness = self.mapper.adjust(&self.character, fit, &look.adjustments)?;
-        let face = match blending {
-            Blending::Baked => self.mapper.bake(&likeness.mapping).map_err(MappingError::from)?,
-            Blending::Live => RgbaImage::new(1, 1),
+        let bake = || match blending {
+            Blending::Baked => self.mapper.bake(&likeness.mapping).map_err(MappingError::from),
+            Blending::Live => Ok(RgbaImage::new(1, 1)),
         };
-        let dress = Dress::on(&self.character, &likeness.shape, look, likeness.tones.hair)?;
-        let flesh = flesh::parts(&self.character, &likeness, face, &dress.hides)?;
+        let embody = || -> Result<_, AvatarError> {
+            let dress = Dress::on(&self.character, &likeness.shape, look, likeness.tones.hair)?;
+            Ok((flesh::parts(&self.character, &likeness, &dress.hides)?, dress))
+        };
+        let (face, body) = rayon::join(bake, embody);
+        let (mut flesh, dress) = body?;
+        flesh[0].surface.texture = face?.into();
         let avatar =
             self.assemble(look, &likeness.shape, likeness.figure_from_scan, flesh, dress)?;
         Ok(Avatar { live: (blending == Blending::Live).then_some(likeness.mapping), ..avatar })

@@ -1,6 +1,5 @@
 //! Everything that sways, through every show, on bodies of three builds.
 
-use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use glam::{IVec3, Quat};
@@ -144,18 +143,19 @@ fn is_inside(mesh: &Mesh, point: Vec3) -> bool {
 /// For each swaying vertex: whether it is in the body, and over 3 mm under the plane of the nearest skin.
 fn under_skin(avatar: &Avatar, surfaces: &[Surface]) -> Vec<bool> {
     const CELL_M: f32 = 0.035;
+    /// Cells share these by a hash, which only adds far vertices to the near ones.
+    const BUCKETS: i32 = 1 << 13;
     let (skin, cell) = (&surfaces[0].mesh, |point: Vec3| (point / CELL_M).floor().as_ivec3());
+    let bucket = |at: IVec3| at.dot(IVec3::new(1, 29, 1543)).rem_euclid(BUCKETS) as usize;
     let normals = crate::mesh::vertex_normals(&skin.positions, skin.triangles.iter().copied());
-    let mut cells: HashMap<IVec3, Vec<usize>> = HashMap::new();
-    skin.positions
-        .iter()
-        .enumerate()
-        .for_each(|(vertex, point)| cells.entry(cell(*point)).or_default().push(vertex));
+    let mut buckets = vec![Vec::new(); BUCKETS as usize];
+    for (vertex, point) in skin.positions.iter().enumerate() {
+        buckets[bucket(cell(*point))].push(vertex);
+    }
     let is_under = |(point, _): (&Vec3, _)| {
         let around = (0..27).map(|i| cell(*point) + IVec3::new(i % 3, i / 3 % 3, i / 9) - 1);
         let near = around
-            .filter_map(|at| cells.get(&at))
-            .flatten()
+            .flat_map(|at| &buckets[bucket(at)])
             .map(|&v| (skin.positions[v].distance(*point), v));
         let nearest =
             near.filter(|(distance_m, _)| *distance_m < CELL_M).min_by(|a, b| a.0.total_cmp(&b.0));

@@ -56,10 +56,13 @@ impl Points {
     }
 
     pub fn on(&self, shape: &[Vec3]) -> Vec<Vec3> {
-        let sum = |stencil: &Stencil| {
-            stencil.iter().map(|&(v, share)| shape[v as usize] * share).sum::<Vec3>()
-        };
-        self.0.iter().map(|(stencil, offset)| sum(stencil) + *offset).collect()
+        (0..self.0.len()).map(|point| self.one_on(point, shape)).collect()
+    }
+
+    #[inline]
+    pub fn one_on(&self, point: usize, shape: &[Vec3]) -> Vec3 {
+        let (stencil, offset) = &self.0[point];
+        stencil.iter().map(|&(v, share)| shape[v as usize] * share).sum::<Vec3>() + offset
     }
 
     /// New points, each at an offset from one of these.

@@ -4,29 +4,33 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::UVec2;
 use serde::Serialize;
 
 use super::source::SourceName;
-use crate::avatar::{Blending, Look, Performance};
+use super::vitals::Vitals;
+use crate::avatar::{Avatar, Blending, Look, Performance};
 use crate::export;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, GpuError};
 use crate::guide::{Guide, Observation};
+use crate::kiosk::host_look;
 use crate::landmarks::{Follower, Landmarker};
 use crate::mesh::quantile;
 use crate::motion::Rehearsal;
 use crate::scan::Scanner;
-use crate::stage::{Shot, Stage};
+use crate::stage::{Pace, Shot, Stage};
 use crate::sway::Trial;
 
 const SCREEN: UVec2 = UVec2::new(1280, 720);
-const DRAWN_FRAMES: u32 = 60;
+/// The quality is left to settle before frames are timed.
+const SETTLING_FRAMES: u32 = 50;
+const DRAWN_FRAMES: u32 = 200;
 const SWAYED_FRAMES: u32 = 3000;
 const REPEATS: usize = 9;
 
-/// Times each stage of a visit, and prints the milliseconds as JSON.
+/// Times each stage of a visit, and prints that and its peak memory as JSON.
 #[derive(clap::Args)]
 pub struct Args {
     /// A RealSense .bag or .db3 file [default: the demo visitor].
@@ -34,14 +38,22 @@ pub struct Args {
     recording: Option<PathBuf>,
 }
 
+/// The stage as the booth draws it, without a window.
+struct Screen<'a> {
+    gpu: &'a Gpu,
+    stage: Stage,
+    pace: Pace,
+}
+
+/// In microseconds.
 #[derive(Default)]
 struct Times(BTreeMap<&'static str, Vec<f32>>);
 
 #[derive(Serialize)]
 struct Summary {
     count: usize,
-    median_ms: Option<f32>,
-    p99_ms: Option<f32>,
+    median_ms: Option<f64>,
+    p99_ms: Option<f64>,
 }
 
 impl Args {
@@ -52,7 +64,16 @@ impl Args {
             .open(&Default::default())?;
         let (pack, gpu, mut times) = (super::open_pack()?, Gpu::headless()?, Times::default());
         let landmarker = Landmarker::load(&pack)?;
-        let studio = times.of("open_studio", || super::open_studio(&gpu))?;
+        let mut screen =
+            Screen { gpu: &gpu, stage: Stage::new(&gpu), pace: Pace::new(gpu.is_software()) };
+        let studio = times.of("open_to_host", || {
+            let studio = super::open_studio(&gpu)?;
+            screen.open_with(
+                studio.build_host(&studio.fit_host()?, &host_look())?.into(),
+                Shot::BODY,
+            )?;
+            anyhow::Ok(studio)
+        })?;
 
         let (mut follower, mut guide) = (Follower::default(), Guide::default());
         let (mut frames, mut scanner) = (feed.frames()?, Scanner::new(&landmarker));
@@ -63,25 +84,35 @@ impl Args {
             })?;
             times.of("scan_frame", || scanner.push(&frame))?;
         }
-        let scan = times.of("finish_scan", || scanner.finish()).scan?;
+        let (scan, fit, avatar) = times.spanning("last_frame_to_avatar", |times| {
+            let scan = times.of("finish_scan", || scanner.finish()).scan?;
+            let fit = times.of("fit_face", || studio.fit(&scan))?;
+            let avatar = times
+                .of("build_avatar", || studio.build(&fit, &Look::default(), Blending::Baked))?;
+            let avatar = Arc::new(avatar);
+            times.of("first_picture", || screen.open_with(avatar.clone(), Shot::FACE))?;
+            anyhow::Ok((scan, fit, avatar))
+        })?;
 
-        let mut stage = Stage::new(&gpu);
-        let (fit, avatar) = times.of("scan_to_first_picture", || {
-            let fit = studio.fit(&scan)?;
-            let avatar = Arc::new(studio.build(&fit, &Look::default(), Blending::Baked)?);
-            stage.photograph(&Performance::at(avatar.clone(), 0.0), Shot::FACE, SCREEN)?;
-            anyhow::Ok((fit, avatar))
-        })?;
-        let mut performance = Performance::at(avatar.clone(), 0.0);
-        for frame in 0..DRAWN_FRAMES {
-            times.of("move_frame", || performance.seek(f64::from(frame) / 60.0));
-            times.of("draw_frame", || stage.photograph(&performance, Shot::BODY, SCREEN))?;
+        let mut qualities = BTreeMap::new();
+        for (name, shot) in [("body_frame", Shot::BODY), ("face_frame", Shot::FACE)] {
+            let mut performance = Performance::at(avatar.clone(), 0.0);
+            for frame in 0..SETTLING_FRAMES + DRAWN_FRAMES {
+                times.of("move_frame", || performance.seek(f64::from(frame) / 30.0));
+                let took = screen.draw(&performance, shot)?;
+                if frame >= SETTLING_FRAMES {
+                    times.note(name, took);
+                }
+            }
+            qualities.insert(name, screen.pace.quality());
         }
-        let (folder, rehearsals) =
-            (tempfile::tempdir()?, [Rehearsal::new(&pack, 1)?, Rehearsal::new(&pack, 10)?]);
+        let folder = tempfile::tempdir()?;
         times.of("export", || {
-            export::save(folder.path(), &scan, &avatar, &mut stage, export::Unit::M)
+            export::save(folder.path(), &scan, &avatar, &mut screen.stage, export::Unit::M)
         })?;
+        let peak_memory_mb = Vitals::now(&gpu)?.peak_memory_mb;
+
+        let rehearsals = [Rehearsal::new(&pack, 1)?, Rehearsal::new(&pack, 10)?];
         for _ in 0..REPEATS {
             times.of("restyle", || studio.build(&fit, &Look::default(), Blending::Live))?;
             times.of("texture_10s_from_1min", || rehearsals[0].run())?;
@@ -91,24 +122,54 @@ impl Args {
         for frame in 0..SWAYED_FRAMES {
             times.of("sway_200_joints_frame", || trial.frame(f64::from(frame) / 60.0));
         }
-        Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&times.summaries())?)?)
+        let report = serde_json::json!({
+            "graphics": gpu.device.adapter_info().name,
+            "stages": times.summaries(),
+            "qualities": qualities,
+            "peak_memory_mb": peak_memory_mb,
+        });
+        Ok(writeln!(io::stdout(), "{report:#}")?)
+    }
+}
+
+impl Screen<'_> {
+    fn open_with(&mut self, avatar: Arc<Avatar>, shot: Shot) -> Result<Duration, GpuError> {
+        self.draw(&Performance::at(avatar, 0.0), shot)
+    }
+
+    fn draw(&mut self, performance: &Performance, shot: Shot) -> Result<Duration, GpuError> {
+        let began = Instant::now();
+        self.stage.draw(performance, shot, SCREEN, self.pace.quality());
+        self.gpu.finish()?;
+        self.pace.note(began.elapsed().as_secs_f32());
+        Ok(began.elapsed())
     }
 }
 
 impl Times {
     fn of<T>(&mut self, stage: &'static str, work: impl FnOnce() -> T) -> T {
+        self.spanning(stage, |_| work())
+    }
+
+    /// For work that times its own parts.
+    fn spanning<T>(&mut self, stage: &'static str, work: impl FnOnce(&mut Self) -> T) -> T {
         let began = Instant::now();
-        let result = work();
-        self.0.entry(stage).or_default().push(began.elapsed().as_micros() as f32 / 1000.0);
+        let result = work(self);
+        self.note(stage, began.elapsed());
         result
     }
 
+    fn note(&mut self, stage: &'static str, took: Duration) {
+        self.0.entry(stage).or_default().push(took.as_micros() as f32);
+    }
+
     fn summaries(&self) -> BTreeMap<&'static str, Summary> {
-        let summary = |all_ms: &[f32]| {
-            let [median_ms, p99_ms] =
-                [0.5, 0.99].map(|rank| quantile(all_ms.iter().copied(), rank));
-            Summary { count: all_ms.len(), median_ms, p99_ms }
+        let summary = |all_us: &[f32]| {
+            let [median_ms, p99_ms] = [0.5, 0.99].map(|rank| {
+                quantile(all_us.iter().copied(), rank).map(|us| f64::from(us) / 1000.0)
+            });
+            Summary { count: all_us.len(), median_ms, p99_ms }
         };
-        self.0.iter().map(|(stage, all_ms)| (*stage, summary(all_ms))).collect()
+        self.0.iter().map(|(stage, all_us)| (*stage, summary(all_us))).collect()
     }
 }

@@ -1,6 +1,9 @@
 //! `facebooth kiosk`.
 
+use std::sync::Arc;
+
 use anyhow::anyhow;
+use eframe::egui_wgpu::WgpuSetupCreateNew;
 
 use super::source::{SOURCES, SourceName};
 use crate::gpu::Gpu;
@@ -36,14 +39,16 @@ impl Args {
         let create = |creation: &eframe::CreationContext| {
             let state =
                 creation.wgpu_render_state.as_ref().ok_or("the window has no graphics device")?;
-            let gpu = Gpu { device: state.device.clone(), queue: state.queue.clone() };
+            let gpu = Gpu::new(state.instance.clone(), state.device.clone(), state.queue.clone());
             Ok(Box::new(Kiosk::new(&creation.egui_ctx, gpu, state.renderer.clone(), setup)) as _)
         };
-        eframe::run_native(
-            "Facebooth",
-            eframe::NativeOptions { viewport, ..Default::default() },
-            Box::new(create),
-        )
-        .map_err(|error| anyhow!("cannot open the booth's window: {error}"))
+        let mut options = eframe::NativeOptions { viewport, ..Default::default() };
+        options.wgpu_options.wgpu_setup = WgpuSetupCreateNew {
+            device_descriptor: Arc::new(Gpu::wanted),
+            ..WgpuSetupCreateNew::without_display_handle()
+        }
+        .into();
+        eframe::run_native("Facebooth", options, Box::new(create))
+            .map_err(|error| anyhow!("cannot open the booth's window: {error}"))
     }
 }

@@ -11,6 +11,8 @@ use tracing_subscriber::registry::LookupSpan;
 
 pub fn to_standard_error() {
     let lines = tracing_subscriber::fmt::layer().event_format(Plain).with_writer(std::io::stderr);
+    // A log that cannot be written, on a full disk, is no reason to stop.
+    let lines = lines.log_internal_errors(false);
     let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::INFO);
     tracing_subscriber::registry().with(lines).with(ours).init();
 }

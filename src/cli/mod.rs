@@ -13,8 +13,10 @@ mod log;
 mod record;
 mod render;
 mod scan;
+mod soak;
 mod source;
 mod visits;
+mod vitals;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -53,6 +55,7 @@ enum Command {
     Inspect(inspect::Args),
     Doctor(doctor::Args),
     Bench(bench::Args),
+    Soak(soak::Args),
     #[command(subcommand)]
     Visits(visits::Args),
     #[command(subcommand)]
@@ -74,6 +77,7 @@ pub fn main() -> ExitCode {
         Command::Inspect(args) => args.run(),
         Command::Doctor(args) => args.run(),
         Command::Bench(args) => args.run(),
+        Command::Soak(args) => args.run(),
         Command::Visits(args) => args.run(),
         Command::Assets(args) => args.run(),
     };

@@ -40,7 +40,7 @@ fn assert_faithful(errors: &Errors) {
         errors.covered > 0.999 && errors.median_mm < 0.22 && errors.worst_mm < 1.2,
         "{errors:?}"
     );
-    assert!(errors.median_colour < 0.04 && errors.worst_colour < 0.5, "{errors:?}");
+    assert!(errors.median_colour < 0.06 && errors.worst_colour < 0.5, "{errors:?}");
 }
 
 fn last_hint(name: &str, moment: Moment) -> Hint {

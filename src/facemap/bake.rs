@@ -8,8 +8,8 @@ use super::blend::Blend;
 use crate::gpu::{self, Draw, Geometry, Gpu, GpuError, Slot, shader};
 use crate::mesh::{Mesh, colour};
 
-/// About a fifth of a millimetre a texel on the face, which is finer than the scan.
-const SIZE: UVec2 = UVec2::new(2048, 1024);
+/// About a quarter of a millimetre a texel on the face, as in the scan.
+const SIZE: UVec2 = UVec2::new(1536, 768);
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 const WORKGROUP_SIZE: usize = 64;
 
@@ -26,10 +26,12 @@ impl Baker {
         let paint = Draw {
             shader: &shader,
             entries: ["unwrap", "paint"],
+            constants: &[],
             groups: &[None, Some(&blend)],
             vertex: &[VertexFormat::Float32x4; 2],
             targets: &[FORMAT],
             depth: false,
+            culls: false,
             samples: 1,
             alpha_to_coverage: false,
         };

@@ -103,7 +103,11 @@ pub fn laid_on(
     eyeballs: &[Eyeball; 2],
 ) -> Vec<Vec3> {
     let resting = character.eyeballs(character.rest());
-    let laid = |(position, rest): (Vec3, Vec3)| {
+    let laid = |(point, position): (usize, Vec3)| {
+        if eyeballs.iter().all(|eyeball| eyeball.clearance_m(position) > 3.0 * FREE_M) {
+            return position;
+        }
+        let rest = skin.one_on(point, plain);
         let side = usize::from(rest.x > 0.0);
         let (eyeball, rest_m) = (eyeballs[side], resting[side].clearance_m(rest));
         let now_m = eyeball.clearance_m(position);
@@ -114,5 +118,5 @@ pub fn laid_on(
         let clearance_m = rest_m + (free_m - rest_m) * smoothstep(ON_EYEBALL_M, FREE_M, rest_m);
         position + (position - eyeball.centre).normalize_or(Vec3::Z) * (clearance_m - now_m)
     };
-    skin.on(shape).into_iter().zip(skin.on(plain)).map(laid).collect()
+    skin.on(shape).into_iter().enumerate().map(laid).collect()
 }

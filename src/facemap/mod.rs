@@ -107,9 +107,10 @@ impl FaceMapper {
         let hair = outskirts::prepare(&mut target, character.nose_tip(), tones.skin[0]);
         tones.hair = tones::without_green_cast(hair.unwrap_or(tones.hair));
         lids::line(&mut target, tones.skin[0]);
-        let maps = self.projector.project(&self.gpu, &target, character.nose_tip());
-
-        let (unwarped, warp) = self.fitter.fit(character, &target);
+        let (maps, (unwarped, warp)) = rayon::join(
+            || self.projector.project(&self.gpu, &target, character.nose_tip()),
+            || self.fitter.fit(character, &target),
+        );
         let shape = warp.apply(&unwarped);
         let (head, eyeballs) = (&character.skin.head, lids::seat_eyeballs(character, &shape));
         let positions =

@@ -35,10 +35,12 @@ impl Projector {
         let draw = Draw {
             shader: &shader!(gpu, "maps", "project"),
             entries: ["place", "record"],
+            constants: &[],
             groups: &[Some(&layout)],
             vertex: &[Float32x3, Float32x3, Float32x2, Float32, Float32x3],
             targets: &FORMATS,
             depth: true,
+            culls: false,
             samples: 1,
             alpha_to_coverage: false,
         };

@@ -36,21 +36,59 @@ pub enum GpuError {
 
 #[derive(Clone, Debug)]
 pub struct Gpu {
+    instance: wgpu::Instance,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
 }
 
 impl Gpu {
+    /// Every device is held to what small GPUs and OpenGL ES 3.1 can do.
+    pub fn wanted(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        let required_limits = wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits());
+        let memory_hints = wgpu::MemoryHints::MemoryUsage;
+        wgpu::DeviceDescriptor { required_limits, memory_hints, ..Default::default() }
+    }
+
+    /// If the device is ever lost, the program says so and ends: everything made on it has gone, and
+    /// wgpu would panic at the next use of any of it.
+    pub fn new(instance: wgpu::Instance, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        device.set_device_lost_callback(|reason, detail| {
+            tracing::error!(
+                "the graphics device was lost ({reason:?}: {detail}); start Facebooth again"
+            );
+            std::process::exit(1);
+        });
+        Self { instance, device, queue }
+    }
+
     /// A device with no window. wgpu's own variables, such as `WGPU_BACKEND`, choose among several.
     pub fn headless() -> Result<Self, GpuError> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
             .map_err(|_| GpuError::NoAdapter)?;
-        let required_limits = wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits());
-        let wanted = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
-        Ok(Self { device, queue })
+        let (device, queue) = pollster::block_on(adapter.request_device(&Self::wanted(&adapter)))?;
+        Ok(Self::new(instance, device, queue))
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// How many buffers, textures, views, samplers, bind groups and pipelines are alive.
+    pub fn objects(&self) -> usize {
+        let Some(hub) = self.instance.generate_report().map(|report| report.hub) else { return 0 };
+        let (memory, uses) = (
+            [hub.buffers, hub.textures, hub.texture_views, hub.samplers],
+            [hub.bind_groups, hub.render_pipelines, hub.compute_pipelines],
+        );
+        memory.iter().chain(&uses).map(|kind| kind.num_kept_from_user).sum()
+    }
+
+    /// Waits for all that has been submitted.
+    pub fn finish(&self) -> Result<(), GpuError> {
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        waited.map(drop).map_err(|error| GpuError::ReadBack(error.to_string()))
     }
 
     pub fn buffer<T: Pod>(&self, usage: wgpu::BufferUsages, values: &[T]) -> wgpu::Buffer {
@@ -96,7 +134,7 @@ impl Gpu {
         // Another thread's poll may be the one that maps it, so wait for the word itself.
         let (sender, mapped) = std::sync::mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
+        self.finish()?;
         mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
         let range = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
         Ok(bytemuck::pod_collect_to_vec(&range))
@@ -107,4 +145,26 @@ impl Gpu {
 pub fn for_tests() -> &'static Gpu {
     static GPU: std::sync::OnceLock<Gpu> = std::sync::OnceLock::new();
     GPU.get_or_init(|| Gpu::headless().expect("the tests need a graphics driver, such as lavapipe"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "the next test runs it as a process of its own"]
+    fn loser() {
+        tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+        for_tests().device.destroy();
+        for_tests().finish().unwrap();
+        for_tests().uniform(&0);
+    }
+
+    #[test]
+    fn lost_device_is_named_and_ends_the_program() {
+        let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+        let ended = command.args(["--ignored", "--exact", "gpu::tests::loser"]).output().unwrap();
+        assert_eq!(ended.status.code(), Some(1));
+        assert!(String::from_utf8(ended.stderr).unwrap().contains("graphics device was lost"));
+    }
 }

@@ -1,5 +1,7 @@
 //! Pipelines, the triangles that they draw, and the targets that they draw on.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use wgpu::{BufferUsages, TextureFormat, VertexFormat};
 
@@ -7,17 +9,21 @@ use super::Gpu;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-/// A render pipeline. Both sides of every triangle are drawn.
+/// A render pipeline.
 #[derive(Clone, Copy)]
 pub struct Draw<'a> {
     pub shader: &'a wgpu::ShaderModule,
     /// The names of the vertex and the fragment shader.
     pub entries: [&'a str; 2],
+    /// Values for the shader's overrides.
+    pub constants: &'a [(&'a str, f64)],
     pub groups: &'a [Option<&'a wgpu::BindGroupLayout>],
     /// The fields of a vertex, packed in this order.
     pub vertex: &'a [VertexFormat],
     pub targets: &'a [TextureFormat],
     pub depth: bool,
+    /// Leaves out the triangles that face away.
+    pub culls: bool,
     pub samples: u32,
     /// A fragment covers as many of its samples as its alpha says, which needs no sorting.
     pub alpha_to_coverage: bool,
@@ -37,22 +43,27 @@ impl Draw<'_> {
             attributes: &attributes,
         })];
         let targets: Vec<_> = self.targets.iter().map(|&format| Some(format.into())).collect();
+        let options =
+            wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(self.entries[1]),
             layout: Some(&gpu.pipeline_layout(self.groups)),
             vertex: wgpu::VertexState {
                 module: self.shader,
                 entry_point: Some(self.entries[0]),
-                compilation_options: Default::default(),
+                compilation_options: options.clone(),
                 buffers: &buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module: self.shader,
                 entry_point: Some(self.entries[1]),
-                compilation_options: Default::default(),
+                compilation_options: options,
                 targets: &targets,
             }),
-            primitive: Default::default(),
+            primitive: wgpu::PrimitiveState {
+                cull_mode: self.culls.then_some(wgpu::Face::Back),
+                ..Default::default()
+            },
             depth_stencil: self.depth.then(|| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(true),
@@ -99,10 +110,11 @@ impl Gpu {
 }
 
 /// Triangles on the GPU.
+#[derive(Clone)]
 pub struct Geometry {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
-    corners: u32,
+    triangles: u32,
 }
 
 impl Geometry {
@@ -110,14 +122,18 @@ impl Geometry {
         Self {
             vertices: gpu.buffer(BufferUsages::VERTEX, vertices),
             indices: gpu.buffer(BufferUsages::INDEX, triangles),
-            corners: 3 * triangles.len() as u32,
+            triangles: triangles.len() as u32,
         }
     }
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+        self.draw_some(pass, 0..self.triangles);
+    }
+
+    pub fn draw_some(&self, pass: &mut wgpu::RenderPass, triangles: Range<u32>) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..self.corners, 0, 0..1);
+        pass.draw_indexed(3 * triangles.start..3 * triangles.end, 0, 0..1);
     }
 }
 

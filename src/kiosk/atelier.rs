@@ -11,12 +11,12 @@ use jiff::{Timestamp, ZonedDateTime};
 use super::desk::{Desk, Request};
 use super::flow::{Event, Order};
 use super::news::{News, Post, Taken, Worker, with_causes};
-use crate::avatar::{Avatar, AvatarError, Blending, Look, Studio};
+use crate::avatar::{AvatarError, Blending, Look, Studio};
 use crate::export;
 use crate::facemap::Fit;
 use crate::gpu::Gpu;
 use crate::pack::Pack;
-use crate::stage::Stage;
+use crate::stage::{Actor, Stage};
 use crate::visits::{Counts, Handout, RECORDING_FILE, Settings, Visit, VisitError};
 
 /// What a visitor sees until they choose a show.
@@ -35,6 +35,7 @@ pub enum Job {
 }
 
 struct Atelier<'a> {
+    gpu: &'a Gpu,
     post: &'a Post,
     desk: Desk,
     studio: Arc<Studio>,
@@ -49,7 +50,7 @@ struct Sitter {
     take: u64,
     taken: Box<Taken>,
     fit: Fit,
-    avatar: Arc<Avatar>,
+    actor: Actor,
 }
 
 pub fn host_look() -> Look {
@@ -95,7 +96,7 @@ pub fn run(
 
 impl<'a> Atelier<'a> {
     fn open(
-        gpu: &Gpu,
+        gpu: &'a Gpu,
         pack: &Pack,
         data: &Path,
         settings: &Settings,
@@ -105,7 +106,7 @@ impl<'a> Atelier<'a> {
             (Desk::open(data, settings.clone())?, Arc::new(Studio::open(gpu, pack, data)?));
         post.send(News::Repertoire([studio.repertoire.shows(), studio.repertoire.styles()]));
         let host = studio.fit_host()?;
-        post.send(News::Host(studio.build_host(&host, &host_look())?.into()));
+        post.send(News::Host(Actor::new(gpu, studio.build_host(&host, &host_look())?.into())));
 
         let (visits, shared, own) = (desk.visits.clone(), studio.clone(), gpu.clone());
         let darkroom = Worker::spawn(move |codes: Receiver<String>| {
@@ -127,7 +128,7 @@ impl<'a> Atelier<'a> {
             .into_iter()
             .filter(|visit| desk.visits.awaits_page(visit))
             .for_each(|visit| darkroom.ask(visit.code));
-        Ok(Self { post, desk, studio, stage: Stage::new(gpu), host, sitter: None, darkroom })
+        Ok(Self { gpu, post, desk, studio, stage: Stage::new(gpu), host, sitter: None, darkroom })
     }
 
     fn work(&mut self, job: Job) -> Result<(), VisitError> {
@@ -139,17 +140,19 @@ impl<'a> Atelier<'a> {
                     seed: fastrand::u32(..).into(),
                     ..Look::default()
                 };
-                let avatar = Arc::new(self.studio.build(&fit, &look, Blending::Baked)?);
-                self.post.send(News::Avatar(take, avatar.clone()));
-                self.sitter = Some(Sitter { take, taken, fit, avatar });
+                let actor =
+                    Actor::new(self.gpu, self.studio.build(&fit, &look, Blending::Baked)?.into());
+                self.post.send(News::Avatar(take, actor.clone()));
+                self.sitter = Some(Sitter { take, taken, fit, actor });
             }
             Job::Restyle(look, blending) => match &mut self.sitter {
-                Some(Sitter { take, fit, avatar, .. }) => {
-                    *avatar = self.studio.build(fit, &look, blending)?.into();
-                    self.post.send(News::Avatar(*take, avatar.clone()));
+                Some(Sitter { take, fit, actor, .. }) => {
+                    *actor = Actor::new(self.gpu, self.studio.build(fit, &look, blending)?.into());
+                    self.post.send(News::Avatar(*take, actor.clone()));
                 }
                 None => {
-                    self.post.send(News::Host(self.studio.build_host(&self.host, &look)?.into()))
+                    let host = self.studio.build_host(&self.host, &look)?;
+                    self.post.send(News::Host(Actor::new(self.gpu, host.into())))
                 }
             },
             Job::Forget => {
@@ -186,17 +189,21 @@ impl<'a> Atelier<'a> {
     }
 
     fn keep(&mut self, terms: &Settings) -> Result<Visit, VisitError> {
-        let Sitter { taken, fit, avatar, .. } =
+        let Sitter { taken, fit, actor, .. } =
             self.sitter.as_mut().ok_or(io::Error::other("there is no avatar"))?;
-        if avatar.live.is_some() {
-            *avatar = self.studio.build(fit, &avatar.look, Blending::Baked)?.into();
+        if actor.avatar.live.is_some() {
+            *actor = Actor::new(
+                self.gpu,
+                self.studio.build(fit, &actor.avatar.look, Blending::Baked)?.into(),
+            );
         }
+        self.stage.admit(actor);
         let visit = self.desk.visits.keep(terms, Timestamp::now(), |folder| {
             if let Some(recording) = &mut taken.recording {
                 recording.rewind()?;
                 io::copy(recording, &mut fs_err::File::create(folder.join(RECORDING_FILE))?)?;
             }
-            Ok(export::save_essentials(folder, &taken.scan, avatar, &mut self.stage)?)
+            Ok(export::save_essentials(folder, &taken.scan, &actor.avatar, &mut self.stage)?)
         })?;
         if visit.link.is_some() {
             self.darkroom.ask(visit.code.clone());

@@ -9,8 +9,11 @@ mod mirror;
 mod news;
 mod operator;
 mod panel;
+mod pulse;
 mod screens;
 mod showcase;
+mod soak;
+mod stand_in;
 mod switch;
 #[cfg(test)]
 mod tests;
@@ -25,6 +28,7 @@ use eframe::egui_wgpu::Renderer;
 use egui::mutex::RwLock;
 
 use self::atelier::Job;
+pub use self::atelier::host_look;
 use self::desk::Reply;
 use self::eye::Duty;
 use self::flow::{Event, Flow, Step, Watch};
@@ -32,7 +36,9 @@ use self::mirror::Mirror;
 use self::news::{News, Post, Worker};
 use self::operator::Operator;
 use self::panel::Panel;
+use self::pulse::Pulse;
 use self::showcase::Showcase;
+pub use self::soak::{Fate, Soak};
 use self::switch::Switch;
 use crate::avatar::Blending;
 use crate::capture::Feed;
@@ -68,6 +74,7 @@ pub struct Kiosk {
     panel: Panel,
     operator: Option<Operator>,
     switch: Switch,
+    pulse: Pulse,
     duty: Duty,
     eye: Worker<Duty>,
     atelier: Worker<Job>,
@@ -104,6 +111,7 @@ impl Kiosk {
             panel: Panel::default(),
             operator: None,
             switch: Switch::default(),
+            pulse: Pulse::default(),
             duty: Duty::default(),
             eye,
             atelier,
@@ -158,15 +166,15 @@ impl Kiosk {
             News::Scan(take, taken) if is_awaited(take) => {
                 self.atelier.ask(Job::Build(take, taken))
             }
-            News::Avatar(take, avatar) if is_awaited(take) => {
+            News::Avatar(take, actor) if is_awaited(take) => {
                 if self.flow.step == Step::Building {
-                    self.panel.begin(avatar.look.clone());
+                    self.panel.begin(actor.avatar.look.clone());
                 }
-                self.showcase.present(avatar);
+                self.showcase.present(actor);
                 self.flow.hear(Event::Built);
             }
             News::Event(..) | News::Scan(..) | News::Avatar(..) => {}
-            News::Host(avatar) => self.showcase.engage(avatar),
+            News::Host(actor) => self.showcase.engage(actor),
             News::Repertoire(names) => self.panel.repertoire = names,
             News::Link(link) => self.link = link,
             News::Desk(Reply::Settings(settings)) => self.settings = settings,
@@ -207,12 +215,12 @@ impl Kiosk {
             (Step::Operator, Step::Operator) | (Step::Attract, Step::Attract) => {}
             (_, Step::Operator) => {
                 self.operator = Some(Operator::knock());
-                self.panel.begin(atelier::host_look());
+                self.panel.begin(host_look());
             }
             (_, Step::Attract) => {
                 if self.operator.take().is_some() {
                     self.showcase.dismiss();
-                    self.atelier.ask(Job::Restyle(atelier::host_look(), Blending::Baked));
+                    self.atelier.ask(Job::Restyle(host_look(), Blending::Baked));
                 }
                 (self.language, self.link, self.switch) =
                     (self.settings.language, None, Switch::default());
@@ -223,6 +231,10 @@ impl Kiosk {
 }
 
 impl eframe::App for Kiosk {
+    fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
+        self.pulse.beat();
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.show(ui);
     }

@@ -9,15 +9,15 @@ use std::thread::{self, JoinHandle};
 use super::desk::Reply;
 use super::flow::Event;
 use super::mirror::Preview;
-use crate::avatar::Avatar;
 use crate::scan::FaceScan;
+use crate::stage::Actor;
 
 /// The numbers are those of the take that it is about.
 pub enum News {
     Event(Option<u64>, Event),
     Scan(u64, Box<Taken>),
-    Avatar(u64, Arc<Avatar>),
-    Host(Arc<Avatar>),
+    Avatar(u64, Actor),
+    Host(Actor),
     /// The names of the shows, and of the styles of mocap.
     Repertoire([Vec<String>; 2]),
     Link(Option<String>),

@@ -9,14 +9,14 @@ use egui::{Align, Color32, Layout, Pos2, Rect, Sense, TextureId, Ui, UiBuilder};
 use glam::{Vec2, Vec3};
 
 use super::theme;
-use crate::avatar::{Avatar, Performance};
+use crate::avatar::Performance;
 use crate::gpu::{self, Gpu};
 use crate::mesh::smoothstep;
-use crate::stage::{Shot, Stage};
+use crate::stage::{Actor, Pace, Shot, Stage};
 use crate::sway::Sway;
 use crate::words::Language;
 
-/// A larger window is drawn at this many pixels and stretched, as the booth may have no GPU.
+/// A larger window is drawn at this many pixels, and stretched.
 const MAX_PIXELS: f32 = 1920.0 * 1080.0;
 /// A line wipes the host away for this long. The visitor's face then stays close for a while.
 const REVEAL_S: f32 = 1.6;
@@ -35,13 +35,17 @@ pub struct Showcase {
     gpu: Gpu,
     renderer: Arc<RwLock<Renderer>>,
     stage: Stage,
-    host: Option<Arc<Avatar>>,
+    pace: Pace,
+    /// The number of the last pass of the screen that drew it.
+    drawn: u64,
+    host: Option<Actor>,
     playing: Option<Playing>,
     /// The stage's picture, and the host's last.
     textures: [Option<TextureId>; 2],
 }
 
 struct Playing {
+    actor: Actor,
     performance: Performance,
     is_visitor: bool,
     time_s: f64,
@@ -57,9 +61,11 @@ struct Playing {
 }
 
 impl Playing {
-    fn new(avatar: Arc<Avatar>, is_visitor: bool) -> Self {
-        let (performance, zoom) = (Performance::at(avatar, 0.0), (!is_visitor).into());
+    fn new(actor: Actor, is_visitor: bool) -> Self {
+        let (performance, zoom) =
+            (Performance::at(actor.avatar.clone(), 0.0), (!is_visitor).into());
         Self {
+            actor,
             performance,
             is_visitor,
             time_s: 0.0,
@@ -70,6 +76,11 @@ impl Playing {
             has_wires: false,
             wiped: None,
         }
+    }
+
+    fn recast(&mut self, actor: Actor) {
+        self.performance.recast(actor.avatar.clone());
+        self.actor = actor;
     }
 
     fn shows_body(&self) -> bool {
@@ -93,6 +104,8 @@ impl Showcase {
     pub fn new(gpu: Gpu, renderer: Arc<RwLock<Renderer>>) -> Self {
         Self {
             stage: Stage::new(&gpu),
+            pace: Pace::new(gpu.is_software()),
+            drawn: 0,
             gpu,
             renderer,
             host: None,
@@ -102,22 +115,22 @@ impl Showcase {
     }
 
     /// Takes on a host, who performs whenever no visitor does.
-    pub fn engage(&mut self, host: Arc<Avatar>) {
+    pub fn engage(&mut self, host: Actor) {
         match &mut self.playing {
             Some(Playing { is_visitor: true, .. }) => {}
-            Some(playing) => playing.performance.recast(host.clone()),
+            Some(playing) => playing.recast(host.clone()),
             None => self.playing = Some(Playing::new(host.clone(), false)),
         }
         self.host = Some(host);
     }
 
     /// A visitor's first avatar is revealed. A restyled one takes over where the last had got to.
-    pub fn present(&mut self, avatar: Arc<Avatar>) {
+    pub fn present(&mut self, actor: Actor) {
         match &mut self.playing {
-            Some(playing @ Playing { is_visitor: true, .. }) => playing.performance.recast(avatar),
+            Some(playing @ Playing { is_visitor: true, .. }) => playing.recast(actor),
             _ => {
                 self.playing =
-                    Some(Playing { wiped: self.stage.take_picture(), ..Playing::new(avatar, true) })
+                    Some(Playing { wiped: self.stage.take_picture(), ..Playing::new(actor, true) })
             }
         }
     }
@@ -147,7 +160,12 @@ impl Showcase {
 
     pub fn show(&mut self, ui: &Ui, area: Rect) {
         let Some(playing) = &mut self.playing else { return };
-        playing.advance(ui.input(|input| input.stable_dt).min(LONGEST_FRAME_S));
+        let (frame_s, pass) = (ui.input(|input| input.stable_dt), ui.ctx().cumulative_pass_nr());
+        if std::mem::replace(&mut self.drawn, pass) + 1 == pass {
+            self.pace.note(frame_s);
+        }
+        playing.advance(frame_s.min(LONGEST_FRAME_S));
+        self.stage.admit(&playing.actor);
         let size = Vec2::new(area.width(), area.height()) * ui.pixels_per_point();
         let size = (size * (MAX_PIXELS / size.element_product()).sqrt().min(1.0))
             .max(Vec2::ONE)
@@ -161,7 +179,7 @@ impl Showcase {
         let wipe = smoothstep(0.0, REVEAL_S, playing.time_s as f32);
         playing.wiped.take_if(|_| wipe >= 1.0);
         let pictures = [
-            Some((self.stage.draw(&playing.performance, shot, size), 0.0)),
+            Some((self.stage.draw(&playing.performance, shot, size, self.pace.quality()), 0.0)),
             playing.wiped.as_ref().map(|host| (host, wipe)),
         ];
         for (texture, (picture, from)) in

@@ -10,6 +10,7 @@ use super::Grid;
 
 /// Steps in the encoding table: enough for every byte to survive a round trip.
 const LINEAR_STEPS: usize = 8192;
+const BYTE_STEP: f32 = 1.0 / 255.0;
 
 static LINEAR_FROM_BYTE: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| match byte as f32 / 255.0 {
@@ -28,13 +29,17 @@ static BYTE_FROM_LINEAR: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
     })
 });
 
-pub fn linear_from_srgb(srgb: [u8; 3]) -> Vec3 {
-    srgb.map(|byte| LINEAR_FROM_BYTE[usize::from(byte)]).into()
+#[inline]
+pub fn linear_from_srgb([r, g, b]: [u8; 3]) -> Vec3 {
+    let table = &*LINEAR_FROM_BYTE;
+    Vec3::new(table[usize::from(r)], table[usize::from(g)], table[usize::from(b)])
 }
 
+#[inline]
 pub fn srgb_from_linear(linear: Vec3) -> [u8; 3] {
     let steps = linear.clamp(Vec3::ZERO, Vec3::ONE) * LINEAR_STEPS as f32 + 0.5;
-    steps.to_array().map(|step| BYTE_FROM_LINEAR[step as usize])
+    let table = &*BYTE_FROM_LINEAR;
+    [table[steps.x as usize], table[steps.y as usize], table[steps.z as usize]]
 }
 
 pub fn luminance(linear: Vec3) -> f32 {
@@ -47,11 +52,11 @@ pub fn encode(linear: &Grid<Vec3>) -> RgbaImage {
 }
 
 /// A picture with each linear colour changed, and its alpha kept.
-pub fn recoloured(picture: &RgbaImage, change: impl Fn(Vec3) -> Vec3) -> RgbaImage {
+pub fn recoloured(picture: &RgbaImage, change: impl Fn(Vec3) -> Vec3 + Sync) -> RgbaImage {
     let mut picture = picture.clone();
-    for image::Rgba([r, g, b, _]) in picture.pixels_mut() {
+    picture.as_chunks_mut().0.par_iter_mut().with_min_len(1 << 14).for_each(|[r, g, b, _]| {
         [*r, *g, *b] = srgb_from_linear(change(linear_from_srgb([*r, *g, *b])));
-    }
+    });
     picture
 }
 
@@ -91,15 +96,12 @@ pub fn picture(texels: &Grid<[u8; 4]>) -> RgbaImage {
 /// Linear RGB and alpha of an sRGB picture. Pixel centres are at whole numbers; edges extend.
 pub fn sample_linear<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, at: Vec2) -> Vec4 {
     let table = &*LINEAR_FROM_BYTE;
-    bilinear(picture, at, |[r, g, b, a]| {
-        let [r, g, b] = [r, g, b].map(|byte| table[usize::from(byte)]);
-        Vec4::new(r, g, b, f32::from(a) / 255.0)
-    })
+    bilinear(picture, at, |byte| table[usize::from(byte)])
 }
 
 /// As [`sample_linear`], but left as it is stored, from 0 to 1.
 pub fn sample_stored<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, at: Vec2) -> Vec4 {
-    bilinear(picture, at, |bytes| Vec4::from(bytes.map(f32::from))) / 255.0
+    bilinear(picture, at, |byte| f32::from(byte) * BYTE_STEP)
 }
 
 /// As [`sample_linear`], at a texture coordinate.
@@ -107,18 +109,28 @@ pub fn sample_texture(texture: &RgbaImage, uv: Vec2) -> Vec4 {
     sample_linear(texture, uv * UVec2::from(texture.dimensions()).as_vec2() - 0.5)
 }
 
+/// Of an RGB or RGBA picture.
+#[inline]
 fn bilinear<P: Pixel<Subpixel = u8>>(
     picture: &ImageBuffer<P, Vec<u8>>,
     at: Vec2,
-    decode: impl Fn([u8; 4]) -> Vec4,
+    decode: impl Fn(u8) -> f32,
 ) -> Vec4 {
     let last = UVec2::from(picture.dimensions()) - 1;
     let at = at.max(Vec2::ZERO).min(last.as_vec2());
     let low = at.as_uvec2();
     let (high, t) = ((low + 1).min(last), at - low.as_vec2());
-    let texel = |x: u32, y: u32| decode(picture.get_pixel(x, y).to_rgba().0);
-    let row = |y: u32| texel(low.x, y).lerp(texel(high.x, y), t.x);
-    row(low.y).lerp(row(high.y), t.y)
+    let (mut sum, channels) = (Vec4::ZERO, usize::from(P::CHANNEL_COUNT));
+    for (y, row_share) in [(low.y, 1.0 - t.y), (high.y, t.y)] {
+        for (x, share) in [(low.x, 1.0 - t.x), (high.x, t.x)] {
+            let first = (y as usize * picture.width() as usize + x as usize) * channels;
+            let texel = &picture.as_raw()[first..][..channels];
+            let alpha = texel.get(3).map_or(1.0, |alpha| f32::from(*alpha) * BYTE_STEP);
+            let colour = Vec4::new(decode(texel[0]), decode(texel[1]), decode(texel[2]), alpha);
+            sum += colour * (row_share * share);
+        }
+    }
+    sum
 }
 
 #[cfg(test)]

@@ -134,7 +134,8 @@ impl<T: Linear> Grid<T> {
         let low = at.as_uvec2();
         let (high, t) = ((low + 1).min(last), at - low.as_vec2());
         let row = |y: u32| {
-            let [left, right] = [low.x, high.x].map(|x| self.cells[(y * self.size.x + x) as usize]);
+            let row = &self.cells[(y * self.size.x) as usize..];
+            let (left, right) = (row[low.x as usize], row[high.x as usize]);
             left + (right - left) * t.x
         };
         let (top, bottom) = (row(low.y), row(high.y));
@@ -143,11 +144,10 @@ impl<T: Linear> Grid<T> {
 
     /// A tent filter that reaches twice `radius`, with the edges extended.
     pub fn blurred(&self, radius: usize) -> Self {
-        let once = self.box_down_and_transpose(radius).box_down_and_transpose(radius);
-        once.box_down_and_transpose(radius).box_down_and_transpose(radius)
+        self.box_down(radius).box_down(radius).box_across(radius).box_across(radius)
     }
 
-    fn box_down_and_transpose(&self, radius: usize) -> Self {
+    fn box_down(&self, radius: usize) -> Self {
         let [width, height] = self.size.to_array().map(|side| side as usize);
         let row =
             |y: usize| &self.cells[y.saturating_sub(radius).min(height - 1) * width..][..width];
@@ -155,17 +155,37 @@ impl<T: Linear> Grid<T> {
         for y in 0..2 * radius {
             sums.iter_mut().zip(row(y)).for_each(|(sum, value)| *sum = *sum + *value);
         }
-        let (mut cells, share) = (self.cells.clone(), 1.0 / (2 * radius + 1) as f32);
+        let (mut cells, share) = (Vec::with_capacity(self.len()), 1.0 / (2 * radius + 1) as f32);
         for y in 0..height {
             let entering_and_leaving = row(y + 2 * radius).iter().zip(row(y));
-            for (x, (sum, (entering, leaving))) in
-                sums.iter_mut().zip(entering_and_leaving).enumerate()
+            cells.extend(sums.iter_mut().zip(entering_and_leaving).map(
+                |(sum, (entering, leaving))| {
+                    let whole = *sum + *entering;
+                    *sum = whole - *leaving;
+                    whole * share
+                },
+            ));
+        }
+        Self::new(self.size, cells)
+    }
+
+    fn box_across(mut self, radius: usize) -> Self {
+        let (width, share) = (self.size.x as usize, 1.0 / (2 * radius + 1) as f32);
+        let mut padded = Vec::new();
+        for row in self.cells.chunks_mut(width.max(1)) {
+            padded.clear();
+            padded.resize(radius, row[0]);
+            padded.extend_from_slice(row);
+            padded.resize(width + 2 * radius, row[width - 1]);
+            let mut sum = padded[..2 * radius].iter().fold(T::default(), |sum, value| sum + *value);
+            for (cell, (entering, leaving)) in
+                row.iter_mut().zip(padded[2 * radius..].iter().zip(&padded))
             {
-                cells[x * height + y] = (*sum + *entering) * share;
-                *sum = *sum + *entering - *leaving;
+                *cell = (sum + *entering) * share;
+                sum = sum + (*entering - *leaving);
             }
         }
-        Self::new(UVec2::new(self.size.y, self.size.x), cells)
+        self
     }
 
     /// Keeps each value as far as it is `known`, from 0 to 1, and makes up the rest smoothly from

@@ -102,8 +102,9 @@ pub fn vertex_normals(positions: &[Vec3], triangles: impl Iterator<Item = [u32; 
 }
 
 /// The values of a vertex attribute at a triangle's corners.
-pub fn corners<T: Copy>(attribute: &[T], triangle: [u32; 3]) -> [T; 3] {
-    triangle.map(|vertex| attribute[vertex as usize])
+#[inline]
+pub fn corners<T: Copy>(attribute: &[T], [a, b, c]: [u32; 3]) -> [T; 3] {
+    [attribute[a as usize], attribute[b as usize], attribute[c as usize]]
 }
 
 /// A vertex attribute at barycentric `weights` within a triangle.

@@ -1,14 +1,13 @@
 //! What is joined to what in a mesh.
 
-use std::collections::HashMap;
-
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use super::{Mesh, corners};
 
 /// For each vertex, the first that is at the same place. Texture seams split vertices.
 pub fn weld(positions: &[Vec3]) -> Vec<u32> {
-    let mut first_at = HashMap::with_capacity(positions.len());
+    let mut first_at = FxHashMap::with_capacity_and_hasher(positions.len(), Default::default());
     let first =
         |(p, index): (&Vec3, u32)| *first_at.entry(p.to_array().map(f32::to_bits)).or_insert(index);
     positions.iter().zip(0..).map(first).collect()

@@ -19,7 +19,7 @@ const MIN_CLIP_S: f32 = 0.6;
 const JITTER_BANDS: u32 = 2;
 
 /// The stretches of a take in which none of the `watched` joints jumps by `most_rad_s2`.
-pub fn between_jumps(take: &Clip, watched: &[usize], most_rad_s2: f32) -> Vec<Clip> {
+pub fn between_jumps(take: Clip, watched: &[usize], most_rad_s2: f32) -> Vec<Clip> {
     let step = (STEP_S / take.frame_s).round().max(1.0) as usize;
     let limit_rad = most_rad_s2 * (step as f32 * take.frame_s).powi(2);
     let is_jump = |frame: usize| match [frame.wrapping_sub(step), frame, frame + step]
@@ -31,12 +31,15 @@ pub fn between_jumps(take: &Clip, watched: &[usize], most_rad_s2: f32) -> Vec<Cl
         }),
         _ => false,
     };
-    let frames = Vec::from_iter(0..take.poses.len());
-    let poses = |frames: &[usize]| frames.iter().map(|&f| take.poses[f].clone()).collect();
-    (frames.split(|&frame| is_jump(frame)))
-        .filter(|frames| frames.len() as f32 * take.frame_s >= MIN_CLIP_S)
-        .map(|frames| Clip { frame_s: take.frame_s, poses: poses(frames) })
-        .collect()
+    let jumps = Vec::from_iter((0..take.poses.len()).map(is_jump));
+    let mut poses = take.poses.into_iter();
+    let stretches = jumps.split(|is_jump| *is_jump).map(|stretch| {
+        let clip =
+            Clip { frame_s: take.frame_s, poses: poses.by_ref().take(stretch.len()).collect() };
+        poses.next();
+        clip
+    });
+    stretches.filter(|clip| clip.poses.len() as f32 * clip.frame_s >= MIN_CLIP_S).collect()
 }
 
 pub fn without_jitter(mut clip: Clip) -> Clip {
@@ -62,7 +65,7 @@ mod tests {
             Pose::unshifted(vec![Quat::from_rotation_x(lost + jitter)])
         });
         let clips =
-            Vec::from_iter(between_jumps(&take, &[0], JERK_RAD_S2).into_iter().map(without_jitter));
+            Vec::from_iter(between_jumps(take, &[0], JERK_RAD_S2).into_iter().map(without_jitter));
         assert_eq!(
             Vec::from_iter(clips.iter().map(|clip| (10.0 * clip.duration_s()).round())),
             [15.0, 23.0]

@@ -27,7 +27,10 @@ impl Clip {
         self.pose_within(time_s.rem_euclid(self.duration_s().max(self.frame_s)))
     }
 
-    pub(super) fn resampled(&self, frame_s: f32) -> Self {
+    pub(super) fn resampled(self, frame_s: f32) -> Self {
+        if frame_s == self.frame_s {
+            return self;
+        }
         Self::sampled(self.duration_s(), frame_s, |time_s| self.pose_within(time_s))
     }
 

@@ -4,6 +4,7 @@
 //! Lengths here are in leg lengths, as a file's unit is not known.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::Clip;
 use super::blend::ease;
@@ -25,31 +26,35 @@ const RELEASE_S: f32 = 0.15;
 /// rid of the slide that its keys have.
 pub fn keep(rig: &Rig, sketch: &Clip, textured: &mut Clip, slides: bool) {
     let tracks = [0, 1].map(|side| Track::of(rig, sketch, side, slides));
-    for (frame, (pose, keyed)) in textured.poses.iter_mut().zip(&sketch.poses).enumerate() {
-        for (track, toes) in tracks.iter().zip([Part::LeftToeBase, Part::RightToeBase]) {
-            for joint in
-                Part::LEGS[track.side].into_iter().chain([toes]).map(|part| rig.casting[part])
-            {
-                pose.rotations[joint] =
-                    keyed.rotations[joint].lerp(pose.rotations[joint], track.aloft[frame]);
+    textured.poses.par_iter_mut().zip(&sketch.poses).enumerate().for_each(
+        |(frame, (pose, keyed))| {
+            for (track, toes) in tracks.iter().zip([Part::LeftToeBase, Part::RightToeBase]) {
+                for joint in
+                    Part::LEGS[track.side].into_iter().chain([toes]).map(|part| rig.casting[part])
+                {
+                    pose.rotations[joint] =
+                        keyed.rotations[joint].lerp(pose.rotations[joint], track.aloft[frame]);
+                }
             }
-        }
-        let (wanted, free) = (Foot::both(rig, keyed), Foot::both(rig, pose));
-        let feet = tracks.each_ref().map(|track| {
-            let (wanted, free, aloft) = (wanted[track.side], free[track.side], track.aloft[frame]);
-            let strayed_m = (free.place_m - wanted.place_m) * aloft;
-            // Texture may use only half of a foot's clearance.
-            let too_low_m = -strayed_m.dot(rig.up) - 0.5 * track.heights[frame] * rig.leg_length_m;
-            Foot {
-                place_m: wanted.place_m
-                    + track.holds_m[frame]
-                    + strayed_m
-                    + rig.up * too_low_m.max(0.0),
-                orientation: wanted.orientation.lerp(free.orientation, aloft),
-            }
-        });
-        legs::reach(rig, pose, feet);
-    }
+            let (wanted, free) = (Foot::both(rig, keyed), Foot::both(rig, pose));
+            let feet = tracks.each_ref().map(|track| {
+                let (wanted, free, aloft) =
+                    (wanted[track.side], free[track.side], track.aloft[frame]);
+                let strayed_m = (free.place_m - wanted.place_m) * aloft;
+                // Texture may use only half of a foot's clearance.
+                let too_low_m =
+                    -strayed_m.dot(rig.up) - 0.5 * track.heights[frame] * rig.leg_length_m;
+                Foot {
+                    place_m: wanted.place_m
+                        + track.holds_m[frame]
+                        + strayed_m
+                        + rig.up * too_low_m.max(0.0),
+                    orientation: wanted.orientation.lerp(free.orientation, aloft),
+                }
+            });
+            legs::reach(rig, pose, feet);
+        },
+    );
 }
 
 /// What one foot of the sketch does in each frame.
@@ -65,7 +70,7 @@ struct Track {
 impl Track {
     fn of(rig: &Rig, sketch: &Clip, side: usize, slides: bool) -> Self {
         let ends = [Part::LEGS[side][2], [Part::LeftToeBase, Part::RightToeBase][side]];
-        let places = sketch.poses.iter().map(|pose| rig.skeleton.places_m(pose));
+        let places = sketch.poses.par_iter().map(|pose| rig.skeleton.places_m(pose));
         let ends_m: Vec<[Vec3; 2]> =
             places.map(|all| ends.map(|part| all[rig.casting[part]])).collect();
         let floors_m = [0, 1].map(|end| {

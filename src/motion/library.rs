@@ -24,7 +24,7 @@ impl Library {
         let watched = Vec::from_iter(watched.map(|part| part as usize));
         let takes = takes.par_iter().map(|take| {
             Ok(cleaning::between_jumps(
-                &retarget::to_body(take, FRAME_S)?,
+                retarget::to_body(take, FRAME_S)?,
                 &watched,
                 cleaning::JERK_RAD_S2,
             ))

@@ -24,7 +24,7 @@ impl Rehearsal {
         let keyed = Vec::from_iter(
             Part::LEGS.as_flattened().iter().chain([&Part::Hips]).map(|&part| casting[part]),
         );
-        let (keys, still) = (sketch.clip.resampled(KEY_S), sketch.clip.pose_at(1.0));
+        let (keys, still) = (sketch.clip.clone().resampled(KEY_S), sketch.clip.pose_at(1.0));
         sketch.clip = Clip::sampled(10.0, sketch.clip.frame_s, |time_s| {
             let (moving, mut pose) = (keys.pose_at(1.0 + time_s), still.clone());
             keyed.iter().for_each(|&joint| pose.rotations[joint] = moving.rotations[joint]);

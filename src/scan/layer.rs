@@ -24,7 +24,8 @@ pub struct Layer {
 impl Layer {
     /// `views` begins with the portrait.
     pub fn of_each(relief: &Relief, anatomy: &Anatomy, views: &[View]) -> Vec<Self> {
-        let triangles = relief.triangles();
+        // Coarse ones are enough to cast the shadow of a nose.
+        let triangles = relief.triangles(2);
         (views.par_iter().enumerate())
             .map(|(index, view)| Self::new(relief, &triangles, anatomy, view, index == 0))
             .collect()

@@ -11,7 +11,8 @@ use nalgebra::{DMatrix, DVector};
 
 /// Shading is a quadratic of the normal, which holds nearly all of any diffuse light.
 const TERMS: usize = 8;
-/// How much the assumption of an even tone counts, beside the comparison of views.
+/// How much the assumption of an even tone counts, beside the comparison of views. More suits the
+/// demo visitor, whose tone is even, but flattens real skin.
 const EVEN_TONE_WEIGHT: f32 = 0.0005;
 /// A spot whose logarithm is this far from the even tone counts half: a brow, a lip or a beard.
 const TONE_TOLERANCE: f32 = 0.15;
@@ -101,13 +102,19 @@ mod tests {
     #[test]
     fn side_light_and_exposure_come_out_of_blotchy_skin() {
         let shade = |normal: Vec3| 1.0 + 0.5 * normal.dot(Vec3::new(-0.6, -0.3, -0.74));
-        let views = [(0.0, 1.0), (0.5, 1.3), (-0.5, 0.8)];
+        let views = [
+            (Vec3::ZERO, 1.0),
+            (Vec3::Y, 1.3),
+            (-Vec3::Y, 0.8),
+            (0.5 * Vec3::X, 1.1),
+            (-0.5 * Vec3::X, 1.0),
+        ];
         let mut rng = fastrand::Rng::with_seed(5);
         let mut spot = || {
             let normal = Vec3::new(rng.f32() - 0.5, rng.f32() - 0.5, -0.5).normalize();
             let skin = 0.1 + 0.3 * rng.f32();
-            let sighting = |(view, (turn_rad, exposure)): (usize, (f32, f32))| {
-                let normal = Quat::from_rotation_y(turn_rad) * normal;
+            let sighting = |(view, (turn, exposure)): (usize, (Vec3, f32))| {
+                let normal = Quat::from_scaled_axis(0.5 * turn) * normal;
                 Sighting { view, normal, luminance: skin * exposure * shade(normal), weight: 1.0 }
             };
             views.into_iter().enumerate().map(sighting).collect::<Vec<_>>()

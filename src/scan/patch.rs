@@ -68,8 +68,8 @@ impl Patch {
         let pixel = self.lens.project(point);
         // Truncation would round toward the picture from outside it.
         let low = (pixel + 1.0).as_ivec2().clamp(IVec2::ZERO, self.size().as_ivec2()) - 1;
-        let [a, b, c, d] =
-            [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|step| self.depth_m.at(low + step));
+        let at = |x: i32, y: i32| self.depth_m.at(low + IVec2::new(x, y));
+        let (a, b, c, d) = (at(0, 0), at(1, 0), at(0, 1), at(1, 1));
         let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
         let t = pixel - low.as_vec2();
         let [top, bottom] = [a + (b - a) * t.x, c + (d - c) * t.x];

@@ -82,11 +82,12 @@ impl Relief {
         self.chart.point(place, self.radius_m.sample(place))
     }
 
-    /// Two triangles for each square of nodes inside, as indices of nodes.
-    pub fn triangles(&self) -> Vec<[u32; 3]> {
-        let mut triangles = Vec::new();
-        for at in (0..self.inside.len()).map(|node| self.inside.place_of(node)) {
-            let square = [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X].map(|step| at + step);
+    /// Two triangles for each square of `side` nodes inside, as indices of nodes.
+    pub fn triangles(&self, side: i32) -> Vec<[u32; 3]> {
+        let (mut triangles, steps) =
+            (Vec::new(), || (0..chart::SIZE.x as i32).step_by(side as usize));
+        for at in steps().flat_map(|y| steps().map(move |x| IVec2::new(x, y))) {
+            let square = [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X].map(|step| at + step * side);
             let nodes = square.iter().filter(|at| self.inside.at(**at));
             match nodes.map(|at| at.y as u32 * chart::SIZE.x + at.x as u32).collect::<Vec<_>>()[..]
             {
@@ -102,7 +103,7 @@ impl Relief {
     pub fn mesh(&self) -> Mesh {
         let mut mesh = Mesh::default();
         let mut vertex_of = vec![None; self.points.len()];
-        for triangle in self.triangles() {
+        for triangle in self.triangles(1) {
             let vertices = triangle.map(|node| {
                 *vertex_of[node as usize].get_or_insert_with(|| {
                     let place: Vec2 = self.points.place_of(node as usize).as_vec2();

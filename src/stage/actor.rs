@@ -1,14 +1,16 @@
 //! An avatar's meshes and textures on the GPU.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use rayon::prelude::*;
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::vertices;
+use super::pipelines::{self, ForParts};
+use super::{detail, vertices};
 use crate::avatar::{Avatar, Material, Part};
-use crate::gpu::{Encoding, Geometry, Gpu, Slot};
+use crate::gpu::{Encoding, Geometry, Gpu};
 
 /// `Material` in `shaders/stage.wgsl`.
 #[repr(C)]
@@ -17,41 +19,36 @@ struct Finish {
     wrap: Vec3,
     shine: f32,
     gloss: f32,
-    cut_out: f32,
-    padding: [f32; 2],
+    padding: [f32; 3],
 }
 
+/// It takes a while to make, and can be made on any thread.
+#[derive(Clone)]
 pub struct Actor {
-    avatar: Weak<Avatar>,
-    parts: Vec<Drawn>,
+    pub avatar: Arc<Avatar>,
+    parts: Arc<[Drawn]>,
 }
 
 struct Drawn {
     geometry: Geometry,
+    /// How many triangles each level of detail has. They follow one another.
+    levels: [u32; detail::ERRORS_M.len()],
     material: wgpu::BindGroup,
     cut_out: bool,
+    is_closed: bool,
     /// The maps of a live head.
     blend: Option<wgpu::BindGroup>,
 }
 
-/// How one pass draws each kind of part.
-pub struct Pipelines {
-    pub solid: wgpu::RenderPipeline,
-    pub cut_out: wgpu::RenderPipeline,
-    pub live: wgpu::RenderPipeline,
-}
-
 impl Actor {
-    pub fn material_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        gpu.layout(&[Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Texture])
-    }
-
-    pub fn new(gpu: &Gpu, avatar: &Arc<Avatar>) -> Self {
-        let (layout, sampler) = (Self::material_layout(gpu), gpu.sampler(Default::default()));
+    pub fn new(gpu: &Gpu, avatar: Arc<Avatar>) -> Self {
+        let (layout, sampler) = (pipelines::material_layout(gpu), gpu.sampler(Default::default()));
         let upload = |(index, part): (usize, &Part)| {
-            let (finish, texture) =
-                (gpu.uniform(&Finish::of(part)), gpu.upload(&part.surface.texture, Encoding::Srgb));
-            let ((vertices, table), triangles) = (vertices::of(part), &part.surface.mesh.triangles);
+            let (levels, (texture, (vertices, table))) = rayon::join(
+                || detail::levels(part),
+                || (gpu.upload(&part.surface.texture, Encoding::Srgb), vertices::of(part)),
+            );
+            let (finish, triangles) = (gpu.uniform(&Finish::of(part)), &levels.concat());
             let live = avatar.live.as_ref().filter(|_| index == 0);
             Drawn {
                 geometry: match live {
@@ -62,6 +59,7 @@ impl Actor {
                     ),
                     None => Geometry::new(gpu, &vertices, triangles),
                 },
+                levels: levels.map(|level| level.len() as u32),
                 material: gpu.bind(
                     &layout,
                     [
@@ -72,27 +70,28 @@ impl Actor {
                     ],
                 ),
                 cut_out: part.surface.cut_out,
+                is_closed: part.of_head,
                 blend: live.map(|mapping| mapping.blend.group.clone()),
             }
         };
-        let parts = avatar.parts.iter().enumerate().map(upload).collect();
-        Self { avatar: Arc::downgrade(avatar), parts }
+        let parts: Vec<Drawn> = avatar.parts.par_iter().enumerate().map(upload).collect();
+        Self { avatar, parts: parts.into() }
     }
 
-    pub fn plays(&self, avatar: &Arc<Avatar>) -> bool {
-        self.avatar.as_ptr() == Arc::as_ptr(avatar)
-    }
-
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
-        for part in &self.parts {
+    /// With the fewest triangles that keep within `error_m`.
+    pub(super) fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &ForParts, error_m: f32) {
+        let level = detail::ERRORS_M.iter().rposition(|level_m| *level_m <= error_m).unwrap_or(0);
+        for part in self.parts.iter() {
             pass.set_pipeline(match part.blend {
                 Some(_) => &pipelines.live,
                 None if part.cut_out => &pipelines.cut_out,
+                None if part.is_closed => &pipelines.closed,
                 None => &pipelines.solid,
             });
             pass.set_bind_group(1, part.blend.as_ref(), &[]);
             pass.set_bind_group(2, &part.material, &[]);
-            part.geometry.draw(pass);
+            let first = part.levels[..level].iter().sum();
+            part.geometry.draw_some(pass, first..first + part.levels[level]);
         }
     }
 }
@@ -105,6 +104,6 @@ impl Finish {
             Material::Hair => (Vec3::splat(0.6), 0.025, 40.0),
             Material::Cloth => (Vec3::splat(0.15), 0.004, 6.0),
         };
-        Self { wrap, shine, gloss, cut_out: part.surface.cut_out.into(), padding: [0.0; 2] }
+        Self { wrap, shine, gloss, padding: [0.0; 3] }
     }
 }

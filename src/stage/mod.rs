@@ -1,32 +1,34 @@
 //! Draws a performance, for the screen or for a file.
 
 mod actor;
+mod detail;
+mod pipelines;
+mod quality;
 mod shot;
 #[cfg(test)]
 mod tests;
 mod vertices;
 mod wires;
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec4};
 use image::RgbaImage;
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::TextureFormat;
 
-use self::actor::{Actor, Pipelines};
+pub use self::actor::Actor;
+use self::pipelines::{FORMAT, Pipelines, SMOOTH_SAMPLES};
+pub use self::quality::{Pace, Quality};
 pub use self::shot::Shot;
 use crate::avatar::Performance;
 use crate::character::expression;
-use crate::facemap::Blend;
-use crate::gpu::{self, DEPTH_FORMAT, Draw, Gpu, GpuError, Slot, shader};
+use crate::gpu::{self, DEPTH_FORMAT, Gpu, GpuError};
 use crate::mesh::colour;
 
-/// The shader encodes sRGB itself, as egui takes its pictures in this format.
-const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
-const SAMPLES: u32 = 4;
 /// Coarse on purpose: its blur is the softness of the shadows.
 const SHADOW_PX: u32 = 512;
-/// As many as fit in the smallest uniform buffer that wgpu promises.
+/// More than any look needs. They fit in the smallest uniform buffer that wgpu promises.
 const MAX_JOINTS: usize = 208;
 
 #[repr(C)]
@@ -38,7 +40,7 @@ struct Scene {
     head: Vec4,
     lamps: [Vec4; 3],
     expressions: [Vec4; expression::COUNT],
-    posed_from_rest: [Mat4; MAX_JOINTS],
+    posed_from_rest: [[Vec4; 3]; MAX_JOINTS],
 }
 
 pub struct Stage {
@@ -47,18 +49,18 @@ pub struct Stage {
     shadow_map: wgpu::TextureView,
     /// The scene alone, and with the shadow map.
     groups: [wgpu::BindGroup; 2],
-    for_lamp: Pipelines,
-    for_camera: Pipelines,
-    backdrop: wgpu::RenderPipeline,
-    wires: wgpu::RenderPipeline,
-    /// Kept while the avatar and the size stay the same.
+    /// Plain and smooth, each made when it is first needed.
+    pipelines: [Option<Pipelines>; 2],
+    /// Kept while the avatar stays the same, and the size and the quality.
     actor: Option<Actor>,
     canvas: Option<Canvas>,
 }
 
 struct Canvas {
+    size: UVec2,
     picture: wgpu::Texture,
-    samples: wgpu::TextureView,
+    /// Of a smooth picture.
+    samples: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
 }
 
@@ -72,8 +74,7 @@ impl Stage {
             compare: Some(wgpu::CompareFunction::LessEqual),
             ..Default::default()
         });
-        let unlit = gpu.layout(&[Slot::Uniform]);
-        let lit = gpu.layout(&[Slot::Uniform, Slot::DepthTexture, Slot::ComparisonSampler]);
+        let [unlit, lit] = pipelines::scene_layouts(gpu);
         let groups = [
             gpu.bind(&unlit, [scene.as_entire_binding()]),
             gpu.bind(
@@ -81,78 +82,36 @@ impl Stage {
                 [scene.as_entire_binding(), TextureView(&shadow_map), Sampler(&comparison)],
             ),
         ];
-
-        let (shader, material) =
-            (shader!(gpu, "maps", "blend", "stage", "live"), Actor::material_layout(gpu));
-        let solid = Draw {
-            shader: &shader,
-            entries: ["for_camera", "shade"],
-            groups: &[Some(&lit), None, Some(&material)],
-            vertex: vertices::FORMAT,
-            targets: &[FORMAT],
-            depth: true,
-            samples: SAMPLES,
-            alpha_to_coverage: false,
-        };
-        let groups_for_lamp = &[Some(&unlit), None, Some(&material)];
-        let shadow = Draw {
-            entries: ["for_lamp", "block_light"],
-            groups: groups_for_lamp,
-            targets: &[],
-            samples: 1,
-            ..solid
-        };
-        let backdrop = Draw {
-            entries: ["for_backdrop", "shade_backdrop"],
-            groups: &[Some(&lit)],
-            vertex: &[],
-            ..solid
-        };
-        let (blend, vertex) =
-            (Blend::layout(gpu), &[vertices::FORMAT, vertices::LIVE_FORMAT].concat());
-        let live = |entries: [&str; 2], scene: &wgpu::BindGroupLayout, baked: Draw| {
-            Draw { entries, groups: &[Some(scene), Some(&blend), Some(&material)], vertex, ..baked }
-                .build(gpu)
-        };
-        let blocking = shadow.build(gpu);
-        Self {
-            gpu: gpu.clone(),
-            for_lamp: Pipelines {
-                solid: blocking.clone(),
-                cut_out: blocking,
-                live: live(["live_for_lamp", "block_light"], &unlit, shadow),
-            },
-            for_camera: Pipelines {
-                solid: solid.build(gpu),
-                cut_out: Draw { alpha_to_coverage: true, ..solid }.build(gpu),
-                live: live(["live_for_camera", "shade_live"], &lit, solid),
-            },
-            backdrop: backdrop.build(gpu),
-            wires: wires::pipeline(gpu, solid),
-            scene,
-            shadow_map,
-            groups,
-            actor: None,
-            canvas: None,
-        }
+        let pipelines = [None, None];
+        Self { gpu: gpu.clone(), scene, shadow_map, groups, pipelines, actor: None, canvas: None }
     }
 
-    /// Draws into a texture that stays the same for as long as `size` does.
-    pub fn draw(&mut self, performance: &Performance, shot: Shot, size: UVec2) -> &wgpu::Texture {
-        let gpu = &self.gpu;
-        self.actor.take_if(|actor| !actor.plays(performance.avatar()));
-        self.canvas
-            .take_if(|canvas| UVec2::new(canvas.picture.width(), canvas.picture.height()) != size);
-        let actor = self.actor.get_or_insert_with(|| Actor::new(gpu, performance.avatar()));
-        let canvas = self.canvas.get_or_insert_with(|| Canvas {
-            picture: gpu.target(FORMAT, size, 1, 1),
-            samples: gpu::view(&gpu.target(FORMAT, size, 1, SAMPLES)),
-            depth: gpu::view(&gpu.target(DEPTH_FORMAT, size, 1, SAMPLES)),
-        });
+    /// Spares [`Self::draw`] the making of this actor.
+    pub fn admit(&mut self, actor: &Actor) {
+        self.actor = Some(actor.clone());
+    }
+
+    /// Draws into a texture that stays the same for as long as `size` and `quality` do.
+    pub fn draw(
+        &mut self,
+        performance: &Performance,
+        shot: Shot,
+        size: UVec2,
+        quality: Quality,
+    ) -> &wgpu::Texture {
+        let (gpu, Quality { scale, is_smooth, error_px }) = (&self.gpu, quality);
+        let size = (size.as_vec2() * scale).as_uvec2().max(UVec2::ONE);
+        self.actor.take_if(|actor| !Arc::ptr_eq(&actor.avatar, performance.avatar()));
+        self.canvas.take_if(|canvas| (canvas.size, canvas.samples.is_some()) != (size, is_smooth));
+        let actor = self.actor.get_or_insert_with(|| Actor::new(gpu, performance.avatar().clone()));
+        let canvas = self.canvas.get_or_insert_with(|| Canvas::new(gpu, size, is_smooth));
+        let pipelines = self.pipelines[usize::from(is_smooth)]
+            .get_or_insert_with(|| Pipelines::new(gpu, is_smooth));
         let scene = shot.scene(performance, size);
         gpu.queue.write_buffer(&self.scene, 0, bytemuck::bytes_of(&scene));
         let wires =
             shot.colliders.then(|| wires::of(gpu, &performance.sway, scene.clip_from_model, size));
+        let (pixel_m, shadow_texel_m) = (scene.eye.w, scene.lamps[0].w);
 
         gpu.run(|encoder| {
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -160,25 +119,28 @@ impl Stage {
                 ..Default::default()
             });
             pass.set_bind_group(0, &self.groups[0], &[]);
-            actor.draw(&mut pass, &self.for_lamp);
+            // Surfaces are lifted by three texels before they look for their shadow.
+            actor.draw(&mut pass, &pipelines.for_lamp, 1.2 * error_px * shadow_texel_m);
             drop(pass);
 
             let picture = gpu::view(&canvas.picture);
-            let resolved = wgpu::RenderPassColorAttachment {
-                resolve_target: Some(&picture),
-                ..gpu::colour_attachment(&canvas.samples)
+            let target = wgpu::RenderPassColorAttachment {
+                resolve_target: is_smooth.then_some(&picture),
+                ..gpu::colour_attachment(canvas.samples.as_ref().unwrap_or(&picture))
             };
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(resolved)],
+                color_attachments: &[Some(target)],
                 depth_stencil_attachment: Some(gpu::depth_attachment(&canvas.depth)),
                 ..Default::default()
             });
             pass.set_bind_group(0, &self.groups[1], &[]);
-            actor.draw(&mut pass, &self.for_camera);
-            pass.set_pipeline(&self.backdrop);
-            pass.draw(0..3, 0..1);
+            actor.draw(&mut pass, &pipelines.for_camera, error_px * pixel_m);
+            for pipeline in &pipelines.behind {
+                pass.set_pipeline(pipeline);
+                pass.draw(0..6, 0..1);
+            }
             if let Some(wires) = &wires {
-                pass.set_pipeline(&self.wires);
+                pass.set_pipeline(&pipelines.wires);
                 wires.draw(&mut pass);
             }
         });
@@ -201,7 +163,19 @@ impl Stage {
         shot: Shot,
         size: UVec2,
     ) -> Result<RgbaImage, GpuError> {
-        let picture = self.draw(performance, shot, size).clone();
+        let picture = self.draw(performance, shot, size, Quality::BEST).clone();
         Ok(colour::picture(&self.gpu.read_texels(&picture)?))
+    }
+}
+
+impl Canvas {
+    fn new(gpu: &Gpu, size: UVec2, is_smooth: bool) -> Self {
+        let samples = if is_smooth { SMOOTH_SAMPLES } else { 1 };
+        Self {
+            size,
+            picture: gpu.target(FORMAT, size, 1, 1),
+            samples: is_smooth.then(|| gpu::view(&gpu.target(FORMAT, size, 1, samples))),
+            depth: gpu::view(&gpu.target(DEPTH_FORMAT, size, 1, samples)),
+        }
     }
 }

@@ -51,11 +51,10 @@ impl Shot {
         lamps[0].w = 2.0 * reach_m / SHADOW_PX as f32;
         let lamp_from_model = look_at_mat4(middle + lamps[0].truncate(), middle, Vec3::Y);
 
-        let mut posed_from_rest = [Mat4::IDENTITY; super::MAX_JOINTS];
-        posed_from_rest
-            .iter_mut()
-            .zip(performance.palette())
-            .for_each(|(slot, joint)| *slot = (*joint).into());
+        let mut posed_from_rest = [[Vec4::ZERO; 3]; super::MAX_JOINTS];
+        for (rows, joint) in posed_from_rest.iter_mut().zip(performance.palette()) {
+            *rows = [0, 1, 2].map(|row| Mat4::from(*joint).row(row));
+        }
         let mut expressions = [Vec4::ZERO; expression::COUNT];
         for (slot, (number, strength)) in expressions.iter_mut().zip(performance.expression.shown())
         {
@@ -66,7 +65,7 @@ impl Shot {
             clip_from_model: lens * look_at_mat4(eye, middle, Vec3::Y),
             shadow_from_model: orthographic(-reach_m, reach_m, -reach_m, reach_m, -1.0, 4.0)
                 * lamp_from_model,
-            eye: eye.extend(1.0),
+            eye: eye.extend(2.0 * distance_m * (field_rad / 2.0).tan() / size.y as f32),
             head: face.extend(1.0),
             lamps,
             posed_from_rest,

@@ -151,7 +151,9 @@ fn hair_starts_from_the_visitors_own_colour_and_every_bone_has_a_slot() {
     }));
     let [own, redder, blond] = [hair(&MARKED, "own"), hair(&tinted, "own"), hair(&MARKED, "blond")];
     assert!(
-        own.x < 0.15 && blond.x > 0.4 && redder.x / redder.z > 1.5 * own.x / own.z,
+        own.x < 0.15
+            && blond.abs_diff_eq(colour::linear_from_srgb([168, 134, 88]), 0.05)
+            && redder.x / redder.z > 1.5 * own.x / own.z,
         "{own} {redder} {blond}"
     );
 }
@@ -282,4 +284,27 @@ fn damaged_scan_gives_a_sound_head_or_says_why() {
     let mut scrambled = MARKED.clone();
     scrambled.landmarks.reverse();
     assert!(matches!(STUDIO.fit(&scrambled), Err(MappingError::Shape)));
+}
+
+#[test]
+fn simplified_meshes_look_the_same_in_motion_and_in_a_blink() {
+    let avatar = build(&STUDIO, &MARKED, &Look::default(), Blending::Baked);
+    let [fine, .., rough] = detail::levels(&avatar.parts[0]).map(|level| level.len());
+    assert!(rough < fine / 4, "{rough} of {fine}");
+    let (mut stage, mut performance) = (Stage::new(gpu::for_tests()), Performance::at(avatar, 4.5));
+    ["eyeBlinkLeft", "jawOpen"].iter().for_each(|name| performance.expression[name] = 1.0);
+    for shot in [Shot::FACE, Shot::BODY] {
+        let [best, simple, plain] =
+            [(true, 0.0), (true, 1.5), (false, 1.5)].map(|(is_smooth, error_px)| {
+                let picture = stage.draw(
+                    &performance,
+                    shot,
+                    SIZE,
+                    Quality { scale: 1.0, is_smooth, error_px },
+                );
+                colour::picture(&gpu::for_tests().read_texels(picture).unwrap())
+            });
+        let changed = [differing(&best, &simple), differing(&best, &plain)];
+        assert!(changed[0] < 0.025 && changed[1] < 0.04, "{shot:?}: {changed:?}");
+    }
 }

@@ -29,7 +29,8 @@ struct Vertex {
 /// For the pass that `solid` draws in.
 pub fn pipeline(gpu: &Gpu, solid: Draw) -> wgpu::RenderPipeline {
     let (shader, vertex) = (&shader!(gpu, "wires"), &[Float32x2, Float32x3]);
-    Draw { shader, entries: ["place", "paint"], groups: &[], vertex, ..solid }.build(gpu)
+    Draw { shader, entries: ["place", "paint"], constants: &[], groups: &[], vertex, ..solid }
+        .build(gpu)
 }
 
 pub fn of(gpu: &Gpu, sway: &Sway, clip_from_model: Mat4, size: UVec2) -> Geometry {

@@ -31,7 +31,7 @@ pub struct Shape {
     pub kind: Kind,
     pub ends_m: [Vec3A; 2],
     pub radii_m: [f32; 2],
-    bounds: Bounds,
+    pub(super) bounds: Bounds,
 }
 
 /// How a point lies to a shape.
@@ -42,7 +42,7 @@ pub struct Gap {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Bounds([Vec3A; 2]);
+pub struct Bounds(pub [Vec3A; 2]);
 
 impl Shape {
     pub fn new(kind: Kind, ends_m: [Vec3A; 2], radii_m: [f32; 2]) -> Self {

@@ -5,6 +5,7 @@
 //! clock, so every frame rate sees the same motion. Nothing is allocated after [`Sway::new`].
 
 mod collider;
+mod near;
 mod rig;
 mod solver;
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use glam::{Affine3A, Quat, Vec3, Vec3A};
 use serde::Deserialize;
 
+use super::near::Near;
 use super::{STEP_S, Shape, solver};
 use crate::mesh::{shortest_arc, smoothstep};
 
@@ -65,7 +66,7 @@ pub struct Swaying {
     /// Where the first carrier was at the last step.
     pub(super) anchor: Affine3A,
     /// The colliders that are in reach during a step.
-    pub(super) near: Vec<Shape>,
+    pub(super) near: Near,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -134,7 +135,7 @@ impl Swaying {
                 .collect(),
             joints,
             anchor: Affine3A::IDENTITY,
-            near: shapes.to_vec(),
+            near: Near::among(shapes),
         }
     }
 
@@ -169,11 +170,14 @@ impl Swaying {
         self.joints.chunks(self.chain_length).flat_map(move |chain| {
             chain.windows(2).scan(Quat::IDENTITY, move |swing, bone| {
                 let carried = root.lerp(tip, bone[0].lying.midpoint(bone[1].lying));
-                let styled = *swing * carried * (bone[1].rest_m - bone[0].rest_m);
-                let [from, to] = [styled, bone[1].shown_m - bone[0].shown_m]
-                    .map(|line| line.normalize_or(Vec3A::NEG_Y).into());
-                *swing = (shortest_arc(from, to) * *swing).normalize();
-                let turn = *swing * carried;
+                let (styled, shown) =
+                    (bone[1].rest_m - bone[0].rest_m, bone[1].shown_m - bone[0].shown_m);
+                // A bone keeps its length, so dividing by that makes both unit vectors.
+                let (per_m, before) =
+                    (bone[1].length_m.max(f32::EPSILON).recip(), *swing * carried);
+                let arc = shortest_arc((before * (styled * per_m)).into(), (shown * per_m).into());
+                *swing = arc * *swing;
+                let turn = arc * before;
                 Some(Affine3A::from_rotation_translation(
                     turn,
                     (bone[0].shown_m - turn * bone[0].rest_m).into(),

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::collider::{Bounds, Gap};
+use super::near::Near;
 use super::rig::{Joint, Link};
 use super::{Forces, Kind, STEP_S, Shape, Solid, Swaying};
 
@@ -77,14 +78,17 @@ impl Swaying {
         {
             push_out(link, &mut self.joints, &self.near);
         }
-        for chain in self.joints.chunks_mut(self.chain_length) {
-            chain[0].place_m = self.anchor.transform_point3a(chain[0].rest_m);
-            for index in 1..chain.len() {
+        for root in self.joints.iter_mut().step_by(self.chain_length) {
+            root.place_m = self.anchor.transform_point3a(root.rest_m);
+        }
+        // Row by row, so that no joint waits for the one just before it.
+        for index in 1..self.chain_length {
+            for chain in self.joints.chunks_exact_mut(self.chain_length) {
                 let (parent_m, joint) = (chain[index - 1].place_m, &mut chain[index]);
                 let held_m = at_length(joint, parent_m, joint.place_m);
                 let pull_m = held_m - joint.place_m;
                 joint.place_m = outside(joint, parent_m, held_m, &self.near);
-                joint.speed_m_s = (joint.place_m - joint.before_m) / STEP_S;
+                joint.speed_m_s = (joint.place_m - joint.before_m) * STEP_S.recip();
                 chain[index - 1].speed_m_s -= pull_m * (REACTION / STEP_S);
             }
         }
@@ -130,8 +134,8 @@ impl Swaying {
             let weather = (Vec3A::NEG_Y * gravity + wind.on_chain(number)) * self.size;
             chain[0].place_m = self.anchor.transform_point3a(chain[0].rest_m);
             for joint in &mut chain[1..] {
-                let [hanging_m, lying_m] =
-                    [self.anchor, lies_on].map(|at| at.transform_point3a(joint.helper_m));
+                let hanging_m = self.anchor.transform_point3a(joint.helper_m);
+                let lying_m = lies_on.transform_point3a(joint.helper_m);
                 let pull = (hanging_m.lerp(lying_m, joint.lying) - joint.place_m) * return_force;
                 joint.before_m = joint.place_m;
                 joint.place_m += (joint.speed_m_s * kept + (weather + pull) * STEP_S) * STEP_S;
@@ -155,22 +159,19 @@ impl Swaying {
         let bounds =
             Bounds::around(self.joints.iter().map(|joint| joint.place_m), REACH_M * self.size);
         let minded = self.minds.iter().map(|&index| shapes[index]);
-        self.near.clear();
-        self.near.extend(
+        self.near.replace(
             minded.filter(|shape| solid.colliders[shape.kind as usize] && shape.may_reach(bounds)),
         );
     }
 }
 
 /// Keeps a collider from slipping between the two joints of a link.
-fn push_out(link: &Link, joints: &mut [Joint], shapes: &[Shape]) {
-    let mut line_m = link.joints.map(|end| joints[end].place_m);
+fn push_out(link: &Link, joints: &mut [Joint], near: &Near) {
+    let mut line_m = [joints[link.joints[0]].place_m, joints[link.joints[1]].place_m];
     let bounds = Bounds::around(line_m, link.radius_m);
     // The floor and the guard are too large to slip anywhere.
-    let can_slip = |shape: &&Shape| {
-        shape.may_reach(bounds) && matches!(shape.kind, Kind::Sphere | Kind::Cylinder)
-    };
-    for shape in shapes.iter().filter(can_slip) {
+    let can_slip = |shape: &&Shape| matches!(shape.kind, Kind::Sphere | Kind::Cylinder);
+    for shape in near.reaching(bounds).filter(can_slip) {
         let (share, Gap { width_m, outward }) = shape.gap_to_line(line_m);
         if width_m < link.radius_m {
             let shares = [1.0 - share, share];
@@ -191,17 +192,10 @@ fn at_length(joint: &Joint, parent_m: Vec3A, toward_m: Vec3A) -> Vec3A {
 
 /// Swings a joint about its parent until it is clear of every shape, so its bone keeps its length.
 #[inline]
-fn outside(joint: &Joint, parent_m: Vec3A, mut place_m: Vec3A, shapes: &[Shape]) -> Vec3A {
-    let bounds = Bounds::around([place_m], joint.radius_m);
-    if !shapes.iter().any(|shape| shape.may_reach(bounds)) {
-        return place_m;
-    }
+fn outside(joint: &Joint, parent_m: Vec3A, mut place_m: Vec3A, near: &Near) -> Vec3A {
     for _ in 0..ROUNDS {
         let mut deepest_m = 0.0_f32;
-        for shape in shapes {
-            if !shape.may_reach(Bounds::around([place_m], joint.radius_m)) {
-                continue;
-            }
+        for shape in near.reaching(Bounds::around([place_m], joint.radius_m)) {
             let Gap { width_m, outward } = shape.gap(place_m);
             let depth_m = joint.radius_m - width_m;
             if depth_m > 0.0 {

@@ -2,6 +2,7 @@
 
 mod animate;
 mod bad_input;
+mod operator;
 mod pipeline;
 
 use std::path::{Path, PathBuf};
@@ -27,11 +28,16 @@ struct Ran {
     errors: String,
 }
 
-/// Runs in `folder`, with no screen. An argument that begins with `@` is one of the files in [`MADE`].
+/// Runs in `folder`, with no screen and with `data` there as its data folder. An argument that begins
+/// with `@` is one of the files in [`MADE`], and one such as `WGPU_BACKEND=gl` sets a variable.
 fn run(folder: &Path, arguments: &str) -> Ran {
+    let (variables, words): (Vec<&str>, Vec<&str>) =
+        arguments.split(' ').partition(|word| word.starts_with("WGPU_"));
     let argument = |word: &str| word.strip_prefix('@').map_or(word.into(), |made| MADE.join(made));
     let mut command = Command::new(env!("CARGO_BIN_EXE_facebooth"));
-    command.args(arguments.split(' ').map(argument)).current_dir(folder);
+    command.args(words.into_iter().map(argument)).current_dir(folder);
+    command.envs(variables.iter().filter_map(|word| word.split_once('=')));
+    command.env("FACEBOOTH_DATA", folder.join("data"));
     let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
     let [out, errors] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());

@@ -126,3 +126,19 @@ fn clips_hold_one_loop_of_the_show() {
         assert_eq!(String::from_utf8(probed.unwrap().stdout).unwrap().trim(), frames);
     }
 }
+
+#[test]
+fn opengl_maps_and_draws_as_vulkan_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let render = |backend: &str, options: &str| {
+        let arguments = format!("WGPU_BACKEND={backend} render @avatar -o still.png {options}");
+        succeed(folder.path(), &format!("{arguments} --size 300x400 --time 2"));
+        image::open(folder.path().join("still.png")).unwrap().into_rgb8()
+    };
+    assert!(run(folder.path(), "WGPU_BACKEND=gl doctor").out.contains("draws through gl"));
+    for options in ["--view body", "--view face --live"] {
+        let [vulkan, gl] = ["vulkan", "gl"].map(|backend| render(backend, options));
+        let differing = vulkan.iter().zip(gl.iter()).filter(|(a, b)| a.abs_diff(**b) > 16).count();
+        assert!(differing < vulkan.len() / 50, "{options}: {differing} bytes differ");
+    }
+}

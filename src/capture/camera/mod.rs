@@ -128,7 +128,6 @@ impl Camera {
     }
 
     /// A camera that gives whatever `next` does, and waits for each frame to be taken.
-    #[cfg(test)]
     pub fn scripted(mut next: impl FnMut() -> Result<Frame, Trouble> + Send + 'static) -> Self {
         let mailbox = Arc::new(Mailbox::default());
         let own = mailbox.clone();
@@ -140,7 +139,7 @@ impl Camera {
                         (heard.as_ref().err().cloned(), heard.ok());
                 }
                 own.changed.notify_all();
-                std::thread::sleep(Duration::from_millis(33));
+                std::thread::sleep(Duration::from_millis(1));
             }
         });
         Self { mailbox, supervisor: Some(supervisor) }

@@ -50,12 +50,6 @@ unsafe extern "C" {
         value: *const c_char,
         error: Error,
     );
-    fn rs2_software_device_update_info(
-        device: *mut rs2_device,
-        info: rs2_camera_info,
-        value: *const c_char,
-        error: Error,
-    );
     fn rs2_software_device_create_matcher(
         device: *mut rs2_device,
         matcher: rs2_matchers,
@@ -147,10 +141,9 @@ fn child() {
     extern "C" fn keep(_: *mut rs2_device_list, _: *mut rs2_device_list, _: *mut c_void) {}
     rs!(rs2_set_devices_changed_callback(context, Some(keep), null_mut()));
 
-    let (announce, announced) = std::sync::mpsc::channel();
     for line in std::fs::read_to_string(folder.join("plugged")).unwrap_or_default().lines() {
-        let (folder, line, context, announce) =
-            (folder.clone(), line.to_owned(), context as usize, announce.clone());
+        let (announce, announced) = std::sync::mpsc::channel();
+        let (folder, line, context) = (folder.clone(), line.to_owned(), context as usize);
         std::thread::spawn(move || {
             film(&folder, &line, context as *mut rs2_context, || announce.send(()).unwrap())
         });
@@ -168,7 +161,7 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
     let (first, (serial, usb)) = (open().next().unwrap(), line.split_once(' ').unwrap());
     let (device, calibration) = (rs!(rs2_create_software_device()), first.calibration.clone());
     let text = |text: &str| CString::new(text).unwrap().into_raw();
-    rs!(rs2_software_device_update_info(
+    rs!(rs2_software_device_register_info(
         device,
         rs2_camera_info_RS2_CAMERA_INFO_NAME,
         text(&format!("Intel RealSense D435 {serial}"))

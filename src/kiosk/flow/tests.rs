@@ -48,12 +48,13 @@ fn nothing_is_watched_without_consent_or_kept_unasked_and_the_booth_always_comes
         Event::Refused(Refusal::LeftEarly),
         Event::Built,
         Event::Seen(false),
+        Event::Seen(true),
         Event::Saved(Err("full".into())),
         Event::CameraBack,
     ];
     let faults = [Event::CameraLost(String::new()), Event::Failed(String::new())];
     let (mut random, mut saves) = (fastrand::Rng::with_seed(1), 0);
-    for _ in 0..3000 {
+    for _ in 0..30_000 {
         let (mut flow, mut has_agreed) = (Flow::default(), false);
         for _ in 0..random.u32(..300) {
             let action = actions[random.usize(..actions.len())];

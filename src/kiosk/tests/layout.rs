@@ -38,7 +38,6 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
         Step::Failed(reason()),
     ];
     for size in [[1280.0, 720.0], [720.0, 1280.0], [960.0, 720.0]] {
-        booth.harness.ctx.set_zoom_factor(1.0);
         booth.harness.set_size(size.into());
         for (language, step) in
             Language::all().flat_map(|language| steps.iter().map(move |step| (language, step)))

@@ -4,47 +4,32 @@ mod layout;
 mod visits;
 
 use std::path::Path;
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
+use super::stand_in::{Film, Scene, StandIn};
 use super::*;
-use crate::capture::Frame;
-use crate::capture::camera::{Camera, Trouble};
-use crate::demo::{self, Moment};
+use crate::demo::{self, Visitor};
 
-/// An empty booth, a visitor in place, and then their turns.
-static FILM: LazyLock<Vec<Frame>> = LazyLock::new(|| {
-    let moments = [Moment::at(glam::Vec3::new(2.0, 0.0, 0.6)), Moment::IN_PLACE]
-        .into_iter()
-        .chain(demo::visit().split_off(110));
-    demo::for_tests(&Default::default(), moments).map(Result::unwrap).collect()
+static FILM: LazyLock<Film> = LazyLock::new(|| {
+    Film::of(Visitor::new(crate::character::for_tests(), &Default::default()).unwrap()).unwrap()
 });
-
-/// What a scripted camera sees.
-#[derive(Clone, Copy)]
-enum Scene {
-    Unplugged,
-    Empty,
-    Still,
-    /// From this frame of the film on.
-    Turning(usize),
-}
 
 /// Its clock moves only when it is told to, so no time-out depends on how fast the machine is.
 struct Booth {
     harness: Harness<'static, Option<Kiosk>>,
     now_s: f64,
-    scene: Arc<Mutex<Scene>>,
+    stand_in: StandIn,
     folder: tempfile::TempDir,
 }
 
 impl Booth {
     /// Without a feed, it has a scripted camera.
     fn open(feed: Option<Feed>, settings: Settings) -> Self {
-        let (folder, scene) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(Scene::Still)));
+        let (folder, stand_in) = (tempfile::tempdir().unwrap(), StandIn::default());
         let builder = Harness::builder().with_size([640.0, 360.0]);
         let mut harness = builder.build_ui_state(
             |ui, kiosk: &mut Option<Kiosk>| kiosk.iter_mut().for_each(|kiosk| kiosk.show(ui)),
@@ -55,14 +40,14 @@ impl Booth {
             Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
         let setup = Setup {
             caption: matches!(feed, Some(Feed::Played(_))).then_some("visit.recording"),
-            feed: feed.unwrap_or_else(|| Feed::Live(scripted(scene.clone()))),
+            feed: feed.unwrap_or_else(|| Feed::Live(stand_in.camera(FILM.clone()))),
             pack: crate::pack::for_tests(),
             data: folder.path().join("data"),
             settings,
         };
         *harness.state_mut() =
             Some(Kiosk::new(&harness.ctx, gpu, Arc::new(RwLock::new(renderer)), setup));
-        let mut booth = Self { harness, now_s: 0.0, scene, folder };
+        let mut booth = Self { harness, now_s: 0.0, stand_in, folder };
         (0..3).for_each(|_| booth.step());
         booth
     }
@@ -72,14 +57,14 @@ impl Booth {
     }
 
     fn sees(&mut self, scene: Scene) {
-        *self.scene.lock().unwrap() = scene;
+        self.stand_in.play(scene);
     }
 
     fn step(&mut self) {
         self.harness.input_mut().time = Some(self.now_s);
         self.harness.input_mut().predicted_dt = 0.0;
         self.harness.step();
-        crate::gpu::for_tests().device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        crate::gpu::for_tests().finish().unwrap();
     }
 
     fn wait(&mut self, seconds: f64) {
@@ -98,10 +83,11 @@ impl Booth {
         let give_up = Instant::now() + Duration::from_secs(240);
         while !is_done(self) {
             assert!(Instant::now() < give_up, "stuck at {:?}", self.kiosk().flow.step);
-            std::thread::sleep(Duration::from_millis(100));
+            std::thread::sleep(Duration::from_millis(250));
             self.step();
+            let in_place = self.kiosk().language.say("hint.ready").to_owned();
             if let Some(start) = self.harness.query_by_label("Start") {
-                assert_eq!(start.accesskit_node().is_disabled(), !self.shows("That is just right"));
+                assert_eq!(start.accesskit_node().is_disabled(), !self.shows(&in_place));
             }
         }
     }
@@ -138,23 +124,4 @@ impl Booth {
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
     folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
-}
-
-fn scripted(scene: Arc<Mutex<Scene>>) -> Camera {
-    let mut time_s = 0.0;
-    Camera::scripted(move || {
-        let (film, mut scene) = (&*FILM, scene.lock().unwrap());
-        let number = match *scene {
-            Scene::Unplugged => return Err(Trouble::Absent),
-            Scene::Empty => 0,
-            Scene::Still => 1,
-            Scene::Turning(number) => {
-                *scene =
-                    if number + 1 < film.len() { Scene::Turning(number + 1) } else { Scene::Still };
-                number
-            }
-        };
-        time_s += 1.0 / 30.0;
-        Ok(Frame { time_s, ..film[number].clone() })
-    })
 }

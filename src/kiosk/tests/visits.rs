@@ -22,7 +22,7 @@ impl Booth {
 
     fn scan(&mut self) {
         self.start();
-        self.sees(Scene::Turning(2));
+        self.sees(Scene::Turning(0));
         self.until("Here you are");
     }
 
@@ -168,7 +168,7 @@ fn one_key_declines_and_then_takes_a_character_home_and_deletes_it() {
     booth.wait(1.6);
     assert!(booth.shows("Gleich geht’s los"));
     booth.wait(3.1);
-    booth.sees(Scene::Turning(2));
+    booth.sees(Scene::Turning(0));
     booth.until("Das bist du");
     booth.stroke(0.1);
     booth.stroke(1.2);
@@ -261,7 +261,10 @@ fn refused_scan_is_retaken_and_a_lost_camera_is_waited_for() {
 fn booth_on_librealsense_waits_for_its_camera_and_outlasts_its_unplugging() {
     let rig = crate::capture::camera::simulator::Rig::new();
     rig.set("still", Some(""));
-    let mut booth = Booth::open(Some(Feed::Live(Camera::start(rig.setup()))), Settings::default());
+    let mut booth = Booth::open(
+        Some(Feed::Live(crate::capture::camera::Camera::start(rig.setup()))),
+        Settings::default(),
+    );
     booth.until("no RealSense camera was found");
     rig.set("plugged", Some("11 3.2"));
     booth.agree();

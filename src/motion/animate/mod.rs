@@ -134,7 +134,7 @@ impl Animation<'_> {
             Ok(clip)
         };
         let takes = self.mocap.par_iter().map(|take| {
-            Ok(cleaning::between_jumps(&converted(take)?, watched, cleaning::FLIP_RAD_S2))
+            Ok(cleaning::between_jumps(converted(take)?, watched, cleaning::FLIP_RAD_S2))
         });
         Ok(takes.collect::<Result<Vec<_>, MotionError>>()?.into_iter().flatten().collect())
     }

@@ -12,6 +12,8 @@ use crate::motion::blend::on_side_of;
 const FINEST_SIGMA_S: f32 = 0.02;
 /// In sigmas. The weight beyond this is a quarter of a percent.
 const KERNEL_REACH: f32 = 3.0;
+/// Frames are blurred this many at a time, so that no sum waits for the last.
+const BLOCK: usize = 8;
 
 /// In every frame, `lower * upper` is the curve.
 pub struct Split {
@@ -37,18 +39,25 @@ pub fn without_highest(curve: &[Quat], count: u32, frame_s: f32) -> Vec<Quat> {
 
     // Signs are made to agree once, which leaves the inner loop a plain sum.
     let mut previous = Vec4::W;
-    let padded = Vec::from_iter((-reach..curve.len() as isize + reach).map(|frame| {
+    let blocks = curve.len().div_ceil(BLOCK);
+    let padded = Vec::from_iter((-reach..(blocks * BLOCK) as isize + reach).map(|frame| {
         previous = on_side_of(previous, continued(curve, frame));
         previous
     }));
-    let blur = |window: &[Vec4]| window.iter().zip(&kernel).map(|(q, w)| *q * *w).sum::<Vec4>();
-    padded
-        .windows(kernel.len())
-        .map(|window| Quat::from_vec4(blur(window).normalize_or(Vec4::W)))
-        .collect()
+    let mut blurred = Vec::with_capacity(blocks * BLOCK);
+    for block in 0..blocks {
+        let mut sums = [Vec4::ZERO; BLOCK];
+        for (window, weight) in padded[block * BLOCK..].array_windows::<BLOCK>().zip(&kernel) {
+            sums.iter_mut().zip(window).for_each(|(sum, rotation)| *sum += rotation * weight);
+        }
+        blurred.extend(sums.iter().map(|sum| Quat::from_vec4(sum.normalize_or(Vec4::W))));
+    }
+    blurred.truncate(curve.len());
+    blurred
 }
 
 /// The curve at any frame. Past an end it is reflected through that end, which keeps its speed.
+#[inline]
 pub fn continued(curve: &[Quat], frame: isize) -> Quat {
     let within = |frame: isize| frame.clamp(0, curve.len() as isize - 1);
     let (end, at) = (within(frame), |frame| curve[within(frame) as usize]);

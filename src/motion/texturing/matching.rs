@@ -2,7 +2,7 @@
 //!
 //! Every pair is compared, so the cost is the product of the two lengths.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::bands;
@@ -75,7 +75,7 @@ pub struct Matcher {
 pub struct Profile {
     /// Each matching joint's low band and all below it, as rotation vectors. The paper compares
     /// the band alone, which cannot tell standing still from crouching still.
-    angles_rad: Vec<Vec<Vec3>>,
+    angles_rad: Vec<Vec<Vec3A>>,
     /// The lead's low band.
     pub band_rad: Vec<f32>,
     pub fragments: Vec<Span>,
@@ -83,7 +83,7 @@ pub struct Profile {
 
 impl Matcher {
     pub fn new(sketch: &Clip, mocap: &[Clip], matching: &[Angles]) -> Self {
-        let axes = matching.iter().flat_map(|&Angles { joint, axes }| {
+        let axes = matching.par_iter().flat_map_iter(|&Angles { joint, axes }| {
             Vec3::AXES.map(|axis| Angles { joint, axes: axis * axes })
         });
         let energy = |angle: Angles| {
@@ -114,7 +114,7 @@ impl Matcher {
     pub fn lead_bands(&self, sketch: &Clip) -> Vec<Vec<f32>> {
         let rest = band_and_below(LOW_BAND + 1, sketch, sketch, self.lead)
             .into_iter()
-            .map(Vec3::element_sum);
+            .map(Vec3A::element_sum);
         (0..=LOW_BAND)
             .map(|number| band(number, sketch, sketch, self.lead))
             .chain([rest.collect()])
@@ -127,14 +127,25 @@ impl Matcher {
     }
 
     fn nearest_to(&self, fragment: Span) -> Vec<Match> {
-        let wanted = Vec::from_iter(self.features(&self.sketch, fragment, 1.0));
+        let mut wanted = Vec::new();
+        self.features(&self.sketch, fragment, 1.0, |feature| wanted.push(feature));
         let duration_s = fragment.steps().max(1) as f32 * self.frame_s;
         let weight_s = duration_s / (SAMPLES * self.sketch.angles_rad.len()) as f32;
 
         let matched = |clip: usize, source: Span| {
-            let found = self.features(&self.mocap[clip], source, pace(source, fragment.steps()));
-            let misfit: f32 = found.zip(&wanted).map(|(a, b)| a.distance_squared(*b)).sum();
-            Match { fragment, clip, source, cost: misfit * weight_s }
+            let (mut misfits, mut wanted) = (Vec3A::ZERO, wanted.iter());
+            self.features(
+                &self.mocap[clip],
+                source,
+                pace(source, fragment.steps()),
+                |[angle, speed]| {
+                    if let Some([wanted_angle, wanted_speed]) = wanted.next() {
+                        let [a, b] = [angle - wanted_angle, speed - wanted_speed];
+                        misfits += a * a + b * b;
+                    }
+                },
+            );
+            Match { fragment, clip, source, cost: misfits.element_sum() * weight_s }
         };
         let by_cost = |a: &Match, b: &Match| a.cost.total_cmp(&b.cost);
 
@@ -144,8 +155,11 @@ impl Matcher {
                 profile.sources(fragment.steps()).into_iter().map(|source| matched(clip, source)),
             );
         }
+        if matches.len() > KEPT {
+            matches.select_nth_unstable_by(KEPT, by_cost);
+            matches.truncate(KEPT);
+        }
         matches.sort_by(by_cost);
-        matches.truncate(KEPT);
         // A turn of one angle is only roughly the same moment of the whole stroke.
         for found in &mut matches {
             let last = self.mocap[found.clip].band_rad.len() - 1;
@@ -163,19 +177,25 @@ impl Matcher {
         matches
     }
 
-    /// Angles and speeds along a span that is played at `pace` times its own speed.
-    fn features(&self, profile: &Profile, span: Span, pace: f32) -> impl Iterator<Item = Vec3> {
-        let horizon = pace * SPEED_HORIZON_S / self.frame_s;
-        profile.angles_rad.iter().flat_map(move |curve| {
-            let last = curve.len() - 1;
-            (0..SAMPLES).flat_map(move |sample| {
-                let share = (sample as f32 + 0.5) / SAMPLES as f32;
-                let frame = span.at(share).min(last.saturating_sub(1) as f32);
-                let (before, after) =
-                    (curve[frame as usize], curve[(frame as usize + 1).min(last)]);
-                [before.lerp(after, frame.fract()), (after - before) * horizon]
-            })
-        })
+    /// Visits each joint's angle and speed along a span that is played at `pace` times its own speed.
+    #[inline]
+    fn features(
+        &self,
+        profile: &Profile,
+        span: Span,
+        pace: f32,
+        mut visit: impl FnMut([Vec3A; 2]),
+    ) {
+        let (horizon, last) = (pace * SPEED_HORIZON_S / self.frame_s, profile.band_rad.len() - 1);
+        for sample in 0..SAMPLES {
+            let share = (sample as f32 + 0.5) / SAMPLES as f32;
+            let at = span.at(share).min(last.saturating_sub(1) as f32);
+            let frame = at as usize;
+            for curve in &profile.angles_rad {
+                let step = curve[(frame + 1).min(last)] - curve[frame];
+                visit([curve[frame] + step * (at - frame as f32), step * horizon]);
+            }
+        }
     }
 }
 
@@ -217,10 +237,10 @@ fn band_and_below(
     clip: &Clip,
     sketch: &Clip,
     Angles { joint, axes }: Angles,
-) -> Vec<Vec3> {
+) -> Vec<Vec3A> {
     let from_mean =
         mean_rotation(sketch.poses.iter().map(|pose| (pose.rotations[joint], 1.0))).inverse();
     let shortest = |q: Quat| if q.w < 0.0 { -q } else { q }.to_scaled_axis();
     let smooth = bands::without_highest(&clip.curve(joint), number, clip.frame_s);
-    smooth.into_iter().map(|rotation| shortest(rotation * from_mean) * axes).collect()
+    smooth.into_iter().map(|rotation| (shortest(rotation * from_mean) * axes).into()).collect()
 }

@@ -56,9 +56,10 @@ struct Donor {
 impl Texturing<'_> {
     pub fn run(&self) -> Result<(Clip, Working), MotionError> {
         let frame_s = self.sketch.frame_s;
-        let donors: Vec<_> =
-            (0..self.treatments.len()).into_par_iter().filter_map(|j| self.donor(j)).collect();
-        let matcher = Matcher::new(self.sketch, self.mocap, self.matching);
+        let (donors, matcher): (Vec<Donor>, _) = rayon::join(
+            || (0..self.treatments.len()).into_par_iter().filter_map(|j| self.donor(j)).collect(),
+            || Matcher::new(self.sketch, self.mocap, self.matching),
+        );
         let matches = matcher.nearest();
         let joins: Vec<_> = matches
             .par_windows(2)
