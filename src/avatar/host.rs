@@ -18,6 +18,8 @@ const FACE: [(&str, f32); 5] = [
     ("mouth-angles-up", 0.7),
 ];
 const TINT: glam::Vec3 = glam::Vec3::new(0.56, 0.56, 0.58);
+/// Added to the pack's black ones.
+const BROWS: glam::Vec3 = glam::Vec3::new(0.07, 0.036, 0.02);
 
 impl Studio {
     /// Its own face is mapped on as a scan would be, so that both are made and lit alike.
@@ -44,7 +46,8 @@ impl Studio {
         let dress = Dress::on(character, &likeness.shape, look, likeness.tones.hair)?;
         let mut parts = flesh::parts(character, &likeness, &dress.hides)?;
         parts[0].surface.texture = face.into();
-        let brows = character.wear(&WARDROBE.brows)?.surface("brows", &likeness.shape, true);
+        let mut brows = character.wear(&WARDROBE.brows)?.surface("brows", &likeness.shape, true);
+        brows.texture = Arc::new(colour::recoloured(&brows.texture, |black| black + BROWS));
         let on_head = vec![Influence::only(character.head_bone()); brows.mesh.positions.len()];
         parts.push(Part::new(brows, Material::Hair, on_head));
         Ok(self.assemble(look, &likeness.shape, likeness.figure_from_scan, parts, dress)?)

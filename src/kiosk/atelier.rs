@@ -111,9 +111,10 @@ impl<'a> Atelier<'a> {
         let (visits, shared, own) = (desk.visits.clone(), studio.clone(), gpu.clone());
         let darkroom = Worker::spawn(move |codes: Receiver<String>| {
             for code in codes {
-                let made =
-                    Handout { visits: &visits, studio: &shared, stage: &mut Stage::new(&own) }
-                        .prepare_page(&code);
+                // A software device draws one thing at a time, so the screen would wait for each frame.
+                let apart = own.is_software().then(Gpu::headless).and_then(Result::ok);
+                let stage = &mut Stage::new(apart.as_ref().unwrap_or(&own));
+                let made = Handout { visits: &visits, studio: &shared, stage }.prepare_page(&code);
                 if let (Err(error), Ok(_)) = (made, visits.find(&code)) {
                     tracing::warn!(
                         "the take-home files of {code} are missing: {}",

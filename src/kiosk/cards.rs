@@ -13,6 +13,7 @@ pub enum Picture {
     Host {
         is_close: bool,
     },
+    HostStill,
     Avatar,
     /// With how far round its ring is filled.
     Mirror(Sign, f32),
@@ -91,7 +92,7 @@ pub fn of(kiosk: &Kiosk) -> Card {
                 (for_cue(*cue), language.fill("cue.progress", (100.0 * done).round()));
             card(Picture::Mirror(sign, *done), key, vec![("", progress)], &[CANCEL])
         }
-        Step::Building => card(Picture::Host { is_close: true }, "visit.building", vec![], &[]),
+        Step::Building => card(Picture::HostStill, "visit.building", vec![], &[]),
         Step::Refused(refusal) => {
             let advice = match refusal {
                 Refusal::NoFace => "visit.no_face",

@@ -54,6 +54,7 @@ fn draw_picture(ui: &mut Ui, kiosk: &mut Kiosk, picture: &Picture, area: Rect) {
             kiosk.showcase.choose_view(!is_close);
             kiosk.showcase.show(ui, area);
         }
+        Picture::HostStill => kiosk.showcase.hold(ui, area),
         Picture::Avatar => {
             kiosk.showcase.show(ui, area);
             kiosk.showcase.controls(ui, area, kiosk.language);

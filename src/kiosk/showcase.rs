@@ -12,7 +12,7 @@ use super::theme;
 use crate::avatar::Performance;
 use crate::gpu::{self, Gpu};
 use crate::mesh::smoothstep;
-use crate::stage::{Actor, Pace, Shot, Stage};
+use crate::stage::{Actor, Pace, Quality, Shot, Stage};
 use crate::sway::Sway;
 use crate::words::Language;
 
@@ -30,6 +30,7 @@ const GUST_S: f32 = 5.0;
 /// The share of the way to the wanted turn that is made in a second, as an exponent.
 const TURNING: f32 = 7.0;
 const TURN_RAD_POINT: f32 = 0.01;
+const WHOLE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
 
 pub struct Showcase {
     gpu: Gpu,
@@ -38,6 +39,8 @@ pub struct Showcase {
     pace: Pace,
     /// The number of the last pass of the screen that drew it.
     drawn: u64,
+    /// Where its picture is held still.
+    held: Option<Rect>,
     host: Option<Actor>,
     playing: Option<Playing>,
     /// The stage's picture, and the host's last.
@@ -106,6 +109,7 @@ impl Showcase {
             stage: Stage::new(&gpu),
             pace: Pace::new(gpu.is_software()),
             drawn: 0,
+            held: None,
             gpu,
             renderer,
             host: None,
@@ -158,18 +162,34 @@ impl Showcase {
         Some(&mut playing.performance.sway)
     }
 
+    /// A still of the face, which leaves the cores to the making of an avatar.
+    pub fn hold(&mut self, ui: &Ui, area: Rect) {
+        match self.textures[0].filter(|_| self.held == Some(area)) {
+            Some(texture) => _ = ui.painter().image(texture, area, WHOLE, Color32::WHITE),
+            None => {
+                self.playing.iter_mut().for_each(|playing| playing.zoom = 0.0);
+                self.draw(ui, area, self.pace.best());
+                self.held = Some(area);
+            }
+        }
+    }
+
     pub fn show(&mut self, ui: &Ui, area: Rect) {
-        let Some(playing) = &mut self.playing else { return };
         let (frame_s, pass) = (ui.input(|input| input.stable_dt), ui.ctx().cumulative_pass_nr());
         if std::mem::replace(&mut self.drawn, pass) + 1 == pass {
             self.pace.note(frame_s);
         }
-        playing.advance(frame_s.min(LONGEST_FRAME_S));
+        self.playing.iter_mut().for_each(|playing| playing.advance(frame_s.min(LONGEST_FRAME_S)));
+        self.draw(ui, area, self.pace.quality());
+        self.held = None;
+        ui.ctx().request_repaint();
+    }
+
+    fn draw(&mut self, ui: &Ui, area: Rect, quality: Quality) {
+        let Some(playing) = &mut self.playing else { return };
         self.stage.admit(&playing.actor);
         let size = Vec2::new(area.width(), area.height()) * ui.pixels_per_point();
-        let size = (size * (MAX_PIXELS / size.element_product()).sqrt().min(1.0))
-            .max(Vec2::ONE)
-            .as_uvec2();
+        let size = (size * (MAX_PIXELS / size.element_product()).sqrt().min(1.0)).as_uvec2();
         let shot = Shot {
             width: smoothstep(0.0, 1.0, playing.zoom),
             colliders: playing.has_wires,
@@ -179,7 +199,7 @@ impl Showcase {
         let wipe = smoothstep(0.0, REVEAL_S, playing.time_s as f32);
         playing.wiped.take_if(|_| wipe >= 1.0);
         let pictures = [
-            Some((self.stage.draw(&playing.performance, shot, size, self.pace.quality()), 0.0)),
+            Some((self.stage.draw(&playing.performance, shot, size, quality), 0.0)),
             playing.wiped.as_ref().map(|host| (host, wipe)),
         ];
         for (texture, (picture, from)) in
@@ -194,10 +214,8 @@ impl Showcase {
             let texture = *texture
                 .get_or_insert_with(|| renderer.register_native_texture(device, &view, filter));
             renderer.update_egui_texture_from_wgpu_texture(device, &view, filter, texture);
-            let (part, shown) = (
-                Rect::from_min_max(Pos2::new(0.0, from), Pos2::new(1.0, 1.0)),
-                area.with_min_y(area.min.y + from * area.height()),
-            );
+            let (part, shown) =
+                (WHOLE.with_min_y(from), area.with_min_y(area.min.y + from * area.height()));
             ui.painter().image(texture, shown, part, Color32::WHITE);
             for (width, strength) in
                 [(22.0, 0.15), (10.0, 0.35), (3.0, 1.0)].into_iter().filter(|_| from > 0.0)
@@ -209,7 +227,6 @@ impl Showcase {
                 );
             }
         }
-        ui.ctx().request_repaint();
     }
 
     /// Dragging turns the character, and there are buttons for that, the wind and the view.

@@ -70,9 +70,8 @@ struct Track {
 impl Track {
     fn of(rig: &Rig, sketch: &Clip, side: usize, slides: bool) -> Self {
         let ends = [Part::LEGS[side][2], [Part::LeftToeBase, Part::RightToeBase][side]];
-        let places = sketch.poses.par_iter().map(|pose| rig.skeleton.places_m(pose));
-        let ends_m: Vec<[Vec3; 2]> =
-            places.map(|all| ends.map(|part| all[rig.casting[part]])).collect();
+        let places_m = |pose| ends.map(|part| rig.skeleton.placed(pose, rig.casting[part]).0);
+        let ends_m: Vec<[Vec3; 2]> = sketch.poses.par_iter().map(places_m).collect();
         let floors_m = [0, 1].map(|end| {
             quantile(ends_m.iter().map(|both| both[end].dot(rig.up)), 0.05).unwrap_or(0.0)
         });

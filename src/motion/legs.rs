@@ -21,34 +21,32 @@ pub struct Foot {
 impl Foot {
     /// The left and the right.
     pub fn both(rig: &Rig, pose: &Pose) -> [Self; 2] {
-        let (places_m, orientations) =
-            (rig.skeleton.places_m(pose), rig.skeleton.orientations(pose));
         Part::LEGS
-            .map(|[.., foot]| rig.casting[foot])
-            .map(|foot| Self { place_m: places_m[foot], orientation: orientations[foot] })
+            .map(|[.., foot]| rig.skeleton.placed(pose, rig.casting[foot]))
+            .map(|(place_m, orientation)| Self { place_m, orientation })
     }
 }
 
 /// A foot that is out of reach gets as near as it can.
 pub fn reach(rig: &Rig, pose: &mut Pose, feet: [Foot; 2]) {
-    let (places_m, orientations) = (rig.skeleton.places_m(pose), rig.skeleton.orientations(pose));
     for (leg, foot) in Part::LEGS.into_iter().zip(feet) {
         let [hip, knee, ankle] = leg.map(|part| rig.casting[part]);
-        let (thigh_m, shin_m) = (places_m[knee] - places_m[hip], places_m[ankle] - places_m[knee]);
-        let (a, b, wanted_m) = (thigh_m.length(), shin_m.length(), foot.place_m - places_m[hip]);
+        let [(hip_m, thigh), (knee_m, shin), (ankle_m, _)] =
+            [hip, knee, ankle].map(|joint| rig.skeleton.placed(pose, joint));
+        let (thigh_m, shin_m) = (knee_m - hip_m, ankle_m - knee_m);
+        let (a, b, wanted_m) = (thigh_m.length(), shin_m.length(), foot.place_m - hip_m);
         let span_m = wanted_m.length().min((thigh_m + shin_m).length().max(LONGEST * (a + b)));
         let bend_rad = ((span_m * span_m - a * a - b * b) / (2.0 * a * b)).clamp(-1.0, 1.0).acos();
 
         // The leg stays in its own plane, unless it is too straight to have one.
-        let hinge = rig.hinge(leg[0], orientations[hip]);
+        let hinge = rig.hinge(leg[0], thigh);
         let plane = (thigh_m.cross(shin_m) / (a * b) + 0.01 * hinge).normalize_or(hinge);
         let bend = Quat::from_axis_angle(plane, bend_rad - thigh_m.angle_between(shin_m));
         let [from, to] = [thigh_m + bend * shin_m, wanted_m].map(|line| line.normalize_or(-rig.up));
         let swing = shortest_arc(from, to);
 
-        let turned =
-            [swing * orientations[hip], swing * bend * orientations[knee], foot.orientation];
-        let above_hip = orientations[hip] * pose.rotations[hip].inverse();
+        let turned = [swing * thigh, swing * bend * shin, foot.orientation];
+        let above_hip = thigh * pose.rotations[hip].inverse();
         for (joint, (above, own)) in [hip, knee, ankle]
             .into_iter()
             .zip([above_hip, turned[0], turned[1]].into_iter().zip(turned))

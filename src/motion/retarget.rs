@@ -57,9 +57,8 @@ impl<'a> Rig<'a> {
     pub fn of_take(Bvh { skeleton, clip, .. }: &'a Bvh) -> Result<Self, MotionError> {
         let (casting, rest) = (Casting::of(skeleton)?, Pose::rest(skeleton.joints.len()));
         let stature_m = |pose: &Pose| {
-            let places_m = skeleton.places_m(pose);
-            let [left, right, head] =
-                [Part::LeftFoot, Part::RightFoot, Part::Head].map(|part| places_m[casting[part]]);
+            let [left, right, head] = [Part::LeftFoot, Part::RightFoot, Part::Head]
+                .map(|part| skeleton.placed(pose, casting[part]).0);
             head.distance(left.midpoint(right))
         };
         let straight_m = STRAIGHT * clip.poses.iter().map(stature_m).fold(0.0, f32::max);
@@ -71,7 +70,7 @@ impl<'a> Rig<'a> {
 
         let mut rig = Self::posed(skeleton, casting.clone(), reference)?;
         let rest_up = rig.standing_from_rest[Part::Hips as usize].inverse() * Vec3::Y;
-        let hips_up = |pose| skeleton.orientations(pose)[casting[Part::Hips]] * rest_up;
+        let hips_up = |pose| skeleton.placed(pose, casting[Part::Hips]).1 * rest_up;
         rig.up = nearest_axis(clip.poses.iter().map(hips_up).sum());
         Ok(rig)
     }

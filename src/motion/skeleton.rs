@@ -52,6 +52,18 @@ impl Skeleton {
             .collect()
     }
 
+    /// Where one joint is and how it is turned, in model space.
+    pub(super) fn placed(&self, pose: &Pose, joint: usize) -> (Vec3, Quat) {
+        let carry = |(place_m, orientation): (Vec3, Quat), above: usize| {
+            let (pivot_m, rotation) = (self.joints[above].rest_m, pose.rotations[above]);
+            (
+                pivot_m + pose.shifts_m[above] + rotation * (place_m - pivot_m),
+                rotation * orientation,
+            )
+        };
+        self.lineage(joint).fold((self.joints[joint].rest_m, Quat::IDENTITY), carry)
+    }
+
     /// How each joint is turned, in model space.
     pub(super) fn orientations(&self, pose: &Pose) -> Vec<Quat> {
         let mut all: Vec<Quat> = Vec::with_capacity(self.joints.len());

@@ -163,7 +163,7 @@ impl Stage {
         shot: Shot,
         size: UVec2,
     ) -> Result<RgbaImage, GpuError> {
-        let picture = self.draw(performance, shot, size, Quality::BEST).clone();
+        let picture = self.draw(performance, shot, size, Quality::GOOD).clone();
         Ok(colour::picture(&self.gpu.read_texels(&picture)?))
     }
 }

@@ -24,15 +24,16 @@ pub struct Quality {
 
 impl Quality {
     pub const BEST: Self = Self { scale: 1.0, is_smooth: true, error_px: 0.0 };
-    const LADDER: [Self; 8] = [
+    /// Much the same to the eye, with far fewer triangles.
+    pub const GOOD: Self = Self { error_px: 0.6, ..Self::BEST };
+    const LADDER: [Self; 7] = [
         Self::BEST,
-        Self { error_px: 0.8, ..Self::BEST },
+        Self::GOOD,
         Self::plain(1.0),
         Self::plain(0.85),
         Self::plain(0.7),
         Self::plain(0.58),
         Self::plain(0.48),
-        Self::plain(0.4),
     ];
 
     const fn plain(scale: f32) -> Self {
@@ -62,6 +63,11 @@ impl Pace {
             patience: PATIENCE[0],
             has_just_climbed: false,
         }
+    }
+
+    /// For a picture that stays on the screen.
+    pub fn best(&self) -> Quality {
+        Quality::LADDER[self.top]
     }
 
     pub fn quality(&self) -> Quality {

@@ -32,6 +32,8 @@ pub struct Shape {
     pub ends_m: [Vec3A; 2],
     pub radii_m: [f32; 2],
     pub(super) bounds: Bounds,
+    /// The axis over its squared length, which tells how far along it a point is.
+    along: Vec3A,
 }
 
 /// How a point lies to a shape.
@@ -50,7 +52,8 @@ impl Shape {
             Kind::Floor => Bounds([Vec3A::MIN, Vec3A::MAX.with_y(ends_m[0].y)]),
             _ => Bounds::around(ends_m, radii_m[0].max(radii_m[1])),
         };
-        Self { kind, ends_m, radii_m, bounds }
+        let axis = ends_m[1] - ends_m[0];
+        Self { kind, ends_m, radii_m, bounds, along: axis / axis.length_squared().max(TINY) }
     }
 
     /// The floor stays where it is. The radii are not scaled.
@@ -72,25 +75,41 @@ impl Shape {
 
     #[inline]
     pub fn gap(&self, point_m: Vec3A) -> Gap {
-        let ([from, to], [first_m, last_m]) = (self.ends_m, self.radii_m);
         if self.kind == Kind::Floor {
-            return Gap { width_m: point_m.y - from.y, outward: Vec3A::Y };
+            return Gap { width_m: point_m.y - self.ends_m[0].y, outward: Vec3A::Y };
         }
-        let share = share_along(self.ends_m, point_m);
-        let (outward, distance_m) = (point_m - from.lerp(to, share)).normalize_and_length();
-        Gap { width_m: distance_m - (first_m + (last_m - first_m) * share), outward }
+        let (offset_m, radius_m) = self.beside_axis(point_m);
+        let (outward, distance_m) = offset_m.normalize_and_length();
+        Gap { width_m: distance_m - radius_m, outward }
     }
 
-    /// Where a line comes nearest, as a share of its length, and the gap there.
+    /// The gap, if it is narrower than `least_m`. Most are not, and those cost no square root.
     #[inline]
-    pub fn gap_to_line(&self, line_m @ [from, to]: [Vec3A; 2]) -> (f32, Gap) {
+    pub fn gap_under(&self, least_m: f32, point_m: Vec3A) -> Option<Gap> {
+        let (offset_m, radius_m) = self.beside_axis(point_m);
+        let is_near =
+            self.kind == Kind::Floor || offset_m.length_squared() < (radius_m + least_m).powi(2);
+        is_near.then(|| self.gap(point_m)).filter(|gap| gap.width_m < least_m)
+    }
+
+    /// Where a line comes nearest: as a share of its length, and as a point.
+    #[inline]
+    pub fn nearest_on(&self, line_m @ [from, to]: [Vec3A; 2]) -> (f32, Vec3A) {
         let (axis, span, apart) =
             (self.ends_m[1] - self.ends_m[0], to - from, from - self.ends_m[0]);
         let (aa, ss, a_s) = (axis.length_squared(), span.length_squared(), axis.dot(span));
         let on_axis =
             (axis.dot(apart) * ss - span.dot(apart) * a_s) / (aa * ss - a_s * a_s).max(TINY);
         let share = share_along(line_m, self.ends_m[0] + axis * on_axis.clamp(0.0, 1.0));
-        (share, self.gap(from + span * share))
+        (share, from + span * share)
+    }
+
+    /// From the nearest point of the axis to a point, and the radius there.
+    #[inline]
+    fn beside_axis(&self, point_m: Vec3A) -> (Vec3A, f32) {
+        let ([from, to], [first_m, last_m]) = (self.ends_m, self.radii_m);
+        let share = (point_m - from).dot(self.along).clamp(0.0, 1.0);
+        (point_m - from - (to - from) * share, first_m + (last_m - first_m) * share)
     }
 }
 

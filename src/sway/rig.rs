@@ -106,7 +106,7 @@ impl Swaying {
         }
         let link = |ends: [usize; 2]| {
             let line_m = ends.map(|end| joints[end].rest_m);
-            let gaps_m = minded().map(|shape| shape.gap_to_line(line_m).1.width_m);
+            let gaps_m = minded().map(|shape| shape.gap(shape.nearest_on(line_m).1).width_m);
             let [styled_m, thinner_m] = [
                 gaps_m.fold(rig.radius_m, f32::min),
                 joints[ends[0]].radius_m.min(joints[ends[1]].radius_m),

@@ -172,8 +172,8 @@ fn push_out(link: &Link, joints: &mut [Joint], near: &Near) {
     // The floor and the guard are too large to slip anywhere.
     let can_slip = |shape: &&Shape| matches!(shape.kind, Kind::Sphere | Kind::Cylinder);
     for shape in near.reaching(bounds).filter(can_slip) {
-        let (share, Gap { width_m, outward }) = shape.gap_to_line(line_m);
-        if width_m < link.radius_m {
+        let (share, nearest_m) = shape.nearest_on(line_m);
+        if let Some(Gap { width_m, outward }) = shape.gap_under(link.radius_m, nearest_m) {
             let shares = [1.0 - share, share];
             let push_m =
                 outward * (link.radius_m - width_m) / (shares[0].powi(2) + shares[1].powi(2));
@@ -196,9 +196,8 @@ fn outside(joint: &Joint, parent_m: Vec3A, mut place_m: Vec3A, near: &Near) -> V
     for _ in 0..ROUNDS {
         let mut deepest_m = 0.0_f32;
         for shape in near.reaching(Bounds::around([place_m], joint.radius_m)) {
-            let Gap { width_m, outward } = shape.gap(place_m);
-            let depth_m = joint.radius_m - width_m;
-            if depth_m > 0.0 {
+            if let Some(Gap { width_m, outward }) = shape.gap_under(joint.radius_m, place_m) {
+                let depth_m = joint.radius_m - width_m;
                 let bone = (place_m - parent_m).normalize_or(Vec3A::NEG_Y);
                 let sideways = outward.reject_from_normalized(bone);
                 // A bone that points straight at a shape must swing far to gain a little.

@@ -71,8 +71,10 @@ pub fn blend(curves: &[Vec<Quat>], sources: &[Source]) -> Quat {
     mean_rotation(sources.iter().map(|s| (sample(&curves[s.clip], s.frame), s.weight)))
 }
 
+#[inline]
 fn sample(curve: &[Quat], frame: f32) -> Quat {
-    let before = frame.floor();
+    // `floor` is a call where SSE4 cannot be counted on.
+    let before = (frame as isize - isize::from(frame < 0.0)) as f32;
     let at = |step: isize| bands::continued(curve, before as isize + step);
     at(0).lerp(at(1), frame - before)
 }

@@ -83,24 +83,21 @@ pub struct Profile {
 
 impl Matcher {
     pub fn new(sketch: &Clip, mocap: &[Clip], matching: &[Angles]) -> Self {
-        let axes = matching.par_iter().flat_map_iter(|&Angles { joint, axes }| {
-            Vec3::AXES.map(|axis| Angles { joint, axes: axis * axes })
+        let energies = matching.par_iter().flat_map_iter(|&angles| {
+            let energies: Vec3A =
+                band(LOW_BAND, sketch, sketch, angles).iter().map(|a| a * a).sum();
+            let axes = Vec3::AXES.map(|axis| Angles { axes: axis * angles.axes, ..angles });
+            energies.to_array().into_iter().zip(axes)
         });
-        let energy = |angle: Angles| {
-            band(LOW_BAND, sketch, sketch, angle).iter().map(|a| a * a).sum::<f32>()
-        };
-        let liveliest = axes.map(|angle| (energy(angle), angle)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let liveliest = energies.max_by(|a, b| a.0.total_cmp(&b.0));
         let lead = liveliest.map_or(Angles::all(0), |(_, angle)| angle);
         let profile = |clip: &Clip| {
-            let band_rad = band(LOW_BAND, clip, sketch, lead);
-            Profile {
-                angles_rad: matching
-                    .par_iter()
-                    .map(|&angles| band_and_below(LOW_BAND, clip, sketch, angles))
-                    .collect(),
-                fragments: fragments::cut(&band_rad, clip.frame_s),
-                band_rad,
-            }
+            let low = |&angles| band_and_below(LOW_BAND, clip, sketch, angles);
+            let (band_rad, angles_rad) = rayon::join(
+                || lone_angle(band(LOW_BAND, clip, sketch, lead)),
+                || matching.par_iter().map(low).collect(),
+            );
+            Profile { angles_rad, fragments: fragments::cut(&band_rad, clip.frame_s), band_rad }
         };
         Self {
             sketch: profile(sketch),
@@ -112,13 +109,11 @@ impl Matcher {
 
     /// Every band of the lead down to the low one, and what is left.
     pub fn lead_bands(&self, sketch: &Clip) -> Vec<Vec<f32>> {
-        let rest = band_and_below(LOW_BAND + 1, sketch, sketch, self.lead)
-            .into_iter()
-            .map(Vec3A::element_sum);
-        (0..=LOW_BAND)
-            .map(|number| band(number, sketch, sketch, self.lead))
-            .chain([rest.collect()])
-            .collect()
+        let level = |number| match number {
+            ..=LOW_BAND => band(number, sketch, sketch, self.lead),
+            _ => band_and_below(number, sketch, sketch, self.lead),
+        };
+        (0..=LOW_BAND + 1).into_par_iter().map(level).map(lone_angle).collect()
     }
 
     /// The best matches of each fragment in turn.
@@ -225,10 +220,14 @@ fn pace(source: Span, steps: usize) -> f32 {
     source.steps() as f32 / steps.max(1) as f32
 }
 
-/// One band of one angle.
-fn band(number: u32, clip: &Clip, sketch: &Clip, angle: Angles) -> Vec<f32> {
-    let [with, without] = [number, number + 1].map(|n| band_and_below(n, clip, sketch, angle));
-    with.iter().zip(without).map(|(with, without)| (with - without).element_sum()).collect()
+fn band(number: u32, clip: &Clip, sketch: &Clip, angles: Angles) -> Vec<Vec3A> {
+    let [with, without] = [number, number + 1].map(|n| band_and_below(n, clip, sketch, angles));
+    with.iter().zip(without).map(|(with, without)| with - without).collect()
+}
+
+/// Of a curve that has only one axis.
+fn lone_angle(curve: Vec<Vec3A>) -> Vec<f32> {
+    curve.into_iter().map(Vec3A::element_sum).collect()
 }
 
 /// As rotation vectors from the sketch's mean. Some rigs rest half a turn round, where those wrap.
