@@ -54,9 +54,8 @@ struct Sitter {
 }
 
 pub fn host_look() -> Look {
-    let [hair, hair_colour, outfit, accessory, show] =
-        ["bob", "brown", "shirt", "earrings", PROGRAMME].map(String::from);
-    Look { hair, hair_colour, outfit, accessory, show, ..Look::default() }
+    let [hair, hair_colour, outfit, show] = ["bob", "brown", "shirt", PROGRAMME].map(String::from);
+    Look { hair, hair_colour, outfit, show, ..Look::default() }
 }
 
 pub fn run(

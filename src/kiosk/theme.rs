@@ -28,6 +28,8 @@ pub fn apply(context: &Context) {
         style.spacing.button_padding = vec2(16.0, 8.0);
         style.spacing.icon_width = 30.0;
         style.spacing.icon_width_inner = 20.0;
+        style.spacing.icon_spacing = 10.0;
+        style.visuals.widgets.inactive.fg_stroke = (3.0, TEXT).into();
         style.spacing.scroll = egui::style::ScrollStyle::solid();
         for text in [TextStyle::Body, TextStyle::Button] {
             style.text_styles.insert(text, egui::FontId::proportional(21.0));
@@ -70,7 +72,15 @@ pub fn button(ui: &mut Ui, place: Rect, text: &str, is_onward: bool, is_enabled:
 
 /// One of several choices. The chosen one is dark on light, and the rest are light on dark.
 pub fn chip(ui: &mut Ui, text: &str, is_chosen: bool) -> bool {
-    let (fill, ink) = if is_chosen { (TEXT, BACKGROUND) } else { (RAISED, TEXT) };
+    pill(ui, text, if is_chosen { [TEXT, BACKGROUND] } else { [RAISED, TEXT] }, is_chosen)
+}
+
+/// The way onward, among chips.
+pub fn onward_chip(ui: &mut Ui, text: &str) -> bool {
+    pill(ui, text, [GO, BACKGROUND], false)
+}
+
+fn pill(ui: &mut Ui, text: &str, [fill, ink]: [Color32; 2], is_chosen: bool) -> bool {
     let button = Button::new(RichText::new(text).size(22.0).color(ink)).selected(is_chosen);
     let button = button.wrap_mode(egui::TextWrapMode::Extend).min_size(egui::Vec2::splat(TOUCH));
     ui.add(button.fill(fill).corner_radius(TOUCH / 2.0)).clicked()

@@ -50,7 +50,10 @@ impl Gallery {
                         let label = format!(
                             "{}{code}\n{}",
                             if is_chosen { "✔ " } else { "" },
-                            visit.saved.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M")
+                            visit
+                                .saved
+                                .to_zoned_datetime(TimeZone::system())
+                                .strftime("kept %a %H:%M")
                         );
                         let tile = ui.add_sized(
                             TILE,
@@ -72,7 +75,7 @@ impl Gallery {
                             top + vec2(0.0, PORTRAIT.y + 6.0),
                             egui::Align2::CENTER_TOP,
                             label,
-                            egui::FontId::proportional(20.0),
+                            egui::FontId::proportional(19.0),
                             theme::TEXT,
                         );
                         if is_chosen {
@@ -108,12 +111,13 @@ impl Gallery {
         ui.label("Export to");
         theme::choice(ui, place, places());
         ui.add(TextEdit::singleline(place).desired_width(f32::INFINITY).margin(8.0));
-        ui.label("Units of the OBJ files, and a clip");
+        ui.label("Units of the OBJ files");
         theme::choice(
             ui,
             &mut self.options.unit,
             [(Unit::M, "m"), (Unit::Cm, "cm"), (Unit::Mm, "mm"), (Unit::In, "inches")],
         );
+        ui.label("A clip of the show");
         theme::choice(
             ui,
             &mut self.options.clip,
@@ -125,15 +129,15 @@ impl Gallery {
         let codes =
             Vec::from_iter(all.filter(|code| self.chosen.is_empty() || self.chosen.contains(code)));
         let which = if self.chosen.is_empty() {
-            format!("all {}", codes.len())
+            format!("all ({})", codes.len())
         } else {
             format!("{} chosen", codes.len())
         };
         let tools = |ui: &mut Ui| {
-            let exports = !self.is_sure && theme::chip(ui, &format!("Export {which}"), true);
+            let exports = !self.is_sure && theme::onward_chip(ui, &format!("Export {which}"));
             let (question, was_sure) =
                 (if self.is_sure { "Yes, delete for good:" } else { "Delete" }, self.is_sure);
-            if was_sure && theme::chip(ui, "No, keep", true) {
+            if was_sure && theme::onward_chip(ui, "No, keep") {
                 self.is_sure = false;
             }
             if theme::chip(ui, &format!("{question} {which}"), false) {

@@ -113,7 +113,8 @@ impl Operator {
         let [wide, narrow] =
             panes.map(|pane| pane.intersect(page).shrink2(egui::vec2(6.0, theme::GAP)));
         within(ui, foot, Align::Min, |ui| {
-            ui.label(RichText::new(&self.status).size(18.0).color(theme::NOTICE))
+            let ink = if self.status.starts_with('⚠') { theme::NOTICE } else { theme::QUIET };
+            ui.label(RichText::new(&self.status).size(18.0).color(ink))
         });
         match self.tab {
             Tab::Visits => {

@@ -6,7 +6,7 @@ use crate::character::wardrobe::WARDROBE;
 use crate::kiosk::desk::Overview;
 use crate::kiosk::{Kiosk, theme};
 use crate::sway::Kind;
-use crate::visits::{LOW_BYTES, Settings};
+use crate::visits::{LOW_BYTES, Settings, Tally};
 use crate::words::Language;
 
 /// Returns them if they were changed.
@@ -52,13 +52,25 @@ pub fn health(ui: &mut Ui, kiosk: &Kiosk, overview: &Overview) {
     ui.add_space(theme::MARGIN);
     ui.label(theme::headline("Today"));
     for (tally, count) in &overview.counts {
-        ui.label(format!("{tally:?}: {count}"));
+        let what = match tally {
+            Tally::Agreed => "Agreed to a scan",
+            Tally::Declined => "Said no",
+            Tally::Scanned => "Scans that worked",
+            Tally::Refused => "Scans that did not",
+            Tally::Kept => "Kept",
+            Tally::Deleted => "Deleted",
+            Tally::Left => "Walked away",
+        };
+        ui.label(format!("{what}: {count}"));
     }
 }
 
 pub fn sway(ui: &mut Ui, kiosk: &mut Kiosk) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        let look = &mut kiosk.panel.look;
+        let key = "For trying out; nothing here is saved. Joints are green, bones yellow, springs red, \
+                   colliders blue and guards violet.";
+ui.label(theme::remark(key).size(17.0));
+let look = &mut kiosk.panel.look;
         for (chosen, rack) in
             [(&mut look.hair, &WARDROBE.hair), (&mut look.outfit, &WARDROBE.outfit)]
         {
