@@ -5,6 +5,7 @@ mod pipeline;
 mod textures;
 
 use bytemuck::Pod;
+use parking_lot::ReentrantMutex;
 use wgpu::util::DeviceExt;
 
 pub use self::bindings::Slot;
@@ -23,6 +24,9 @@ macro_rules! shader {
     };
 }
 pub(crate) use shader;
+
+/// Whoever holds it is the only thread that submits work.
+pub static SUBMITTING: ReentrantMutex<()> = ReentrantMutex::new(());
 
 #[derive(Debug, thiserror::Error)]
 pub enum GpuError {
@@ -110,7 +114,8 @@ impl Gpu {
     pub fn run(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+        let (commands, _alone) = (encoder.finish(), SUBMITTING.lock());
+        self.queue.submit([commands]);
     }
 
     pub fn read_buffer<T: Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {

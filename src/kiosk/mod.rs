@@ -18,6 +18,7 @@ mod switch;
 #[cfg(test)]
 mod tests;
 mod theme;
+pub mod window;
 
 use std::path::PathBuf;
 use std::sync::Arc;
