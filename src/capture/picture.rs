@@ -42,7 +42,7 @@ impl Picture<'_> {
 
     pub fn to_colour(&self) -> Result<RgbImage, Fault> {
         let channels = match &*self.encoding {
-            "rgb8" => self.converted(1, |rgb: [u8; 3]| rgb),
+            "rgb8" => self.converted_rows(1, |rgb: &[[u8; 3]], out| out.extend_from_slice(rgb)),
             "bgr8" => self.converted(1, |[b, g, r]| [r, g, b]),
             "rgba8" => self.converted(1, |[r, g, b, _]| [r, g, b]),
             "bgra8" => self.converted(1, |[b, g, r, _]| [r, g, b]),
@@ -61,6 +61,14 @@ impl Picture<'_> {
         pixels: u32,
         convert: impl Fn([u8; IN]) -> [T; OUT],
     ) -> Result<Vec<T>, Fault> {
+        self.converted_rows(pixels, |row, out| out.extend(row.iter().map(|bytes| convert(*bytes))))
+    }
+
+    fn converted_rows<const IN: usize, const OUT: usize, T>(
+        &self,
+        pixels: u32,
+        append: impl Fn(&[[u8; IN]], &mut Vec<[T; OUT]>),
+    ) -> Result<Vec<T>, Fault> {
         let (stride, rows, groups) =
             (self.stride as usize, self.size.y as usize, (self.size.x / pixels) as usize);
         if stride < (groups * IN).max(1) || self.data.len() / stride < rows {
@@ -68,7 +76,7 @@ impl Picture<'_> {
         }
         let mut out = Vec::with_capacity(rows * groups);
         for row in self.data.chunks_exact(stride).take(rows) {
-            out.extend(row.as_chunks().0[..groups].iter().map(|bytes| convert(*bytes)));
+            append(&row.as_chunks().0[..groups], &mut out);
         }
         Ok(out.into_flattened())
     }

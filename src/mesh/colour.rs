@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec3A, Vec4};
 use image::{ImageBuffer, Pixel, RgbaImage};
 use rayon::prelude::*;
 
 use super::Grid;
+use super::bilinear::{Square, mix, rounded};
 
 /// Steps in the encoding table: enough for every byte to survive a round trip.
 const LINEAR_STEPS: usize = 8192;
@@ -37,11 +38,14 @@ pub fn linear_from_srgb([r, g, b]: [u8; 3]) -> Vec3 {
 
 #[inline]
 pub fn srgb_from_linear(linear: Vec3) -> [u8; 3] {
-    let steps = linear.clamp(Vec3::ZERO, Vec3::ONE) * LINEAR_STEPS as f32 + 0.5;
+    let steps = Vec3A::from(linear).max(Vec3A::ZERO).min(Vec3A::ONE) * LINEAR_STEPS as f32;
+    let ([red, green], blue) =
+        (rounded(steps.truncate()).to_array(), rounded(Vec2::splat(steps.z)).x);
     let table = &*BYTE_FROM_LINEAR;
-    [table[steps.x as usize], table[steps.y as usize], table[steps.z as usize]]
+    [table[red as usize], table[green as usize], table[blue as usize]]
 }
 
+#[inline]
 pub fn luminance(linear: Vec3) -> f32 {
     linear.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }
@@ -83,6 +87,7 @@ pub fn filled_in(mut texels: Grid<[u8; 4]>) -> RgbaImage {
     picture(&texels)
 }
 
+#[inline]
 pub fn opaque(linear: Vec3) -> [u8; 4] {
     let [r, g, b] = srgb_from_linear(linear);
     [r, g, b, u8::MAX]
@@ -94,12 +99,14 @@ pub fn picture(texels: &Grid<[u8; 4]>) -> RgbaImage {
 }
 
 /// Linear RGB and alpha of an sRGB picture. Pixel centres are at whole numbers; edges extend.
+#[inline(always)]
 pub fn sample_linear<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, at: Vec2) -> Vec4 {
     let table = &*LINEAR_FROM_BYTE;
     bilinear(picture, at, |byte| table[usize::from(byte)])
 }
 
 /// As [`sample_linear`], but left as it is stored, from 0 to 1.
+#[inline(always)]
 pub fn sample_stored<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, at: Vec2) -> Vec4 {
     bilinear(picture, at, |byte| f32::from(byte) * BYTE_STEP)
 }
@@ -110,27 +117,20 @@ pub fn sample_texture(texture: &RgbaImage, uv: Vec2) -> Vec4 {
 }
 
 /// Of an RGB or RGBA picture.
-#[inline]
+#[inline(always)]
 fn bilinear<P: Pixel<Subpixel = u8>>(
     picture: &ImageBuffer<P, Vec<u8>>,
     at: Vec2,
     decode: impl Fn(u8) -> f32,
 ) -> Vec4 {
-    let last = UVec2::from(picture.dimensions()) - 1;
-    let at = at.max(Vec2::ZERO).min(last.as_vec2());
-    let low = at.as_uvec2();
-    let (high, t) = ((low + 1).min(last), at - low.as_vec2());
-    let (mut sum, channels) = (Vec4::ZERO, usize::from(P::CHANNEL_COUNT));
-    for (y, row_share) in [(low.y, 1.0 - t.y), (high.y, t.y)] {
-        for (x, share) in [(low.x, 1.0 - t.x), (high.x, t.x)] {
-            let first = (y as usize * picture.width() as usize + x as usize) * channels;
-            let texel = &picture.as_raw()[first..][..channels];
-            let alpha = texel.get(3).map_or(1.0, |alpha| f32::from(*alpha) * BYTE_STEP);
-            let colour = Vec4::new(decode(texel[0]), decode(texel[1]), decode(texel[2]), alpha);
-            sum += colour * (row_share * share);
-        }
-    }
-    sum
+    let (square, channels) =
+        (Square::around(at, picture.dimensions().into()), usize::from(P::CHANNEL_COUNT));
+    let colours = square.values(|pixel| {
+        let texel = &picture.as_raw()[pixel * channels..(pixel + 1) * channels];
+        let alpha = texel.get(3).map_or(1.0, |alpha| f32::from(*alpha) * BYTE_STEP);
+        Vec4::new(decode(texel[0]), decode(texel[1]), decode(texel[2]), alpha)
+    });
+    mix(colours, square.within)
 }
 
 #[cfg(test)]

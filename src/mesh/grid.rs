@@ -5,6 +5,8 @@ use std::ops::{Add, Deref, DerefMut, Mul, Sub};
 use glam::{IVec2, UVec2, Vec2};
 use rayon::prelude::*;
 
+use super::bilinear::{Square, mix};
+
 /// What can be interpolated and filtered. The default is zero.
 pub trait Linear:
     Copy + Default + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
@@ -127,19 +129,10 @@ impl<T> Grid<T> {
 
 impl<T: Linear> Grid<T> {
     /// Bilinear, with the edges extended.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, at: Vec2) -> T {
-        let last = self.size - 1;
-        let at = at.max(Vec2::ZERO).min(last.as_vec2());
-        let low = at.as_uvec2();
-        let (high, t) = ((low + 1).min(last), at - low.as_vec2());
-        let row = |y: u32| {
-            let row = &self.cells[(y * self.size.x) as usize..];
-            let (left, right) = (row[low.x as usize], row[high.x as usize]);
-            left + (right - left) * t.x
-        };
-        let (top, bottom) = (row(low.y), row(high.y));
-        top + (bottom - top) * t.y
+        let square = Square::around(at, self.size);
+        mix(square.values(|cell| self.cells[cell]), square.within)
     }
 
     /// A tent filter that reaches twice `radius`, with the edges extended.

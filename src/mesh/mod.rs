@@ -4,6 +4,7 @@
 //! them.
 
 pub mod align;
+pub mod bilinear;
 pub mod colour;
 mod grid;
 pub mod json;
@@ -108,6 +109,7 @@ pub fn corners<T: Copy>(attribute: &[T], [a, b, c]: [u32; 3]) -> [T; 3] {
 }
 
 /// A vertex attribute at barycentric `weights` within a triangle.
+#[inline]
 pub fn interpolate<T>(attribute: &[T], triangle: [u32; 3], weights: Vec3) -> T
 where
     T: Copy + Mul<f32, Output = T> + Add<Output = T>,
@@ -123,8 +125,14 @@ pub fn centroid(points: impl IntoIterator<Item = Vec3>) -> Vec3 {
 
 /// The index of the point nearest to `to`.
 pub fn nearest(points: &[Vec3], to: Vec3) -> Option<usize> {
-    let distances = points.iter().map(|point| point.distance_squared(to));
-    distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+    let (mut nearest, mut least) = (0, f32::INFINITY);
+    for (index, point) in points.iter().enumerate() {
+        let squared = point.distance_squared(to);
+        if squared < least {
+            (nearest, least) = (index, squared);
+        }
+    }
+    (!points.is_empty()).then_some(nearest)
 }
 
 /// The value that `fraction` of `values` lie below, or `None` if there are none.
@@ -141,6 +149,7 @@ pub fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
 }
 
 /// Eases from 0 at `from` to 1 at `to`, which may be in either order.
+#[inline]
 pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)

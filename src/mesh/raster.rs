@@ -5,6 +5,7 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
+use super::bilinear::rounded;
 use super::corners;
 
 /// A triangle at a pixel.
@@ -28,14 +29,14 @@ pub fn cover(
     const SLACK: f32 = -1e-4;
     for &triangle in triangles {
         let [a, b, c] = corners(projected, triangle);
-        // Casts saturate at zero, which also clips the left and top edges.
-        let low = (a.min(b).min(c).truncate() + 0.9999).as_uvec2();
-        let high = (a.max(b).max(c).truncate() + 1.0).as_uvec2().min(size);
+        let clipped = |place: Vec3| place.truncate().max(Vec2::ZERO).min(size.as_vec2());
+        let low = rounded(clipped(a.min(b).min(c) + 0.499)).as_uvec2();
+        let high = rounded(clipped(a.max(b).max(c) + 0.501)).as_uvec2();
         let (ab, ac) = ((b - a).truncate(), (c - a).truncate());
         let per_area = ab.perp_dot(ac).recip();
         for y in low.y..high.y {
             for x in low.x..high.x {
-                let offset = Vec2::new(x as f32, y as f32) - a.truncate();
+                let offset = UVec2::new(x, y).as_ivec2().as_vec2() - a.truncate();
                 let (v, w) = (offset.perp_dot(ac) * per_area, ab.perp_dot(offset) * per_area);
                 if v >= SLACK && w >= SLACK && 1.0 - v - w >= SLACK {
                     let weights = Vec3::new(1.0 - v - w, v, w);

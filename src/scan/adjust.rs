@@ -40,7 +40,10 @@ const LEAST_FACING: f32 = 0.45;
 const LEAST_KEYFRAMES: usize = 12;
 /// The problem is made linear about the present answer, so it is solved again from the better one.
 const PASSES: usize = 2;
-const ROUNDS: usize = 60;
+/// Of conjugate gradients. With 25 the shape is a tenth worse, and with 60 no better.
+const ROUNDS: usize = 36;
+/// So many keyframes share the probes out among them. Neighbouring ones tell much the same.
+const SHARING: usize = 3;
 const PROBES: UVec2 = UVec2::splat(chart::SIZE.x / PROBE_SPACING as u32);
 
 const TERMS: usize = 11;
@@ -53,26 +56,50 @@ struct Unknowns {
     biases: usize,
 }
 
-/// Corrects the fused face and the poses of the views.
-pub fn adjust(fusion: &mut Fusion, keyframes: &[Shot], views: &mut [View]) {
-    if keyframes.len() >= LEAST_KEYFRAMES {
-        (0..PASSES).for_each(|_| pass(fusion, keyframes, views));
+/// Corrects the face and the poses of the views, and lays the views on the face again.
+pub fn adjust(
+    fusion: &mut Fusion,
+    mut relief: Relief,
+    keyframes: &[Shot],
+    views: &mut [View],
+    layers: &mut [Layer],
+) -> Relief {
+    for _ in (0..PASSES).filter(|_| keyframes.len() >= LEAST_KEYFRAMES) {
+        let raised_m = pass(fusion, &relief, keyframes, views, layers);
+        fusion.raise(&raised_m);
+        relief = relief.raised(&raised_m);
+        Layer::lay_again(layers, &relief, views);
     }
+    relief
 }
 
-fn pass(fusion: &mut Fusion, keyframes: &[Shot], views: &mut [View]) {
-    let (relief, probes) = (Relief::of(fusion), fusion.thin_out(PROBE_SPACING / 2));
-    let flows = register::flows(&Layer::of_each(&relief, &fusion.anatomy, views));
+/// Corrects the views, and returns how far outward each node of the face belongs.
+fn pass(
+    fusion: &Fusion,
+    relief: &Relief,
+    keyframes: &[Shot],
+    views: &mut [View],
+    layers: &[Layer],
+) -> Grid<f32> {
+    let probes = fusion.thin_out(PROBE_SPACING / 2);
+    let flows = register::flows(layers);
     let shots: Vec<&Shot> = views.iter().map(|view| &view.shot).chain(keyframes).collect();
     let radii = 6 * shots.len();
     let marks = radii + PROBES.element_product() as usize;
     let unknowns = Unknowns { radii, marks, biases: marks + 2 * PROBES.element_product() as usize };
 
-    let by_depth = (shots.par_iter().enumerate())
-        .flat_map_iter(|(pose, shot)| unknowns.depth_equations(fusion, &probes, shot, pose));
+    let shares = Vec::from_iter(
+        (0..SHARING)
+            .map(|first| Vec::from_iter(probes.iter().copied().skip(first).step_by(SHARING))),
+    );
+    let by_depth = shots.par_iter().enumerate().flat_map_iter(|(pose, shot)| {
+        let (probes, weight) =
+            if pose < views.len() { (&probes, 1) } else { (&shares[pose % SHARING], SHARING) };
+        unknowns.depth_equations(fusion, probes, weight as f32, shot, pose)
+    });
     let by_colour =
         (views.par_iter().zip(&flows).enumerate()).flat_map_iter(|(pose, (view, flow))| {
-            let (unknowns, relief, fusion) = (&unknowns, &relief, &*fusion);
+            let unknowns = &unknowns;
             let camera = Vec3::from(view.colour_from_head().inverse().translation);
             flow.shifts()
                 .filter_map(move |shift| {
@@ -92,7 +119,7 @@ fn pass(fusion: &mut Fusion, keyframes: &[Shot], views: &mut [View]) {
             Affine3A::from_rotation_translation(Quat::from_scaled_axis(turn / LEVER_M), shift);
         view.shot.depth_from_head *= about * moved.inverse() * about.inverse();
     }
-    reshape(fusion, &probes, &Grid::new(PROBES, solution[radii..marks].to_vec()));
+    broad_part(fusion, &probes, &Grid::new(PROBES, solution[radii..marks].to_vec()))
 }
 
 impl Unknowns {
@@ -101,6 +128,7 @@ impl Unknowns {
         &'a self,
         fusion: &'a Fusion,
         probes: &'a [Probe],
+        weight: f32,
         shot: &'a Shot,
         pose: usize,
     ) -> impl Iterator<Item = Equation<TERMS>> {
@@ -120,7 +148,7 @@ impl Unknowns {
                 -normal.dot(outward.normalize()),
             );
             let biases = bilinear(self.biases, BIAS_CELLS, cell);
-            let weight = facing * fusion.anatomy.trust(point, shot.moved)
+            let weight = weight * facing * fusion.anatomy.trust(point, shot.moved)
                 / (1.0 + (error_m / TOLERANCE_M).powi(2));
             let terms = pose_terms(pose, outward, normal).chain([radius]).chain(biases);
             Some(Equation::new(terms, -error_m, weight))
@@ -192,9 +220,9 @@ fn bilinear(first: usize, width: u32, place: Vec2) -> [(usize, f32); 4] {
     ]
 }
 
-/// Moves the face by the broad part of its probes' corrections. The fine part is only noise, as
-/// far fewer frames were kept than fused.
-fn reshape(fusion: &mut Fusion, probes: &[Probe], corrections_m: &Grid<f32>) {
+/// Of the probes' corrections, for each node. The fine part is only noise, as far fewer frames were
+/// kept than fused.
+fn broad_part(fusion: &Fusion, probes: &[Probe], corrections_m: &Grid<f32>) -> Grid<f32> {
     let mut sums = Grid::filled(PROBES, Vec2::ZERO);
     for probe in probes {
         let cell = probe_at(fusion.chart.locate(probe.point).0);
@@ -203,5 +231,5 @@ fn reshape(fusion: &mut Fusion, probes: &[Probe], corrections_m: &Grid<f32>) {
     let sums = sums.blurred(1);
     let broad_m =
         sums.map(|sum| sum.x / sum.y.max(1e-6)).extended(&sums.map(|sum| sum.y.clamp(0.0, 1.0)));
-    fusion.raise(|place| broad_m.sample(place / PROBE_SPACING as f32));
+    Grid::from_fn(chart::SIZE, |at| broad_m.sample(at.as_vec2() / PROBE_SPACING as f32))
 }

@@ -103,10 +103,8 @@ impl Fusion {
     }
 
     /// Moves the face outward by a distance for each place of the chart.
-    pub fn raise(&mut self, by_m: impl Fn(Vec2) -> f32) {
-        for node in 0..self.nodes.len() {
-            self.nodes[node].radius_m += by_m(self.nodes.place_of(node).as_vec2());
-        }
+    pub fn raise(&mut self, by_m: &Grid<f32>) {
+        self.nodes.iter_mut().zip(by_m.iter()).for_each(|(node, by_m)| node.radius_m += by_m);
     }
 
     /// Each pixel's place and radius on the chart, and its weight.

@@ -7,6 +7,7 @@ use super::anatomy::Anatomy;
 use super::chart;
 use super::relief::Relief;
 use super::views::View;
+use crate::mesh::bilinear::rounded;
 use crate::mesh::{Grid, colour, raster, smoothstep};
 
 /// A node is hidden by what is this much nearer on the scan itself,
@@ -25,7 +26,7 @@ impl Layer {
     /// `views` begins with the portrait.
     pub fn of_each(relief: &Relief, anatomy: &Anatomy, views: &[View]) -> Vec<Self> {
         // Coarse ones are enough to cast the shadow of a nose.
-        let triangles = relief.triangles(2);
+        let triangles = relief.triangles(3);
         (views.par_iter().enumerate())
             .map(|(index, view)| Self::new(relief, &triangles, anatomy, view, index == 0))
             .collect()
@@ -38,12 +39,13 @@ impl Layer {
         view: &View,
         is_portrait: bool,
     ) -> Self {
+        let colour_from_head = view.colour_from_head();
         let projected = relief.points.map(|point| {
-            let point = view.colour_from_head().transform_point3(*point);
+            let point = colour_from_head.transform_point3(*point);
             view.lens.project(point).extend(point.z)
         });
         let clear = clear_view(relief, triangles, view, &projected);
-        let camera = Vec3::from(view.colour_from_head().inverse().translation);
+        let camera = Vec3::from(colour_from_head.inverse().translation);
         let weights = Grid::from_fn(chart::SIZE, |at| {
             if !relief.inside.at(at) {
                 return 0.0;
@@ -55,12 +57,27 @@ impl Layer {
             let trust = if is_portrait { 1.0 } else { anatomy.trust(point, view.shot.moved) };
             facing.powi(2) * clear.at(at) * role * trust
         });
-        let colours = projected.zip(&weights, |pixel, weight| match weight {
-            0.0 => Vec3::ZERO,
-            _ => colour::sample_linear(&view.picture, pixel.truncate()).truncate(),
-        });
-        Self { colours, weights }
+        Self { colours: colours(relief, view, &weights), weights }
     }
+
+    /// Follows a correction of the face and the poses. That is too small to change what a view sees.
+    pub fn lay_again(layers: &mut [Self], relief: &Relief, views: &[View]) {
+        (layers, views)
+            .into_par_iter()
+            .for_each(|(layer, view)| layer.colours = colours(relief, view, &layer.weights));
+    }
+}
+
+fn colours(relief: &Relief, view: &View, weights: &Grid<f32>) -> Grid<Vec3> {
+    let colour_from_head = view.colour_from_head();
+    relief.points.zip(weights, |point, weight| match weight {
+        0.0 => Vec3::ZERO,
+        _ => colour::sample_linear(
+            &view.picture,
+            view.lens.project(colour_from_head.transform_point3(*point)),
+        )
+        .truncate(),
+    })
 }
 
 /// From 0 to 1: how surely a view sees each node. It falls to 0 a little short of whatever hides one.
@@ -79,15 +96,16 @@ fn clear_view(
         nearest_m[pixel] = nearest_m[pixel].min(fragment.depth);
     });
     let hidden = Grid::from_fn(chart::SIZE, |at| {
+        if !relief.inside.at(at) {
+            return 0.0;
+        }
         let pixel = coarse.at(at);
         // Outside the picture the nearest depth is zero, which hides the node.
-        let behind_scan =
-            pixel.z > nearest_m.at((pixel.truncate() + 0.5).floor().as_ivec2()) + BEHIND_SCAN_M;
+        let behind_scan = pixel.z > nearest_m.at(rounded(pixel.truncate())) + BEHIND_SCAN_M;
         let point = view.shot.depth_from_head.transform_point3(relief.points.at(at));
-        let measured_m =
-            view.shot.patch.depth_m.at((view.shot.patch.lens.project(point) + 0.5).as_ivec2());
+        let measured_m = view.shot.patch.depth_m.at(rounded(view.shot.patch.lens.project(point)));
         let behind_measured = measured_m > 0.0 && point.z > measured_m + BEHIND_MEASURED_M;
-        f32::from(relief.inside.at(at) && (behind_scan || behind_measured))
+        f32::from(behind_scan || behind_measured)
     });
     hidden.blurred(2).map(|share| smoothstep(0.25, 0.0, *share))
 }

@@ -83,8 +83,9 @@ impl Light {
 
     /// How much brighter a view shows a surface than view 0 would if the surface faced the camera.
     pub fn factor(&self, view: usize, normal: Vec3) -> f32 {
-        let shading: f32 = terms(normal).iter().zip(&self.0).map(|(term, size)| term * size).sum();
-        shading.exp().clamp(MAX_FACTOR.recip(), MAX_FACTOR) * self.0[TERMS + 1 + view].exp()
+        let shading: f32 =
+            terms(normal).iter().zip(self.0.as_slice()).map(|(term, size)| term * size).sum();
+        (shading.clamp(-MAX_FACTOR.ln(), MAX_FACTOR.ln()) + self.0[TERMS + 1 + view]).exp()
     }
 }
 

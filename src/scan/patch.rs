@@ -5,6 +5,7 @@ use glam::{Affine3A, IVec2, UVec2, Vec2, Vec3};
 use super::anatomy::Moved;
 use crate::capture::{Frame, Lens};
 use crate::mesh::Grid;
+use crate::mesh::bilinear::rounded;
 
 /// Finer pixels are merged: stereo matching blurs over several, so they add time but no detail.
 const FINEST_PIXEL_M: f32 = 0.001;
@@ -66,8 +67,7 @@ impl Patch {
     #[inline]
     pub fn depth_toward(&self, point: Vec3) -> Option<f32> {
         let pixel = self.lens.project(point);
-        // Truncation would round toward the picture from outside it.
-        let low = (pixel + 1.0).as_ivec2().clamp(IVec2::ZERO, self.size().as_ivec2()) - 1;
+        let low = rounded((pixel - 0.5).max(Vec2::NEG_ONE).min(self.size().as_vec2()));
         let at = |x: i32, y: i32| self.depth_m.at(low + IVec2::new(x, y));
         let (a, b, c, d) = (at(0, 0), at(1, 0), at(0, 1), at(1, 1));
         let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));

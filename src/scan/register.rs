@@ -4,17 +4,17 @@
 //! lash. This is Lucas and Kanade's optical flow, on a coarse grid, toward the mean of all the views.
 //! No view is the master, so their errors average out too.
 
-use glam::{IVec2, Mat2, Vec2, Vec3};
+use glam::{Mat2, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::layer::Layer;
 use crate::mesh::Grid;
 use crate::mesh::colour::luminance;
 
-/// Nodes along the side of a cell of the flow.
-const CELL: i32 = 12;
+/// Nodes along the side of a cell of the flow. Like the chart's side, it is a multiple of four.
+const CELL: u32 = 12;
 /// More would begin to follow highlights and shadows, which move over the skin.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 2;
 /// Holds plain skin still: the squared slope, for each node, of contrast that is merely grain.
 const STIFFNESS: f32 = 4e-6;
 /// The squared slope at which a shift is half certain: that of faint freckles.
@@ -40,9 +40,9 @@ pub struct Shift {
 }
 
 impl Flow {
-    #[inline]
+    #[inline(always)]
     pub fn source_of(&self, place: Vec2) -> Vec2 {
-        place + self.shifts.sample((place + 0.5) / CELL as f32 - 0.5)
+        place + self.shifts.sample((place + 0.5) * (CELL as f32).recip() - 0.5)
     }
 
     /// The cells that have any detail to go by.
@@ -64,20 +64,24 @@ impl Flow {
 pub fn flows(views: &[Layer]) -> Vec<Flow> {
     let Some(size) = views.first().map(|view| view.weights.size()) else { return Vec::new() };
     let contrasts: Vec<Grid<f32>> = views.par_iter().map(contrast).collect();
-    let cells = (size + CELL as u32 - 1) / CELL as u32;
+    let cells = (size + CELL - 1) / CELL;
     let still = || Flow {
         shifts: Grid::filled(cells, Vec2::ZERO),
         slopes: Grid::filled(cells, Vec3::ZERO),
     };
     let mut flows: Vec<Flow> = views.iter().map(|_| still()).collect();
-    for _ in 0..ROUNDS {
+    for round in 0..ROUNDS {
         let slid: Vec<Grid<f32>> = (views, &contrasts, &flows)
             .into_par_iter()
-            .map(|(view, contrast, flow)| {
-                Grid::from_fn(size, |at| match view.weights.at(at) {
+            .map(|(view, contrast, flow)| match round {
+                0 => contrast.zip(
+                    &view.weights,
+                    |contrast, weight| if *weight > 0.0 { *contrast } else { 0.0 },
+                ),
+                _ => Grid::from_fn(size, |at| match view.weights.at(at) {
                     0.0 => 0.0,
                     _ => contrast.sample(flow.source_of(at.as_vec2())),
-                })
+                }),
             })
             .collect();
         let mut sums = Grid::filled(size, Vec2::ZERO);
@@ -113,16 +117,27 @@ fn step(flow: &mut Flow, slid: &Grid<f32>, weights: &Grid<f32>, mean: &Grid<f32>
     let cells = flow.shifts.size();
     let (mut matrices, mut gradients) =
         (Grid::filled(cells, Vec3::ZERO), Grid::filled(cells, Vec2::ZERO));
-    for node in (0..slid.len()).filter(|&node| weights[node] > 0.0) {
-        let at = slid.place_of(node);
-        let slope =
-            Vec2::from(IVec2::AXES.map(|axis| slid.at(at + axis) - slid.at(at - axis))) / 2.0;
-        let error = mean[node] - slid[node];
-        let weight = weights[node] / (1.0 + (error / TOLERANCE).powi(2)) / (CELL * CELL) as f32;
-        if let Some(cell) = matrices.index_of(at / CELL) {
-            matrices[cell] += (slope * slope).extend(slope.x * slope.y) * weight;
-            gradients[cell] += slope * error * weight;
+    let UVec2 { x: width, y: height } = slid.size();
+    // Four nodes at a time.
+    for (x, y) in (1..height - 1).flat_map(|y| (0..width).step_by(4).map(move |x| (x, y))) {
+        let (node, width) = ((y * width + x) as usize, width as usize);
+        let four = |grid: &Grid<f32>, first: usize| Vec4::from_slice(&grid[first..]);
+        if four(weights, node) == Vec4::ZERO {
+            continue;
         }
+        let across = (four(slid, node + 1) - four(slid, node - 1)) / 2.0;
+        let down = (four(slid, node + width) - four(slid, node - width)) / 2.0;
+        let error = four(mean, node) - four(slid, node);
+        let weight = four(weights, node)
+            / ((1.0 + error * error * TOLERANCE.powi(-2)) * (CELL * CELL) as f32);
+        let (weighted_across, weighted_down) = (across * weight, down * weight);
+        let cell = (y / CELL * cells.x + x / CELL) as usize;
+        matrices[cell] += Vec3::new(
+            weighted_across.dot(across),
+            weighted_down.dot(down),
+            weighted_across.dot(down),
+        );
+        gradients[cell] += Vec2::new(weighted_across.dot(error), weighted_down.dot(error));
     }
     flow.slopes = matrices.blurred(1);
     let steps = flow.slopes.zip(&gradients.blurred(1), |m, gradient| {
@@ -134,7 +149,6 @@ fn step(flow: &mut Flow, slid: &Grid<f32>, weights: &Grid<f32>, mean: &Grid<f32>
 
 #[cfg(test)]
 mod tests {
-    use glam::UVec2;
 
     use super::*;
 

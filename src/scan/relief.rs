@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2, Vec3};
 
 use super::chart::{self, Chart};
 use super::fuse::Fusion;
-use crate::mesh::{Grid, Mesh, quantile};
+use crate::mesh::{Grid, Mesh};
 
 /// A node with less weight was only glimpsed at a slant, beside a hole.
 const LEAST_WEIGHT: f32 = 0.05;
@@ -48,12 +48,23 @@ impl Relief {
             let kept = weight / (weight + HALF_SMOOTHED_WEIGHT);
             filled_m.at(at) * kept + smooth_m.at(at) * (1.0 - kept)
         });
-        let points = Grid::from_fn(chart::SIZE, |at| chart.point(at.as_vec2(), radius_m.at(at)));
-        let normals = Grid::from_fn(chart::SIZE, |at| {
-            let [right, down] = IVec2::AXES.map(|axis| points.at(at + axis) - points.at(at - axis));
-            down.cross(right).normalize_or(Vec3::Z)
+        Self::shaped(*chart, radius_m, inside, measured)
+    }
+
+    /// Moved outward by a distance for each place of the chart.
+    pub fn raised(self, by_m: &Grid<f32>) -> Self {
+        let radius_m = self.radius_m.zip(by_m, |radius_m, by_m| radius_m + by_m);
+        Self::shaped(self.chart, radius_m, self.inside, self.measured)
+    }
+
+    fn shaped(chart: Chart, radius_m: Grid<f32>, inside: Grid<bool>, measured: Grid<bool>) -> Self {
+        let points =
+            Grid::par_from_fn(chart::SIZE, |at| chart.point(at.as_vec2(), radius_m.at(at)));
+        let normals = Grid::par_from_fn(chart::SIZE, |at| {
+            let across = |axis: IVec2| points.at(at + axis) - points.at(at - axis);
+            across(IVec2::Y).cross(across(IVec2::X)).normalize_or(Vec3::Z)
         });
-        Self { chart: *chart, radius_m, inside, measured, points, normals }
+        Self { chart, radius_m, inside, measured, points, normals }
     }
 
     /// Where a ray from outside first meets the surface within a few centimetres of `near`, or else
@@ -88,12 +99,13 @@ impl Relief {
             (Vec::new(), || (0..chart::SIZE.x as i32).step_by(side as usize));
         for at in steps().flat_map(|y| steps().map(move |x| IVec2::new(x, y))) {
             let square = [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X].map(|step| at + step * side);
-            let nodes = square.iter().filter(|at| self.inside.at(**at));
-            match nodes.map(|at| at.y as u32 * chart::SIZE.x + at.x as u32).collect::<Vec<_>>()[..]
-            {
-                [a, b, c, d] => triangles.extend([[a, b, c], [a, c, d]]),
-                [a, b, c] => triangles.push([a, b, c]),
-                _ => {}
+            let mut nodes = square
+                .iter()
+                .filter(|at| self.inside.at(**at))
+                .map(|at| at.y as u32 * chart::SIZE.x + at.x as u32);
+            if let (Some(a), Some(b), Some(c)) = (nodes.next(), nodes.next(), nodes.next()) {
+                triangles.push([a, b, c]);
+                triangles.extend(nodes.next().map(|d| [a, c, d]));
             }
         }
         triangles
@@ -122,18 +134,26 @@ impl Relief {
 /// middle, as is the edge of a brow or a nostril, so those count only where they join a spike.
 fn spikes(radius_m: &Grid<f32>) -> Grid<bool> {
     let reaches = || (-SPIKE_REACH..=SPIKE_REACH).step_by(2);
-    let stands_out = |at: IVec2, expected_m: fn(f32, f32, f32) -> f32| {
+    let pairs =
+        Vec::from_iter(reaches().flat_map(|y| reaches().map(move |x| IVec2::new(x, y))).take(12));
+    let stands_out = |at: IVec2, of_peak: bool| {
         let here_m = radius_m.at(at);
-        let pairs = reaches().flat_map(|y| reaches().map(move |x| IVec2::new(x, y))).take(12);
-        let beyond = pairs.filter_map(|reach| {
-            let [a, b] = [at + reach, at - reach].map(|at| radius_m.at(at));
-            (a > 0.0 && b > 0.0).then(|| here_m - expected_m(here_m, a, b))
-        });
-        here_m > 0.0 && quantile(beyond, 0.5).is_none_or(|beyond_m| beyond_m.abs() > SPIKE_M)
+        let (mut known, mut above, mut below) = (0, 0, 0);
+        for reach in pairs.iter().take_while(|_| here_m > 0.0) {
+            let (a, b) = (radius_m.at(at + reach), radius_m.at(at - reach));
+            if a > 0.0 && b > 0.0 {
+                let expected_m =
+                    if of_peak { here_m.clamp(a.min(b), a.max(b)) } else { (a + b) / 2.0 };
+                known += 1;
+                above += u32::from(here_m > expected_m + SPIKE_M);
+                below += u32::from(here_m < expected_m - SPIKE_M);
+            }
+        }
+        here_m > 0.0 && (2 * above >= known || 2 * below > known)
     };
-    let flanks = Grid::par_from_fn(chart::SIZE, |at| stands_out(at, |_, a, b| a.midpoint(b)));
+    let flanks = Grid::par_from_fn(chart::SIZE, |at| stands_out(at, false));
     let places = (0..flanks.len()).filter(|&node| flanks[node]).map(|node| flanks.place_of(node));
-    let peaks = places.filter(|at| stands_out(*at, |here, a, b| here.clamp(a.min(b), a.max(b))));
+    let peaks = places.filter(|at| stands_out(*at, true));
     flanks.flood(peaks, |flank| *flank)
 }
 

@@ -9,6 +9,7 @@ use super::coverage::Cue;
 use super::features::Features;
 use super::files::{self, FaceScan};
 use super::fuse::Fusion;
+use super::layer::Layer;
 use super::patch::{Patch, Shot};
 use super::relief::Relief;
 use super::report::{Figures, Report};
@@ -163,8 +164,11 @@ impl Session {
 
     pub fn finish(mut self, frames: usize) -> Outcome {
         let mut views = self.views.finish();
-        adjust::adjust(&mut self.fusion, &self.keyframes, &mut views);
         let relief = Relief::of(&self.fusion);
+        let mut layers = Layer::of_each(&relief, &self.fusion.anatomy, &views);
+        let relief =
+            adjust::adjust(&mut self.fusion, relief, &self.keyframes, &mut views, &mut layers);
+
         let report = Report::on(Figures {
             frames,
             fused_frames: self.fusion.frames(),
@@ -180,7 +184,7 @@ impl Session {
         }
         let anatomy = &self.fusion.anatomy;
         let (texture, (mut mesh, mut landmarks)) = rayon::join(
-            || Arc::new(texture::paint(&relief, anatomy, &views)),
+            || Arc::new(texture::paint(&relief, &views, &layers)),
             || (relief.mesh(), self.features.place(&relief, anatomy)),
         );
         let face_from_head = true_frame(&mesh.positions, &landmarks).inverse();

@@ -1,0 +1,81 @@
+//! Interpolation between four cells. Scanning spends much of its time here.
+
+use glam::{IVec2, UVec2, Vec2};
+
+use super::Linear;
+
+/// The four cells around a place in a grid, whose edges are extended.
+#[derive(Clone, Copy)]
+pub struct Square {
+    /// Row-major indices: the upper two, then the lower two.
+    pub cells: [usize; 4],
+    /// From 0 to 1: how far across and down it the place is.
+    pub within: Vec2,
+}
+
+impl Square {
+    /// Cells have their centres at whole numbers. NaN is taken for zero.
+    #[inline(always)]
+    pub fn around(place: Vec2, size: UVec2) -> Self {
+        let last = size.as_ivec2() - 1;
+        let place = place.max(Vec2::ZERO).min(last.as_vec2());
+        let low = rounded(place - 0.5);
+        let high = (low + 1).min(last);
+        let [top, bottom] = [low.y as usize * size.x as usize, high.y as usize * size.x as usize];
+        let [left, right] = [low.x as usize, high.x as usize];
+        Self {
+            cells: [top + left, top + right, bottom + left, bottom + right],
+            within: place - low.as_vec2(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn values<T>(&self, of_cell: impl Fn(usize) -> T) -> [T; 4] {
+        let [a, b, c, d] = self.cells;
+        [of_cell(a), of_cell(b), of_cell(c), of_cell(d)]
+    }
+}
+
+/// What lies `within` a [`Square`] that has these values.
+#[inline(always)]
+pub fn mix<T: Linear>([a, b, c, d]: [T; 4], within: Vec2) -> T {
+    let (top, bottom) = (a + (b - a) * within.x, c + (d - c) * within.x);
+    top + (bottom - top) * within.y
+}
+
+/// The nearest whole numbers, with ties to even, to values of up to four million either way.
+///
+/// A cast must saturate, and `round` is a library call on older processors. This is one addition.
+#[inline(always)]
+pub fn rounded(values: Vec2) -> IVec2 {
+    /// Floats around this are one apart.
+    const WHOLE: f32 = (3 << 22) as f32;
+    let round = |value: f32| (value + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits()) as i32;
+    IVec2::new(round(values.x), round(values.y))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_is_the_standard_one() {
+        for value in (-4000..4000).map(|eighths| eighths as f32 / 8.0).chain([4e6, -4e6]) {
+            assert_eq!(rounded(Vec2::splat(value)).x, value.round_ties_even() as i32);
+        }
+    }
+
+    #[test]
+    fn ramp_is_exact_on_cells_and_between_them_and_level_beyond_the_edges() {
+        for size in [UVec2::ONE, UVec2::new(4, 3), UVec2::new(3, 4)] {
+            for quarters in (-8..24).flat_map(|y| (-8..24).map(move |x| IVec2::new(x, y))) {
+                let place = quarters.as_vec2() / 4.0;
+                let square = Square::around(place, size);
+                let ramp =
+                    square.values(|i| UVec2::new(i as u32 % size.x, i as u32 / size.x).as_vec2());
+                assert_eq!(mix(ramp, square.within), place.clamp(Vec2::ZERO, (size - 1).as_vec2()));
+                assert!(square.cells[3] < size.element_product() as usize);
+            }
+        }
+    }
+}
