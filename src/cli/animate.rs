@@ -3,7 +3,6 @@
 use std::io::BufWriter;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::builder::RangedU64ValueParser;
 use rayon::prelude::*;
 
@@ -58,7 +57,7 @@ impl Args {
         super::make_parent(&self.out)?;
         result.write(BufWriter::new(fs_err::File::create(&self.out)?))?;
         if let Some(path) = &self.plot {
-            let plot = export::plot(&working, &sketch.skeleton).context("cannot draw the plot")?;
+            let plot = export::plot(&working, &sketch.skeleton)?;
             super::make_parent(path)?;
             export::save_picture(path, &plot)?;
         }

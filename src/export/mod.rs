@@ -43,6 +43,8 @@ pub enum ExportError {
     Gpu(#[from] GpuError),
     #[error("cannot write {}: {}", .0.display(), .1)]
     Picture(PathBuf, image::ImageError),
+    #[error("cannot draw the plot: {0}")]
+    Plot(String),
     #[error("cannot write the GIF")]
     Gif(#[from] gif::EncodingError),
     #[error("cannot run ffmpeg, which an MP4 needs; install it, or ask for a GIF")]

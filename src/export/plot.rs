@@ -8,6 +8,7 @@ use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf32;
 use plotters::prelude::*;
 
+use super::ExportError;
 use crate::motion::{Skeleton, Working};
 
 const SIZE: (u32, u32) = (1400, 1500);
@@ -20,9 +21,9 @@ type Area<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
 type Chart<'a, 'b> =
     ChartContext<'a, BitMapBackend<'b>, Cartesian2d<RangedCoordf32, RangedCoordf32>>;
 
-pub fn plot(working: &Working, skeleton: &Skeleton) -> anyhow::Result<RgbaImage> {
+pub fn plot(working: &Working, skeleton: &Skeleton) -> Result<RgbaImage, ExportError> {
     plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
-        .map_err(|_| anyhow::anyhow!("the font cannot be read"))?;
+        .map_err(|_| ExportError::Plot("its font cannot be read".into()))?;
     let Working { frame_s, lead, bands_deg, mocap_band_deg, .. } = working;
     let lead = format!("{}.{}", skeleton.joints[lead.0].name, ["x", "y", "z"][lead.1]);
     let seconds = |values: &[f32]| 0.0..values.len() as f32 * frame_s;
@@ -31,22 +32,23 @@ pub fn plot(working: &Working, skeleton: &Skeleton) -> anyhow::Result<RgbaImage>
     let page = BitMapBackend::with_buffer(&mut picture, SIZE).into_drawing_area();
     let (curves, path) = page.split_vertically(SIZE.1 * 3 / 5);
     let rows = curves.split_evenly((bands_deg.len() + 1, 1));
-    let curve = |row: usize, title: &str, values: &[f32], cuts_s: &[f32]| -> anyhow::Result<()> {
-        let most = values.iter().fold(0.1, |most, value| value.abs().max(most));
-        let mut chart = chart(
-            &rows[row],
-            &format!("{title} (degrees over seconds)"),
-            seconds(values),
-            -most..most,
-        )?;
-        chart.draw_series(
-            cuts_s.iter().map(|&at| PathElement::new([(at, -most), (at, most)], CHOSEN)),
-        )?;
-        let points =
-            values.iter().enumerate().map(|(frame, value)| (frame as f32 * frame_s, *value));
-        chart.draw_series(LineSeries::new(points, INK.stroke_width(2)))?;
-        Ok(())
-    };
+    let curve =
+        |row: usize, title: &str, values: &[f32], cuts_s: &[f32]| -> Result<(), ExportError> {
+            let most = values.iter().fold(0.1, |most, value| value.abs().max(most));
+            let mut chart = chart(
+                &rows[row],
+                &format!("{title} (degrees over seconds)"),
+                seconds(values),
+                -most..most,
+            )?;
+            chart.draw_series(
+                cuts_s.iter().map(|&at| PathElement::new([(at, -most), (at, most)], CHOSEN)),
+            )?;
+            let points =
+                values.iter().enumerate().map(|(frame, value)| (frame as f32 * frame_s, *value));
+            chart.draw_series(LineSeries::new(points, INK.stroke_width(2)))?;
+            Ok(())
+        };
     for (row, band) in bands_deg.iter().enumerate() {
         let (title, cuts_s) = match row + 1 {
             number if row == working.cut_band => {
@@ -77,10 +79,16 @@ fn chart<'a, 'b>(
     title: &str,
     x: Range<f32>,
     y: Range<f32>,
-) -> anyhow::Result<Chart<'a, 'b>> {
+) -> Result<Chart<'a, 'b>, ExportError> {
     let mut builder = ChartBuilder::on(area);
     builder.caption(title, (FONT, 20)).margin(8).x_label_area_size(24).y_label_area_size(56);
     let mut chart = builder.build_cartesian_2d(x, y)?;
     chart.configure_mesh().disable_mesh().y_labels(4).label_style((FONT, 16)).draw()?;
     Ok(chart)
+}
+
+impl<E: std::error::Error + Send + Sync> From<DrawingAreaErrorKind<E>> for ExportError {
+    fn from(error: DrawingAreaErrorKind<E>) -> Self {
+        Self::Plot(error.to_string())
+    }
 }

@@ -11,8 +11,6 @@ use crate::mesh::{centroid, quantile};
 pub const USUAL_EYE_SPAN_M: f32 = 0.09;
 /// Depth further than this from the network's estimate is of something else: a hand, or the wall.
 const MAX_DISAGREEMENT_M: f32 = 0.02;
-/// The line from under the lip to the forehead leans back this far on a level head.
-const PROFILE_LEAN_DEG: f32 = 0.0;
 
 #[derive(Clone, Debug)]
 pub struct Face {
@@ -103,7 +101,6 @@ pub fn face_frame(points: &[Vec3]) -> Affine3A {
     let bottom = points[index::UNDER_NOSE].midpoint(points[index::UNDER_LIP]);
     let x = (left - right).normalize_or(Vec3::X);
     let z = x.cross(top - bottom).normalize_or(x.any_orthonormal_vector());
-    let axes =
-        Mat3::from_cols(x, z.cross(x), z) * Mat3::from_rotation_x(PROFILE_LEAN_DEG.to_radians());
+    let axes = Mat3::from_cols(x, z.cross(x), z);
     Affine3A::from_mat3_translation(axes, points[index::NOSE_TIP])
 }

@@ -9,7 +9,7 @@ mod baked;
 mod install;
 mod packages;
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use fs_err::File;
@@ -120,7 +120,7 @@ impl Pack {
 
     fn is_whole(&self) -> bool {
         let check = || -> io::Result<()> {
-            let mut zip = ZipArchive::new(File::open(&self.path)?)?;
+            let mut zip = ZipArchive::new(BufReader::new(File::open(&self.path)?))?;
             (0..zip.len())
                 .try_for_each(|i| io::copy(&mut zip.by_index(i)?, &mut io::sink()).map(drop))
         };
@@ -134,7 +134,9 @@ impl Pack {
     fn read(&self, entry: &str) -> Result<Vec<u8>, PackError> {
         let read = || -> io::Result<Vec<u8>> {
             let mut bytes = Vec::new();
-            ZipArchive::new(File::open(&self.path)?)?.by_name(entry)?.read_to_end(&mut bytes)?;
+            ZipArchive::new(BufReader::new(File::open(&self.path)?))?
+                .by_name(entry)?
+                .read_to_end(&mut bytes)?;
             Ok(bytes)
         };
         read().map_err(|error| self.damaged(entry, error))

@@ -16,11 +16,12 @@ mod tests;
 pub mod usb;
 
 use std::ffi::OsString;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use glam::Vec2;
+use parking_lot::{Condvar, Mutex};
 use serde::{Deserialize, Serialize};
 
 use super::{Frame, Source};
@@ -97,7 +98,7 @@ impl Setup {
 impl Camera {
     pub fn start(setup: Setup) -> Self {
         let mailbox = Arc::new(Mailbox::default());
-        mailbox.lock().trouble = Some(Trouble::Starting);
+        mailbox.contents.lock().trouble = Some(Trouble::Starting);
         let own = mailbox.clone();
         Self {
             mailbox,
@@ -110,11 +111,12 @@ impl Camera {
         let (mailbox, mut first_s) = (self.mailbox.clone(), None);
         std::iter::from_fn(move || {
             loop {
-                let waited =
-                    mailbox.changed.wait_timeout_while(mailbox.lock(), PATIENCE, |contents| {
-                        contents.frame.is_none()
-                    });
-                let (mut contents, _) = waited.unwrap_or_else(PoisonError::into_inner);
+                let mut contents = mailbox.contents.lock();
+                mailbox.changed.wait_while_for(
+                    &mut contents,
+                    |contents| contents.frame.is_none(),
+                    PATIENCE,
+                );
                 if let Some(frame) = contents.frame.take() {
                     return Some(Ok(Frame {
                         time_s: frame.time_s - *first_s.get_or_insert(frame.time_s),
@@ -132,9 +134,9 @@ impl Camera {
         let mailbox = Arc::new(Mailbox::default());
         let own = mailbox.clone();
         let supervisor = std::thread::spawn(move || {
-            while !own.lock().is_closed {
-                if own.lock().frame.is_none() {
-                    let (heard, mut contents) = (next(), own.lock());
+            while !own.contents.lock().is_closed {
+                if own.contents.lock().frame.is_none() {
+                    let (heard, mut contents) = (next(), own.contents.lock());
                     (contents.trouble, contents.frame) =
                         (heard.as_ref().err().cloned(), heard.ok());
                 }
@@ -147,23 +149,17 @@ impl Camera {
 
     /// It lasts through a restart.
     pub fn expose(&self, exposure: Exposure) {
-        self.mailbox.lock().exposure = Some(exposure);
+        self.mailbox.contents.lock().exposure = Some(exposure);
     }
 }
 
 impl Drop for Camera {
     fn drop(&mut self) {
-        let mut contents = self.mailbox.lock();
+        let mut contents = self.mailbox.contents.lock();
         (contents.is_closed, contents.trouble) = (true, Some(Trouble::Absent));
         drop(contents);
         self.mailbox.changed.notify_all();
         // A panic there has been printed already.
         drop(self.supervisor.take().map(JoinHandle::join));
-    }
-}
-
-impl Mailbox {
-    fn lock(&self) -> MutexGuard<'_, Contents> {
-        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -23,7 +23,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 
 pub fn run(setup: &Setup, mailbox: &Mailbox) {
     let began = Instant::now();
-    while !mailbox.lock().is_closed {
+    while !mailbox.contents.lock().is_closed {
         let trouble = match spawn(setup) {
             Ok((child, link)) => {
                 let heard = listen(&link, setup, mailbox, began);
@@ -36,12 +36,12 @@ pub fn run(setup: &Setup, mailbox: &Mailbox) {
             }
             Err(error) => Trouble::NoDriver(error.to_string()),
         };
-        let mut contents = mailbox.lock();
+        let mut contents = mailbox.contents.lock();
         (contents.frame, contents.trouble) = (None, Some(trouble));
-        drop(
-            mailbox
-                .changed
-                .wait_timeout_while(contents, BETWEEN_TRIES, |contents| !contents.is_closed),
+        mailbox.changed.wait_while_for(
+            &mut contents,
+            |contents| !contents.is_closed,
+            BETWEEN_TRIES,
         );
     }
 }
@@ -79,7 +79,7 @@ fn listen(
         let frame = (0..setup.quarter_turns)
             .fold(Frame { time_s, calibration, depth, colour }, |frame, _| frame.turned());
 
-        let mut contents = mailbox.lock();
+        let mut contents = mailbox.contents.lock();
         if contents.is_closed {
             return Ok(Trouble::Absent);
         }
