@@ -32,6 +32,7 @@ struct Face {
 
 // What one map holds in line with a point.
 struct Sample {
+    // In sRGB, which is quicker to filter than to decode four times.
     colour: vec3f,
     // From the point to the scan.
     offset: vec3f,
@@ -41,13 +42,20 @@ struct Sample {
     weight: f32,
 }
 
-fn sample_map(view: i32, position: vec3f, normal: vec3f) -> Sample {
+// Unless the offset must be exact, the nearest texel of displacement will do.
+fn sample_map(view: i32, position: vec3f, normal: vec3f, is_exact: bool) -> Sample {
     let map_from_figure = face.map_from_figure[view];
     let in_map = (map_from_figure * vec4f(position, 1.0)).xyz;
     let uv = 0.5 + vec2f(0.5, -0.5) * in_map.xy / MAP_REACH_M;
     let colour = textureSampleLevel(colour_maps, clamped, uv, view, 0.0);
     let covered = max(colour.a, 1e-4);
-    let held = textureSampleLevel(displacement_maps, clamped, uv, view, 0.0) / covered;
+    var held: vec4f;
+    if is_exact {
+        held = textureSampleLevel(displacement_maps, clamped, uv, view, 0.0) / covered;
+    } else {
+        let size = vec2f(textureDimensions(displacement_maps));
+        held = textureLoad(displacement_maps, vec2i(clamp(uv * size, vec2f(), size - 1.0)), view, 0);
+    }
 
     let toward_viewer = transpose(map_from_figure)[2].xyz;
     let scan_facing = sqrt(max(1.0 - dot(held.zw, held.zw), 0.0));
@@ -66,7 +74,7 @@ fn displacement(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     var weight = 0.0;
     var trust = 0.0;
     for (var view = 0; view < VIEWS; view++) {
-        let sample = sample_map(view, position, normal);
+        let sample = sample_map(view, position, normal, true);
         offset += sample.offset * sample.weight;
         trust += sample.trust * sample.weight;
         weight += sample.weight;
@@ -86,6 +94,10 @@ fn own_skin(uv: vec2f) -> vec3f {
     return tone * feature * 2.0 * textureSample(detail_map, tiled, uv * DETAIL_REPEATS).r;
 }
 
+fn linear_from_srgb(srgb: vec3f) -> vec3f {
+    return select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb < vec3f(0.04045));
+}
+
 // The linear colour of a point that has been displaced.
 fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     let own = own_skin(uv);
@@ -99,13 +111,14 @@ fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     // The front and the nearer side. The far side would add next to nothing.
     let side = select(2, 1, normal.x > 0.0);
     for (var view = 0; view <= side; view += side) {
-        let sample = sample_map(view, position, normal);
+        let sample = sample_map(view, position, normal, false);
         // Within a fold the front's colour is right: the dark of a nostril, the line of the lips.
         let say = sample.weight + select(0.0, 0.002 * sample.trust, view == 0);
         colour += sample.colour * say;
         trust += sample.trust * say;
         weight += say;
     }
+    colour = linear_from_srgb(colour / weight);
     let graded = mix(colour, max((face.grade * vec4f(colour, 0.0)).rgb, vec3f()), control.b);
-    return mix(own, graded / weight, face.strength * control.g * trust / weight);
+    return mix(own, graded, face.strength * control.g * trust / weight);
 }

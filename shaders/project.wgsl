@@ -16,7 +16,7 @@ struct Varyings {
 struct Maps {
     // The height toward the viewer, how far it can be trusted, and the normal across and up.
     @location(0) displacement: vec4f,
-    // Alpha is 1 wherever the scan is.
+    // In sRGB. Alpha is 1 wherever the scan is.
     @location(1) colour: vec4f,
 }
 
@@ -37,6 +37,7 @@ fn place(
 fn record(in: Varyings) -> Maps {
     // An edited scan may be inside out; the side that is seen is the outside.
     let normal = normalize(in.normal) * sign(in.normal.z);
-    let colour = textureSample(scan_texture, scan_sampler, in.uv).rgb * in.gain;
+    // The gain has been raised to sRGB's power, so the colour need not be decoded.
+    let colour = (textureSample(scan_texture, scan_sampler, in.uv).rgb + 0.055) * in.gain - 0.055;
     return Maps(vec4f(in.height_m, in.trust, normal.xy), vec4f(colour, 1.0));
 }

@@ -80,7 +80,7 @@ impl Dress {
                 dress.rigs.push(rig);
             }
             dress.parts.push(part);
-            dress.hides.extend(worn.hides);
+            dress.hides.extend(&worn.hides);
         }
         Ok(dress)
     }

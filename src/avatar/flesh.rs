@@ -7,8 +7,9 @@ use glam::{UVec2, Vec3};
 use image::RgbaImage;
 
 use super::part::{self, Material, Part};
-use crate::character::wardrobe::WARDROBE;
-use crate::character::{Character, Eyeball, Influence, Piece, Worn};
+use super::{Purpose, mien};
+use crate::character::wardrobe::{Garment, WARDROBE};
+use crate::character::{Character, Eyeball, Influence, Worn};
 use crate::facemap::{self, Likeness};
 use crate::mesh::{Grid, Mesh, Surface, colour, topology};
 use crate::pack::PackError;
@@ -29,82 +30,120 @@ const TONGUE_TINT: Vec3 = Vec3::new(0.25, 0.15, 0.15);
 /// Of the textures inside the head.
 const SIZE: UVec2 = UVec2::splat(256);
 
-/// The head comes first, and has no texture yet. The body lacks the figure's `hidden` vertices.
-pub fn parts(
-    character: &Character,
-    likeness: &Likeness,
-
-    hidden: &HashSet<u32>,
-) -> Result<Vec<Part>, PackError> {
-    let (figure, skin, tones) = (&character.figure, &character.skin, &likeness.tones);
-    let body = skin.body(figure, hidden);
-    let (teeth, tongue) = (character.wear(&WARDROBE.teeth)?, character.wear(&WARDROBE.tongue)?);
-    let lining = skin.inside.on(character.rest());
-    let depths: Vec<f32> = topology::distances_to_border(&lining, DEEP_M)
-        .iter()
-        .map(|depth_m| depth_m / DEEP_M)
-        .collect();
-    let positions = |expression: Option<usize>| {
-        let showing = likeness.showing(character, expression);
-        let ([head, mut inside], body) = (showing.head(), showing.skin(&body.points));
-        inside.iter_mut().zip(&depths).for_each(|(point, depth)| *point += SET_BACK_M * depth);
-        let [teeth, tongue] = [&teeth, &tongue].map(|worn| {
-            worn.piece.points.on(&showing.shape).iter().map(|point| point + SET_BACK_M).collect()
-        });
-        [head, inside, teeth, tongue, showing.eyes(), body]
-    };
-    let [head_at, inside_at, teeth_at, tongue_at, _, body_at] = positions(None);
-
-    let solid = |name: &str, mesh: Mesh, texture: RgbaImage| Surface {
-        name: name.into(),
-        mesh,
-        texture: Arc::new(texture),
-        cut_out: false,
-    };
-    let skinned = |name: &str, piece: &Piece, positions: Vec<Vec3>, texture: RgbaImage| {
-        Part::new(
-            solid(name, piece.at(positions), texture),
-            Material::Skin,
-            piece.points.influences(figure),
-        )
-    };
-    let lining =
-        lining.paint(SIZE, &depths).map(|depth| (tones.skin[1] * LINING).lerp(DEEP_LINING, *depth));
-
-    let eyes = solid(
-        "eyes",
-        Eyeball::mesh(&likeness.eyeballs),
-        Eyeball::texture(tones.iris, tones.eye_white),
-    );
-    let on_head = vec![Influence::only(character.head_bone()); eyes.mesh.positions.len()];
-    let mut parts = vec![
-        skinned("head", &skin.head, head_at, RgbaImage::default()),
-        skinned("inside", &skin.inside, inside_at, colour::encode(&lining)),
-        skinned(
-            "teeth",
-            &teeth.piece,
-            teeth_at,
-            in_gloom(&teeth, character, TEETH_TINT * tones.eye_white.x.sqrt()),
-        ),
-        skinned("tongue", &tongue.piece, tongue_at, in_gloom(&tongue, character, TONGUE_TINT)),
-        Part::new(eyes, Material::Eye, on_head),
-    ];
-    parts.iter_mut().for_each(|part| part.of_head = true);
-    let texture = body.on(&likeness.shape).used_part_of(&facemap::body_texture(character, tones));
-    parts.push(skinned("body", &body, body_at, texture));
-    part::enliven(&mut parts, |number| positions(Some(number)).concat());
-    Ok(parts)
+/// What is the same for every visitor.
+pub struct Flesh {
+    head: Vec<Influence>,
+    /// From 0 to 1: how deep the lining lies, at its vertices and in its texture.
+    depths: Vec<f32>,
+    depth_map: Grid<f32>,
+    teeth: InMouth,
+    tongue: InMouth,
 }
 
-/// The texture of something in the mouth, darker the deeper it lies.
-fn in_gloom(worn: &Worn, character: &Character, tint: Vec3) -> RgbaImage {
-    let mesh = worn.piece.on(character.rest());
-    let front_m = mesh.positions.iter().map(|point| point.z).fold(f32::MIN, f32::max);
-    let light: Vec<f32> =
-        mesh.positions.iter().map(|point| ((point.z - front_m) / GLOOM_M).exp()).collect();
-    let light = mesh.paint(SIZE, &light);
-    colour::encode(&Grid::from_fn(SIZE, |at| {
-        let uv = (at.as_vec2() + 0.5) / SIZE.as_vec2();
-        colour::sample_texture(&worn.texture, uv).truncate() * tint * light.at(at)
-    }))
+struct InMouth {
+    worn: Arc<Worn>,
+    influences: Vec<Influence>,
+    /// Darker the deeper it lies.
+    colours: Grid<Vec3>,
+}
+
+impl Flesh {
+    pub fn new(character: &Character) -> Result<Self, PackError> {
+        let lining = character.skin.inside.on(character.rest());
+        let depths = Vec::from_iter(
+            topology::distances_to_border(&lining, DEEP_M).iter().map(|depth_m| depth_m / DEEP_M),
+        );
+        Ok(Self {
+            head: character.skin.head.points.influences(&character.figure),
+            depth_map: lining.paint(SIZE, &depths),
+            depths,
+            teeth: InMouth::new(character, &WARDROBE.teeth)?,
+            tongue: InMouth::new(character, &WARDROBE.tongue)?,
+        })
+    }
+
+    /// The head comes first, and has no texture yet. The body lacks the figure's `hidden` vertices.
+    pub fn parts(
+        &self,
+        character: &Character,
+        likeness: &Likeness,
+        hidden: &HashSet<u32>,
+        purpose: Purpose,
+    ) -> Vec<Part> {
+        let (figure, skin, tones) = (&character.figure, &character.skin, &likeness.tones);
+        let (Self { depths, teeth, tongue, .. }, body) = (self, skin.body(figure, hidden));
+        let positions = |expression: Option<usize>| {
+            let showing = likeness.showing(character, expression);
+            let ([head, mut inside], body) = (showing.head(), showing.skin(&body.points));
+            inside.iter_mut().zip(depths).for_each(|(point, depth)| *point += SET_BACK_M * depth);
+            let [teeth, tongue] = [&teeth.worn, &tongue.worn].map(|worn| {
+                worn.piece
+                    .points
+                    .on(&showing.shape)
+                    .iter()
+                    .map(|point| point + SET_BACK_M)
+                    .collect()
+            });
+            [head, inside, teeth, tongue, showing.eyes(), body]
+        };
+        let [head_at, inside_at, teeth_at, tongue_at, _, body_at] = positions(None);
+
+        let solid = |name: &str, mesh: Mesh, texture: RgbaImage| Surface {
+            name: name.into(),
+            mesh,
+            texture: Arc::new(texture),
+            cut_out: false,
+        };
+        let skinned = |name: &str, mesh: Mesh, texture: RgbaImage, influences: Vec<Influence>| {
+            Part::new(solid(name, mesh, texture), Material::Skin, influences)
+        };
+        let in_mouth = |name: &str, thing: &InMouth, positions: Vec<Vec3>, tint: Vec3| {
+            let texture = colour::encode(&thing.colours.map(|colour| colour * tint));
+            skinned(name, thing.worn.piece.at(positions), texture, thing.influences.clone())
+        };
+        let lining = self.depth_map.map(|depth| (tones.skin[1] * LINING).lerp(DEEP_LINING, *depth));
+        let eyes = solid(
+            "eyes",
+            Eyeball::mesh(&likeness.eyeballs),
+            Eyeball::texture(tones.iris, tones.eye_white),
+        );
+        let on_head = vec![Influence::only(character.head_bone()); eyes.mesh.positions.len()];
+        let mut parts = vec![
+            skinned("head", skin.head.at(head_at), RgbaImage::default(), self.head.clone()),
+            skinned(
+                "inside",
+                skin.inside.at(inside_at),
+                colour::encode(&lining),
+                skin.inside.points.influences(figure),
+            ),
+            in_mouth("teeth", teeth, teeth_at, TEETH_TINT * tones.eye_white.x.sqrt()),
+            in_mouth("tongue", tongue, tongue_at, TONGUE_TINT),
+            Part::new(eyes, Material::Eye, on_head),
+        ];
+        parts.iter_mut().for_each(|part| part.of_head = true);
+        let texture =
+            body.on(&likeness.shape).used_part_of(&facemap::body_texture(character, tones));
+        parts.push(skinned("body", body.at(body_at), texture, body.points.influences(figure)));
+        part::enliven(&mut parts, |number| {
+            (purpose == Purpose::Files || mien::uses(number))
+                .then(|| positions(Some(number)).concat())
+        });
+        parts
+    }
+}
+
+impl InMouth {
+    fn new(character: &Character, garment: &'static Garment) -> Result<Self, PackError> {
+        let worn = character.wear(garment)?;
+        let mesh = worn.piece.on(character.rest());
+        let front_m = mesh.positions.iter().map(|point| point.z).fold(f32::MIN, f32::max);
+        let light: Vec<f32> =
+            mesh.positions.iter().map(|point| ((point.z - front_m) / GLOOM_M).exp()).collect();
+        let light = mesh.paint(SIZE, &light);
+        let colours = Grid::from_fn(SIZE, |at| {
+            let uv = (at.as_vec2() + 0.5) / SIZE.as_vec2();
+            colour::sample_texture(&worn.texture, uv).truncate() * light.at(at)
+        });
+        Ok(Self { influences: worn.piece.points.influences(&character.figure), worn, colours })
+    }
 }

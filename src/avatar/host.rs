@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Avatar, AvatarError, Dress, Look, Material, Part, Studio, flesh};
+use super::{Avatar, AvatarError, Dress, Look, Material, Part, Purpose, Studio};
 use crate::character::wardrobe::WARDROBE;
 use crate::character::{Influence, NOSE_TIP_VERTEX, morphed};
 use crate::facemap::{Fit, MappingError};
@@ -42,9 +42,9 @@ impl Studio {
     pub fn build_host(&self, fit: &Fit, look: &Look) -> Result<Avatar, AvatarError> {
         let character = &self.character;
         let likeness = self.mapper.adjust(character, fit, &look.adjustments)?;
-        let face = self.mapper.bake(&likeness.mapping).map_err(MappingError::from)?;
+        let face = self.mapper.bake(&likeness.mapping, true).map_err(MappingError::from)?;
         let dress = Dress::on(character, &likeness.shape, look, likeness.tones.hair)?;
-        let mut parts = flesh::parts(character, &likeness, &dress.hides)?;
+        let mut parts = self.flesh.parts(character, &likeness, &dress.hides, Purpose::Screen);
         parts[0].surface.texture = face.into();
         let mut brows = character.wear(&WARDROBE.brows)?.surface("brows", &likeness.shape, true);
         brows.texture = Arc::new(colour::recoloured(&brows.texture, |black| black + BROWS));

@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3};
 
 use crate::character::expression::Expression;
 use crate::mesh::smoothstep;
+use crate::pack::EXPRESSIONS;
 
 /// Each blink, glance and smile falls somewhere in a slot of time this long.
 const BLINK_SLOT_S: f64 = 3.2;
@@ -24,6 +25,12 @@ const FURTHEST: f32 = 0.5;
 const EYE_CONTACT: f32 = 0.7;
 /// A smile reaches the cheeks and the eyes, or it looks false.
 const SMILE: [(&str, f32); 3] = [("mouthSmile", 0.55), ("cheekSquint", 0.35), ("eyeSquint", 0.15)];
+
+/// Whether [`at`] ever shows an expression. It uses a third of them.
+pub fn uses(number: usize) -> bool {
+    let mut used = ["eyeLook", "eyeBlink"].into_iter().chain(SMILE.map(|(name, _)| name));
+    used.any(|name| EXPRESSIONS[number].starts_with(name))
+}
 
 /// `to_audience` is a direction in the face's frame.
 pub fn at(time_s: f64, seed: u64, to_audience: Vec3) -> Expression {
@@ -87,6 +94,7 @@ mod tests {
                     .filter(|pair| pair[0][name] < strength && pair[1][name] >= strength)
                     .count()
             };
+            assert!(faces.iter().flat_map(Expression::shown).all(|(number, _)| uses(number)));
             assert!((8..=11).contains(&times("eyeBlinkLeft", 0.9)));
             assert!((4..=5).contains(&times("mouthSmileRight", 0.3)));
             assert!(times("eyeLookInLeft", 0.02) + times("eyeLookOutLeft", 0.02) > 1);

@@ -15,11 +15,13 @@ mod rigs;
 mod tests;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use image::RgbaImage;
 
 use self::dress::Dress;
+use self::flesh::Flesh;
 pub use self::look::Look;
 pub use self::part::{Material, Moved, Part};
 pub use self::performance::Performance;
@@ -51,6 +53,13 @@ pub enum Blending {
     Baked,
     /// In the shader, on every frame, which is quicker to change.
     Live,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Files,
+    /// It has only the expressions that it makes by itself, and no finer a face than can be shown.
+    Screen,
 }
 
 pub struct Avatar {
@@ -91,6 +100,7 @@ impl Avatar {
 /// What every avatar is made from, loaded once.
 pub struct Studio {
     character: Character,
+    flesh: Flesh,
     mapper: FaceMapper,
     pub repertoire: Repertoire,
 }
@@ -101,8 +111,11 @@ impl Studio {
         let (character, repertoire) =
             rayon::join(|| Character::load(pack), || Repertoire::load(pack, data));
         let character = character?;
-        let mapper = FaceMapper::new(gpu, &character, &data.join("maps"))?;
-        Ok(Self { mapper, character, repertoire: repertoire? })
+        let (mapper, flesh) = rayon::join(
+            || FaceMapper::new(gpu, &character, &data.join("maps")),
+            || Flesh::new(&character),
+        );
+        Ok(Self { mapper: mapper?, flesh: flesh?, character, repertoire: repertoire? })
     }
 
     /// The work on a scan that every look shares.
@@ -111,18 +124,51 @@ impl Studio {
     }
 
     pub fn build(&self, fit: &Fit, look: &Look, blending: Blending) -> Result<Avatar, AvatarError> {
+        self.make(fit, look, blending, Purpose::Files, None)
+    }
+
+    /// Sooner than [`Self::build`]. If it has the face of the `last` avatar of this fit, that is not baked again.
+    pub fn build_for_screen(
+        &self,
+        fit: &Fit,
+        look: &Look,
+        blending: Blending,
+        last: Option<&Avatar>,
+    ) -> Result<Avatar, AvatarError> {
+        let alike =
+            last.filter(|last| last.live.is_none() && last.look.adjustments == look.adjustments);
+        self.make(
+            fit,
+            look,
+            blending,
+            Purpose::Screen,
+            alike.map(|last| last.parts[0].surface.texture.clone()),
+        )
+    }
+
+    fn make(
+        &self,
+        fit: &Fit,
+        look: &Look,
+        blending: Blending,
+        purpose: Purpose,
+        baked: Option<Arc<RgbaImage>>,
+    ) -> Result<Avatar, AvatarError> {
         let likeness = self.mapper.adjust(&self.character, fit, &look.adjustments)?;
-        let bake = || match blending {
-            Blending::Baked => self.mapper.bake(&likeness.mapping).map_err(MappingError::from),
-            Blending::Live => Ok(RgbaImage::new(1, 1)),
+        let bake = || match (blending, baked) {
+            (Blending::Baked, Some(face)) => Ok(face),
+            (Blending::Baked, None) => {
+                self.mapper.bake(&likeness.mapping, purpose == Purpose::Screen).map(Arc::new)
+            }
+            (Blending::Live, _) => Ok(RgbaImage::new(1, 1).into()),
         };
         let embody = || -> Result<_, AvatarError> {
             let dress = Dress::on(&self.character, &likeness.shape, look, likeness.tones.hair)?;
-            Ok((flesh::parts(&self.character, &likeness, &dress.hides)?, dress))
+            Ok((self.flesh.parts(&self.character, &likeness, &dress.hides, purpose), dress))
         };
         let (face, body) = rayon::join(bake, embody);
         let (mut flesh, dress) = body?;
-        flesh[0].surface.texture = face?.into();
+        flesh[0].surface.texture = face.map_err(MappingError::from)?;
         let avatar =
             self.assemble(look, &likeness.shape, likeness.figure_from_scan, flesh, dress)?;
         Ok(Avatar { live: (blending == Blending::Live).then_some(likeness.mapping), ..avatar })

@@ -63,15 +63,15 @@ impl Part {
     }
 }
 
-/// Gives parts their expressions, from the positions of all their vertices in each. They are taken as
-/// one mesh, so that no line shows where two of them meet.
-pub fn enliven(parts: &mut [Part], expressing: impl Fn(usize) -> Vec<Vec3> + Sync) {
+/// Gives parts their expressions, from the positions of all their vertices in each that is wanted.
+/// They are taken as one mesh, so that no line shows where two of them meet.
+pub fn enliven(parts: &mut [Part], expressing: impl Fn(usize) -> Option<Vec<Vec3>> + Sync) {
     let mut whole = Mesh::default();
     parts.iter().for_each(|part| whole.append(&part.surface.mesh));
     let welded = topology::weld(&whole.positions);
     let normals = whole.normals_at(&whole.positions, &welded);
     let changes = |number: usize| -> Vec<Moved> {
-        let positions = expressing(number);
+        let Some(positions) = expressing(number) else { return Vec::new() };
         let turned = whole.normals_at(&positions, &welded);
         let all = (0..positions.len()).map(|vertex| Moved {
             vertex,

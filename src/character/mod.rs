@@ -14,14 +14,18 @@ mod subdivide;
 pub mod wardrobe;
 mod worn;
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use image::RgbaImage;
+use parking_lot::Mutex;
 use serde::Deserialize;
 
 use self::adjustments::{Adjustments, CONTROLS, Group, Recipe};
 pub use self::eyes::Eyeball;
 pub use self::piece::{Influence, Piece, Points};
 pub use self::skin::Skin;
+use self::wardrobe::Garment;
 pub use self::worn::{Worn, card_middles};
 use crate::mesh::{centroid, nearest};
 use crate::pack::{EXPRESSIONS, Figure, Morph, Pack, PackError};
@@ -46,6 +50,7 @@ pub struct Character {
     pub anchors: Points,
     /// In the order of [`EXPRESSIONS`].
     pub expressions: Vec<Morph>,
+    worn: Mutex<Vec<(&'static Garment, Arc<Worn>)>>,
 }
 
 impl Character {
@@ -62,7 +67,15 @@ impl Character {
         let expressions =
             EXPRESSIONS.iter().map(|name| pack.expression(name)).collect::<Result<_, _>>()?;
         let atlas = pack.texture(SKIN_TEXTURE)?;
-        Ok(Self { pack: pack.clone(), figure, skin, atlas, anchors, expressions })
+        Ok(Self {
+            pack: pack.clone(),
+            figure,
+            skin,
+            atlas,
+            anchors,
+            expressions,
+            worn: Mutex::default(),
+        })
     }
 
     /// The unmorphed shape.

@@ -52,6 +52,7 @@ pub struct Style {
 pub struct Garment {
     pub made_of: Stuff,
     pub keep_mm: Option<[Vec3; 2]>,
+    pub cut_mm: Option<f32>,
     pub parted_mm: Option<[f32; 2]>,
     pub moved: Option<Move>,
     pub fits: Option<Region>,
@@ -111,6 +112,21 @@ mod tests {
         for garment in styles.flat_map(|style| &style.pieces).chain([teeth, tongue, lashes, brows])
         {
             assert!(!character.wear(garment).unwrap().piece.triangles.is_empty());
+        }
+    }
+
+    #[test]
+    fn socks_end_just_inside_the_trousers() {
+        let character = crate::character::for_tests();
+        let heights_m = |garment| {
+            let points = character.wear(garment).unwrap().piece.points.on(character.rest());
+            points.into_iter().map(|point| point.y)
+        };
+        for name in ["jacket", "shirt", "suit", "overalls"] {
+            let pieces = &WARDROBE.outfit.get("outfit", name).unwrap().pieces;
+            let hem_m = heights_m(&pieces[0]).fold(f32::MAX, f32::min);
+            let inside_m = heights_m(&pieces[1]).fold(f32::MIN, f32::max) - hem_m;
+            assert!((0.04..0.15).contains(&inside_m), "{name}: {inside_m}");
         }
     }
 }

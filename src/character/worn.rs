@@ -33,7 +33,18 @@ impl Worn {
 }
 
 impl Character {
-    pub fn wear(&self, garment: &Garment) -> Result<Worn, PackError> {
+    /// Each garment is made once.
+    pub fn wear(&self, garment: &'static Garment) -> Result<Arc<Worn>, PackError> {
+        let is_it = |(other, _): &&(&Garment, _)| std::ptr::eq(*other, garment);
+        if let Some((_, worn)) = self.worn.lock().iter().find(is_it) {
+            return Ok(Arc::clone(worn));
+        }
+        let worn = Arc::new(self.make(garment)?);
+        self.worn.lock().push((garment, worn.clone()));
+        Ok(worn)
+    }
+
+    fn make(&self, garment: &Garment) -> Result<Worn, PackError> {
         let (mut piece, texture, mut hides) = match &garment.made_of {
             Stuff::Pack { proxy, texture } => {
                 let proxy = self.pack.proxy(proxy)?;
@@ -49,6 +60,11 @@ impl Character {
             let is_kept = |point: Vec3| point.clamp(low, high) == point;
             piece = with_cards(&piece, self.rest(), is_kept);
             hides.retain(|&vertex| is_kept(self.rest()[vertex as usize]));
+        }
+        if let Some(cut_mm) = garment.cut_mm {
+            let points = piece.points.on(self.rest());
+            let lowest_m = points.iter().map(|point| point.y).fold(f32::MAX, f32::min);
+            piece = piece.only(|vertex| points[vertex].y < lowest_m + cut_mm / 1000.0);
         }
         let mut styled = piece.on(self.rest());
         if let Some(parting_mm) = garment.parted_mm {

@@ -11,16 +11,16 @@ use serde::Serialize;
 
 use super::source::SourceName;
 use super::vitals::Vitals;
-use crate::avatar::{Avatar, Blending, Look, Performance};
+use crate::avatar::{Blending, Look, Performance};
 use crate::export;
 use crate::gpu::{Gpu, GpuError};
 use crate::guide::{Guide, Observation};
-use crate::kiosk::host_look;
+use crate::kiosk::{Maker, first_look, host_look};
 use crate::landmarks::{Follower, Landmarker};
 use crate::mesh::quantile;
 use crate::motion::Rehearsal;
 use crate::scan::Scanner;
-use crate::stage::{Pace, Shot, Stage};
+use crate::stage::{Actor, Pace, Shot, Stage};
 use crate::sway::Trial;
 
 const SCREEN: UVec2 = UVec2::new(1280, 720);
@@ -66,14 +66,13 @@ impl Args {
         let landmarker = Landmarker::load(&pack)?;
         let mut screen =
             Screen { gpu: &gpu, stage: Stage::new(&gpu), pace: Pace::new(gpu.is_software()) };
-        let studio = times.of("open_to_host", || {
-            let studio = super::open_studio(&gpu)?;
-            screen.open_with(
-                studio.build_host(&studio.fit_host()?, &host_look())?.into(),
-                Shot::BODY,
-            )?;
-            anyhow::Ok(studio)
+        let maker = times.of("open_to_host", || {
+            let maker = Maker::open(&gpu, &pack, &super::data_folder())?;
+            screen.open_with(&maker.host(&host_look())?, Shot::BODY)?;
+            anyhow::Ok(maker)
         })?;
+        maker.warm_up()?;
+        let (studio, look) = (&maker.studio, first_look());
 
         let (mut follower, mut guide) = (Follower::default(), Guide::default());
         let (mut frames, mut scanner) = (feed.frames()?, Scanner::new(&landmarker));
@@ -87,11 +86,10 @@ impl Args {
         let (scan, fit, avatar) = times.spanning("last_frame_to_avatar", |times| {
             let scan = times.of("finish_scan", || scanner.finish()).scan?;
             let fit = times.of("fit_face", || studio.fit(&scan))?;
-            let avatar = times
-                .of("build_avatar", || studio.build(&fit, &Look::default(), Blending::Baked))?;
-            let avatar = Arc::new(avatar);
-            times.of("first_picture", || screen.open_with(avatar.clone(), Shot::FACE))?;
-            anyhow::Ok((scan, fit, avatar))
+            let actor =
+                times.of("build_avatar", || maker.visitor(&fit, &look, Blending::Baked, None))?;
+            times.of("first_picture", || screen.open_with(&actor, Shot::FACE))?;
+            anyhow::Ok((scan, fit, actor.avatar))
         })?;
 
         let mut qualities = BTreeMap::new();
@@ -107,14 +105,15 @@ impl Args {
             qualities.insert(name, screen.pace.quality());
         }
         let folder = tempfile::tempdir()?;
+        let whole = Arc::new(studio.build(&fit, &Look::default(), Blending::Baked)?);
         times.of("export", || {
-            export::save(folder.path(), &scan, &avatar, &mut screen.stage, export::Unit::M)
+            export::save(folder.path(), &scan, &whole, &mut screen.stage, export::Unit::M)
         })?;
         let peak_memory_mb = Vitals::now(&gpu)?.peak_memory_mb;
 
         let rehearsals = [Rehearsal::new(&pack, 1)?, Rehearsal::new(&pack, 10)?];
         for _ in 0..REPEATS {
-            times.of("restyle", || studio.build(&fit, &Look::default(), Blending::Live))?;
+            times.of("restyle", || maker.visitor(&fit, &look, Blending::Live, None))?;
             times.of("texture_10s_from_1min", || rehearsals[0].run())?;
             times.of("texture_10s_from_10min", || rehearsals[1].run())?;
         }
@@ -133,8 +132,9 @@ impl Args {
 }
 
 impl Screen<'_> {
-    fn open_with(&mut self, avatar: Arc<Avatar>, shot: Shot) -> Result<Duration, GpuError> {
-        self.draw(&Performance::at(avatar, 0.0), shot)
+    fn open_with(&mut self, actor: &Actor, shot: Shot) -> Result<Duration, GpuError> {
+        self.stage.admit(actor);
+        self.draw(&Performance::at(actor.avatar.clone(), 0.0), shot)
     }
 
     fn draw(&mut self, performance: &Performance, shot: Shot) -> Result<Duration, GpuError> {

@@ -1,7 +1,9 @@
 //! Chooses where frames come from.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::bail;
 
@@ -59,8 +61,13 @@ impl SourceName {
                         all.iter().map(|visitor| visitor.name.as_str()).collect();
                     bail!("there is no such demo visitor; the choices are: {}", names.join(", "))
                 };
-                let visitor = Visitor::new(&Character::load(&super::open_pack()?)?, appearance)?;
+                // It takes a while to make, and the booth should open first.
+                let pack = super::open_pack()?;
+                let visitor =
+                    LazyLock::new(move || Visitor::new(&Character::load(&pack)?, appearance));
                 Ok(Feed::Played(Box::new(move || {
+                    let visitor =
+                        visitor.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
                     Ok(Box::new(demo::film(visitor.clone(), demo::visit())))
                 })))
             }

@@ -109,7 +109,9 @@ impl Visitor {
         parts.push(Part::new(lashes.surface("", &shape, true), movements(&lashes.piece)));
         let clothes = character.wear(&WARDROBE.outfit.0[0].pieces[0])?;
         parts.push(Part::new(clothes.surface("", &shape, false), movements(&clothes.piece)));
-        let body = character.skin.body(&character.figure, &HashSet::from_iter(clothes.hides));
+        let body = character
+            .skin
+            .body(&character.figure, &HashSet::from_iter(clothes.hides.iter().copied()));
         let tinted = Arc::new(colour::recoloured(&character.atlas, |skin| skin * appearance.tint));
         for piece in [&body, &character.skin.inside] {
             parts.push(Part::new(skin(piece.on(&shape), &tinted), movements(piece)));

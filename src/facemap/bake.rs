@@ -5,11 +5,13 @@ use image::RgbaImage;
 use wgpu::{BufferUsages, TextureFormat, VertexFormat};
 
 use super::blend::Blend;
-use crate::gpu::{self, Draw, Geometry, Gpu, GpuError, Slot, shader};
+use crate::gpu::{self, Alpha, Draw, Geometry, Gpu, GpuError, Slot, shader};
 use crate::mesh::{Mesh, colour};
 
 /// About a quarter of a millimetre a texel on the face, as in the scan.
-const SIZE: UVec2 = UVec2::new(1536, 768);
+pub const FINE: UVec2 = UVec2::new(1536, 768);
+/// Finer than the pixels of any face that a software device can draw in time.
+pub const COARSE: UVec2 = UVec2::new(1024, 512);
 const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 const WORKGROUP_SIZE: usize = 64;
 
@@ -33,7 +35,7 @@ impl Baker {
             depth: false,
             culls: false,
             samples: 1,
-            alpha_to_coverage: false,
+            alpha: Alpha::Nothing,
         };
         Self {
             displace: gpu.compute(&shader, &[Some(&vertices), Some(&blend)]),
@@ -57,9 +59,15 @@ impl Baker {
     }
 
     /// The texture of a head that has been displaced, with its seams filled.
-    pub fn paint(&self, gpu: &Gpu, blend: &Blend, head: &Mesh) -> Result<RgbaImage, GpuError> {
+    pub fn paint(
+        &self,
+        gpu: &Gpu,
+        blend: &Blend,
+        head: &Mesh,
+        size: UVec2,
+    ) -> Result<RgbaImage, GpuError> {
         let (geometry, texture) =
-            (Geometry::new(gpu, &vertices(head), &head.triangles), gpu.target(FORMAT, SIZE, 1, 1));
+            (Geometry::new(gpu, &vertices(head), &head.triangles), gpu.target(FORMAT, size, 1, 1));
         gpu.run(|encoder| {
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(gpu::colour_attachment(&gpu::view(&texture)))],

@@ -112,7 +112,8 @@ impl Fitter {
 
     /// Once the landmarks are met, each point of bare skin belongs on the scan right above it.
     fn skin_goals(&self, points: &[Vec3], marks: &[Goal], target: &Target) -> Vec<Goal> {
-        let rough = warp(points, marks).apply(&points[index::COUNT..]);
+        // It only has to say which way the skin lies, so a few of the landmarks will do.
+        let rough = warp(points, marks.iter().step_by(4)).apply(&points[index::COUNT..]);
         let goal = |(i, rough): (usize, Vec3)| {
             let found = nearest(&target.mesh.positions, rough)?;
             let (to, normal) = (target.mesh.positions[found], target.normals[found]);

@@ -13,7 +13,10 @@ use crate::gpu::{Encoding, Gpu};
 use crate::mesh::colour::{self, luminance};
 use crate::mesh::{Grid, quantile, smoothstep};
 
-const FILES: [&str; 4] = ["control.png", "feature.png", "detail.png", "transfer.png"];
+const DETAIL_FILE: &str = "detail.png";
+const FILES: [&str; 4] = ["control.png", "feature.png", DETAIL_FILE, "transfer.png"];
+/// The head's texture could show no more.
+const LARGEST_PX: u32 = 2048;
 const SIZE: UVec2 = UVec2::new(512, 256);
 const DETAIL_SIZE: UVec2 = UVec2::splat(256);
 
@@ -50,7 +53,11 @@ impl ArtistMaps {
             let path = folder.join(file);
             let supplied = path.exists().then(|| image::open(&path)).transpose();
             let supplied = supplied.map_err(|error| MappingError::Map(path, error));
-            supplied.map(|map| gpu.upload(&map.map_or(built_in, Into::into), Encoding::Linear))
+            supplied.map(|map| match map.map_or(built_in, Into::into) {
+                // Only that one repeats, and so is drawn smaller than it is.
+                map if file == DETAIL_FILE => gpu.upload(&map, Encoding::Linear),
+                map => gpu.upload_flat(&map, LARGEST_PX, Encoding::Linear),
+            })
         });
         Ok(Self { control: control?, feature: feature?, detail: detail?, transfer: transfer? })
     }

@@ -14,6 +14,7 @@ mod maps;
 mod outskirts;
 mod project;
 mod target;
+mod thin;
 mod tones;
 mod warp;
 
@@ -159,8 +160,9 @@ impl FaceMapper {
     }
 
     /// The head's colour as one texture.
-    pub fn bake(&self, mapping: &Mapping) -> Result<RgbaImage, GpuError> {
-        self.baker.paint(&self.gpu, &mapping.blend, &mapping.on_scan())
+    pub fn bake(&self, mapping: &Mapping, is_for_screen: bool) -> Result<RgbaImage, GpuError> {
+        let size = if is_for_screen && self.gpu.is_software() { bake::COARSE } else { bake::FINE };
+        self.baker.paint(&self.gpu, &mapping.blend, &mapping.on_scan(), size)
     }
 }
 

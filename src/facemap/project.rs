@@ -1,11 +1,13 @@
 //! Renders the scan orthographically into displacement and colour maps, from the front and each side.
 
-use glam::{Mat4, UVec2, Vec3};
+use glam::{Mat4, Quat, UVec2, Vec3};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, VertexFormat};
 
 use super::target::Target;
-use crate::gpu::{self, DEPTH_FORMAT, Draw, Encoding, Geometry, Gpu, Slot, shader};
+use super::thin;
+use crate::gpu::{self, Alpha, DEPTH_FORMAT, Draw, Encoding, Geometry, Gpu, Slot, shader};
+use crate::mesh::corners;
 
 /// The front comes first. The sides are turned as far as a cheek faces.
 const YAWS_DEG: [f32; 3] = [0.0, 60.0, -60.0];
@@ -13,7 +15,7 @@ const YAWS_DEG: [f32; 3] = [0.0, 60.0, -60.0];
 const SIZE: UVec2 = UVec2::splat(1024);
 /// The middle of the maps, from the nose tip.
 const CENTRE_M: Vec3 = Vec3::new(0.0, 0.015, -0.05);
-const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba16Float, TextureFormat::Rgba8UnormSrgb];
+const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba16Float, TextureFormat::Rgba8Unorm];
 
 pub struct Projector {
     layout: wgpu::BindGroupLayout,
@@ -42,7 +44,7 @@ impl Projector {
             depth: true,
             culls: false,
             samples: 1,
-            alpha_to_coverage: false,
+            alpha: Alpha::Nothing,
         };
         Self { pipeline: draw.build(gpu), layout }
     }
@@ -50,13 +52,18 @@ impl Projector {
     pub fn project(&self, gpu: &Gpu, target: &Target, nose_tip: Vec3) -> ScanMaps {
         let Target { mesh, normals, trust, gains, .. } = target;
         let vertex = |i: usize| {
-            let (p, n, uv, gain) = (mesh.positions[i], normals[i], mesh.uvs[i], gains[i]);
+            let (p, n, uv, gain) =
+                (mesh.positions[i], normals[i], mesh.uvs[i], gains[i].powf(1.0 / 2.4));
             [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y, trust[i], gain.x, gain.y, gain.z]
         };
+        let triangles = thin::triangles(mesh, normals, gains);
+        let seen = YAWS_DEG.map(|yaw_deg| toward(&triangles, normals, yaw_deg));
         let geometry =
-            Geometry::new(gpu, &(0..trust.len()).map(vertex).collect::<Vec<_>>(), &mesh.triangles);
-        let (texture, sampler) =
-            (gpu.upload(&target.texture, Encoding::Srgb), gpu.sampler(Default::default()));
+            Geometry::new(gpu, &(0..trust.len()).map(vertex).collect::<Vec<_>>(), &seen.concat());
+        let (texture, sampler) = (
+            gpu.upload_flat(&target.texture, 3 * SIZE.x / 2, Encoding::Linear),
+            gpu.sampler(Default::default()),
+        );
         let maps = FORMATS.map(|format| gpu.target(format, SIZE, YAWS_DEG.len() as u32, 1));
         let depth = gpu::view(&gpu.target(DEPTH_FORMAT, SIZE, 1, 1));
         let map_from_figure = YAWS_DEG.map(|yaw_deg| {
@@ -65,7 +72,8 @@ impl Projector {
         });
 
         gpu.run(|encoder| {
-            for (layer, map_from_figure) in (0..).zip(&map_from_figure) {
+            let mut drawn = 0..0;
+            for ((layer, map_from_figure), seen) in (0..).zip(&map_from_figure).zip(&seen) {
                 let uniform = gpu.uniform(map_from_figure);
                 let group = gpu.bind(
                     &self.layout,
@@ -81,12 +89,27 @@ impl Projector {
                 });
                 pass.set_pipeline(&self.pipeline);
                 pass.set_bind_group(0, &group, &[]);
-                geometry.draw(&mut pass);
+                drawn = drawn.end..drawn.end + seen.len() as u32;
+                geometry.draw_some(&mut pass, drawn.clone());
             }
         });
         let [displacement, colour] = maps.each_ref().map(gpu::view);
         ScanMaps { nose_tip, map_from_figure, displacement, colour }
     }
+}
+
+/// All of them for the front. A side leaves out those that the front sees far better.
+fn toward(triangles: &[[u32; 3]], normals: &[Vec3], yaw_deg: f32) -> Vec<[u32; 3]> {
+    /// Of the front's cosine. Its say goes with the fourth power, and is then a sixteenth.
+    const LEAST_SHARE: f32 = 0.5;
+    // An edited scan may be inside out.
+    let outward = normals.iter().map(|normal| normal.z).sum::<f32>().signum();
+    let toward = Quat::from_rotation_y(yaw_deg.to_radians()) * Vec3::Z * outward;
+    let is_seen = |normal: &Vec3| normal.dot(toward) > LEAST_SHARE * normal.z.abs();
+    let seen = triangles
+        .iter()
+        .filter(|triangle| yaw_deg == 0.0 || corners(normals, **triangle).iter().any(is_seen));
+    seen.copied().collect()
 }
 
 fn one_layer(texture: &wgpu::Texture, layer: u32) -> wgpu::TextureView {

@@ -10,6 +10,9 @@ use rayon::prelude::*;
 /// a nose or a jaw, and a lid or a lip.
 const SCALES_M: [(f32, f32); 3] = [(0.2, 0.006), (0.07, 0.003), (0.022, 0.001)];
 
+/// Points are moved this many at a time.
+const LANES: usize = 32;
+
 /// A point that asks to be moved.
 pub struct Pull {
     pub from: Vec3,
@@ -45,27 +48,47 @@ impl Warp {
         let centres = || self.kernels.iter().map(|(centre, _)| *centre);
         let low = centres().fold(Vec3::MAX, Vec3::min) - SCALES_M[0].0;
         let high = centres().fold(Vec3::MIN, Vec3::max) + SCALES_M[0].0;
-        let moved = |point: &Vec3| {
-            if point.cmplt(low).any() || point.cmpgt(high).any() {
-                return *point;
+        let mut moved = points.to_vec();
+        let mut near = Vec::from_iter(
+            moved.iter_mut().filter(|point| point.clamp(low, high.max(low)) == **point),
+        );
+        near.par_chunks_mut(LANES).for_each(|batch| {
+            let mut places = [[0.0; LANES]; 3];
+            for (lane, point) in batch.iter().enumerate() {
+                [places[0][lane], places[1][lane], places[2][lane]] = point.to_array();
             }
-            let moves = self
-                .kernels
-                .iter()
-                .map(|(centre, strength)| strength * covariance(centre.distance(*point)));
-            point + moves.sum::<Vec3>()
-        };
-        points.par_iter().map(moved).collect()
+            let [x, y, z] = self.moves(&places);
+            for (lane, point) in batch.iter_mut().enumerate() {
+                **point += Vec3::new(x[lane], y[lane], z[lane]);
+            }
+        });
+        moved
+    }
+
+    /// Each axis has an array of its own, so that the compiler can use vector instructions.
+    fn moves(&self, [x, y, z]: &[[f32; LANES]; 3]) -> [[f32; LANES]; 3] {
+        let mut moves = [[0.0; LANES]; 3];
+        for (centre, strength) in &self.kernels {
+            for lane in 0..LANES {
+                let share = covariance(centre.distance(Vec3::new(x[lane], y[lane], z[lane])));
+                moves[0][lane] += strength.x * share;
+                moves[1][lane] += strength.y * share;
+                moves[2][lane] += strength.z * share;
+            }
+        }
+        moves
     }
 }
 
 /// A sum of Wendland's twice-differentiable kernels.
+#[inline(always)]
 fn covariance(distance_m: f32) -> f32 {
-    let kernel = |(reach_m, size_m): (f32, f32)| {
-        let r = (distance_m / reach_m).min(1.0);
-        size_m * size_m * (1.0 - r).powi(4) * (4.0 * r + 1.0)
-    };
-    SCALES_M.map(kernel).iter().sum()
+    let mut sum = 0.0;
+    for (reach_m, size_m) in SCALES_M {
+        let left = (1.0 - distance_m * reach_m.recip()).max(0.0);
+        sum += size_m * size_m * left.powi(4) * (5.0 - 4.0 * left);
+    }
+    sum
 }
 
 #[cfg(test)]

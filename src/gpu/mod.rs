@@ -9,7 +9,9 @@ use parking_lot::ReentrantMutex;
 use wgpu::util::DeviceExt;
 
 pub use self::bindings::Slot;
-pub use self::pipeline::{DEPTH_FORMAT, Draw, Geometry, colour_attachment, depth_attachment};
+pub use self::pipeline::{
+    Alpha, DEPTH_FORMAT, Draw, Geometry, colour_attachment, depth_attachment,
+};
 pub use self::textures::{Encoding, view};
 
 /// Compiles the named files of `shaders/` as one module.

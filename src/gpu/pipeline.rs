@@ -25,8 +25,17 @@ pub struct Draw<'a> {
     /// Leaves out the triangles that face away.
     pub culls: bool,
     pub samples: u32,
-    /// A fragment covers as many of its samples as its alpha says, which needs no sorting.
-    pub alpha_to_coverage: bool,
+    pub alpha: Alpha,
+}
+
+/// What a fragment's alpha does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Alpha {
+    Nothing,
+    /// It covers that share of its samples, which needs no sorting.
+    Coverage,
+    /// It is laid over what is there. Its colour has been multiplied by it.
+    Over,
 }
 
 impl Draw<'_> {
@@ -42,7 +51,11 @@ impl Draw<'_> {
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &attributes,
         })];
-        let targets: Vec<_> = self.targets.iter().map(|&format| Some(format.into())).collect();
+        let blend =
+            (self.alpha == Alpha::Over).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let target =
+            |&format: &TextureFormat| Some(wgpu::ColorTargetState { blend, ..format.into() });
+        let targets: Vec<_> = self.targets.iter().map(target).collect();
         let options =
             wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -74,7 +87,7 @@ impl Draw<'_> {
             multisample: wgpu::MultisampleState {
                 count: self.samples,
                 mask: !0,
-                alpha_to_coverage_enabled: self.alpha_to_coverage,
+                alpha_to_coverage_enabled: self.alpha == Alpha::Coverage,
             },
             multiview_mask: None,
             cache: None,

@@ -6,6 +6,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::{Gpu, GpuError};
+use crate::mesh::bilinear::Square;
 use crate::mesh::{Grid, colour};
 
 /// What a picture's bytes mean.
@@ -42,6 +43,23 @@ impl Gpu {
         let levels: Vec<&RgbaImage> =
             std::iter::once(picture).chain(&smaller).filter(fits).collect();
 
+        self.upload_levels(&levels, encoding)
+    }
+
+    /// A picture with no mipmaps, which is quicker to sample. It is halved until it fits in `side`.
+    pub fn upload_flat(
+        &self,
+        picture: &RgbaImage,
+        side: u32,
+        encoding: Encoding,
+    ) -> wgpu::TextureView {
+        match picture.width().max(picture.height()) > side {
+            true => self.upload_flat(&halved(picture, encoding), side, encoding),
+            false => self.upload_levels(&[picture], encoding),
+        }
+    }
+
+    fn upload_levels(&self, levels: &[&RgbaImage], encoding: Encoding) -> wgpu::TextureView {
         let format = match encoding {
             Encoding::Srgb => TextureFormat::Rgba8UnormSrgb,
             Encoding::Linear => TextureFormat::Rgba8Unorm,
@@ -120,23 +138,20 @@ fn describe(
 
 /// The next mipmap. Colours are mixed as light, and by their alpha, so that a cut-out has no fringe.
 fn halved(picture: &RgbaImage, encoding: Encoding) -> RgbaImage {
-    let size = UVec2::from(picture.dimensions());
+    let (size, pixels) = (UVec2::from(picture.dimensions()), picture.as_chunks::<4>().0);
     colour::picture(&Grid::par_from_fn((size / 2).max(UVec2::ONE), |at| {
-        let texels = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| {
-            let from = (2 * at.as_uvec2() + step).min(size - 1);
-            picture.get_pixel(from.x, from.y).0
-        });
+        let texels = Square::around(2.0 * at.as_vec2() + 0.5, size).values(|pixel| pixels[pixel]);
         let mean = |channel: usize| {
             ((texels.iter().map(|t| u32::from(t[channel])).sum::<u32>() + 2) / 4) as u8
         };
         if encoding == Encoding::Linear {
-            return [0, 1, 2, 3].map(mean);
+            return [mean(0), mean(1), mean(2), mean(3)];
         }
         let weighted = |&[r, g, b, a]: &[u8; 4]| {
             colour::linear_from_srgb([r, g, b]).extend(1.0) * (f32::from(a) + 0.01)
         };
         let sum: Vec4 = texels.iter().map(weighted).sum();
-        let [r, g, b] = colour::srgb_from_linear(sum.truncate() / sum.w);
+        let [r, g, b] = colour::srgb_from_linear((sum / sum.w).truncate());
         [r, g, b, mean(3)]
     }))
 }

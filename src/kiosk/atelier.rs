@@ -2,25 +2,24 @@
 
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::{Timestamp, ZonedDateTime};
 
+use super::darkroom;
 use super::desk::{Desk, Request};
 use super::flow::{Event, Order};
+use super::maker::{Maker, first_look, host_look};
 use super::news::{News, Post, Taken, Worker, with_causes};
-use crate::avatar::{AvatarError, Blending, Look, Studio};
+use crate::avatar::{AvatarError, Blending, Look};
 use crate::export;
 use crate::facemap::Fit;
 use crate::gpu::Gpu;
 use crate::pack::Pack;
 use crate::stage::{Actor, Stage};
-use crate::visits::{Counts, Handout, RECORDING_FILE, Settings, Visit, VisitError};
+use crate::visits::{Counts, RECORDING_FILE, Settings, Visit, VisitError};
 
-/// What a visitor sees until they choose a show.
-pub const PROGRAMME: &str = "greeting,entrance,finale,idle";
 /// How often expired visits are looked for, and a booth that could not open tries again.
 const ROUNDS: Duration = Duration::from_secs(10);
 
@@ -35,14 +34,11 @@ pub enum Job {
 }
 
 struct Atelier<'a> {
-    gpu: &'a Gpu,
     post: &'a Post,
     desk: Desk,
-    studio: Arc<Studio>,
+    maker: Maker,
     stage: Stage,
-    host: Fit,
     sitter: Option<Sitter>,
-    /// Makes the take-home files, which take too long for the next visitor to wait.
     darkroom: Worker<String>,
 }
 
@@ -51,11 +47,6 @@ struct Sitter {
     taken: Box<Taken>,
     fit: Fit,
     actor: Actor,
-}
-
-pub fn host_look() -> Look {
-    let [hair, hair_colour, outfit, show] = ["bob", "brown", "shirt", PROGRAMME].map(String::from);
-    Look { hair, hair_colour, outfit, show, ..Look::default() }
 }
 
 pub fn run(
@@ -75,9 +66,13 @@ pub fn run(
             return;
         }
     };
+    let mut next_rounds = Instant::now();
     loop {
-        atelier.desk.make_rounds();
-        let first = match jobs.recv_timeout(ROUNDS) {
+        if Instant::now() >= next_rounds {
+            atelier.desk.make_rounds();
+            next_rounds = Instant::now() + ROUNDS;
+        }
+        let first = match jobs.recv_timeout(next_rounds.saturating_duration_since(Instant::now())) {
             Ok(job) => job,
             Err(RecvTimeoutError::Timeout) => continue,
             Err(RecvTimeoutError::Disconnected) => return,
@@ -95,65 +90,42 @@ pub fn run(
 
 impl<'a> Atelier<'a> {
     fn open(
-        gpu: &'a Gpu,
+        gpu: &Gpu,
         pack: &Pack,
         data: &Path,
         settings: &Settings,
         post: &'a Post,
     ) -> Result<Self, VisitError> {
-        let (desk, studio) =
-            (Desk::open(data, settings.clone())?, Arc::new(Studio::open(gpu, pack, data)?));
-        post.send(News::Repertoire([studio.repertoire.shows(), studio.repertoire.styles()]));
-        let host = studio.fit_host()?;
-        post.send(News::Host(Actor::new(gpu, studio.build_host(&host, &host_look())?.into())));
-
-        let (visits, shared, own) = (desk.visits.clone(), studio.clone(), gpu.clone());
-        let darkroom = Worker::spawn(move |codes: Receiver<String>| {
-            for code in codes {
-                // A software device draws one thing at a time, so the screen would wait for each frame.
-                let apart = own.is_software().then(Gpu::headless).and_then(Result::ok);
-                let stage = &mut Stage::new(apart.as_ref().unwrap_or(&own));
-                let made = Handout { visits: &visits, studio: &shared, stage }.prepare_page(&code);
-                if let (Err(error), Ok(_)) = (made, visits.find(&code)) {
-                    tracing::warn!(
-                        "the take-home files of {code} are missing: {}",
-                        with_causes(error)
-                    );
-                }
-            }
-        });
+        let (desk, maker) = (Desk::open(data, settings.clone())?, Maker::open(gpu, pack, data)?);
+        let repertoire = &maker.studio.repertoire;
+        post.send(News::Repertoire([repertoire.shows(), repertoire.styles()]));
+        post.send(News::Host(maker.host(&host_look())?));
+        maker.warm_up()?;
+        let darkroom = darkroom::open(gpu.clone(), desk.visits.clone(), maker.studio.clone());
         // Those that the last run did not get to.
         desk.visits
             .list(Timestamp::now())?
             .into_iter()
             .filter(|visit| desk.visits.awaits_page(visit))
             .for_each(|visit| darkroom.ask(visit.code));
-        Ok(Self { gpu, post, desk, studio, stage: Stage::new(gpu), host, sitter: None, darkroom })
+        Ok(Self { post, desk, maker, stage: Stage::new(gpu), sitter: None, darkroom })
     }
 
     fn work(&mut self, job: Job) -> Result<(), VisitError> {
         match job {
             Job::Build(take, taken) => {
-                let fit = self.studio.fit(&taken.scan).map_err(AvatarError::from)?;
-                let look = Look {
-                    show: PROGRAMME.into(),
-                    seed: fastrand::u32(..).into(),
-                    ..Look::default()
-                };
-                let actor =
-                    Actor::new(self.gpu, self.studio.build(&fit, &look, Blending::Baked)?.into());
+                let fit = self.maker.studio.fit(&taken.scan).map_err(AvatarError::from)?;
+                let look = Look { seed: fastrand::u32(..).into(), ..first_look() };
+                let actor = self.maker.visitor(&fit, &look, Blending::Baked, None)?;
                 self.post.send(News::Avatar(take, actor.clone()));
                 self.sitter = Some(Sitter { take, taken, fit, actor });
             }
             Job::Restyle(look, blending) => match &mut self.sitter {
                 Some(Sitter { take, fit, actor, .. }) => {
-                    *actor = Actor::new(self.gpu, self.studio.build(fit, &look, blending)?.into());
+                    *actor = self.maker.visitor(fit, &look, blending, Some(actor))?;
                     self.post.send(News::Avatar(*take, actor.clone()));
                 }
-                None => {
-                    let host = self.studio.build_host(&self.host, &look)?;
-                    self.post.send(News::Host(Actor::new(self.gpu, host.into())))
-                }
+                None => self.post.send(News::Host(self.maker.host(&look)?)),
             },
             Job::Forget => {
                 self.sitter = None;
@@ -179,7 +151,7 @@ impl<'a> Atelier<'a> {
                 self.post.send(News::Event(None, Event::Erased));
             }
             Job::Desk(request) => {
-                self.desk.serve(request, &self.studio, &mut self.stage, |reply| {
+                self.desk.serve(request, &self.maker.studio, &mut self.stage, |reply| {
                     self.post.send(News::Desk(reply))
                 });
                 self.stage.clear();
@@ -192,10 +164,7 @@ impl<'a> Atelier<'a> {
         let Sitter { taken, fit, actor, .. } =
             self.sitter.as_mut().ok_or(io::Error::other("there is no avatar"))?;
         if actor.avatar.live.is_some() {
-            *actor = Actor::new(
-                self.gpu,
-                self.studio.build(fit, &actor.avatar.look, Blending::Baked)?.into(),
-            );
+            *actor = self.maker.visitor(fit, &actor.avatar.look, Blending::Baked, None)?;
         }
         self.stage.admit(actor);
         let visit = self.desk.visits.keep(terms, Timestamp::now(), |folder| {

@@ -88,7 +88,9 @@ fn serve(
 ) -> Result<(), Fault> {
     let mut eye = Eye::new(feed, landmarker, post, first)?;
     loop {
-        let is_idle = eye.frames.is_none() || (eye.held.is_some() && eye.duty.watch != Watch::Scan);
+        let is_idle = eye.frames.is_none()
+            || eye.duty.watch == Watch::Rest
+            || (eye.held.is_some() && eye.duty.watch != Watch::Scan);
         match if is_idle {
             duties.recv().map_err(|_| TryRecvError::Disconnected)
         } else {
@@ -167,7 +169,7 @@ impl<'a> Eye<'a> {
                 self.tell(Event::Seen(face.is_some()));
                 self.expose(MIDDLE);
             }
-            Watch::Presence | Watch::Nothing => {}
+            Watch::Presence | Watch::Rest | Watch::Nothing => {}
         }
         Ok(())
     }
@@ -213,7 +215,7 @@ impl<'a> Eye<'a> {
 
     fn finish_scan(&mut self) {
         let Some(Scan { scanner, recorder, .. }) = self.scan.take() else { return };
-        self.duty.watch = Watch::Presence;
+        self.duty.watch = Watch::Rest;
         self.tell(Event::ScanEnded);
         match scanner.finish().scan {
             Ok(scan) => {

@@ -2,12 +2,13 @@
 
 use std::f32::consts::TAU;
 
-use egui::{
-    Color32, ColorImage, Context, Painter, Pos2, Rect, Shape, Stroke, TextureHandle, Ui, Vec2, vec2,
-};
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
+use image::RgbaImage;
 
+use super::easel::Easel;
 use super::theme;
 use crate::capture::Frame;
+use crate::gpu::Encoding;
 
 const BADGE: f32 = 48.0;
 /// Where on the rim a sign goes that has no direction.
@@ -27,7 +28,7 @@ pub enum Sign {
 
 /// The middle square of a frame, mirrored.
 pub struct Preview {
-    picture: ColorImage,
+    picture: RgbaImage,
     /// Scanned skin: its place in the square, from 0 to 1, and how well it is measured.
     covered: Vec<(Vec2, f32)>,
 }
@@ -37,55 +38,52 @@ impl Preview {
         let size = frame.calibration.colour.size;
         let side = size.min_element();
         let corner = (size - side) / 2;
-        let mirrored =
-            (0..side).flat_map(|y| (0..side).rev().map(move |x| (corner.x + x, corner.y + y)));
-        let pixels = mirrored
-            .map(|(x, y)| frame.colour[(x, y)].0)
-            .map(|[r, g, b]| Color32::from_rgb(r, g, b));
+        let mut picture = RgbaImage::new(side, side);
+        let rows = frame.colour.as_chunks().0.chunks(size.x as usize).skip(corner.y as usize);
+        for (to, from) in picture.as_chunks_mut().0.chunks_mut(side as usize).zip(rows) {
+            to.iter_mut()
+                .rev()
+                .zip(&from[corner.x as usize..])
+                .for_each(|(to, &[r, g, b])| *to = [r, g, b, u8::MAX]);
+        }
         let covered = covered.iter().map(|&(pixel, measured)| {
             let place = (pixel + 0.5 - corner.as_vec2()) / side as f32;
             (vec2(1.0 - place.x, place.y), measured)
         });
-        Self {
-            picture: ColorImage::new([side as usize; 2], pixels.collect()),
-            covered: covered.collect(),
-        }
+        Self { picture, covered: covered.collect() }
     }
 }
 
-#[derive(Default)]
 pub struct Mirror {
-    texture: Option<TextureHandle>,
+    easel: Easel,
+    picture: Option<wgpu::TextureView>,
     covered: Vec<(Vec2, f32)>,
 }
 
 impl Mirror {
-    pub fn set(&mut self, context: &Context, Preview { picture, covered }: Preview) {
-        match &mut self.texture {
-            Some(texture) => texture.set(picture, Default::default()),
-            None => {
-                self.texture = Some(context.load_texture("mirror", picture, Default::default()))
-            }
-        }
+    pub fn new(easel: Easel) -> Self {
+        Self { easel, picture: None, covered: Vec::new() }
+    }
+
+    pub fn set(&mut self, Preview { picture, covered }: Preview) {
+        /// Every device takes this.
+        const LARGEST_PX: u32 = 2048;
+        self.picture = Some(self.easel.gpu.upload_flat(&picture, LARGEST_PX, Encoding::Linear));
         self.covered = covered;
+    }
+
+    pub fn clear(&mut self) {
+        (self.picture, self.covered) = Default::default();
     }
 
     /// Draws it in `square`, inside a ring that is `done` of the way round.
     pub fn show(&self, ui: &Ui, square: Rect, done: f32, sign: Sign) {
         const RING: f32 = 10.0;
-        const CORNERS: u32 = 120;
         let (painter, centre, radius) = (ui.painter(), square.center(), square.width() / 2.0);
-        painter.circle_filled(centre, radius, theme::RAISED);
-        if let Some(texture) = &self.texture {
-            // A rounded rectangle's corners end at 255 points.
-            let mut disc = egui::Mesh::with_texture(texture.id());
-            for corner in 0..CORNERS {
-                let place = 0.5 * (Vec2::ONE + Vec2::angled(TAU * corner as f32 / CORNERS as f32));
-                let (pos, uv) = (square.lerp_inside(place), place.to_pos2());
-                disc.vertices.push(egui::epaint::Vertex { pos, uv, color: Color32::WHITE });
-                disc.add_triangle(0, corner, (corner + 1) % CORNERS);
-            }
-            painter.add(disc);
+        match &self.picture {
+            // The ring hides its jagged edge.
+            Some(picture) => self.easel.paint(painter, square.expand(2.0), picture),
+            None => _ = painter.circle_filled(centre, radius, theme::RAISED),
         }
         let mut dots = egui::Mesh::default();
         for (place, measured) in &self.covered {
@@ -163,7 +161,7 @@ mod tests {
             demo::for_tests(&Default::default(), [demo::Moment::IN_PLACE]).next().unwrap().unwrap();
         frame.colour.put_pixel(100, 7, image::Rgb([255, 0, 255]));
         let preview = Preview::of(&frame, &[(glam::vec2(100.0, 7.0), 1.0)]);
-        assert_eq!(preview.picture[(459, 7)], Color32::MAGENTA);
+        assert_eq!(preview.picture[(459, 7)].0, [255, 0, 255, 255]);
         assert_eq!((preview.covered[0].0 * 480.0).floor(), vec2(459.0, 7.0));
     }
 }

@@ -1,10 +1,14 @@
 //! The booth: a visit's state machine, the threads that do its work, and its screens.
 
 mod atelier;
+mod brush;
 mod cards;
+mod darkroom;
 mod desk;
+mod easel;
 mod eye;
 mod flow;
+mod maker;
 mod mirror;
 mod news;
 mod operator;
@@ -21,18 +25,15 @@ mod theme;
 pub mod window;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use eframe::egui_wgpu::Renderer;
-use egui::mutex::RwLock;
-
 use self::atelier::Job;
-pub use self::atelier::host_look;
 use self::desk::Reply;
+use self::easel::{Easel, Outline};
 use self::eye::Duty;
 use self::flow::{Event, Flow, Step, Watch};
+pub use self::maker::{Maker, first_look, host_look};
 use self::mirror::Mirror;
 use self::news::{News, Post, Worker};
 use self::operator::Operator;
@@ -49,7 +50,7 @@ use crate::visits::Settings;
 use crate::words::Language;
 
 /// Time-outs are noticed this often, when nothing else wakes the screen.
-const TICK: Duration = Duration::from_millis(100);
+const TICK: Duration = Duration::from_millis(250);
 
 pub struct Setup {
     pub feed: Feed,
@@ -84,11 +85,11 @@ pub struct Kiosk {
 }
 
 impl Kiosk {
-    /// `renderer` is the one that draws `context`, on `gpu`.
+    /// `context` is drawn on `gpu`, in `format`.
     pub fn new(
         context: &egui::Context,
-        gpu: Gpu,
-        renderer: Arc<RwLock<Renderer>>,
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
         setup: Setup,
     ) -> Self {
         theme::apply(context);
@@ -107,8 +108,8 @@ impl Kiosk {
             caption,
             link: None,
             trouble: None,
-            mirror: Mirror::default(),
-            showcase: Showcase::new(gpu, renderer),
+            mirror: Mirror::new(Easel::new(gpu, format, Outline::Round)),
+            showcase: Showcase::new(Easel::new(gpu, format, Outline::Whole)),
             panel: Panel::default(),
             operator: None,
             switch: Switch::default(),
@@ -133,13 +134,12 @@ impl Kiosk {
         while let Ok(news) = self.news.try_recv() {
             self.hear(news);
         }
-        self.follow(&before, ui.ctx());
+        self.follow(&before);
 
         let (before, wish) = (self.flow.step.clone(), self.panel.wish());
         let pressed = screens::show(ui, self);
         if self.panel.wish() != wish {
-            let (look, blending) = self.panel.wish();
-            self.atelier.ask(Job::Restyle(look, blending));
+            self.ask_for_look();
         }
         self.operator
             .iter_mut()
@@ -149,8 +149,18 @@ impl Kiosk {
             self.flow.press(action);
             ui.ctx().request_repaint();
         }
-        self.follow(&before, ui.ctx());
-        ui.ctx().request_repaint_after(TICK);
+        self.follow(&before);
+        // A frame that shows nothing new would only keep an avatar waiting.
+        ui.ctx().request_repaint_after(if self.flow.step == Step::Building {
+            4 * TICK
+        } else {
+            TICK
+        });
+    }
+
+    fn ask_for_look(&self) {
+        let (look, blending) = self.panel.wish();
+        self.atelier.ask(Job::Restyle(look, blending));
     }
 
     fn hear(&mut self, news: News) {
@@ -188,7 +198,7 @@ impl Kiosk {
     }
 
     /// Brings everything into line with the step.
-    fn follow(&mut self, before: &Step, context: &egui::Context) {
+    fn follow(&mut self, before: &Step) {
         let step = &self.flow.step;
         for order in std::mem::take(&mut self.flow.orders) {
             let mut terms = self.settings.clone();
@@ -202,10 +212,8 @@ impl Kiosk {
             self.duty = duty;
         }
         match (step.watch(), self.post.take_preview()) {
-            (Watch::Nothing | Watch::Presence, _) => self.mirror = Mirror::default(),
-            (_, Some((take, preview))) if take == self.flow.take => {
-                self.mirror.set(context, preview)
-            }
+            (Watch::Nothing | Watch::Rest | Watch::Presence, _) => self.mirror.clear(),
+            (_, Some((take, preview))) if take == self.flow.take => self.mirror.set(preview),
             _ => {}
         }
         if !step.holds_a_face() && (before.holds_a_face() || self.showcase.has_visitor()) {
@@ -232,6 +240,10 @@ impl Kiosk {
 }
 
 impl eframe::App for Kiosk {
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        theme::BACKGROUND.to_normalized_gamma_f32()
+    }
+
     fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
         self.pulse.beat();
     }

@@ -2,9 +2,12 @@
 
 use std::error::Error;
 use std::fs::File;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::desk::Reply;
 use super::flow::Event;
@@ -48,7 +51,7 @@ impl Post {
     /// Once the screen has closed, nobody needs to know.
     pub fn send(&self, news: News) {
         drop(self.news.send(news));
-        self.screen.request_repaint();
+        wake(&self.screen);
     }
 
     pub fn fail(&self, error: impl Error) {
@@ -58,12 +61,12 @@ impl Post {
     }
 
     pub fn show(&self, take: u64, preview: Preview) {
-        *self.preview.lock().unwrap_or_else(PoisonError::into_inner) = Some((take, preview));
-        self.screen.request_repaint();
+        *self.preview.lock() = Some((take, preview));
+        wake(&self.screen);
     }
 
     pub fn take_preview(&self) -> Option<(u64, Preview)> {
-        self.preview.lock().unwrap_or_else(PoisonError::into_inner).take()
+        self.preview.lock().take()
     }
 }
 
@@ -94,6 +97,11 @@ impl<Job> Drop for Worker<Job> {
         self.jobs = None;
         drop(self.thread.take().map(JoinHandle::join));
     }
+}
+
+/// Asks for one frame. With no delay at all, egui would draw two.
+pub fn wake(screen: &egui::Context) {
+    screen.request_repaint_after(Duration::from_micros(1));
 }
 
 pub fn with_causes(error: impl Error) -> String {

@@ -17,7 +17,6 @@ const WORDS: f32 = 560.0;
 pub fn show(ui: &mut Ui, kiosk: &mut Kiosk) -> Option<Action> {
     theme::fit_to_window(ui.ctx());
     let screen = ui.max_rect();
-    ui.painter().rect_filled(screen, 0.0, theme::BACKGROUND);
     let (picture, words) = match screen.aspect_ratio() > 1.0 {
         true => screen.split_left_right_at_x(screen.max.x - WORDS),
         false => screen.split_top_bottom_at_y(screen.max.y - WORDS - 80.0),
@@ -105,9 +104,7 @@ fn draw_words(ui: &mut Ui, kiosk: &mut Kiosk, card: &Card, mut area: Rect) {
         match (step, &kiosk.link) {
             (Step::Attract, _) => languages(ui, &mut kiosk.language),
             (Step::Showing(_), _) => kiosk.panel.show(ui, kiosk.language, &mut kiosk.showcase),
-            (Step::Building | Step::Saving, _) => {
-                drop(ui.add(egui::Spinner::new().size(90.0).color(theme::GO)))
-            }
+            (Step::Saving, _) => drop(ui.add(egui::Spinner::new().size(90.0).color(theme::GO))),
             (Step::Kept(_), Some(link)) => qr_code(ui, link),
             _ => {}
         }

@@ -1,18 +1,16 @@
 //! The stage on screen: the host, or the visitor's character, performing.
 
 use std::f32::consts::PI;
-use std::sync::Arc;
 
-use eframe::egui_wgpu::Renderer;
-use egui::mutex::RwLock;
-use egui::{Align, Color32, Layout, Pos2, Rect, Sense, TextureId, Ui, UiBuilder};
+use egui::{Align, Layout, Rect, Sense, Ui, UiBuilder};
 use glam::{Vec2, Vec3};
 
-use super::theme;
-use crate::avatar::Performance;
-use crate::gpu::{self, Gpu};
+use super::easel::Easel;
+use super::{news, theme};
+use crate::avatar::{Look, Performance};
+use crate::gpu;
 use crate::mesh::smoothstep;
-use crate::stage::{Actor, Pace, Quality, Shot, Stage};
+use crate::stage::{Actor, Pace, Shot, Stage};
 use crate::sway::Sway;
 use crate::words::Language;
 
@@ -30,21 +28,16 @@ const GUST_S: f32 = 5.0;
 /// The share of the way to the wanted turn that is made in a second, as an exponent.
 const TURNING: f32 = 7.0;
 const TURN_RAD_POINT: f32 = 0.01;
-const WHOLE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
 
 pub struct Showcase {
-    gpu: Gpu,
-    renderer: Arc<RwLock<Renderer>>,
+    easel: Easel,
     stage: Stage,
-    pace: Pace,
-    /// The number of the last pass of the screen that drew it.
-    drawn: u64,
-    /// Where its picture is held still.
-    held: Option<Rect>,
+    /// For the face and for the whole body, which fills far fewer pixels.
+    paces: [Pace; 2],
+    /// The pass of the screen after the last that drew it. If it misses that one, the show has paused.
+    next_pass: Option<u64>,
     host: Option<Actor>,
     playing: Option<Playing>,
-    /// The stage's picture, and the host's last.
-    textures: [Option<TextureId>; 2],
 }
 
 struct Playing {
@@ -90,6 +83,11 @@ impl Playing {
         self.chosen.unwrap_or(self.time_s > CLOSE_UP_S)
     }
 
+    /// 0 while the face is large, and else 1.
+    fn view(&self) -> usize {
+        usize::from(self.zoom > 0.6)
+    }
+
     fn advance(&mut self, elapsed_s: f32) {
         self.time_s += f64::from(elapsed_s);
         self.zoom = (self.zoom + if self.shows_body() { elapsed_s } else { -elapsed_s } / ZOOM_S)
@@ -104,17 +102,14 @@ impl Playing {
 }
 
 impl Showcase {
-    pub fn new(gpu: Gpu, renderer: Arc<RwLock<Renderer>>) -> Self {
+    pub fn new(easel: Easel) -> Self {
         Self {
-            stage: Stage::new(&gpu),
-            pace: Pace::new(gpu.is_software()),
-            drawn: 0,
-            held: None,
-            gpu,
-            renderer,
+            stage: Stage::new(&easel.gpu),
+            paces: [easel.gpu.is_software(); 2].map(Pace::new),
+            easel,
+            next_pass: None,
             host: None,
             playing: None,
-            textures: [None; 2],
         }
     }
 
@@ -139,6 +134,11 @@ impl Showcase {
         }
     }
 
+    /// Of whoever is on show.
+    pub fn look(&self) -> Option<&Look> {
+        self.playing.as_ref().map(|playing| &playing.actor.avatar.look)
+    }
+
     pub fn has_visitor(&self) -> bool {
         self.playing.as_ref().is_some_and(|playing| playing.is_visitor)
     }
@@ -147,8 +147,6 @@ impl Showcase {
     pub fn dismiss(&mut self) {
         self.playing = self.host.clone().map(|host| Playing::new(host, false));
         self.stage.clear();
-        let textures = self.textures.iter_mut().filter_map(Option::take);
-        textures.for_each(|texture| self.renderer.write().free_texture(&texture));
     }
 
     pub fn choose_view(&mut self, body: bool) {
@@ -164,28 +162,31 @@ impl Showcase {
 
     /// A still of the face, which leaves the cores to the making of an avatar.
     pub fn hold(&mut self, ui: &Ui, area: Rect) {
-        match self.textures[0].filter(|_| self.held == Some(area)) {
-            Some(texture) => _ = ui.painter().image(texture, area, WHOLE, Color32::WHITE),
-            None => {
-                self.playing.iter_mut().for_each(|playing| playing.zoom = 0.0);
-                self.draw(ui, area, self.pace.best());
-                self.held = Some(area);
+        match (self.stage.picture(), &mut self.playing) {
+            (Some(picture), Some(Playing { zoom: 0.0, .. })) => {
+                self.easel.paint(ui.painter(), area, &gpu::view(picture))
+            }
+            (_, playing) => {
+                playing.iter_mut().for_each(|playing| playing.zoom = 0.0);
+                self.draw(ui, area);
             }
         }
     }
 
     pub fn show(&mut self, ui: &Ui, area: Rect) {
-        let (frame_s, pass) = (ui.input(|input| input.stable_dt), ui.ctx().cumulative_pass_nr());
-        if std::mem::replace(&mut self.drawn, pass) + 1 == pass {
-            self.pace.note(frame_s);
+        let Some(playing) = &mut self.playing else { return };
+        let pass = ui.ctx().cumulative_pass_nr();
+        if self.next_pass.replace(pass + 1) == Some(pass) {
+            // egui's `stable_dt` is only a guess after `news::wake`.
+            let frame_s = ui.input(|input| input.unstable_dt);
+            self.paces[playing.view()].note(frame_s);
+            playing.advance(frame_s.min(LONGEST_FRAME_S));
         }
-        self.playing.iter_mut().for_each(|playing| playing.advance(frame_s.min(LONGEST_FRAME_S)));
-        self.draw(ui, area, self.pace.quality());
-        self.held = None;
-        ui.ctx().request_repaint();
+        self.draw(ui, area);
+        news::wake(ui.ctx());
     }
 
-    fn draw(&mut self, ui: &Ui, area: Rect, quality: Quality) {
+    fn draw(&mut self, ui: &Ui, area: Rect) {
         let Some(playing) = &mut self.playing else { return };
         self.stage.admit(&playing.actor);
         let size = Vec2::new(area.width(), area.height()) * ui.pixels_per_point();
@@ -198,31 +199,17 @@ impl Showcase {
 
         let wipe = smoothstep(0.0, REVEAL_S, playing.time_s as f32);
         playing.wiped.take_if(|_| wipe >= 1.0);
-        let pictures = [
-            Some((self.stage.draw(&playing.performance, shot, size, quality), 0.0)),
-            playing.wiped.as_ref().map(|host| (host, wipe)),
-        ];
-        for (texture, (picture, from)) in
-            self.textures.iter_mut().zip(pictures.into_iter().flatten())
-        {
-            let (mut renderer, device, view, filter) = (
-                self.renderer.write(),
-                &self.gpu.device,
-                gpu::view(picture),
-                wgpu::FilterMode::Linear,
-            );
-            let texture = *texture
-                .get_or_insert_with(|| renderer.register_native_texture(device, &view, filter));
-            renderer.update_egui_texture_from_wgpu_texture(device, &view, filter, texture);
-            let (part, shown) =
-                (WHOLE.with_min_y(from), area.with_min_y(area.min.y + from * area.height()));
-            ui.painter().image(texture, shown, part, Color32::WHITE);
-            for (width, strength) in
-                [(22.0, 0.15), (10.0, 0.35), (3.0, 1.0)].into_iter().filter(|_| from > 0.0)
-            {
+        let edge = area.min.y + playing.wiped.as_ref().map_or(1.0, |_| wipe) * area.height();
+        let (shown, left) = area.split_top_bottom_at_y(edge);
+        let quality = self.paces[playing.view()].quality();
+        let picture = self.stage.draw(&playing.performance, shot, size, quality);
+        self.easel.paint(&ui.painter_at(shown), area, &gpu::view(picture));
+        if let Some(host) = &playing.wiped {
+            self.easel.paint(&ui.painter_at(left), area, &gpu::view(host));
+            for (width, strength) in [(22.0, 0.15), (10.0, 0.35), (3.0, 1.0)] {
                 ui.painter().hline(
                     area.x_range(),
-                    shown.min.y,
+                    edge,
                     (width, theme::GO.gamma_multiply(strength)),
                 );
             }
@@ -252,5 +239,28 @@ impl Showcase {
                 playing.gust_s = GUST_S;
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kiosk::easel::Outline;
+    use crate::kiosk::{Maker, host_look};
+
+    #[test]
+    fn slow_frames_lower_the_quality_but_do_not_slow_the_show() {
+        let (gpu, data) = (gpu::for_tests(), tempfile::tempdir().unwrap());
+        let maker = Maker::open(gpu, &crate::pack::for_tests(), data.path()).unwrap();
+        let mut showcase =
+            Showcase::new(Easel::new(gpu, wgpu::TextureFormat::Rgba8Unorm, Outline::Whole));
+        showcase.engage(maker.host(&host_look()).unwrap());
+        let (screen, area) = (egui::Context::default(), Rect::ZERO.expand(16.0));
+        for frame in 0..=20 {
+            let input = egui::RawInput { time: Some(0.1 * f64::from(frame)), ..Default::default() };
+            screen.run_ui(input, |ui| showcase.show(ui, area)).drop_without_applying_deltas();
+        }
+        assert!((showcase.playing.unwrap().time_s - 2.0).abs() < 1e-3);
+        assert!(showcase.paces[1].quality().scale < 1.0);
     }
 }

@@ -2,11 +2,8 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use eframe::egui_wgpu::Renderer;
-use egui::mutex::RwLock;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -102,11 +99,9 @@ impl Soak {
         let feed = Feed::Live(stand_in.camera(Film::of(visitor)?));
         let setup =
             Setup { feed, caption: None, pack, data: data.into(), settings: Settings::default() };
-        let renderer =
-            Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
         Ok(Self {
             visits: Visits::open(data)?,
-            kiosk: Kiosk::new(&context, gpu.clone(), Arc::new(RwLock::new(renderer)), setup),
+            kiosk: Kiosk::new(&context, gpu, wgpu::TextureFormat::Rgba8Unorm, setup),
             context,
             gpu: gpu.clone(),
             stand_in,
@@ -159,7 +154,8 @@ impl Soak {
     fn turn(&mut self) -> Result<(), SoakError> {
         self.until(Scene::Turning(0), |step| *step == Step::Showing(None))?;
         self.kiosk.panel.next_look();
-        self.frame()
+        self.kiosk.ask_for_look();
+        self.run(0.0, |kiosk| kiosk.showcase.look() == Some(&kiosk.panel.look))
     }
 
     fn keep(&mut self) -> Result<(), SoakError> {
@@ -203,7 +199,7 @@ impl Soak {
         self.run(0.0, |kiosk| kiosk.flow.allows(action))?;
         let before = self.kiosk.flow.step.clone();
         self.kiosk.flow.press(action);
-        self.kiosk.follow(&before, &self.context);
+        self.kiosk.follow(&before);
         Ok(())
     }
 
@@ -231,6 +227,8 @@ impl Soak {
             Some(egui::Rect::from_min_size(egui::Pos2::ZERO, SCREEN / self.context.zoom_factor()));
         let input = egui::RawInput { time: Some(self.now_s), screen_rect, ..Default::default() };
         self.context.run_ui(input, |ui| self.kiosk.show(ui)).drop_without_applying_deltas();
+        // Nothing paints this screen, and pictures are only uploaded with some commands.
+        self.gpu.run(|_| {});
         Ok(self.gpu.finish()?)
     }
 }

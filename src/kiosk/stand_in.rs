@@ -1,7 +1,9 @@
 //! A camera, and the demo visitor in front of it, who do as they are told.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use crate::capture::camera::{Camera, Trouble};
 use crate::capture::{CaptureError, Frame};
@@ -43,17 +45,17 @@ impl Default for StandIn {
 
 impl StandIn {
     pub fn play(&self, scene: Scene) {
-        *self.scene() = scene;
+        *self.0.lock() = scene;
     }
 
     pub fn camera(&self, Film(frames): Film) -> Camera {
         let frame = Duration::from_secs(1) / demo::FRAMES_PER_SECOND;
         let (own, mut time_s) = (self.clone(), 0.0);
         Camera::scripted(move || {
-            if !matches!(*own.scene(), Scene::Turning(_)) {
+            if !matches!(*own.0.lock(), Scene::Turning(_)) {
                 std::thread::sleep(frame);
             }
-            let number = match &mut *own.scene() {
+            let number = match &mut *own.0.lock() {
                 Scene::Unplugged => return Err(Trouble::Absent),
                 Scene::Empty => 0,
                 Scene::Turning(next) if TURNS + *next < frames.len() => {
@@ -67,9 +69,5 @@ impl StandIn {
             time_s += frame.as_secs_f64();
             Ok(Frame { time_s, ..frames[number].clone() })
         })
-    }
-
-    fn scene(&self) -> MutexGuard<'_, Scene> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -10,6 +10,7 @@ use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
+use super::brush::Brush;
 use super::{Kiosk, Setup};
 use crate::gpu::{self, Gpu};
 
@@ -46,7 +47,11 @@ pub fn open(setup: Setup, is_fullscreen: bool) -> Result<(), WindowError> {
         }));
         has_opened.set(true);
         let gpu = Gpu::new(state.instance.clone(), state.device.clone(), state.queue.clone());
-        Ok(Box::new(Kiosk::new(&creation.egui_ctx, gpu, state.renderer.clone(), setup)) as _)
+        let (screen, format) = (&creation.egui_ctx, state.target_format);
+        if gpu.is_software() && !format.is_srgb() {
+            screen.add_plugin(Brush::new(&gpu, format, state.renderer.clone()));
+        }
+        Ok(Box::new(Kiosk::new(screen, &gpu, format, setup)) as _)
     };
     let failed = |error: winit::error::EventLoopError| WindowError::Desktop(error.to_string());
     let events = EventLoop::with_user_event().build().map_err(failed)?;

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use parking_lot::Mutex;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::pipelines::{self, ForParts};
@@ -40,12 +42,25 @@ struct Drawn {
     blend: Option<wgpu::BindGroup>,
 }
 
-impl Actor {
-    pub fn new(gpu: &Gpu, avatar: Arc<Avatar>) -> Self {
+/// Makes actors. A part that it has met on another avatar is simplified as it was then, which is
+/// several times as quick and hardly less exact.
+pub struct Greenroom {
+    gpu: Gpu,
+    /// By a part's own triangles.
+    levels: Mutex<FxHashMap<Vec<[u32; 3]>, detail::Levels>>,
+}
+
+impl Greenroom {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), levels: Mutex::default() }
+    }
+
+    pub fn actor(&self, avatar: Arc<Avatar>) -> Actor {
+        let gpu = &self.gpu;
         let (layout, sampler) = (pipelines::material_layout(gpu), gpu.sampler(Default::default()));
         let upload = |(index, part): (usize, &Part)| {
             let (levels, (texture, (vertices, table))) = rayon::join(
-                || detail::levels(part),
+                || self.levels(part),
                 || (gpu.upload(&part.surface.texture, Encoding::Srgb), vertices::of(part)),
             );
             let (finish, triangles) = (gpu.uniform(&Finish::of(part)), &levels.concat());
@@ -75,9 +90,21 @@ impl Actor {
             }
         };
         let parts: Vec<Drawn> = avatar.parts.par_iter().enumerate().map(upload).collect();
-        Self { avatar, parts: parts.into() }
+        Actor { avatar, parts: parts.into() }
     }
 
+    fn levels(&self, part: &Part) -> detail::Levels {
+        let triangles = &part.surface.mesh.triangles;
+        let known = self.levels.lock().get(triangles).cloned();
+        known.unwrap_or_else(|| {
+            let levels = detail::levels(part);
+            self.levels.lock().insert(triangles.clone(), levels.clone());
+            levels
+        })
+    }
+}
+
+impl Actor {
     /// With the fewest triangles that keep within `error_m`.
     pub(super) fn draw(&self, pass: &mut wgpu::RenderPass, pipelines: &ForParts, error_m: f32) {
         let level = detail::ERRORS_M.iter().rposition(|level_m| *level_m <= error_m).unwrap_or(0);

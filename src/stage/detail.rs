@@ -13,7 +13,9 @@ const BONE_MOVE_M: f32 = 0.02;
 const TEXTURE_SPAN_M: f32 = 0.4;
 
 /// The triangles of each level.
-pub fn levels(part: &Part) -> [Vec<[u32; 3]>; ERRORS_M.len()] {
+pub type Levels = [Vec<[u32; 3]>; ERRORS_M.len()];
+
+pub fn levels(part: &Part) -> Levels {
     let mesh = &part.surface.mesh;
     let positions =
         VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), size_of::<Vec3>(), 0)

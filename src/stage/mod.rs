@@ -17,7 +17,7 @@ use glam::{Mat4, UVec2, Vec4};
 use image::RgbaImage;
 use wgpu::BindingResource::{Sampler, TextureView};
 
-pub use self::actor::Actor;
+pub use self::actor::{Actor, Greenroom};
 use self::pipelines::{FORMAT, Pipelines, SMOOTH_SAMPLES};
 pub use self::quality::{Pace, Quality};
 pub use self::shot::Shot;
@@ -103,7 +103,9 @@ impl Stage {
         let size = (size.as_vec2() * scale).as_uvec2().max(UVec2::ONE);
         self.actor.take_if(|actor| !Arc::ptr_eq(&actor.avatar, performance.avatar()));
         self.canvas.take_if(|canvas| (canvas.size, canvas.samples.is_some()) != (size, is_smooth));
-        let actor = self.actor.get_or_insert_with(|| Actor::new(gpu, performance.avatar().clone()));
+        let actor = self
+            .actor
+            .get_or_insert_with(|| Greenroom::new(gpu).actor(performance.avatar().clone()));
         let canvas = self.canvas.get_or_insert_with(|| Canvas::new(gpu, size, is_smooth));
         let pipelines = self.pipelines[usize::from(is_smooth)]
             .get_or_insert_with(|| Pipelines::new(gpu, is_smooth));
@@ -150,6 +152,10 @@ impl Stage {
     /// Lets go of the last avatar, and of its picture.
     pub fn clear(&mut self) {
         (self.actor, self.canvas) = (None, None);
+    }
+
+    pub fn picture(&self) -> Option<&wgpu::Texture> {
+        self.canvas.as_ref().map(|canvas| &canvas.picture)
     }
 
     /// The last picture, which is then no longer drawn over.

@@ -4,7 +4,7 @@ use wgpu::{BindGroupLayout, RenderPipeline, TextureFormat};
 
 use super::{vertices, wires};
 use crate::facemap::Blend;
-use crate::gpu::{Draw, Gpu, Slot, shader};
+use crate::gpu::{Alpha, Draw, Gpu, Slot, shader};
 
 /// The shader encodes sRGB itself, as egui takes its pictures in this format.
 pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -52,7 +52,7 @@ impl Pipelines {
             depth: true,
             culls: false,
             samples: if is_smooth { SMOOTH_SAMPLES } else { 1 },
-            alpha_to_coverage: false,
+            alpha: Alpha::Nothing,
         };
         let shadow = Draw {
             entries: ["for_lamp", "block_light"],
@@ -78,7 +78,12 @@ impl Pipelines {
             for_camera: ForParts {
                 closed: Draw { culls: true, ..solid }.build(gpu),
                 solid: solid.build(gpu),
-                cut_out: Draw { entries: cards, alpha_to_coverage: is_smooth, ..solid }.build(gpu),
+                cut_out: Draw {
+                    entries: cards,
+                    alpha: if is_smooth { Alpha::Coverage } else { Alpha::Nothing },
+                    ..solid
+                }
+                .build(gpu),
                 live: live(["live_for_camera", "shade_live"], &lit, solid),
             },
             behind: behind.map(|entries| {

@@ -6,9 +6,11 @@ use crate::mesh::quantile;
 
 /// Frames are judged this many at a time, by their median, so that one hitch changes nothing.
 const JUDGED_FRAMES: usize = 9;
+/// So many are enough if all of them are slow.
+const LAGGING_FRAMES: usize = 3;
 /// Slower frames lower the quality. Quicker ones leave room for the next rung.
-const SLOW_S: f32 = 1.0 / 23.0;
-const QUICK_S: f32 = 1.0 / 36.0;
+const SLOW_S: f32 = 1.0 / 24.0;
+const QUICK_S: f32 = 1.0 / 31.0;
 /// The judgements that must be quick before a rung is climbed. It doubles whenever that fails.
 const PATIENCE: [u32; 2] = [6, 200];
 
@@ -65,18 +67,14 @@ impl Pace {
         }
     }
 
-    /// For a picture that stays on the screen.
-    pub fn best(&self) -> Quality {
-        Quality::LADDER[self.top]
-    }
-
     pub fn quality(&self) -> Quality {
         Quality::LADDER[self.rung]
     }
 
     pub fn note(&mut self, frame_s: f32) {
         self.frames_s.push(frame_s);
-        if self.frames_s.len() < JUDGED_FRAMES {
+        let is_lagging = self.frames_s.iter().all(|frame_s| *frame_s > SLOW_S);
+        if self.frames_s.len() < if is_lagging { LAGGING_FRAMES } else { JUDGED_FRAMES } {
             return;
         }
         let usual_s = quantile(self.frames_s.drain(..), 0.5).unwrap_or(frame_s);
@@ -108,8 +106,10 @@ mod tests {
     #[test]
     fn quality_falls_as_far_as_it_must_and_returns() {
         let mut pace = Pace::new(false);
-        play(&mut pace, 100, |quality| 0.07 * quality.scale.powi(2));
-        assert_eq!(pace.quality().scale, 0.7);
+        for frames in [12, 100] {
+            play(&mut pace, frames, |quality| 0.07 * quality.scale.powi(2));
+            assert_eq!(pace.quality().scale, 0.7);
+        }
         play(&mut pace, 300, |_| 1.0 / 60.0);
         assert_eq!(pace.quality(), Quality::BEST);
         pace.note(3.0);

@@ -88,6 +88,7 @@ impl Handout<'_> {
             |look: &Look| self.studio.build(&fit, look, Blending::Baked).map(Arc::<Avatar>::new);
         export::save(folder, &scan, &build(&look)?, self.stage, options.unit)?;
         let Some(kind) = options.clip else { return Ok(()) };
+        self.stage.clear();
         // Of a whole programme, a clip holds the first show.
         let avatar =
             &build(&Look { show: look.show.split(',').take(1).collect(), ..look.clone() })?;

@@ -88,6 +88,8 @@ pub enum Watch {
         is_steady: bool,
     },
     Scan,
+    /// None for the moment in which an avatar is built, which needs every core.
+    Rest,
     Presence,
 }
 
@@ -112,9 +114,8 @@ impl Step {
                 Watch::Position { is_steady: *self == Self::Countdown }
             }
             Self::Scanning { .. } => Watch::Scan,
-            Self::Building | Self::Refused(_) | Self::Showing(_) | Self::Saving | Self::Kept(_) => {
-                Watch::Presence
-            }
+            Self::Building => Watch::Rest,
+            Self::Refused(_) | Self::Showing(_) | Self::Saving | Self::Kept(_) => Watch::Presence,
             _ => Watch::Nothing,
         }
     }

@@ -35,9 +35,6 @@ impl Booth {
             |ui, kiosk: &mut Option<Kiosk>| kiosk.iter_mut().for_each(|kiosk| kiosk.show(ui)),
             None,
         );
-        let gpu = crate::gpu::for_tests().clone();
-        let renderer =
-            Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, Default::default());
         let setup = Setup {
             caption: matches!(feed, Some(Feed::Played(_))).then_some("visit.recording"),
             feed: feed.unwrap_or_else(|| Feed::Live(stand_in.camera(FILM.clone()))),
@@ -45,8 +42,12 @@ impl Booth {
             data: folder.path().join("data"),
             settings,
         };
-        *harness.state_mut() =
-            Some(Kiosk::new(&harness.ctx, gpu, Arc::new(RwLock::new(renderer)), setup));
+        *harness.state_mut() = Some(Kiosk::new(
+            &harness.ctx,
+            crate::gpu::for_tests(),
+            wgpu::TextureFormat::Rgba8Unorm,
+            setup,
+        ));
         let mut booth = Self { harness, now_s: 0.0, stand_in, folder };
         (0..3).for_each(|_| booth.step());
         booth

@@ -1,0 +1,76 @@
+//! Puts large pictures on the screen. egui's own shader takes several times as long on a software
+//! device, which is most of a frame.
+
+use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait};
+use egui::{PaintCallbackInfo, Painter, Rect};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use crate::gpu::{Alpha, Draw, Gpu, Slot, shader};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outline {
+    Whole,
+    Round,
+}
+
+pub struct Easel {
+    pub gpu: Gpu,
+    layout: wgpu::BindGroupLayout,
+    sampler: wgpu::Sampler,
+    pipeline: wgpu::RenderPipeline,
+}
+
+struct Painting {
+    pipeline: wgpu::RenderPipeline,
+    picture: wgpu::BindGroup,
+}
+
+impl Easel {
+    /// `format` is the screen's.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, outline: Outline) -> Self {
+        let layout = gpu.layout(&[Slot::Texture, Slot::Sampler]);
+        let draw = Draw {
+            shader: &shader!(gpu, "easel"),
+            entries: ["place", "paint"],
+            constants: &[
+                ("IS_ROUND", (outline == Outline::Round).into()),
+                ("IS_LINEAR", format.is_srgb().into()),
+            ],
+            groups: &[Some(&layout)],
+            vertex: &[],
+            targets: &[format],
+            depth: false,
+            culls: false,
+            samples: 1,
+            alpha: Alpha::Nothing,
+        };
+        Self {
+            gpu: gpu.clone(),
+            pipeline: draw.build(gpu),
+            sampler: gpu.sampler(Default::default()),
+            layout,
+        }
+    }
+
+    /// The picture's bytes are sRGB, though its format is not.
+    pub fn paint(&self, painter: &Painter, area: Rect, picture: &wgpu::TextureView) {
+        let picture = self.gpu.bind(&self.layout, [TextureView(picture), Sampler(&self.sampler)]);
+        painter.add(Callback::new_paint_callback(
+            area,
+            Painting { pipeline: self.pipeline.clone(), picture },
+        ));
+    }
+}
+
+impl CallbackTrait for Painting {
+    fn paint(
+        &self,
+        _: PaintCallbackInfo,
+        pass: &mut wgpu::RenderPass<'static>,
+        _: &CallbackResources,
+    ) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.picture, &[]);
+        pass.draw(0..3, 0..1);
+    }
+}
