@@ -9,6 +9,8 @@
 use glam::Vec3;
 use nalgebra::{DMatrix, DVector};
 
+use crate::mesh::quantile;
+
 /// Shading is a quadratic of the normal, which holds nearly all of any diffuse light.
 const TERMS: usize = 8;
 /// How much the assumption of an even tone counts, beside the comparison of views. More suits the
@@ -16,6 +18,11 @@ const TERMS: usize = 8;
 const EVEN_TONE_WEIGHT: f32 = 0.0005;
 /// A spot whose logarithm is this far from the even tone counts half: a brow, a lip or a beard.
 const TONE_TOLERANCE: f32 = 0.15;
+/// A lamp at the side brightens a head that turns to it much as a longer exposure would. The booth
+/// holds its exposure, so the assumption that all views share one counts this much.
+const HELD_EXPOSURE_WEIGHT: f32 = 0.01;
+/// It is dropped if any view's logarithm is this far from the usual one in spite of it.
+const EXPOSURE_TOLERANCE: f32 = 0.02;
 /// Pulls what nothing determines toward flat light.
 const RIDGE: f32 = 2e-5;
 const ROUNDS: usize = 3;
@@ -61,24 +68,34 @@ impl Light {
             means.push(mean);
         }
 
-        let mut solution: Option<DVector<f32>> = None;
-        for _ in 0..ROUNDS {
+        let mut solution = DVector::zeros(unknowns);
+        for round in 0..ROUNDS {
             let mut system = between_views.clone();
             for mean in &means {
-                let error = solution
-                    .as_ref()
-                    .map_or(0.0, |x| mean.rows(0, unknowns).dot(x) - mean[unknowns]);
+                let error = match round {
+                    0 => 0.0,
+                    _ => mean.rows(0, unknowns).dot(&solution) - mean[unknowns],
+                };
                 let weight = EVEN_TONE_WEIGHT / (1.0 + (error / TONE_TOLERANCE).powi(2));
                 system.ger(weight, mean, mean, 1.0);
             }
             let mut matrix = system.view((0, 0), (unknowns, unknowns)).into_owned();
+            let mut target = system.column(unknowns).rows(0, unknowns).into_owned();
             for unknown in (0..unknowns).filter(|&unknown| unknown != TERMS) {
                 matrix[(unknown, unknown)] += RIDGE * means.len() as f32;
             }
-            let target = system.column(unknowns).rows(0, unknowns).into_owned();
-            solution = matrix.cholesky().map(|factors| factors.solve(&target));
+            let others = TERMS + 2..unknowns;
+            let usual = quantile(others.clone().map(|view| solution[view]), 0.5).unwrap_or(0.0);
+            if others.clone().all(|view| (solution[view] - usual).abs() < EXPOSURE_TOLERANCE) {
+                let weight = HELD_EXPOSURE_WEIGHT * means.len() as f32;
+                for view in others {
+                    matrix[(view, view)] += weight;
+                    target[view] += weight * usual;
+                }
+            }
+            solution = matrix.cholesky().map_or(solution, |factors| factors.solve(&target));
         }
-        Self(solution.unwrap_or_else(|| DVector::zeros(unknowns)))
+        Self(solution)
     }
 
     /// How much brighter a view shows a surface than view 0 would if the surface faced the camera.
@@ -100,31 +117,46 @@ mod tests {
 
     use super::*;
 
+    fn shade(normal: Vec3) -> f32 {
+        1.0 + 0.5 * normal.dot(Vec3::new(-0.6, -0.3, -0.74))
+    }
+
+    /// From the front, both sides, above and below. The scan's normals are wrong by up to `doubt`.
+    fn spots(exposures: [f32; 5], doubt: f32) -> Vec<Vec<Sighting>> {
+        let turns = [Vec3::ZERO, Vec3::Y, -Vec3::Y, 0.5 * Vec3::X, -0.5 * Vec3::X]
+            .map(|turn| Quat::from_scaled_axis(0.5 * turn));
+        let mut rng = fastrand::Rng::with_seed(5);
+        let spot = |_| {
+            let normal = Vec3::new(rng.f32() - 0.5, rng.f32() - 0.5, -0.5).normalize();
+            let error = doubt * (2.0 * Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 1.0);
+            let skin = 0.1 + 0.3 * rng.f32();
+            let sighting = |view: usize| Sighting {
+                view,
+                normal: turns[view] * (normal + error).normalize(),
+                luminance: skin * exposures[view] * shade(turns[view] * normal),
+                weight: 1.0,
+            };
+            (0..turns.len()).map(sighting).collect()
+        };
+        (0..2000).map(spot).collect()
+    }
+
     #[test]
     fn side_light_and_exposure_come_out_of_blotchy_skin() {
-        let shade = |normal: Vec3| 1.0 + 0.5 * normal.dot(Vec3::new(-0.6, -0.3, -0.74));
-        let views = [
-            (Vec3::ZERO, 1.0),
-            (Vec3::Y, 1.3),
-            (-Vec3::Y, 0.8),
-            (0.5 * Vec3::X, 1.1),
-            (-0.5 * Vec3::X, 1.0),
-        ];
-        let mut rng = fastrand::Rng::with_seed(5);
-        let mut spot = || {
-            let normal = Vec3::new(rng.f32() - 0.5, rng.f32() - 0.5, -0.5).normalize();
-            let skin = 0.1 + 0.3 * rng.f32();
-            let sighting = |(view, (turn, exposure)): (usize, (Vec3, f32))| {
-                let normal = Quat::from_scaled_axis(0.5 * turn) * normal;
-                Sighting { view, normal, luminance: skin * exposure * shade(normal), weight: 1.0 }
-            };
-            views.into_iter().enumerate().map(sighting).collect::<Vec<_>>()
-        };
-        let spots: Vec<_> = (0..2000).map(|_| spot()).collect();
-        let light = Light::estimate(&spots, views.len());
-        for Sighting { view, normal, .. } in spots.concat() {
-            let truth = views[view].1 * shade(normal) / shade(Vec3::NEG_Z);
-            assert!((light.factor(view, normal) / truth - 1.0).abs() < 0.08, "{view} {normal}");
+        for exposures in [[1.0, 1.3, 0.8, 1.1, 1.0], [1.0, 1.3, 1.3, 1.3, 1.3]] {
+            let spots = spots(exposures, 0.0);
+            let light = Light::estimate(&spots, exposures.len());
+            for Sighting { view, normal, .. } in spots.concat() {
+                let truth = exposures[view] * shade(normal) / shade(Vec3::NEG_Z);
+                assert!((light.factor(view, normal) / truth - 1.0).abs() < 0.05, "{view} {normal}");
+            }
         }
+    }
+
+    #[test]
+    fn side_light_is_not_taken_for_exposure_where_normals_are_rough() {
+        let light = Light::estimate(&spots([1.0; 5], 0.2), 5);
+        let exposures = [1, 2, 3, 4].map(|view| light.factor(view, Vec3::NEG_Z));
+        assert!(exposures.iter().all(|exposure| (exposure - 1.0).abs() < 0.02), "{exposures:?}");
     }
 }
