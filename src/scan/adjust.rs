@@ -56,6 +56,10 @@ struct Unknowns {
     biases: usize,
 }
 
+pub fn has_turned(keyframes: &[Shot]) -> bool {
+    keyframes.len() >= LEAST_KEYFRAMES
+}
+
 /// Corrects the face and the poses of the views, and lays the views on the face again.
 pub fn adjust(
     fusion: &mut Fusion,
@@ -64,7 +68,7 @@ pub fn adjust(
     views: &mut [View],
     layers: &mut [Layer],
 ) -> Relief {
-    for _ in (0..PASSES).filter(|_| keyframes.len() >= LEAST_KEYFRAMES) {
+    for _ in (0..PASSES).filter(|_| has_turned(keyframes)) {
         let raised_m = pass(fusion, &relief, keyframes, views, layers);
         fusion.raise(&raised_m);
         relief = relief.raised(&raised_m);

@@ -9,8 +9,11 @@ use crate::capture::Frame;
 use crate::landmarks::{Face, LandmarkError, Landmarker};
 use crate::mesh::{centroid, quantile};
 
-/// A blink lasts longer than this, so none is missed.
-const EVERY_S: f64 = 0.09;
+/// Between two looks, until there are enough sightings and during a blink;
+const WATCHFUL_S: f64 = 0.09;
+/// and otherwise. A blink that slips between two is outvoted, as the eyes are painted only from a
+/// frame that was looked at.
+const USUAL_S: f64 = 0.19;
 /// Further round, the network cannot see both eyes.
 const MAX_BEARING_DEG: f32 = 30.0;
 /// Eyes open less than this share of their usual opening are blinking.
@@ -54,7 +57,7 @@ impl Features {
         } else if frame.time_s < self.next_s {
             return Ok(None);
         }
-        self.next_s = frame.time_s + EVERY_S;
+        self.next_s = frame.time_s + WATCHFUL_S;
         let project = |point: &Vec3| {
             frame.calibration.colour.project(colour_from_head.transform_point3(*point))
         };
@@ -81,6 +84,9 @@ impl Features {
         });
         self.sightings.sort_by(|a, b| a.fault.total_cmp(&b.fault));
         self.sightings.truncate(MAX_SIGHTINGS);
+        if self.sightings.len() == MAX_SIGHTINGS && !self.blinking {
+            self.next_s = frame.time_s + USUAL_S;
+        }
         Ok(Some(opening))
     }
 

@@ -6,8 +6,18 @@ use super::chart::{self, Chart};
 use super::fuse::Fusion;
 use crate::mesh::{Grid, Mesh};
 
-/// A node with less weight was only glimpsed at a slant, beside a hole.
-const LEAST_WEIGHT: f32 = 0.05;
+/// Where a face ends.
+struct Edge {
+    /// A node with less weight was only glimpsed at a slant, beside a hole.
+    least_weight: f32,
+    /// Of measured nodes, among those around.
+    least_share: f32,
+}
+
+const TURNED: Edge = Edge { least_weight: 0.05, least_share: 0.6 };
+/// Of a head that never turned, glimpses are all there is of the cheeks, and two pixels are lost along
+/// its silhouette.
+const UNTURNED: Edge = Edge { least_weight: 0.005, least_share: 0.25 };
 /// A node this far from most of its neighbours is a spike, or the rim of a pair of glasses.
 const SPIKE_M: f32 = 0.003;
 /// The neighbours are up to this many nodes away: over twice the width of such a rim.
@@ -34,11 +44,12 @@ pub struct Relief {
 }
 
 impl Relief {
-    pub fn of(fusion: &Fusion) -> Self {
+    pub fn of(fusion: &Fusion, has_turned: bool) -> Self {
         let Fusion { chart, nodes, .. } = fusion;
-        let raw_m = nodes.map(|node| if node.weight > LEAST_WEIGHT { node.radius_m } else { 0.0 });
+        let Edge { least_weight, least_share } = if has_turned { TURNED } else { UNTURNED };
+        let raw_m = nodes.map(|node| if node.weight > least_weight { node.radius_m } else { 0.0 });
         let measured = raw_m.zip(&spikes(&raw_m), |radius_m, spike| *radius_m > 0.0 && !spike);
-        let inside = outline(&measured, chart.locate(Vec3::ZERO).0.as_ivec2());
+        let inside = outline(&measured, least_share, chart.locate(Vec3::ZERO).0.as_ivec2());
         let filled_m = fill(&raw_m, &measured, &inside);
         // Twice the blur less the blur of it takes out noise, without a blur's shrinking of the nose.
         let once = filled_m.blurred(1);
@@ -158,9 +169,9 @@ fn spikes(radius_m: &Grid<f32>) -> Grid<bool> {
 }
 
 /// The one rounded piece around the nose that the measured nodes make, with its holes.
-fn outline(measured: &Grid<bool>, nose: IVec2) -> Grid<bool> {
+fn outline(measured: &Grid<bool>, least_share: f32, nose: IVec2) -> Grid<bool> {
     let rounded = measured.map(|measured| f32::from(*measured)).blurred(OUTLINE_BLUR);
-    let outside = rounded.flood([IVec2::ZERO], |share| *share < 0.6);
+    let outside = rounded.flood([IVec2::ZERO], |share| *share < least_share);
     outside.flood([nose], |outside| !outside)
 }
 

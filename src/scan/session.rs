@@ -30,6 +30,15 @@ const GONE_AFTER_S: f64 = 2.5;
 const GONE_AT_END_S: f64 = 0.5;
 /// After this many frames the head is the visitor's, and no other face may take its place.
 const FOLLOWED_FRAMES: usize = 10;
+/// Fusing takes longer than tracking, and neighbouring frames tell much the same. A frame is fused
+/// if this long has passed since the last that was,
+const FUSE_AFTER_S: f64 = 0.05;
+/// or the face has moved this far across the sensor,
+const FUSE_AFTER_M: f32 = 0.008;
+/// or the head has not turned in this long, so that more frames are all there is to gain from.
+const UNTURNED_AFTER_S: f64 = 2.0;
+/// So many are all fused, as they may be the only ones before the visitor talks.
+const FIRST_FRAMES: usize = 16;
 const KEYFRAME_SPACING_M: f32 = 0.005;
 /// Twice what the turns that are asked for need. Each takes a third of a megabyte.
 const MAX_KEYFRAMES: usize = 96;
@@ -45,6 +54,8 @@ pub struct Session {
     /// The last pose that was found, and how it differed from the frame before.
     depth_from_head: Affine3A,
     motion: Affine3A,
+    /// The time and pose of the last frame that was fused.
+    fused: (f64, Affine3A),
     /// The times of the first frame, the last in which the head was found, and the last of all.
     began_s: f64,
     found_s: f64,
@@ -72,6 +83,7 @@ impl Session {
             first_bearing_deg: bearing_deg(depth_from_head),
             depth_from_head,
             motion: Affine3A::IDENTITY,
+            fused: (frame.time_s, depth_from_head),
             began_s: frame.time_s,
             found_s: frame.time_s,
             now_s: frame.time_s,
@@ -89,7 +101,10 @@ impl Session {
             self.features.watch(landmarker, frame, anatomy, colour_from_head, fit.jaw_moved)?;
         let moved = Moved { jaw: fit.jaw_moved, eyelids: self.features.blinking };
         let shot = Shot { patch, depth_from_head: fit.depth_from_head, moved };
-        self.fusion.add(&shot, &fit.agreeing);
+        if self.is_worth_fusing(&shot) {
+            self.fusion.add(&shot, &fit.agreeing);
+            self.fused = (frame.time_s, shot.depth_from_head);
+        }
         self.views.offer(frame, &self.fusion, &shot, fit.hidden, eye_opening);
         let is_new = self
             .keyframes
@@ -108,6 +123,16 @@ impl Session {
             .reach
             .include(bearing_deg(fit.depth_from_head) - Vec2::Y * self.first_bearing_deg.y);
         Ok(())
+    }
+
+    fn is_worth_fusing(&self, shot: &Shot) -> bool {
+        let (fused_s, fused_pose) = self.fused;
+        let is_unturned =
+            !adjust::has_turned(&self.keyframes) && self.now_s - self.began_s > UNTURNED_AFTER_S;
+        self.now_s - fused_s > FUSE_AFTER_S
+            || shot.moved_from_m(&fused_pose) > FUSE_AFTER_M
+            || is_unturned
+            || self.fusion.frames() < FIRST_FRAMES
     }
 
     /// Tries where the head was heading, then where it was, then wherever a face is seen.
@@ -164,7 +189,7 @@ impl Session {
 
     pub fn finish(mut self, frames: usize) -> Outcome {
         let mut views = self.views.finish();
-        let relief = Relief::of(&self.fusion);
+        let relief = Relief::of(&self.fusion, adjust::has_turned(&self.keyframes));
         let mut layers = Layer::of_each(&relief, &self.fusion.anatomy, &views);
         let relief =
             adjust::adjust(&mut self.fusion, relief, &self.keyframes, &mut views, &mut layers);

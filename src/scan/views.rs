@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
 use image::RgbImage;
 
 use super::fuse::Fusion;
@@ -76,10 +76,8 @@ impl Views {
             let lens = &frame.calibration.colour;
             let middle = colour_from_head.transform_point3(super::HEAD_MIDDLE_M);
             let (corner, size) = lens.window(middle, fusion.anatomy.reach_m());
-            let picture =
-                image::imageops::crop_imm(&frame.colour, corner.x, corner.y, size.x, size.y);
             (size.min_element() > 0).then(|| View {
-                picture: picture.to_image(),
+                picture: cropped(&frame.colour, corner, size),
                 lens: lens.cropped(corner, size),
                 colour_from_depth: frame.calibration.colour_from_depth,
                 shot: shot.clone(),
@@ -118,6 +116,16 @@ impl Views {
 pub fn bearing_deg(camera_from_head: Affine3A) -> Vec2 {
     let camera = Vec3::from(camera_from_head.inverse().translation) - super::HEAD_MIDDLE_M;
     Vec2::new(camera.x.atan2(camera.z), (camera.y / camera.length()).asin()).map(f32::to_degrees)
+}
+
+/// By rows: `image` would copy it pixel by pixel.
+fn cropped(picture: &RgbImage, corner: UVec2, size: UVec2) -> RgbImage {
+    let mut part = RgbImage::new(size.x, size.y);
+    let rows = picture.chunks(3 * picture.width() as usize).skip(corner.y as usize);
+    for (to, from) in part.chunks_mut(3 * size.x as usize).zip(rows) {
+        to.copy_from_slice(&from[3 * corner.x as usize..][..to.len()]);
+    }
+    part
 }
 
 fn brightness(frame: &Frame, fusion: &Fusion, colour_from_head: Affine3A) -> f32 {
