@@ -9,7 +9,7 @@ use super::track::Probe;
 use crate::mesh::{Grid, interpolate, raster};
 
 /// The cosine below which a pixel is too oblique to trust, or is flying between two surfaces.
-const LEAST_FACING: f32 = 0.15;
+const LEAST_FACING: f32 = 0.25;
 /// Stereo matching is at its worst beside a hole.
 const BESIDE_HOLE_WEIGHT: f32 = 0.25;
 /// A pixel that faces the camera at this distance has a weight of one.
