@@ -40,8 +40,8 @@ const LEAST_FACING: f32 = 0.45;
 const LEAST_KEYFRAMES: usize = 12;
 /// The problem is made linear about the present answer, so it is solved again from the better one.
 const PASSES: usize = 2;
-/// Of conjugate gradients. With 25 the shape is a tenth worse, and with 60 no better.
-const ROUNDS: usize = 36;
+/// Of conjugate gradients. Most takes need 36, but a badly warped sensor then blurs the texture.
+const ROUNDS: usize = 60;
 /// So many keyframes share the probes out among them. Neighbouring ones tell much the same.
 const SHARING: usize = 3;
 const PROBES: UVec2 = UVec2::splat(chart::SIZE.x / PROBE_SPACING as u32);
