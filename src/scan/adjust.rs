@@ -38,8 +38,11 @@ const COLOUR_WEIGHT: f32 = 10.0;
 const LEAST_FACING: f32 = 0.45;
 /// With fewer, the face has hardly slid through the error, and the two cannot be told apart.
 const LEAST_KEYFRAMES: usize = 12;
-/// The problem is made linear about the present answer, so it is solved again from the better one.
-const PASSES: usize = 2;
+/// The problem is made linear about the present answer, so it is solved again from the better one,
+/// until the views move by less than this: a small part of a colour pixel on a face.
+const SETTLED_M: f32 = 0.000_1;
+/// Most takes settle in three. A badly warped sensor needs five.
+const MOST_PASSES: usize = 6;
 /// Of conjugate gradients. Most takes need 36, but a badly warped sensor then blurs the texture.
 const ROUNDS: usize = 60;
 /// So many keyframes share the probes out among them. Neighbouring ones tell much the same.
@@ -56,6 +59,14 @@ struct Unknowns {
     biases: usize,
 }
 
+/// What one pass finds.
+struct Correction {
+    /// How each view's camera moves about the head.
+    views: Vec<Affine3A>,
+    /// How far outward each node of the face belongs.
+    raised_m: Grid<f32>,
+}
+
 pub fn has_turned(keyframes: &[Shot]) -> bool {
     keyframes.len() >= LEAST_KEYFRAMES
 }
@@ -68,23 +79,28 @@ pub fn adjust(
     views: &mut [View],
     layers: &mut [Layer],
 ) -> Relief {
-    for _ in (0..PASSES).filter(|_| has_turned(keyframes)) {
-        let raised_m = pass(fusion, &relief, keyframes, views, layers);
-        fusion.raise(&raised_m);
-        relief = relief.raised(&raised_m);
+    for _ in (0..MOST_PASSES).filter(|_| has_turned(keyframes)) {
+        let correction = solve(fusion, &relief, keyframes, views, layers);
+        for (view, moved) in views.iter_mut().zip(&correction.views) {
+            view.shot.depth_from_head *= moved.inverse();
+        }
+        fusion.raise(&correction.raised_m);
+        relief = relief.raised(&correction.raised_m);
         Layer::lay_again(layers, &relief, views);
+        if correction.movement_m(&fusion.thin_out(PROBE_SPACING)) < SETTLED_M {
+            break;
+        }
     }
     relief
 }
 
-/// Corrects the views, and returns how far outward each node of the face belongs.
-fn pass(
+fn solve(
     fusion: &Fusion,
     relief: &Relief,
     keyframes: &[Shot],
-    views: &mut [View],
+    views: &[View],
     layers: &[Layer],
-) -> Grid<f32> {
+) -> Correction {
     let probes = fusion.thin_out(PROBE_SPACING / 2);
     let flows = register::flows(layers);
     let shots: Vec<&Shot> = views.iter().map(|view| &view.shot).chain(keyframes).collect();
@@ -117,13 +133,26 @@ fn pass(
     let solution = sparse::solve(&equations, &priors, ROUNDS);
 
     let about = Affine3A::from_translation(fusion.chart.centre);
-    for (view, step) in views.iter_mut().zip(solution.chunks(6)) {
+    let moves = solution.chunks(6).take(views.len()).map(|step| {
         let [turn, shift] = [0, 3].map(|at| Vec3::from_slice(&step[at..]));
         let moved =
             Affine3A::from_rotation_translation(Quat::from_scaled_axis(turn / LEVER_M), shift);
-        view.shot.depth_from_head *= about * moved.inverse() * about.inverse();
+        about * moved * about.inverse()
+    });
+    let raised_m = broad_part(fusion, &probes, &Grid::new(PROBES, solution[radii..marks].to_vec()));
+    Correction { views: moves.collect(), raised_m }
+}
+
+impl Correction {
+    /// How far the views slide over the face, as a root mean square.
+    fn movement_m(&self, probes: &[Probe]) -> f32 {
+        let squares = self.views.iter().flat_map(|moved| {
+            probes
+                .iter()
+                .map(|Probe { point, .. }| moved.transform_point3(*point).distance_squared(*point))
+        });
+        (squares.sum::<f32>() / (self.views.len() * probes.len()).max(1) as f32).sqrt()
     }
-    broad_part(fusion, &probes, &Grid::new(PROBES, solution[radii..marks].to_vec()))
 }
 
 impl Unknowns {
