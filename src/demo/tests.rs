@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::truth::Errors;
 use super::*;
+use crate::capture::Frame;
 use crate::guide::{Guide, Hint, Observation};
 use crate::landmarks::{Follower, Landmarker};
 use crate::mesh::{Surface, corners};
@@ -21,9 +22,13 @@ pub fn turn() -> Vec<Moment> {
 }
 
 pub fn scan(visitor: &Visitor, moments: Vec<Moment>) -> Outcome {
+    scan_frames(film(visitor.clone(), moments).map(Result::unwrap))
+}
+
+fn scan_frames(frames: impl Iterator<Item = Frame>) -> Outcome {
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
     let mut scanner = Scanner::new(&landmarker);
-    film(visitor.clone(), moments).for_each(|frame| scanner.push(&frame.unwrap()).unwrap());
+    frames.for_each(|frame| scanner.push(&frame).unwrap());
     scanner.finish()
 }
 
@@ -86,6 +91,23 @@ fn shape_is_true_and_the_lamp_is_taken_out_of_the_colour() {
 #[test]
 fn dark_skin_scans_as_well() {
     assert_faithful(&errors("dark", |_, _| {}));
+}
+
+#[test]
+fn badly_warped_sensor_is_told_apart_from_the_face() {
+    let visitor = visitor("marked");
+    let warped = film(visitor.clone(), turn()).map(|frame| {
+        let mut frame = frame.unwrap();
+        // Waves as long as the face is wide, and about 2 mm high.
+        for (x, y, depth) in frame.depth.enumerate_pixels_mut() {
+            let wave = (x as f32 / 25.0).sin() * (y as f32 / 30.0).cos();
+            depth[0] = (f32::from(depth[0]) * (1.0 + 0.005 * wave)).round() as u16;
+        }
+        frame
+    });
+    let errors = Errors::of(&scan_frames(warped).scan.unwrap().surface, visitor.head(), |_| true);
+    assert!(errors.median_mm < 0.22 && errors.worst_mm < 1.5, "{errors:?}");
+    assert!(errors.median_colour < 0.03, "{errors:?}");
 }
 
 #[test]

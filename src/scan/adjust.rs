@@ -41,7 +41,7 @@ const LEAST_KEYFRAMES: usize = 12;
 /// The problem is made linear about the present answer, so it is solved again from the better one,
 /// until the views move by less than this: a small part of a colour pixel on a face.
 const SETTLED_M: f32 = 0.000_1;
-/// Most takes settle in three. A badly warped sensor needs five.
+/// Most takes settle in three. A badly warped sensor may need them all.
 const MOST_PASSES: usize = 6;
 /// Of conjugate gradients. Most takes need 36, but a badly warped sensor then blurs the texture.
 const ROUNDS: usize = 60;
