@@ -41,6 +41,8 @@ const LEAST_KEYFRAMES: usize = 12;
 /// The problem is made linear about the present answer, so it is solved again from the better one,
 /// until the views move by less than this: a small part of a colour pixel on a face.
 const SETTLED_M: f32 = 0.000_1;
+/// A correction over this share of the last is a drift, as where a hand hid the face, and is not made.
+const DRIFTING: f32 = 0.75;
 /// Most takes settle in three. A badly warped sensor may need them all.
 const MOST_PASSES: usize = 6;
 /// Of conjugate gradients. Most takes need 36, but a badly warped sensor then blurs the texture.
@@ -79,17 +81,23 @@ pub fn adjust(
     views: &mut [View],
     layers: &mut [Layer],
 ) -> Relief {
+    let mut last_m = f32::INFINITY;
     for _ in (0..MOST_PASSES).filter(|_| has_turned(keyframes)) {
         let correction = solve(fusion, &relief, keyframes, views, layers);
+        let movement_m = correction.movement_m(&fusion.thin_out(PROBE_SPACING));
+        if movement_m > DRIFTING * last_m {
+            break;
+        }
         for (view, moved) in views.iter_mut().zip(&correction.views) {
             view.shot.depth_from_head *= moved.inverse();
         }
         fusion.raise(&correction.raised_m);
         relief = relief.raised(&correction.raised_m);
         Layer::lay_again(layers, &relief, views);
-        if correction.movement_m(&fusion.thin_out(PROBE_SPACING)) < SETTLED_M {
+        if movement_m < SETTLED_M {
             break;
         }
+        last_m = movement_m;
     }
     relief
 }
