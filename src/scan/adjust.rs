@@ -43,7 +43,7 @@ const LEAST_KEYFRAMES: usize = 12;
 const SETTLED_M: f32 = 0.000_1;
 /// A correction over this share of the last is a drift, as where a hand hid the face, and is not made.
 const DRIFTING: f32 = 0.75;
-/// Most takes settle in three. A badly warped sensor may need them all.
+/// Most takes settle in three. A badly warped sensor needs more.
 const MOST_PASSES: usize = 6;
 /// Of conjugate gradients. Most takes need 36, but a badly warped sensor then blurs the texture.
 const ROUNDS: usize = 60;
