@@ -84,7 +84,7 @@ pub fn adjust(
     let mut last_m = f32::INFINITY;
     for _ in (0..MOST_PASSES).filter(|_| has_turned(keyframes)) {
         let correction = solve(fusion, &relief, keyframes, views, layers);
-        let movement_m = correction.movement_m(&fusion.thin_out(PROBE_SPACING));
+        let movement_m = correction.movement_m(&fusion.probes);
         if movement_m > DRIFTING * last_m {
             break;
         }
