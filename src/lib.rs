@@ -5,6 +5,7 @@
 
 mod avatar;
 mod capture;
+mod catalogue;
 mod character;
 mod cli;
 mod demo;
@@ -16,11 +17,13 @@ mod gpu;
 mod guide;
 mod kiosk;
 mod landmarks;
+mod language;
 mod mesh;
 mod motion;
 mod pack;
+mod render;
 mod scan;
-mod stage;
+mod scene;
 mod sway;
 mod visits;
 mod words;

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 
 /// As in `docs/architecture.md`.
 const LAYERS: &[&[&str]] = &[
-    &["mesh", "pack", "words"],
+    &["mesh", "pack", "language", "words"],
     &["gpu", "capture", "character", "motion", "sway"],
     &["landmarks"],
     &["guide", "scan"],
     &["facemap"],
+    &["render"],
+    &["catalogue"],
     &["avatar"],
-    &["stage"],
+    &["scene"],
     &["demo", "export"],
     &["visits"],
     &["kiosk"],

@@ -1,11 +1,11 @@
-//! The character as itself, who greets visitors and whom the scan then turns into them.
+//! The character as itself, which greets visitors before any scan.
 
 use std::sync::Arc;
 
-use super::{Avatar, AvatarError, Dress, Look, Material, Part, Purpose, Studio};
-use crate::character::wardrobe::WARDROBE;
+use super::worn_parts::WornParts;
+use super::{Avatar, AvatarBuilder, AvatarError, Look, Part, Role};
 use crate::character::{Influence, NOSE_TIP_VERTEX, morphed};
-use crate::facemap::{Fit, MappingError};
+use crate::facemap::{FaceFit, MappingError};
 use crate::mesh::{Surface, colour};
 use crate::scan::FaceScan;
 
@@ -21,9 +21,9 @@ const TINT: glam::Vec3 = glam::Vec3::new(0.56, 0.56, 0.58);
 /// Added to the pack's black ones.
 const BROWS: glam::Vec3 = glam::Vec3::new(0.07, 0.036, 0.02);
 
-impl Studio {
+impl AvatarBuilder {
     /// Its own face is mapped on as a scan would be, so that both are made and lit alike.
-    pub fn fit_host(&self) -> Result<Fit, AvatarError> {
+    pub fn fit_host(&self) -> Result<FaceFit, AvatarError> {
         let character = &self.character;
         let mut shape = morphed(
             character.rest(),
@@ -39,17 +39,21 @@ impl Studio {
     }
 
     /// A scan brings its own brows, but the host needs the pack's.
-    pub fn build_host(&self, fit: &Fit, look: &Look) -> Result<Avatar, AvatarError> {
+    pub fn build_host(&self, fit: &FaceFit, look: &Look) -> Result<Avatar, AvatarError> {
         let character = &self.character;
         let likeness = self.mapper.adjust(character, fit, &look.adjustments)?;
         let face = self.mapper.bake(&likeness.mapping, true).map_err(MappingError::from)?;
-        let dress = Dress::on(character, &likeness.shape, look, likeness.tones.hair)?;
-        let mut parts = self.flesh.parts(character, &likeness, &dress.hides, Purpose::Screen);
-        parts[0].surface.texture = face.into();
-        let mut brows = character.wear(&WARDROBE.brows)?.surface("brows", &likeness.shape, true);
+        let (shape, own_hair) = (&likeness.shape, likeness.tones.hair);
+        let worn = WornParts::new(character, &self.catalogue, shape, look, own_hair)?;
+        let mut parts = self.body_parts.of(character, &likeness, &worn.hides);
+        if let Some(head) = parts.iter_mut().find(|part| part.role == Role::Head) {
+            head.surface.texture = face.into();
+        }
+        let mut brows =
+            character.wear(&self.catalogue.wardrobe.face.brows)?.surface("brows", shape, true);
         brows.texture = Arc::new(colour::recoloured(&brows.texture, |black| black + BROWS));
-        let on_head = vec![Influence::only(character.head_bone()); brows.mesh.positions.len()];
-        parts.push(Part::new(brows, Material::Hair, on_head));
-        Ok(self.assemble(look, &likeness.shape, likeness.figure_from_scan, parts, dress)?)
+        let on_head = vec![Influence::only(character.head_bone); brows.mesh.positions.len()];
+        parts.push(Part::new(Role::Hair, brows, *self.catalogue.materials.get("hair")?, on_head));
+        self.assemble(look, shape, likeness.figure_from_scan, parts, worn)
     }
 }

@@ -1,38 +1,55 @@
 //! What a visitor chooses about their character.
 
-use serde::{Deserialize, Serialize};
-
+use crate::catalogue::{Catalogue, DEFAULT_STYLE};
 use crate::character::adjustments::Adjustments;
-use crate::character::wardrobe::WARDROBE;
-use crate::motion::{DEFAULT_SHOW, DEFAULT_STYLE};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+/// Each name is that of an item of the [`Catalogue`].
+#[derive(Clone, Debug, PartialEq)]
 pub struct Look {
     pub hair: String,
     pub hair_colour: String,
     pub outfit: String,
     pub accessory: String,
-    /// One show, or several parted by commas.
-    pub show: String,
-    /// The mocap that textures it.
+    pub stage: String,
+    /// The shows that are played one after another, and then again.
+    pub playlist: Vec<String>,
+    /// The motion capture that textures them.
     pub style: String,
-    /// Varies the show. The same seed gives the same motion.
+    /// Varies the shows. The same seed gives the same motion.
     pub seed: u64,
     pub adjustments: Adjustments,
 }
 
-impl Default for Look {
-    fn default() -> Self {
+impl Look {
+    /// The default of each kind.
+    pub fn default_in(catalogue: &Catalogue) -> Self {
+        let wardrobe = &catalogue.wardrobe;
         Self {
-            hair: WARDROBE.hair.first(),
-            hair_colour: WARDROBE.hair_colour.first(),
-            outfit: WARDROBE.outfit.first(),
-            accessory: WARDROBE.accessory.first(),
-            show: DEFAULT_SHOW.into(),
+            hair: wardrobe.hair.default_name().into(),
+            hair_colour: wardrobe.hair_colours.default_name().into(),
+            outfit: wardrobe.outfits.default_name().into(),
+            accessory: wardrobe.accessories.default_name().into(),
+            stage: catalogue.stages.default_name().into(),
+            playlist: vec![catalogue.shows.default_name().into()],
             style: DEFAULT_STYLE.into(),
             seed: 1,
             adjustments: Adjustments::default(),
+        }
+    }
+
+    /// A visitor's look on the booth's screen, until they choose.
+    pub fn for_booth(catalogue: &Catalogue) -> Self {
+        Self { playlist: catalogue.booth.playlist.clone(), ..Self::default_in(catalogue) }
+    }
+
+    /// The look of the character that greets visitors.
+    pub fn for_host(catalogue: &Catalogue) -> Self {
+        let host = &catalogue.booth.host;
+        Self {
+            hair: host.hair.clone(),
+            hair_colour: host.hair_colour.clone(),
+            outfit: host.outfit.clone(),
+            ..Self::for_booth(catalogue)
         }
     }
 }

@@ -1,99 +1,118 @@
-//! One mesh of an avatar, and what moves it.
+//! One mesh of an avatar, and what deforms it.
 
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use crate::character::{Influence, expression};
-use crate::mesh::{Mesh, Surface, topology};
+use crate::character::{Blendshape, Influence};
+use crate::mesh::{Mesh, MorphDelta, Surface, topology};
 use crate::motion::Skeleton;
+use crate::render::Material;
 
-/// Less than these does not show.
+/// A morph target leaves out the vertices that move and turn by less than these.
 const LEAST_MOVE_M: f32 = 2e-5;
 const LEAST_TURN_RAD: f32 = 0.01;
 
-/// How a part takes the light.
+/// What a part is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Material {
-    Skin,
-    Eye,
+pub enum Role {
+    /// The skin of the head, which carries the scan.
+    Head,
+    /// The lining of the mouth and the sockets, the teeth and the tongue.
+    Interior,
+    Eyes,
+    Body,
     Hair,
-    Cloth,
+    Clothes,
+    Accessory,
 }
 
 #[derive(Clone)]
 pub struct Part {
+    pub role: Role,
     /// At rest.
     pub surface: Surface,
     pub normals: Vec<Vec3>,
     pub material: Material,
     /// One a vertex. The skeleton's joints are numbered first, and then the bones of each chain.
     pub influences: Vec<Influence>,
-    /// For each expression, the vertices that it moves. None if the part is no part of the face.
-    pub expressions: Vec<Vec<Moved>>,
-    /// Whether it is the head itself, and not something that the head wears.
-    pub of_head: bool,
+    /// One for each [`Blendshape`], or none if the part is not of the face.
+    pub morph_targets: Vec<Vec<MorphDelta>>,
 }
 
-/// What an expression adds to a vertex at full strength.
-#[derive(Clone, Copy)]
-pub struct Moved {
-    pub vertex: usize,
-    pub position: Vec3,
-    pub normal: Vec3,
+impl Role {
+    /// Whether it is the head itself, and not something that the head wears.
+    pub fn is_of_head(self) -> bool {
+        matches!(self, Self::Head | Self::Interior | Self::Eyes)
+    }
+
+    /// Whether the colliders must enclose it.
+    pub(super) fn is_solid(self) -> bool {
+        !matches!(self, Self::Eyes | Self::Hair)
+    }
 }
 
 impl Part {
-    pub fn new(surface: Surface, material: Material, influences: Vec<Influence>) -> Self {
+    pub fn new(
+        role: Role,
+        surface: Surface,
+        material: Material,
+        influences: Vec<Influence>,
+    ) -> Self {
         let normals = surface.mesh.normals();
-        Self { surface, normals, material, influences, expressions: Vec::new(), of_head: false }
+        Self { role, surface, normals, material, influences, morph_targets: Vec::new() }
     }
 
+    /// Whether a sway rig moves any of it.
     pub fn sways(&self, skeleton: &Skeleton) -> bool {
-        self.influences
-            .iter()
-            .any(|influence| usize::from(influence.joints[0]) >= skeleton.joints.len())
+        let first_sway_bone = skeleton.joints.len();
+        self.influences.iter().any(|influence| usize::from(influence.joints[0]) >= first_sway_bone)
     }
 
     /// `new_from_old` must not turn it.
     pub fn resize(&mut self, new_from_old: Affine3A) {
         self.surface.mesh.transform(new_from_old);
-        for moved in self.expressions.iter_mut().flatten() {
-            moved.position = new_from_old.transform_vector3(moved.position);
+        for delta in self.morph_targets.iter_mut().flatten() {
+            delta.position = new_from_old.transform_vector3(delta.position);
         }
     }
 }
 
-/// Gives parts their expressions, from the positions of all their vertices in each that is wanted.
-/// They are taken as one mesh, so that no line shows where two of them meet.
-pub fn enliven(parts: &mut [Part], expressing: impl Fn(usize) -> Option<Vec<Vec3>> + Sync) {
+/// Gives parts their morph targets. `positions_with` returns the vertices of all the parts, in order,
+/// with one blendshape at full weight. The parts are taken as one mesh, so that their normals agree
+/// where two of them meet.
+pub fn build_morph_targets(
+    parts: &mut [Part],
+    positions_with: impl Fn(Blendshape) -> Vec<Vec3> + Sync,
+) {
     let mut whole = Mesh::default();
-    parts.iter().for_each(|part| whole.append(&part.surface.mesh));
+    for part in &*parts {
+        whole.append(&part.surface.mesh);
+    }
     let welded = topology::weld(&whole.positions);
     let normals = whole.normals_at(&whole.positions, &welded);
-    let changes = |number: usize| -> Vec<Moved> {
-        let Some(positions) = expressing(number) else { return Vec::new() };
+    let morph_target = |blendshape: &Blendshape| -> Vec<MorphDelta> {
+        let positions = positions_with(*blendshape);
         let turned = whole.normals_at(&positions, &welded);
-        let all = (0..positions.len()).map(|vertex| Moved {
+        let deltas = (0..positions.len()).map(|vertex| MorphDelta {
             vertex,
             position: positions[vertex] - whole.positions[vertex],
             normal: turned[vertex] - normals[vertex],
         });
-        all.filter(|moved| {
-            moved.position.length() > LEAST_MOVE_M || moved.normal.length() > LEAST_TURN_RAD
-        })
-        .collect()
+        let shows = |delta: &MorphDelta| {
+            delta.position.length() > LEAST_MOVE_M || delta.normal.length() > LEAST_TURN_RAD
+        };
+        deltas.filter(shows).collect()
     };
-    let expressions: Vec<Vec<Moved>> =
-        (0..expression::COUNT).into_par_iter().map(changes).collect();
+    let targets: Vec<Vec<MorphDelta>> = Blendshape::ALL.par_iter().map(morph_target).collect();
 
     let mut first = 0;
     for part in parts {
         let own = first..first + part.normals.len();
-        let of_part = |all: &Vec<Moved>| {
-            let within = all.iter().filter(|moved| own.contains(&moved.vertex));
-            within.map(|moved| Moved { vertex: moved.vertex - first, ..*moved }).collect()
+        let of_part = |target: &Vec<MorphDelta>| {
+            let within = target.iter().filter(|delta| own.contains(&delta.vertex));
+            within.map(|delta| MorphDelta { vertex: delta.vertex - first, ..*delta }).collect()
         };
-        part.expressions = expressions.iter().map(of_part).collect();
+        part.morph_targets = targets.iter().map(of_part).collect();
         part.normals = normals[own.clone()].to_vec();
         first = own.end;
     }

@@ -1,55 +1,40 @@
-//! The rigs of `assets/rigs.toml`, and how cards, which come with no bones, are bound to them.
-
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+//! Binds a mesh, which comes with no bones, to one of the catalogue's sway rigs.
 
 use glam::Vec3;
-use serde::Deserialize;
 
-use super::{Part, colliders};
+use super::{AvatarError, Part};
+use crate::catalogue::{Catalogue, RigSpec};
 use crate::character::{Character, Influence, Piece, card_middles};
 use crate::mesh::{nearest, smoothstep};
-use crate::sway::{Forces, Rig, Weave};
-
-static RIGS: LazyLock<BTreeMap<String, Recipe>> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../assets/rigs.toml")).expect("the tests check the rigs")
-});
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Recipe {
-    hangs_from: String,
-    lies_on: Option<String>,
-    minds: Vec<String>,
-    weave: Weave,
-    forces: Forces,
-    radius_mm: f32,
-    reach_mm: Option<f32>,
-    chains_mm: Vec<Vec<Vec3>>,
-    #[serde(default)]
-    mirrored: bool,
-}
+use crate::render::MAX_JOINTS;
+use crate::sway::{ChainLayout, SwayRig};
 
 /// Binds `part`, which is `piece` on some shape, to a rig whose bones are numbered from `first_bone`.
 /// The rig is in the part's space.
 pub fn bind(
     character: &Character,
+    catalogue: &Catalogue,
     name: &str,
     piece: &Piece,
     part: &mut Part,
     first_bone: usize,
-) -> Rig {
-    let (recipe, styled) = (&RIGS[name], piece.on(character.rest()));
-    let (chains, root) = (recipe.chains(character), character.bone(&recipe.hangs_from));
+) -> Result<SwayRig, AvatarError> {
+    let spec = catalogue.rigs.get(name)?;
+    let chains = chains_of(spec, character);
+    let joints = first_bone + bone_count(&chains);
+    if joints > MAX_JOINTS {
+        return Err(AvatarError::TooManyJoints(name.into(), joints));
+    }
+    let root = character.bone(&spec.hangs_from)?;
+    let styled = piece.on(character.rest());
     let is_in_reach = |middle: Vec3| {
-        recipe
-            .reach_mm
+        spec.reach_mm
             .is_none_or(|mm| chains.iter().any(|chain| along(chain, middle).1 < mm / 1000.0))
     };
     let vertices = styled.positions.iter().zip(card_middles(&styled));
     for (influence, (point, middle)) in part.influences.iter_mut().zip(vertices) {
         *influence = match is_in_reach(middle) {
-            true => between_chains(&chains, recipe.weave, *point, root, first_bone),
+            true => between_chains(&chains, spec.layout, *point, root, first_bone),
             false => Influence::only(root),
         };
     }
@@ -58,29 +43,32 @@ pub fn bind(
         let moved = |vertex: usize| part.surface.mesh.positions[vertex] - styled.positions[vertex];
         joint + nearest(&styled.positions, *joint).map_or(Vec3::ZERO, moved)
     };
-    Rig {
+    let colliders = catalogue.colliders.iter().enumerate();
+    let colliders = colliders.filter(|(_, collider)| spec.collides_with.contains(&collider.group));
+    Ok(SwayRig {
         name: name.into(),
         chains_m: chains.iter().map(|chain| chain.iter().map(fitted).collect()).collect(),
-        weave: recipe.weave,
-        carriers: [root, recipe.lies_on.as_deref().map_or(root, |name| character.bone(name))],
-        forces: recipe.forces,
-        radius_m: recipe.radius_mm / 1000.0,
-        minds: colliders::in_groups(&recipe.minds),
-    }
+        layout: spec.layout,
+        carriers: [root, character.bone(spec.lies_on.as_ref().unwrap_or(&spec.hangs_from))?],
+        forces: spec.forces,
+        radius_m: spec.radius_mm / 1000.0,
+        collides_with: colliders.map(|(index, _)| index).collect(),
+    })
 }
 
-impl Recipe {
-    /// In order from the figure's right to its left.
-    fn chains(&self, character: &Character) -> Vec<Vec<Vec3>> {
-        let placed = |chain: &Vec<Vec3>, side: f32| {
-            Vec::from_iter(chain.iter().map(|mm| character.place(mm.with_x(mm.x * side))))
-        };
-        let right = self.chains_mm.iter().rev().filter(|chain| self.mirrored && chain[0].x != 0.0);
-        right
-            .map(|chain| placed(chain, -1.0))
-            .chain(self.chains_mm.iter().map(|chain| placed(chain, 1.0)))
-            .collect()
-    }
+/// A chain has a bone between each two joints.
+pub fn bone_count(chains: &[Vec<Vec3>]) -> usize {
+    chains.iter().map(|chain| chain.len() - 1).sum()
+}
+
+/// In order from the figure's right to its left.
+fn chains_of(spec: &RigSpec, character: &Character) -> Vec<Vec<Vec3>> {
+    let placed = |chain: &Vec<Vec3>, side: f32| {
+        Vec::from_iter(chain.iter().map(|mm| character.place(mm.with_x(mm.x * side))))
+    };
+    let right = spec.chains_mm.iter().rev().filter(|chain| spec.mirrored && chain[0].x != 0.0);
+    let right = right.map(|chain| placed(chain, -1.0));
+    right.chain(spec.chains_mm.iter().map(|chain| placed(chain, 1.0))).collect()
 }
 
 /// How many bones down a chain its nearest point is, and how far away.
@@ -94,11 +82,11 @@ fn along(joints: &[Vec3], point: Vec3) -> (f32, f32) {
     nearest.unwrap_or((0.0, f32::MAX))
 }
 
-/// A tail has a vertex to itself. In a sheet the two nearest chains share it, and the second's share
-/// falls to nothing where a third takes its place.
+/// The skin weights of a vertex. In separate tails it follows the nearest chain alone. In a sheet it
+/// follows the two nearest, and the weight of the second falls to zero where a third becomes as near.
 fn between_chains(
     chains: &[Vec<Vec3>],
-    weave: Weave,
+    layout: ChainLayout,
     point: Vec3,
     root: usize,
     first_bone: usize,
@@ -106,7 +94,7 @@ fn between_chains(
     let count = chains[0].len() - 1;
     let mut nearest = Vec::from_iter(chains.iter().map(|chain| along(chain, point)).enumerate());
     nearest.sort_by(|(_, a), (_, b)| a.1.total_cmp(&b.1));
-    let sharing = if weave == Weave::Tails { 1 } else { 2 };
+    let sharing = if layout == ChainLayout::Tails { 1 } else { 2 };
     let closeness = |distance_m: f32| (distance_m + 1e-4).recip();
     let next = nearest.get(sharing).map_or(0.0, |(_, (_, distance_m))| closeness(*distance_m));
 

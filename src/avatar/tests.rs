@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::{IVec3, Quat};
+use glam::{IVec3, Quat, Vec3};
 use rayon::prelude::*;
 
+use super::worn_parts::WornParts;
 use super::*;
 use crate::character::{Piece, morphed};
 use crate::mesh::{Mesh, Surface, corners, smoothstep};
@@ -17,17 +18,29 @@ const BUILDS: [(&str, f32); 3] = [
     ("universal-female-young-averagemuscle-maxweight", 0.75),
 ];
 
-static STUDIO: LazyLock<Studio> = LazyLock::new(|| {
-    Studio::open(crate::gpu::for_tests(), &crate::pack::for_tests(), "no operator".as_ref())
-        .unwrap()
+pub(super) static BUILDER: LazyLock<AvatarBuilder> = LazyLock::new(|| {
+    AvatarBuilder::open(
+        crate::gpu::for_tests(),
+        &crate::pack::for_tests(),
+        crate::catalogue::for_tests().clone(),
+        "no operator".as_ref(),
+    )
+    .unwrap()
 });
 /// Each hair in each show, with earrings, and with the skirt or a jacket. The first part is the whole skin.
-static CAST: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
+static AVATARS: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
     let dressed = |(number, (hair, show)): (usize, (&str, &str))| {
-        let character = &STUDIO.character;
+        let character = &BUILDER.character;
         let outfit = if number % 5 == 2 { "jacket" } else { "skirt" };
         let [hair, show, outfit, accessory] = [hair, show, outfit, "earrings"].map(String::from);
-        let look = Look { hair, show, outfit, accessory, seed: number as u64, ..Look::default() };
+        let look = Look {
+            hair,
+            playlist: vec![show],
+            outfit,
+            accessory,
+            seed: number as u64,
+            ..Look::default_in(&BUILDER.catalogue)
+        };
         let (morph, size) = BUILDS[number % BUILDS.len()];
         let shape =
             morphed(character.rest(), &character.mix(&[(morph.into(), 1.0)].into()).unwrap());
@@ -41,16 +54,21 @@ static CAST: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
             texture: Arc::default(),
             cut_out: false,
         };
-        let skin = Part::new(surface, Material::Skin, skin.points.influences(&character.figure));
-        let dress = Dress::on(character, &shape, &look, Vec3::ONE).unwrap();
+        let skin = Part::new(
+            Role::Body,
+            surface,
+            *BUILDER.catalogue.materials.get("skin").unwrap(),
+            skin.points.influences(&character.figure),
+        );
+        let worn = WornParts::new(character, &BUILDER.catalogue, &shape, &look, Vec3::ONE).unwrap();
         Arc::new(
-            STUDIO
+            BUILDER
                 .assemble(
                     &look,
                     &shape,
                     Affine3A::from_scale(Vec3::splat(size.recip())),
                     vec![skin],
-                    dress,
+                    worn,
                 )
                 .unwrap(),
         )
@@ -63,25 +81,25 @@ static CAST: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
 });
 
 fn title(avatar: &Avatar) -> String {
-    format!("{} and {} in {}", avatar.look.hair, avatar.look.outfit, avatar.look.show)
+    format!("{} and {} in {}", avatar.look.hair, avatar.look.outfit, avatar.look.playlist[0])
 }
 
 /// What `measure` makes of each frame of the show, and on past its loop's restart.
 fn frames<T>(
     avatar: &Arc<Avatar>,
     rate_hz: f64,
-    mut measure: impl FnMut(&Performance) -> T,
+    mut measure: impl FnMut(&Animator) -> T,
 ) -> Vec<T> {
-    let mut performance = Performance::at(avatar.clone(), 0.0);
+    let mut animator = Animator::at(avatar.clone(), 0.0);
     let frame = |frame: u32| {
-        performance.seek(f64::from(frame) / rate_hz);
-        measure(&performance)
+        animator.seek(f64::from(frame) / rate_hz);
+        measure(&animator)
     };
     (0..((f64::from(avatar.clip.duration_s()) + 0.5) * rate_hz) as u32).map(frame).collect()
 }
 
 fn joints_m(sway: &Sway) -> Vec<Vec3> {
-    sway.things.iter().flat_map(|thing| thing.balls()).map(|(place_m, _)| place_m).collect()
+    sway.groups.iter().flat_map(|group| group.joint_spheres()).map(|(place_m, _)| place_m).collect()
 }
 
 fn furthest_m(one: &[Vec3], other: &[Vec3]) -> f32 {
@@ -92,7 +110,8 @@ fn furthest_m(one: &[Vec3], other: &[Vec3]) -> f32 {
 /// Fails with every avatar's figure that is not under the bar.
 #[track_caller]
 fn assert_all_under(bar: f32, figure: impl Fn(&Arc<Avatar>) -> f32 + Sync) {
-    let figures: Vec<_> = CAST.par_iter().map(|avatar| (figure(avatar), title(avatar))).collect();
+    let figures: Vec<_> =
+        AVATARS.par_iter().map(|avatar| (figure(avatar), title(avatar))).collect();
     println!("the worst is {:?}", figures.iter().max_by(|a, b| a.0.total_cmp(&b.0)));
     let failed =
         Vec::from_iter(figures.iter().filter(|(figure, _)| figure.is_nan() || *figure >= bar));
@@ -103,8 +122,8 @@ fn assert_all_under(bar: f32, figure: impl Fn(&Arc<Avatar>) -> f32 + Sync) {
 fn bones_keep_their_lengths() {
     assert_all_under(0.001, |avatar| {
         let lengths_m = |sway: &Sway| {
-            let bones = sway.things.iter().flat_map(|thing| {
-                let [bones, _] = thing.lines_m();
+            let bones = sway.groups.iter().flat_map(|group| {
+                let [bones, _] = group.lines_m();
                 bones
             });
             Vec::from_iter(bones.map(|[a, b]| a.distance(b)))
@@ -184,7 +203,7 @@ fn hardly_a_vertex_gets_under_the_skin() {
         );
         let chest_m = avatar.skeleton.joints[avatar.skeleton.find("Spine2").unwrap()].rest_m;
         assert!(at_rest.len() > 500 && is_inside(&avatar.parts[0].surface.mesh, chest_m + 0.01));
-        let newly = |now: &Performance| {
+        let newly = |now: &Animator| {
             under_skin(avatar, &now.surfaces())
                 .iter()
                 .zip(&at_rest)
@@ -199,15 +218,15 @@ fn hardly_a_vertex_gets_under_the_skin() {
 fn at_each_rate(avatar: &Arc<Avatar>) -> [Vec<Vec<Vec3>>; 4] {
     let mut random = fastrand::Rng::with_seed(1);
     [(5, 0.0), (10, 0.0), (24, 0.0), (7, 0.9)].map(|(frames, unevenness)| {
-        let mut performance = Performance::at(avatar.clone(), 0.0);
+        let mut animator = Animator::at(avatar.clone(), 0.0);
         let sixth = |sixth: u32| {
             for frame in 1..=frames {
                 let early = if frame < frames { unevenness * random.f64() } else { 0.0 };
-                performance.seek(
+                animator.seek(
                     (f64::from(sixth) + (f64::from(frame) - early) / f64::from(frames)) / 6.0,
                 );
             }
-            joints_m(&performance.sway)
+            joints_m(&animator.sway)
         };
         (0..48).map(sixth).collect()
     })
@@ -228,7 +247,7 @@ fn every_frame_rate_sees_the_same_motion() {
 /// The joints in each of four seconds' frames, while the body stands and the head turns in a quarter
 /// of the first; and where they would be if they were stiff.
 fn head_turned(avatar: &Avatar, turn: Quat) -> Vec<[Vec<Vec3>; 2]> {
-    let (mut sway, head) = (avatar.sway.clone(), avatar.head_joint);
+    let (mut sway, head) = (avatar.sway.clone(), avatar.head_joint());
     let standing = avatar.skeleton.posed_from_rest(&avatar.clip.pose_at(0.0));
     let pivot = Affine3A::from_translation(
         standing[head].transform_point3(avatar.skeleton.joints[head].rest_m),
@@ -245,8 +264,8 @@ fn head_turned(avatar: &Avatar, turn: Quat) -> Vec<[Vec<Vec3>; 2]> {
             body.copy_from_slice(&standing);
             body[head] = turned(time_s) * standing[head];
         });
-        let hair = sway.things.iter().find(|thing| thing.name == avatar.look.hair).unwrap();
-        let now = Vec::from_iter(hair.balls().map(|(place_m, _)| place_m));
+        let hair = sway.groups.iter().find(|group| group.name == avatar.look.hair).unwrap();
+        let now = Vec::from_iter(hair.joint_spheres().map(|(place_m, _)| place_m));
         let stiff = first
             .get_or_insert_with(|| now.clone())
             .iter()
@@ -259,7 +278,7 @@ fn head_turned(avatar: &Avatar, turn: Quat) -> Vec<[Vec<Vec3>; 2]> {
 
 #[test]
 fn after_a_quick_turn_the_tips_lag_and_overshoot() {
-    for avatar in CAST.iter() {
+    for avatar in AVATARS.iter() {
         let frames = head_turned(avatar, Quat::from_rotation_y(0.8));
         let tip = frames[0][0].len() - 1;
         let [began_m, ended_m] = [0, 239].map(|frame| frames[frame][0][tip]);
@@ -318,16 +337,16 @@ fn teleport_pause_and_restart_cause_no_whip() {
 
 #[test]
 fn guard_keeps_long_hair_behind_the_back_in_a_wind_from_behind() {
-    let avatar = CAST.iter().find(|avatar| avatar.look.hair == "long").unwrap();
+    let avatar = AVATARS.iter().find(|avatar| avatar.look.hair == "long").unwrap();
     let foremost_m = |is_guarded| {
-        let mut performance = Performance::at(avatar.clone(), 0.0);
-        performance.sway.solid.colliders[crate::sway::Kind::Guard as usize] = is_guarded;
-        performance.sway.wind_m_s2 = Vec3::new(4.0, 0.0, 5.0);
+        let mut animator = Animator::at(avatar.clone(), 0.0);
+        animator.sway.collisions.colliders[crate::sway::ColliderKind::Guard as usize] = is_guarded;
+        animator.sway.wind_m_s2 = Vec3::new(4.0, 0.0, 5.0);
         let frame = |frame: u32| {
-            performance.seek(f64::from(frame) / 30.0);
-            let hair = performance.sway.things.iter().find(|thing| thing.name == "long").unwrap();
+            animator.seek(f64::from(frame) / 30.0);
+            let hair = animator.sway.groups.iter().find(|group| group.name == "long").unwrap();
             let chest_m = avatar.skeleton.joints[avatar.skeleton.find("Spine2").unwrap()].rest_m;
-            hair.balls()
+            hair.joint_spheres()
                 .map(|(place_m, _)| place_m - chest_m)
                 .filter(|place_m| place_m.y < 0.0)
                 .map(|place_m| place_m.z)

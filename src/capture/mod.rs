@@ -22,7 +22,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use image::{ImageBuffer, Luma, RgbImage, imageops};
 use serde::{Deserialize, Serialize};
 
-use self::camera::{Camera, Trouble};
+use self::camera::{Camera, CameraFault};
 pub use self::lens::{Distortion, Lens};
 pub use self::recording::{Fault, Recording};
 
@@ -37,7 +37,7 @@ pub enum CaptureError {
     Recording(PathBuf, #[source] Fault),
     /// It passes: the same source goes on once the camera is back.
     #[error(transparent)]
-    Camera(#[from] Trouble),
+    Camera(#[from] CameraFault),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,39 +1,84 @@
-//! ARKit's 52 expressions, by Apple's names for them.
+//! Facial expressions, as weights of ARKit's 52 blendshapes. Each blendshape is one morph target.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{AddAssign, Index, IndexMut};
 
-use crate::pack::EXPRESSIONS;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
-pub const COUNT: usize = 52;
+/// Left and right are the character's own. As text, each has Apple's name, such as `jawOpen`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "camelCase")]
+#[rustfmt::skip]
+pub enum Blendshape {
+    BrowDownLeft, BrowDownRight, BrowInnerUp, BrowOuterUpLeft, BrowOuterUpRight, CheekPuff,
+    CheekSquintLeft, CheekSquintRight, EyeBlinkLeft, EyeBlinkRight, EyeLookDownLeft,
+    EyeLookDownRight, EyeLookInLeft, EyeLookInRight, EyeLookOutLeft, EyeLookOutRight,
+    EyeLookUpLeft, EyeLookUpRight, EyeSquintLeft, EyeSquintRight, EyeWideLeft, EyeWideRight,
+    JawForward, JawLeft, JawOpen, JawRight, MouthClose, MouthDimpleLeft, MouthDimpleRight,
+    MouthFrownLeft, MouthFrownRight, MouthFunnel, MouthLeft, MouthLowerDownLeft,
+    MouthLowerDownRight, MouthPressLeft, MouthPressRight, MouthPucker, MouthRight, MouthRollLower,
+    MouthRollUpper, MouthShrugLower, MouthShrugUpper, MouthSmileLeft, MouthSmileRight,
+    MouthStretchLeft, MouthStretchRight, MouthUpperUpLeft, MouthUpperUpRight, NoseSneerLeft,
+    NoseSneerRight, TongueOut,
+}
 
-/// How strongly a face shows each expression, from 0 to 1, in the order of [`EXPRESSIONS`].
+impl Blendshape {
+    pub const ALL: &[Self] = Self::VARIANTS;
+    pub const COUNT: usize = Self::ALL.len();
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// The weight of each blendshape, from 0 to 1, in the order of [`Blendshape::ALL`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Expression(pub [f32; COUNT]);
+pub struct Expression(pub [f32; Blendshape::COUNT]);
 
 impl Expression {
-    pub const NEUTRAL: Self = Self([0.0; COUNT]);
+    pub const NEUTRAL: Self = Self([0.0; Blendshape::COUNT]);
 
-    /// The number and the strength of each expression that shows at all.
-    pub fn shown(&self) -> impl Iterator<Item = (usize, f32)> {
-        self.0.into_iter().enumerate().filter(|(_, strength)| *strength != 0.0)
+    /// Every weight multiplied by `factor`.
+    pub fn scaled(self, factor: f32) -> Self {
+        Self(self.0.map(|weight| weight * factor))
     }
 }
 
-/// Panics on a name that is no expression's.
-pub fn number(name: &str) -> usize {
-    EXPRESSIONS.iter().position(|known| known == name).expect("one of ARKit's names")
+impl Default for Expression {
+    fn default() -> Self {
+        Self::NEUTRAL
+    }
 }
 
-impl Index<&str> for Expression {
+/// No weight goes beyond 1, where a morph target was never modelled.
+impl AddAssign for Expression {
+    fn add_assign(&mut self, other: Self) {
+        for (weight, added) in self.0.iter_mut().zip(other.0) {
+            *weight = (*weight + added).clamp(0.0, 1.0);
+        }
+    }
+}
+
+/// Blendshapes that are not named have no weight. Of one that is named twice, the last counts.
+impl FromIterator<(Blendshape, f32)> for Expression {
+    fn from_iter<I: IntoIterator<Item = (Blendshape, f32)>>(weights: I) -> Self {
+        let mut expression = Self::NEUTRAL;
+        for (blendshape, weight) in weights {
+            expression[blendshape] = weight;
+        }
+        expression
+    }
+}
+
+impl Index<Blendshape> for Expression {
     type Output = f32;
 
-    fn index(&self, name: &str) -> &f32 {
-        &self.0[number(name)]
+    fn index(&self, blendshape: Blendshape) -> &f32 {
+        &self.0[blendshape as usize]
     }
 }
 
-impl IndexMut<&str> for Expression {
-    fn index_mut(&mut self, name: &str) -> &mut f32 {
-        &mut self.0[number(name)]
+impl IndexMut<Blendshape> for Expression {
+    fn index_mut(&mut self, blendshape: Blendshape) -> &mut f32 {
+        &mut self.0[blendshape as usize]
     }
 }

@@ -16,7 +16,7 @@ const PLEAT_DEPTH: f32 = 0.03;
 const PLEAT_SHADE: f32 = 0.3;
 const TEXTURE_SIZE: UVec2 = UVec2::splat(256);
 
-#[derive(Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Loft {
     /// From the top: the centre's X, Y and Z, then the radii along X and Z.

@@ -1,17 +1,17 @@
-//! The character before it has a visitor's face: its figure, skin, eyes and wardrobe.
+//! The character before it has a visitor's face: its figure, skin, eyes and garments.
 //!
 //! A shape is the positions of the figure's vertices. Everything else, from a subdivided cheek to a
 //! shoe, is a weighted sum of those, so one change of shape refits it all. This module works in the
 //! figure's own space: metres, +Y up, +Z forward, the origin at the hips.
 
 pub mod adjustments;
-pub mod expression;
+mod expression;
 mod eyes;
+mod garment;
 mod loft;
 mod piece;
 mod skin;
 mod subdivide;
-pub mod wardrobe;
 mod worn;
 
 use std::sync::Arc;
@@ -22,13 +22,14 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 
 use self::adjustments::{Adjustments, CONTROLS, Group, Recipe};
+pub use self::expression::{Blendshape, Expression};
 pub use self::eyes::Eyeball;
+pub use self::garment::Garment;
 pub use self::piece::{Influence, Piece, Points};
 pub use self::skin::Skin;
-use self::wardrobe::Garment;
 pub use self::worn::{Worn, card_middles};
 use crate::mesh::{centroid, nearest};
-use crate::pack::{EXPRESSIONS, Figure, Morph, Pack, PackError};
+use crate::pack::{Figure, Morph, Pack, PackError};
 
 const ANCHORS: &str = include_str!("../../assets/anchors.json");
 const SKIN_TEXTURE: &str = "young_lightskinned_male_diffuse";
@@ -40,6 +41,10 @@ struct Anchors {
     points_mm: Vec<Vec3>,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the character has no bone `{0}`")]
+pub struct UnknownBone(String);
+
 pub struct Character {
     pack: Pack,
     pub figure: Figure,
@@ -48,9 +53,11 @@ pub struct Character {
     pub atlas: RgbaImage,
     /// The 468 landmarks, fixed to the skin.
     pub anchors: Points,
-    /// In the order of [`EXPRESSIONS`].
-    pub expressions: Vec<Morph>,
-    worn: Mutex<Vec<(&'static Garment, Arc<Worn>)>>,
+    /// In the order of [`Blendshape::ALL`].
+    pub blendshapes: Vec<Morph>,
+    pub head_bone: usize,
+    /// The garments that have been made so far.
+    worn: Mutex<Vec<(Garment, Arc<Worn>)>>,
 }
 
 impl Character {
@@ -64,8 +71,9 @@ impl Character {
             let point = figure.positions[NOSE_TIP_VERTEX] + point_mm / 1000.0;
             nearest(&head, point).map(|vertex| (vertex, point - head[vertex]))
         }));
-        let expressions =
-            EXPRESSIONS.iter().map(|name| pack.expression(name)).collect::<Result<_, _>>()?;
+        let blendshapes = Blendshape::ALL.iter().map(|shape| pack.expression(shape.name()));
+        let blendshapes = blendshapes.collect::<Result<_, _>>()?;
+        let head_bone = figure.bones.iter().position(|bone| bone.name == "Head");
         let atlas = pack.texture(SKIN_TEXTURE)?;
         Ok(Self {
             pack: pack.clone(),
@@ -73,7 +81,8 @@ impl Character {
             skin,
             atlas,
             anchors,
-            expressions,
+            blendshapes,
+            head_bone: head_bone.expect("the pinned rig has a head"),
             worn: Mutex::default(),
         })
     }
@@ -123,9 +132,8 @@ impl Character {
         };
         // The body carries the head along, but must not change its face.
         let body = morphed(&vec![Vec3::ZERO; self.rest().len()], &of_group(Group::Body)?);
-        let head = self.head_bone();
         let carried = body.iter().zip(&self.figure.weights).map(|(offset, weights)| {
-            let on_head = Influence::strongest(weights.iter().copied()).of(head);
+            let on_head = Influence::strongest(weights.iter().copied()).of(self.head_bone);
             offset.lerp(body[NOSE_TIP_VERTEX], on_head)
         });
         Ok((0..).zip(carried).chain(of_group(Group::Face)?).collect())
@@ -139,15 +147,10 @@ impl Character {
             .map(|eye| Eyeball::through(eye.iter().map(|&v| shape[v as usize])))
     }
 
-    pub fn head_bone(&self) -> usize {
-        self.bone("Head")
-    }
-
-    /// # Panics
-    /// If the pinned rig has no such bone. Only `assets/` names them, and the tests check those.
-    pub fn bone(&self, name: &str) -> usize {
+    /// The index of a bone of the figure.
+    pub fn bone(&self, name: &str) -> Result<usize, UnknownBone> {
         let found = self.figure.bones.iter().position(|bone| bone.name == name);
-        found.unwrap_or_else(|| panic!("the rig has no bone {name}"))
+        found.ok_or_else(|| UnknownBone(name.into()))
     }
 
     /// Where each of the figure's bones turns.

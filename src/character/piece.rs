@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Affine3A, Mat3, Vec2, Vec3};
 
 use crate::mesh::{Mesh, centroid};
 use crate::pack::{Figure, Proxy};
@@ -147,6 +147,12 @@ impl Piece {
 impl Influence {
     pub fn only(joint: usize) -> Self {
         Self { joints: [joint as u8, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
+    }
+
+    /// Where linear blend skinning takes a point.
+    pub fn skin(&self, point: Vec3, palette: &[Affine3A]) -> Vec3 {
+        let moved = self.joints.map(|joint| palette[usize::from(joint)].transform_point3(point));
+        moved.iter().zip(self.weights).map(|(moved, weight)| moved * weight).sum()
     }
 
     /// The weight of one joint.

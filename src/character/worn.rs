@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 use image::RgbaImage;
 
-use super::wardrobe::{Garment, Move, Region, Stuff};
+use super::garment::{Garment, GarmentSource, Placement, Region};
 use super::{Character, Piece, Points};
 use crate::mesh::{Mesh, Surface, centroid, smoothstep, topology};
 use crate::pack::PackError;
@@ -34,23 +34,22 @@ impl Worn {
 
 impl Character {
     /// Each garment is made once.
-    pub fn wear(&self, garment: &'static Garment) -> Result<Arc<Worn>, PackError> {
-        let is_it = |(other, _): &&(&Garment, _)| std::ptr::eq(*other, garment);
-        if let Some((_, worn)) = self.worn.lock().iter().find(is_it) {
+    pub fn wear(&self, garment: &Garment) -> Result<Arc<Worn>, PackError> {
+        if let Some((_, worn)) = self.worn.lock().iter().find(|(made, _)| made == garment) {
             return Ok(Arc::clone(worn));
         }
         let worn = Arc::new(self.make(garment)?);
-        self.worn.lock().push((garment, worn.clone()));
+        self.worn.lock().push((garment.clone(), worn.clone()));
         Ok(worn)
     }
 
     fn make(&self, garment: &Garment) -> Result<Worn, PackError> {
         let (mut piece, texture, mut hides) = match &garment.made_of {
-            Stuff::Pack { proxy, texture } => {
+            GarmentSource::Pack { proxy, texture } => {
                 let proxy = self.pack.proxy(proxy)?;
                 (Piece::of_proxy(&proxy), self.pack.texture(texture)?, proxy.hides)
             }
-            Stuff::Loft(loft) => {
+            GarmentSource::Loft(loft) => {
                 let Mesh { positions, uvs, triangles } = loft.mesh();
                 let points = Points::fixed(positions.iter().map(|point| point + self.nose_tip()));
                 (Piece { points, uvs, triangles }, loft.texture(), Vec::new())
@@ -72,7 +71,7 @@ impl Character {
                 |(vertex, point): (usize, &Vec3)| (vertex, self.parting(*point, parting_mm));
             piece.points = piece.points.pinned(styled.positions.iter().enumerate().map(raised));
         }
-        if let Some(Move { from_mm, to_mm, turn_deg, scale }) = garment.moved {
+        if let Some(Placement { from_mm, to_mm, turn_deg, scale }) = garment.moved {
             let [x, y, z] = turn_deg.to_array().map(f32::to_radians);
             let placed = Affine3A::from_scale_rotation_translation(
                 scale,

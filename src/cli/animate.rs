@@ -44,7 +44,7 @@ impl Args {
         let sketch = Bvh::read(&self.sketch)?;
         let mocap =
             self.mocap.par_iter().map(|path| Bvh::read(path)).collect::<Result<Vec<_>, _>>()?;
-        let (result, working) = Animation {
+        let (result, trace) = Animation {
             sketch: &sketch,
             mocap: &mocap,
             matching: &self.matching,
@@ -57,7 +57,7 @@ impl Args {
         super::make_parent(&self.out)?;
         result.write(BufWriter::new(fs_err::File::create(&self.out)?))?;
         if let Some(path) = &self.plot {
-            let plot = export::plot(&working, &sketch.skeleton)?;
+            let plot = export::plot(&trace, &sketch.skeleton)?;
             super::make_parent(path)?;
             export::save_picture(path, &plot)?;
         }

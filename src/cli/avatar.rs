@@ -6,12 +6,12 @@ use std::sync::Arc;
 use clap::builder::PossibleValuesParser;
 
 use crate::avatar::{Blending, Look};
+use crate::catalogue::{Catalogue, Choices, DEFAULT_STYLE};
 use crate::character::adjustments::Control;
-use crate::character::wardrobe::WARDROBE;
 use crate::export;
 use crate::gpu::Gpu;
 use crate::scan::FaceScan;
-use crate::stage::Stage;
+use crate::scene::SceneRenderer;
 
 /// Makes a character with a scanned face: head.obj, avatar.obj, avatar.glb, portrait.png and avatar.json.
 #[derive(clap::Args)]
@@ -22,20 +22,19 @@ pub struct Args {
     /// The folder to write into.
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().hair, value_parser = PossibleValuesParser::new(WARDROBE.hair.names()))]
+    #[arg(long, value_name = "NAME", required = false)]
     hair: String,
     /// `own` is the visitor's, as the scan saw it.
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().hair_colour, value_parser = PossibleValuesParser::new(WARDROBE.hair_colour.names()))]
+    #[arg(long, value_name = "NAME", required = false)]
     hair_colour: String,
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().accessory, value_parser = PossibleValuesParser::new(WARDROBE.accessory.names()))]
+    #[arg(long, value_name = "NAME", required = false)]
     accessory: String,
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().outfit, value_parser = PossibleValuesParser::new(WARDROBE.outfit.names()))]
+    #[arg(long, value_name = "NAME", required = false)]
     outfit: String,
-    /// greeting, entrance, finale, idle, or one of the operator's. Several may be parted by commas.
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().show)]
-    show: String,
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    show: Vec<String>,
     /// The mocap that textures the show: natural, or one of the operator's.
-    #[arg(long, value_name = "NAME", default_value_t = Look::default().style)]
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_STYLE)]
     style: String,
     /// The unit of length in the OBJ files.
     #[arg(long, value_enum, default_value_t)]
@@ -46,27 +45,51 @@ pub struct Args {
 }
 
 impl Args {
+    /// Gives the options their defaults and their possible values, which come from the catalogue.
+    pub fn with_choices(command: clap::Command, catalogue: &Catalogue) -> clap::Command {
+        let (wardrobe, shows) = (&catalogue.wardrobe, &catalogue.shows);
+        let show_help = format!(
+            "{}, or one of the operator's. Several may be given, with commas between them",
+            shows.names().join(", ")
+        );
+        command
+            .mut_arg("hair", |arg| one_of(arg, &wardrobe.hair))
+            .mut_arg("hair_colour", |arg| one_of(arg, &wardrobe.hair_colours))
+            .mut_arg("accessory", |arg| one_of(arg, &wardrobe.accessories))
+            .mut_arg("outfit", |arg| one_of(arg, &wardrobe.outfits))
+            .mut_arg("show", |arg| {
+                arg.default_value(shows.default_name().to_owned()).help(show_help)
+            })
+    }
+
     pub fn run(self) -> anyhow::Result<()> {
-        let mut look = Look {
-            hair: self.hair,
-            hair_colour: self.hair_colour,
-            accessory: self.accessory,
-            outfit: self.outfit,
-            show: self.show,
-            style: self.style,
-            ..Look::default()
-        };
-        self.set.iter().for_each(|(control, value)| look.adjustments.set(control, *value));
         let scan = if self.input.is_dir() {
             FaceScan::load(&self.input)?
         } else {
             super::scan::scan(&self.input, &self.out)?
         };
         let gpu = Gpu::headless()?;
-        let studio = super::open_studio(&gpu)?;
-        let avatar = Arc::new(studio.build(&studio.fit(&scan)?, &look, Blending::Baked)?);
-        Ok(export::save(&self.out, &scan, &avatar, &mut Stage::new(&gpu), self.units)?)
+        let builder = super::open_avatar_builder(&gpu)?;
+        let mut look = Look {
+            hair: self.hair,
+            hair_colour: self.hair_colour,
+            accessory: self.accessory,
+            outfit: self.outfit,
+            playlist: self.show,
+            style: self.style,
+            ..Look::default_in(&builder.catalogue)
+        };
+        for (control, value) in self.set {
+            look.adjustments.set(control, value);
+        }
+        let avatar = Arc::new(builder.build(&builder.fit(&scan)?, &look, Blending::Baked)?);
+        Ok(export::save(&self.out, &scan, &avatar, &mut SceneRenderer::new(&gpu), self.units)?)
     }
+}
+
+fn one_of<T>(arg: clap::Arg, choices: &Choices<T>) -> clap::Arg {
+    let names = PossibleValuesParser::new(choices.names());
+    arg.default_value(choices.default_name().to_owned()).value_parser(names)
 }
 
 fn setting(text: &str) -> Result<(&'static Control, f32), String> {

@@ -11,17 +11,16 @@ use serde::Serialize;
 
 use super::source::SourceName;
 use super::vitals::Vitals;
-use crate::avatar::{Blending, Look, Performance};
+use crate::avatar::{Animator, Blending, Look};
 use crate::export;
 use crate::gpu::{Gpu, GpuError};
 use crate::guide::{Guide, Observation};
-use crate::kiosk::{Maker, first_look, host_look};
-use crate::landmarks::{Follower, Landmarker};
+use crate::landmarks::{FaceTracker, Landmarker};
 use crate::mesh::quantile;
-use crate::motion::Rehearsal;
+use crate::motion::TexturingBenchmark;
 use crate::scan::Scanner;
-use crate::stage::{Actor, Pace, Shot, Stage};
-use crate::sway::Trial;
+use crate::scene::{Actor, ActorBuilder, AdaptiveQuality, SceneRenderer, Shot};
+use crate::sway::SwayBenchmark;
 
 const SCREEN: UVec2 = UVec2::new(1280, 720);
 /// The quality is left to settle before frames are timed.
@@ -39,10 +38,10 @@ pub struct Args {
 }
 
 /// The stage as the booth draws it, without a window.
-struct Screen<'a> {
+struct OffscreenView<'a> {
     gpu: &'a Gpu,
-    stage: Stage,
-    pace: Pace,
+    renderer: SceneRenderer,
+    adaptive: AdaptiveQuality,
 }
 
 /// In microseconds.
@@ -64,17 +63,22 @@ impl Args {
             .open(&Default::default())?;
         let (pack, gpu, mut times) = (super::open_pack()?, Gpu::headless()?, Times::default());
         let landmarker = Landmarker::load(&pack)?;
-        let mut screen =
-            Screen { gpu: &gpu, stage: Stage::new(&gpu), pace: Pace::new(gpu.is_software()) };
-        let maker = times.of("open_to_host", || {
-            let maker = Maker::open(&gpu, &pack, &super::data_folder())?;
-            screen.open_with(&maker.host(&host_look())?, Shot::BODY)?;
-            anyhow::Ok(maker)
+        let mut screen = OffscreenView {
+            gpu: &gpu,
+            renderer: SceneRenderer::new(&gpu),
+            adaptive: AdaptiveQuality::new(gpu.is_software()),
+        };
+        let actors = times.of("open_to_host", || {
+            let actors = ActorBuilder::new(&gpu, super::open_avatar_builder(&gpu)?.into())?;
+            screen
+                .open_with(&actors.host(&Look::for_host(&actors.avatars.catalogue))?, Shot::BODY)?;
+            anyhow::Ok(actors)
         })?;
-        maker.warm_up()?;
-        let (studio, look) = (&maker.studio, first_look());
+        actors.warm_up()?;
+        let builder = &actors.avatars;
+        let look = Look::for_booth(&builder.catalogue);
 
-        let (mut follower, mut guide) = (Follower::default(), Guide::default());
+        let (mut follower, mut guide) = (FaceTracker::default(), Guide::default());
         let (mut frames, mut scanner) = (feed.frames()?, Scanner::new(&landmarker));
         while let Some(frame) = times.of("read_frame", || frames.next()).transpose()? {
             times.of("guide_frame", || {
@@ -85,41 +89,45 @@ impl Args {
         }
         let (scan, fit, avatar) = times.spanning("last_frame_to_avatar", |times| {
             let scan = times.of("finish_scan", || scanner.finish()).scan?;
-            let fit = times.of("fit_face", || studio.fit(&scan))?;
+            let fit = times.of("fit_face", || builder.fit(&scan))?;
             let actor =
-                times.of("build_avatar", || maker.visitor(&fit, &look, Blending::Baked, None))?;
+                times.of("build_avatar", || actors.visitor(&fit, &look, Blending::Baked, None))?;
             times.of("first_picture", || screen.open_with(&actor, Shot::FACE))?;
             anyhow::Ok((scan, fit, actor.avatar))
         })?;
 
         let mut qualities = BTreeMap::new();
         for (name, shot) in [("body_frame", Shot::BODY), ("face_frame", Shot::FACE)] {
-            let mut performance = Performance::at(avatar.clone(), 0.0);
+            let mut animator = Animator::at(avatar.clone(), 0.0);
             for frame in 0..SETTLING_FRAMES + DRAWN_FRAMES {
-                times.of("move_frame", || performance.seek(f64::from(frame) / 30.0));
-                let took = screen.draw(&performance, shot)?;
+                times.of("move_frame", || animator.seek(f64::from(frame) / 30.0));
+                let took = screen.draw(&animator, shot)?;
                 if frame >= SETTLING_FRAMES {
                     times.note(name, took);
                 }
             }
-            qualities.insert(name, screen.pace.quality());
+            qualities.insert(name, screen.adaptive.quality());
         }
         let folder = tempfile::tempdir()?;
-        let whole = Arc::new(studio.build(&fit, &Look::default(), Blending::Baked)?);
+        let whole = Arc::new(builder.build(
+            &fit,
+            &Look::default_in(&builder.catalogue),
+            Blending::Baked,
+        )?);
         times.of("export", || {
-            export::save(folder.path(), &scan, &whole, &mut screen.stage, export::Unit::M)
+            export::save(folder.path(), &scan, &whole, &mut screen.renderer, export::Unit::M)
         })?;
         let peak_memory_mb = Vitals::now(&gpu)?.peak_memory_mb;
 
-        let rehearsals = [Rehearsal::new(&pack, 1)?, Rehearsal::new(&pack, 10)?];
+        let texturing = [TexturingBenchmark::new(&pack, 1)?, TexturingBenchmark::new(&pack, 10)?];
         for _ in 0..REPEATS {
-            times.of("restyle", || maker.visitor(&fit, &look, Blending::Live, None))?;
-            times.of("texture_10s_from_1min", || rehearsals[0].run())?;
-            times.of("texture_10s_from_10min", || rehearsals[1].run())?;
+            times.of("restyle", || actors.visitor(&fit, &look, Blending::Live, None))?;
+            times.of("texture_10s_from_1min", || texturing[0].run())?;
+            times.of("texture_10s_from_10min", || texturing[1].run())?;
         }
-        let mut trial = Trial::of_size(1.0);
+        let mut sway = SwayBenchmark::of_size(1.0);
         for frame in 0..SWAYED_FRAMES {
-            times.of("sway_200_joints_frame", || trial.frame(f64::from(frame) / 60.0));
+            times.of("sway_200_joints_frame", || sway.frame(f64::from(frame) / 60.0));
         }
         let report = serde_json::json!({
             "graphics": gpu.device.adapter_info().name,
@@ -131,17 +139,17 @@ impl Args {
     }
 }
 
-impl Screen<'_> {
+impl OffscreenView<'_> {
     fn open_with(&mut self, actor: &Actor, shot: Shot) -> Result<Duration, GpuError> {
-        self.stage.admit(actor);
-        self.draw(&Performance::at(actor.avatar.clone(), 0.0), shot)
+        self.renderer.set_actor(actor);
+        self.draw(&Animator::at(actor.avatar.clone(), 0.0), shot)
     }
 
-    fn draw(&mut self, performance: &Performance, shot: Shot) -> Result<Duration, GpuError> {
+    fn draw(&mut self, animator: &Animator, shot: Shot) -> Result<Duration, GpuError> {
         let began = Instant::now();
-        self.stage.draw(performance, shot, SCREEN, self.pace.quality());
+        self.renderer.draw(animator, shot, SCREEN, self.adaptive.quality());
         self.gpu.finish()?;
-        self.pace.note(began.elapsed().as_secs_f32());
+        self.adaptive.note(began.elapsed().as_secs_f32());
         Ok(began.elapsed())
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::ensure;
 
-use crate::capture::camera::{Camera, Setup, Trouble, usb};
+use crate::capture::camera::{Camera, CameraConfig, CameraFault, usb};
 use crate::capture::{CaptureError, Frame};
 use crate::gpu::Gpu;
 use crate::pack::Pack;
@@ -79,10 +79,10 @@ fn on_usb(root: &Path) -> Vec<Finding> {
     findings
 }
 
-fn streaming(setup: Setup) -> Finding {
+fn streaming(setup: CameraConfig) -> Finding {
     match Camera::start(setup)
         .frames()
-        .find(|heard| !matches!(heard, Err(CaptureError::Camera(Trouble::Starting))))
+        .find(|heard| !matches!(heard, Err(CaptureError::Camera(CameraFault::Starting))))
     {
         Some(Ok(Frame { calibration, .. })) => {
             let (size, rate) = (calibration.depth.size, calibration.frames_per_second);
@@ -90,10 +90,12 @@ fn streaming(setup: Setup) -> Finding {
         }
         Some(Err(CaptureError::Camera(trouble))) => {
             let mend = match trouble {
-                Trouble::NoDriver(_) => "install librealsense or micromamba, and use scripts/run",
-                Trouble::Absent => "see to USB first",
-                Trouble::OtherSerials(..) => "correct `serial` in the settings",
-                Trouble::Busy => "close that program, unless it is the booth",
+                CameraFault::NoDriver(_) => {
+                    "install librealsense or micromamba, and use scripts/run"
+                }
+                CameraFault::Absent => "see to USB first",
+                CameraFault::OtherSerials(..) => "correct `serial` in the settings",
+                CameraFault::Busy => "close that program, unless it is the booth",
                 _ => "unplug the camera, and plug it in again",
             };
             (trouble.to_string(), Some(mend))

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::capture::{self, Recording};
 use crate::guide::{Guide, Head, Hint, Observation};
-use crate::landmarks::{Follower, Landmarker};
+use crate::landmarks::{FaceTracker, Landmarker};
 
 /// Prints the advice for each frame of a recording, one JSON object a line.
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let frames = capture::read_ahead(Recording::open(&self.recording)?);
         let landmarker = Landmarker::load(&super::open_pack()?)?;
-        let (mut follower, mut guide) = (Follower::default(), Guide::default());
+        let (mut follower, mut guide) = (FaceTracker::default(), Guide::default());
         for (index, frame) in frames.enumerate() {
             let frame = frame?;
             let seen = Observation::of(&frame, follower.follow(&landmarker, &frame)?.as_ref());

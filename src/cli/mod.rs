@@ -22,10 +22,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::avatar::Studio;
+use crate::avatar::AvatarBuilder;
+use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
 use crate::pack::{Pack, PackError};
 use crate::scan::Refusal;
@@ -64,9 +65,30 @@ enum Command {
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
     log::to_standard_error();
-    let outcome = match cli.command.unwrap_or(Command::Kiosk(cli.kiosk)) {
+    let Err(error) = parse_arguments().and_then(run) else { return ExitCode::SUCCESS };
+    // Whoever read the output, such as `head`, has had enough of it.
+    if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    if let Some(refusal) = error.downcast_ref::<Refusal>() {
+        tracing::error!("the scan was refused: {refusal}");
+        return ExitCode::from(REFUSED);
+    }
+    tracing::error!("{error:#}");
+    ExitCode::FAILURE
+}
+
+/// Wrong usage ends the process here.
+fn parse_arguments() -> anyhow::Result<Cli> {
+    let catalogue = Catalogue::built_in()?;
+    let command = Cli::command()
+        .mut_subcommand("avatar", |command| avatar::Args::with_choices(command, &catalogue));
+    Ok(Cli::from_arg_matches(&command.get_matches())?)
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    match cli.command.unwrap_or(Command::Kiosk(cli.kiosk)) {
         Command::Kiosk(args) => args.run(),
         Command::Hints(args) => args.run(),
         Command::Scan(args) => args.run(),
@@ -80,18 +102,7 @@ pub fn main() -> ExitCode {
         Command::Soak(args) => args.run(),
         Command::Visits(args) => args.run(),
         Command::Assets(args) => args.run(),
-    };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    // Whoever read the output, such as `head`, has had enough of it.
-    if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
     }
-    if let Some(refusal) = error.downcast_ref::<Refusal>() {
-        tracing::error!("the scan was refused: {refusal}");
-        return ExitCode::from(REFUSED);
-    }
-    tracing::error!("{error:#}");
-    ExitCode::FAILURE
 }
 
 fn open_pack() -> Result<Pack, PackError> {
@@ -104,8 +115,9 @@ fn data_folder() -> PathBuf {
     chosen.map_or_else(|| dirs::data_dir().unwrap_or_default().join("facebooth"), Into::into)
 }
 
-fn open_studio(gpu: &Gpu) -> anyhow::Result<Studio> {
-    Ok(Studio::open(gpu, &open_pack()?, &data_folder())?)
+fn open_avatar_builder(gpu: &Gpu) -> anyhow::Result<AvatarBuilder> {
+    let data = data_folder();
+    Ok(AvatarBuilder::open(gpu, &open_pack()?, Catalogue::load(&data)?.into(), &data)?)
 }
 
 /// Reads `NAME=NUMBER`.

@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::source::{SOURCES, SourceName};
-use crate::capture::camera::Trouble;
+use crate::capture::camera::CameraFault;
 use crate::capture::{CaptureError, bag};
 use crate::visits::Settings;
 
@@ -35,7 +35,7 @@ impl Args {
         let feed = self.source.unwrap_or_else(|| SourceName::usual(&settings)).open(&settings)?;
         let mut frames = feed
             .frames()?
-            .skip_while(|frame| matches!(frame, Err(CaptureError::Camera(Trouble::Starting))));
+            .skip_while(|frame| matches!(frame, Err(CaptureError::Camera(CameraFault::Starting))));
         let first = frames.next().context("the source has no frames")??;
 
         let is_stopped = Arc::new(AtomicBool::new(false));

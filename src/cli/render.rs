@@ -6,12 +6,11 @@ use std::sync::Arc;
 use anyhow::ensure;
 use glam::UVec2;
 
-use crate::avatar::{Blending, Performance};
-use crate::character::expression::Expression;
+use crate::avatar::{Animator, Blending};
+use crate::character::Blendshape;
 use crate::export;
 use crate::gpu::Gpu;
-use crate::pack::EXPRESSIONS;
-use crate::stage::{Shot, Stage};
+use crate::scene::{SceneRenderer, Shot};
 
 /// Four times as many samples as this has pixels still fit in a small computer's memory.
 const MAX_SIDE_PX: u32 = 4096;
@@ -37,7 +36,7 @@ pub struct Args {
     size: UVec2,
     /// Holds one of ARKit's expressions, such as jawOpen=0.5, instead of the show's. May be repeated.
     #[arg(long, value_name = "NAME=NUMBER", value_parser = expression)]
-    expression: Vec<(String, f32)>,
+    expression: Vec<(Blendshape, f32)>,
     /// Blends the face in the shader, as the booth does under its sliders, instead of baking it.
     #[arg(long)]
     live: bool,
@@ -69,41 +68,44 @@ impl Args {
             "this graphics device draws at most {limit_px} pixels a side"
         );
 
-        let (studio, blending) =
-            (super::open_studio(&gpu)?, if self.live { Blending::Live } else { Blending::Baked });
-        let avatar = Arc::new(studio.build(&studio.fit(&scan)?, &look, blending)?);
-        let mut performance = Performance::at(avatar.clone(), self.time);
+        let (builder, blending) = (
+            super::open_avatar_builder(&gpu)?,
+            if self.live { Blending::Live } else { Blending::Baked },
+        );
+        let avatar = Arc::new(builder.build(&builder.fit(&scan)?, &look, blending)?);
+        let mut animator = Animator::at(avatar.clone(), self.time);
         if !self.expression.is_empty() {
-            performance.expression = Expression::NEUTRAL;
+            animator.idle_weight = 0.0;
+            animator.layer.expression = self.expression.iter().copied().collect();
+            animator.seek(self.time);
         }
-        self.expression
-            .iter()
-            .for_each(|(name, strength)| performance.expression[name] = *strength);
         let framing = match self.view {
             View::Face => Shot::FACE,
             View::Body => Shot::BODY,
         };
         let shot = Shot { yaw_deg: self.yaw, colliders: self.colliders, ..framing };
-        let (clip, stage) = (
-            export::Clip { avatar: &avatar, shot, size: self.size, from_s: self.time },
-            &mut Stage::new(&gpu),
+        let (clip, renderer) = (
+            export::VideoClip { avatar: &avatar, shot, size: self.size, from_s: self.time },
+            &mut SceneRenderer::new(&gpu),
         );
         super::make_parent(&self.out)?;
         Ok(match &*kind {
-            "gif" => clip.save_gif(&self.out, stage),
-            "mp4" => clip.save_mp4(&self.out, stage),
-            _ => export::save_picture(&self.out, &stage.photograph(&performance, shot, self.size)?),
+            "gif" => clip.save_gif(&self.out, renderer),
+            "mp4" => clip.save_mp4(&self.out, renderer),
+            _ => {
+                export::save_picture(&self.out, &renderer.render_image(&animator, shot, self.size)?)
+            }
         }?)
     }
 }
 
-fn expression(text: &str) -> Result<(String, f32), String> {
-    let (name, strength) = super::named_number(text)?;
-    let known =
-        EXPRESSIONS.iter().find(|known| *known == name).filter(|_| (0.0..=1.0).contains(&strength));
-    let refusal =
-        || format!("expected a number from 0 to 1, and one of: {}", EXPRESSIONS.join(", "));
-    known.map(|name| (name.clone(), strength)).ok_or_else(refusal)
+fn expression(text: &str) -> Result<(Blendshape, f32), String> {
+    let (name, weight) = super::named_number(text)?;
+    let blendshape = name.parse().ok().filter(|_| (0.0..=1.0).contains(&weight));
+    blendshape.map(|blendshape| (blendshape, weight)).ok_or_else(|| {
+        let names = Vec::from_iter(Blendshape::ALL.iter().map(|known| known.name()));
+        format!("expected a number from 0 to 1, and one of: {}", names.join(", "))
+    })
 }
 
 fn degrees(text: &str) -> Result<f32, &'static str> {

@@ -43,7 +43,8 @@ impl Args {
         );
         let (data, pack, gpu) =
             (tempfile::tempdir_in(place)?, super::open_pack()?, Gpu::headless()?);
-        let visitor = Visitor::new(&Character::load(&pack)?, &Default::default())?;
+        let wardrobe = crate::catalogue::Catalogue::built_in()?.wardrobe;
+        let visitor = Visitor::new(&Character::load(&pack)?, &wardrobe, &Default::default())?;
         let mut soak = Soak::open(&gpu, pack, visitor, data.path(), self.disk.is_some())?;
         let mut history = Vec::new();
         for (visit, fate) in (1..=self.visits).zip(Fate::ROUND.into_iter().cycle()) {

@@ -7,10 +7,11 @@ use std::sync::LazyLock;
 
 use anyhow::bail;
 
-use crate::capture::camera::{Camera, Setup, usb};
+use crate::capture::camera::{Camera, CameraConfig, usb};
 use crate::capture::{Feed, Recording};
+use crate::catalogue::Catalogue;
 use crate::character::Character;
-use crate::demo::{self, Appearance, Visitor};
+use crate::demo::{self, Visitor, VisitorSpec};
 use crate::visits::Settings;
 
 pub const SOURCES: &str = "camera[:SERIAL]|demo[:NAME]|FILE";
@@ -48,14 +49,14 @@ impl SourceName {
         match self {
             Self::Camera(serial) => {
                 let usual = settings.camera.setup();
-                Ok(Feed::Live(Camera::start(Setup {
+                Ok(Feed::Live(Camera::start(CameraConfig {
                     serial: serial.or(usual.serial.clone()),
                     ..usual
                 })))
             }
             Self::Demo(name) => {
-                let all = Appearance::all();
-                let Some(appearance) = name.as_deref().map_or(all.first(), Appearance::named)
+                let all = VisitorSpec::all();
+                let Some(appearance) = name.as_deref().map_or(all.first(), VisitorSpec::named)
                 else {
                     let names: Vec<&str> =
                         all.iter().map(|visitor| visitor.name.as_str()).collect();
@@ -63,8 +64,10 @@ impl SourceName {
                 };
                 // It takes a while to make, and the booth should open first.
                 let pack = super::open_pack()?;
-                let visitor =
-                    LazyLock::new(move || Visitor::new(&Character::load(&pack)?, appearance));
+                let wardrobe = Catalogue::built_in()?.wardrobe;
+                let visitor = LazyLock::new(move || {
+                    Visitor::new(&Character::load(&pack)?, &wardrobe, appearance)
+                });
                 Ok(Feed::Played(Box::new(move || {
                     let visitor =
                         visitor.as_ref().map_err(|error| io::Error::other(error.to_string()))?;

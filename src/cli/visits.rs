@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::export::Unit;
 use crate::gpu::Gpu;
-use crate::stage::Stage;
+use crate::scene::SceneRenderer;
 use crate::visits::{ClipKind, Counts, Handout, Options, Visits};
 
 /// Lists, exports and deletes the visits that the booth has kept.
@@ -65,8 +65,8 @@ impl Args {
                 let (codes, gpu) = (which.codes(&visits)?, Gpu::headless()?);
                 let mut handout = Handout {
                     visits: &visits,
-                    studio: &super::open_studio(&gpu)?,
-                    stage: &mut Stage::new(&gpu),
+                    builder: &super::open_avatar_builder(&gpu)?,
+                    renderer: &mut SceneRenderer::new(&gpu),
                 };
                 fs_err::create_dir_all(&out)?;
                 let mut failed = 0;

@@ -6,25 +6,25 @@
 use glam::Vec3;
 
 use super::camera::Camera;
-use super::{Appearance, Moment, Visitor};
-use crate::landmarks::{Follower, Landmarker, index};
+use super::{Moment, Visitor, VisitorSpec};
+use crate::landmarks::{FaceTracker, Landmarker, index};
 use crate::mesh::{centroid, nearest};
 
 /// From the nose tip.
 fn measure() -> Vec<Vec3> {
-    let plain = Appearance {
+    let plain = VisitorSpec {
         morphs: [].into(),
         hair: "none".into(),
         marked: false,
-        ..Appearance::default()
+        ..VisitorSpec::default()
     };
-    let visitor = Visitor::new(crate::character::for_tests(), &plain).unwrap();
+    let visitor = Visitor::for_tests(&plain);
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
     let mut camera = Camera::without_depth_noise();
     let sightings = [0.38, 0.4, 0.42, 0.44, 0.46, 0.48].map(|distance_m| {
         let moment = Moment::at(Vec3::new(-0.015, 0.02, distance_m));
         let frame = camera.shoot(&visitor.pose(&moment), 1.0);
-        let face = Follower::default().follow(&landmarker, &frame).unwrap().unwrap();
+        let face = FaceTracker::default().follow(&landmarker, &frame).unwrap().unwrap();
         let depth_from_colour = frame.calibration.colour_from_depth.inverse();
         let from_nose = |point: &Vec3| depth_from_colour.transform_point3(*point) - moment.place_m;
         face.points

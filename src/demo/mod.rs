@@ -4,9 +4,9 @@
 
 #[cfg(test)]
 mod anchors;
-mod appearance;
 mod camera;
 mod script;
+mod spec;
 #[cfg(test)]
 pub mod tests;
 #[cfg(test)]
@@ -14,9 +14,9 @@ pub mod truth;
 mod visitor;
 mod wear;
 
-pub use self::appearance::Appearance;
 use self::camera::Camera;
 pub use self::script::{Moment, visit};
+pub use self::spec::VisitorSpec;
 pub use self::visitor::Visitor;
 use crate::capture::Source;
 
@@ -34,9 +34,9 @@ where
 }
 
 #[cfg(test)]
-pub fn for_tests<M>(appearance: &Appearance, moments: M) -> impl Source + use<M>
+pub fn for_tests<M>(spec: &VisitorSpec, moments: M) -> impl Source + use<M>
 where
     M: IntoIterator<Item = Moment, IntoIter: Send>,
 {
-    film(Visitor::new(crate::character::for_tests(), appearance).unwrap(), moments)
+    film(Visitor::for_tests(spec), moments)
 }

@@ -6,12 +6,12 @@ use super::truth::Errors;
 use super::*;
 use crate::capture::Frame;
 use crate::guide::{Guide, Hint, Observation};
-use crate::landmarks::{Follower, Landmarker};
+use crate::landmarks::{FaceTracker, Landmarker};
 use crate::mesh::{Surface, corners};
 use crate::scan::{Outcome, Refusal, Scanner};
 
 pub fn visitor(name: &str) -> Visitor {
-    Visitor::new(crate::character::for_tests(), Appearance::named(name).unwrap()).unwrap()
+    Visitor::for_tests(VisitorSpec::named(name).unwrap())
 }
 
 /// Brisk, to keep the tests quick.
@@ -50,7 +50,7 @@ fn assert_faithful(errors: &Errors) {
 
 fn last_hint(name: &str, moment: Moment) -> Hint {
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
-    let (mut follower, mut guide) = (Follower::default(), Guide::default());
+    let (mut follower, mut guide) = (FaceTracker::default(), Guide::default());
     let hints = film(visitor(name), [moment; 8]).map(|frame| {
         let frame = frame.unwrap();
         let face = follower.follow(&landmarker, &frame).unwrap();
@@ -61,7 +61,7 @@ fn last_hint(name: &str, moment: Moment) -> Hint {
 
 #[test]
 fn every_visitor_in_place_is_ready() {
-    for Appearance { name, .. } in Appearance::all() {
+    for VisitorSpec { name, .. } in VisitorSpec::all() {
         assert_eq!(last_hint(name, Moment::IN_PLACE), Hint::Ready, "{name}");
     }
 }

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use glam::{EulerRot, Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
-use super::Appearance;
 use super::camera::Prop;
 use super::script::Moment;
+use super::spec::{self, VisitorSpec};
 use super::wear::{self, Wear};
-use crate::character::wardrobe::WARDROBE;
+use crate::catalogue::Wardrobe;
 use crate::character::{
-    Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece, expression, morphed,
+    Blendshape, Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece, morphed,
 };
 use crate::mesh::{Grid, Surface, colour, smoothstep};
 use crate::pack::PackError;
@@ -58,20 +58,24 @@ struct Movement {
 }
 
 impl Visitor {
-    pub fn new(character: &Character, appearance: &Appearance) -> Result<Self, PackError> {
-        let mut shape = morphed(character.rest(), &character.mix(&appearance.morphs)?);
+    pub fn new(
+        character: &Character,
+        wardrobe: &Wardrobe,
+        spec: &VisitorSpec,
+    ) -> Result<Self, PackError> {
+        let mut shape = morphed(character.rest(), &character.mix(&spec.morphs)?);
         let nose_tip = shape[NOSE_TIP_VERTEX];
         shape.iter_mut().for_each(|vertex| *vertex -= nose_tip);
 
-        let showing = |shape: &[Vec3], name: &str| {
-            morphed(shape, &character.expressions[expression::number(name)])
+        let showing = |shape: &[Vec3], blendshape: Blendshape| {
+            morphed(shape, &character.blendshapes[blendshape as usize])
         };
-        let open = showing(&shape, "jawOpen");
-        let shut = showing(&showing(&shape, "eyeBlinkLeft"), "eyeBlinkRight");
+        let open = showing(&shape, Blendshape::JawOpen);
+        let shut = showing(&showing(&shape, Blendshape::EyeBlinkLeft), Blendshape::EyeBlinkRight);
         let movements = |Piece { points, .. }: &Piece| -> Vec<Movement> {
             let [still, open, shut] = [&shape, &open, &shut].map(|shape| points.on(shape));
             let movement = |(i, influence): (usize, Influence)| Movement {
-                on_head: influence.of(character.head_bone()),
+                on_head: influence.of(character.head_bone),
                 jaw: open[i] - still[i],
                 blink: shut[i] - still[i],
             };
@@ -86,38 +90,38 @@ impl Visitor {
         let mut parts = Vec::new();
 
         let (mut head, eyeballs) = (character.skin.head.on(&shape), character.eyeballs(&shape));
-        let face = Arc::new(paint_head(character, &head.positions, appearance));
+        let face = Arc::new(paint_head(character, &head.positions, spec));
         for position in
-            head.positions.iter_mut().filter(|position| appearance.marked && position.z > -0.08)
+            head.positions.iter_mut().filter(|position| spec.marked && position.z > -0.08)
         {
             position.z += BUMP_HEIGHT_M
                 * smoothstep(BUMP_RADIUS_M, 0.0, position.truncate().distance(BUMP_M));
         }
-        for &wear in &appearance.wears {
+        for &wear in &spec.wears {
             let movements = (wear != Wear::Glasses).then(|| movements(&character.skin.head));
             parts.push(Part::new(wear.on(&head, &eyeballs), movements.unwrap_or_default()));
         }
         parts.push(Part::new(skin(head, &face), movements(&character.skin.head)));
-        let eye = Arc::new(Eyeball::texture(appearance.iris, Vec3::splat(0.62)));
+        let eye = Arc::new(Eyeball::texture(spec.iris, Vec3::splat(0.62)));
         parts.push(Part::new(skin(Eyeball::mesh(&eyeballs), &eye), Vec::new()));
 
-        let hair = WARDROBE.hair.0.iter().filter(|style| style.name == appearance.hair);
-        for garment in hair.flat_map(|style| &style.pieces).chain([&WARDROBE.brows]) {
+        let hair = wardrobe.hair.iter().filter(|(name, _)| *name == spec.hair);
+        for garment in hair.flat_map(|(_, style)| &style.pieces).chain([&wardrobe.face.brows]) {
             parts.push(Part::new(character.wear(garment)?.surface("", &shape, true), Vec::new()));
         }
-        let lashes = character.wear(&WARDROBE.lashes)?;
+        let lashes = character.wear(&wardrobe.face.lashes)?;
         parts.push(Part::new(lashes.surface("", &shape, true), movements(&lashes.piece)));
-        let clothes = character.wear(&WARDROBE.outfit.0[0].pieces[0])?;
+        let clothes = character.wear(spec::clothes())?;
         parts.push(Part::new(clothes.surface("", &shape, false), movements(&clothes.piece)));
         let body = character
             .skin
             .body(&character.figure, &HashSet::from_iter(clothes.hides.iter().copied()));
-        let tinted = Arc::new(colour::recoloured(&character.atlas, |skin| skin * appearance.tint));
+        let tinted = Arc::new(colour::recoloured(&character.atlas, |skin| skin * spec.tint));
         for piece in [&body, &character.skin.inside] {
             parts.push(Part::new(skin(piece.on(&shape), &tinted), movements(piece)));
         }
-        let hand = Arc::new(Part::new(wear::hand(PALM * appearance.tint), Vec::new()));
-        Ok(Self { parts: parts.into(), hand, eyes_shut: appearance.eyes_shut })
+        let hand = Arc::new(Part::new(wear::hand(PALM * spec.tint), Vec::new()));
+        Ok(Self { parts: parts.into(), hand, eyes_shut: spec.eyes_shut })
     }
 
     pub(super) fn pose(&self, moment: &Moment) -> Vec<Prop<'_>> {
@@ -125,6 +129,12 @@ impl Visitor {
         let people = std::iter::once(own).chain(moment.bystander_m.map(Moment::at));
         let props = people.flat_map(|moment| self.parts.iter().map(move |part| part.pose(&moment)));
         props.chain(moment.hand_m.map(|place_m| self.hand.pose(&Moment::at(place_m)))).collect()
+    }
+
+    #[cfg(test)]
+    pub fn for_tests(spec: &VisitorSpec) -> Self {
+        Self::new(crate::character::for_tests(), &crate::catalogue::for_tests().wardrobe, spec)
+            .unwrap()
     }
 
     /// The skin of the head, at rest.
@@ -170,7 +180,7 @@ impl Part {
 }
 
 /// The pack's skin is a blur at this size, so freckles give the scan something fine to keep.
-fn paint_head(character: &Character, positions: &[Vec3], appearance: &Appearance) -> RgbaImage {
+fn paint_head(character: &Character, positions: &[Vec3], spec: &VisitorSpec) -> RgbaImage {
     let layout = character.skin.head.on(character.rest());
     let in_atlas = layout.paint(TEXTURE_SIZE, &character.skin.head_in_atlas);
     let points = layout.paint(TEXTURE_SIZE, positions);
@@ -180,9 +190,9 @@ fn paint_head(character: &Character, positions: &[Vec3], appearance: &Appearance
         let (point, skin) =
             (points.at(at), colour::sample_texture(&character.atlas, in_atlas.at(at)));
         let freckled = smoothstep(0.07, 0.02, point.distance(Vec3::new(0.0, 0.015, -0.02)));
-        let skin = skin.truncate() * appearance.tint * (1.0 - 3.0 * freckled * freckles.at(at));
+        let skin = skin.truncate() * spec.tint * (1.0 - 3.0 * freckled * freckles.at(at));
         let diamond = (point.truncate() - MARK_M).abs().element_sum() / MARK_RADIUS_M;
-        let painted = appearance.marked && point.z > -0.08;
+        let painted = spec.marked && point.z > -0.08;
         skin.lerp(MARK_COLOUR, if painted { smoothstep(1.05, 0.95, diamond) } else { 0.0 })
     }))
 }

@@ -8,9 +8,10 @@ use bytemuck::Pod;
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 
-use crate::avatar::{Avatar, Material, Moved, Part, Performance};
+use crate::avatar::{Animator, Avatar, Part};
+use crate::character::Blendshape;
+use crate::mesh::MorphDelta;
 use crate::motion::Joint;
-use crate::pack::EXPRESSIONS;
 
 const RATE_HZ: f64 = 30.0;
 /// glTF's codes for the types of numbers, and for what a buffer view is used for.
@@ -79,11 +80,7 @@ fn node(bones: &[Joint], index: usize) -> Value {
 }
 
 fn material(part: &Part, texture: usize) -> Value {
-    let roughness = match part.material {
-        Material::Eye => 0.1,
-        Material::Skin | Material::Hair => 0.6,
-        Material::Cloth => 0.9,
-    };
+    let roughness = part.material.roughness;
     json!({
         "name": part.surface.name,
         "doubleSided": true,
@@ -93,7 +90,7 @@ fn material(part: &Part, texture: usize) -> Value {
 }
 
 fn has_expressions(part: &Part) -> bool {
-    part.expressions.iter().any(|moves| !moves.is_empty())
+    part.morph_targets.iter().any(|moves| !moves.is_empty())
 }
 
 impl Binary {
@@ -145,19 +142,20 @@ impl Binary {
         }]});
         if has_expressions(part) {
             all["primitives"][0]["targets"] =
-                part.expressions.iter().map(|moves| self.target(moves, joints.len())).collect();
-            all["extras"] = json!({"targetNames": *EXPRESSIONS});
+                part.morph_targets.iter().map(|moves| self.target(moves, joints.len())).collect();
+            all["extras"] =
+                json!({"targetNames": Vec::from_iter(Blendshape::ALL.iter().map(|b| b.name()))});
         }
         all
     }
 
     /// Only the vertices that move are stored, and at least one, which glTF demands.
-    fn target(&mut self, moves: &[Moved], vertices: usize) -> Value {
-        let still = [Moved { vertex: 0, position: Vec3::ZERO, normal: Vec3::ZERO }];
+    fn target(&mut self, moves: &[MorphDelta], vertices: usize) -> Value {
+        let still = [MorphDelta { vertex: 0, position: Vec3::ZERO, normal: Vec3::ZERO }];
         let moves = if moves.is_empty() { &still } else { moves };
         let indices =
             self.view(&Vec::from_iter(moves.iter().map(|moved| moved.vertex as u32)), None);
-        let mut sparse = |change: fn(&Moved) -> Vec3| {
+        let mut sparse = |change: fn(&MorphDelta) -> Vec3| {
             let values = self.view(&Vec::from_iter(moves.iter().map(change)), None);
             let sparse = json!({"count": moves.len(), "indices": {"bufferView": indices, "componentType": U32}, "values": {"bufferView": values}});
             self.accessors.push(
@@ -172,14 +170,14 @@ impl Binary {
     }
 
     fn animation(&mut self, avatar: &Arc<Avatar>, bones: &[Joint]) -> Value {
-        let (mut performance, frames) =
-            (Performance::at(avatar.clone(), 0.0), (avatar.duration_s() * RATE_HZ).round() as u32);
+        let (mut animator, frames) =
+            (Animator::at(avatar.clone(), 0.0), (avatar.duration_s() * RATE_HZ).round() as u32);
         let times_s = Vec::from_iter((0..=frames).map(|frame| (f64::from(frame) / RATE_HZ) as f32));
         let (mut rotations, mut travel_m, mut faces) =
             (vec![Vec::<Quat>::new(); bones.len()], vec![], vec![]);
         for &time_s in &times_s {
-            performance.seek(time_s.into());
-            let palette = performance.palette();
+            animator.seek(time_s.into());
+            let palette = animator.palette();
             for ((bone, own), track) in bones.iter().zip(palette).zip(&mut rotations) {
                 let local =
                     bone.parent.map_or(Affine3A::IDENTITY, |parent| palette[parent].inverse())
@@ -193,7 +191,7 @@ impl Binary {
                 });
             }
             travel_m.push(palette[0].transform_point3(bones[0].rest_m));
-            faces.extend(performance.expression.0);
+            faces.extend(animator.expression().0);
         }
 
         let input = self.accessor(&times_s, "SCALAR", F32, None);
@@ -214,7 +212,7 @@ impl Binary {
         tracks.extend(expressive.map(|(part, _)| (bones.len() + part, "weights", faces)));
         let channel = |(sampler, (node, path, _)): (usize, &(usize, &str, usize))| json!({"sampler": sampler, "target": {"node": node, "path": path}});
         json!({
-            "name": avatar.look.show,
+            "name": avatar.look.playlist.join(","),
             "samplers": Vec::from_iter(tracks.iter().map(|(.., output)| json!({"input": input, "output": output}))),
             "channels": Vec::from_iter(tracks.iter().enumerate().map(channel)),
         })

@@ -1,8 +1,9 @@
 //! An avatar's folder: its meshes and portrait for other programs, and what it takes to make it again.
 
-mod clip;
 mod glb;
+mod manifest;
 mod plot;
+mod video;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,21 +12,18 @@ use std::sync::Arc;
 use glam::{Affine3A, UVec2, Vec3};
 use image::buffer::ConvertBuffer;
 use image::{RgbImage, RgbaImage};
-use serde::{Deserialize, Serialize};
 
-pub use self::clip::Clip;
 pub use self::plot::plot;
-use crate::avatar::{Avatar, Look, Performance};
+pub use self::video::VideoClip;
+use crate::avatar::{Animator, Avatar, Look};
 use crate::gpu::GpuError;
-use crate::mesh::json::{self, JsonError};
+use crate::mesh::json::JsonError;
 use crate::mesh::{Surface, obj};
 use crate::scan::{FaceScan, ScanFileError};
-use crate::stage::{Shot, Stage};
+use crate::scene::{SceneRenderer, Shot};
 
-const MANIFEST_FILE: &str = "avatar.json";
 /// The avatar is made again from this, so that a later release can make it better.
 const SCAN_FOLDER: &str = "scan";
-const FORMAT_VERSION: u32 = 1;
 pub const PORTRAIT_FILE: &str = "portrait.png";
 const PORTRAIT_SIZE: UVec2 = UVec2::new(768, 960);
 
@@ -53,13 +51,6 @@ pub enum ExportError {
     Ffmpeg(String),
 }
 
-#[derive(Serialize, Deserialize)]
-struct Manifest {
-    version: u32,
-    #[serde(flatten)]
-    look: Look,
-}
-
 /// The unit of length in an OBJ file, which has no way to state it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Unit {
@@ -81,21 +72,21 @@ impl Unit {
     }
 }
 
-/// Writes all of a baked avatar's folder.
+/// Writes all of a baked avatar's folder. `avatar.json` comes last, so a folder that has it is whole.
 pub fn save(
     folder: &Path,
     scan: &FaceScan,
     avatar: &Arc<Avatar>,
-    stage: &mut Stage,
+    renderer: &mut SceneRenderer,
     unit: Unit,
 ) -> Result<(), ExportError> {
     fs_err::create_dir_all(folder)?;
     let (essentials, meshes) = rayon::join(
-        || save_scan_and_portrait(folder, scan, avatar, stage),
+        || save_scan_and_portrait(folder, scan, avatar, renderer),
         || save_meshes(folder, scan, avatar, unit),
     );
     essentials.and(meshes)?;
-    save_look(folder, avatar)
+    Ok(manifest::write(folder, &avatar.look)?)
 }
 
 /// Writes only the portrait, and what [`load`] needs.
@@ -103,35 +94,27 @@ pub fn save_essentials(
     folder: &Path,
     scan: &FaceScan,
     avatar: &Arc<Avatar>,
-    stage: &mut Stage,
+    renderer: &mut SceneRenderer,
 ) -> Result<(), ExportError> {
-    save_scan_and_portrait(folder, scan, avatar, stage)?;
-    save_look(folder, avatar)
+    save_scan_and_portrait(folder, scan, avatar, renderer)?;
+    Ok(manifest::write(folder, &avatar.look)?)
 }
 
 fn save_scan_and_portrait(
     folder: &Path,
     scan: &FaceScan,
     avatar: &Arc<Avatar>,
-    stage: &mut Stage,
+    renderer: &mut SceneRenderer,
 ) -> Result<(), ExportError> {
     let portrait =
-        stage.photograph(&Performance::at(avatar.clone(), 0.0), Shot::FACE, PORTRAIT_SIZE)?;
+        renderer.render_image(&Animator::at(avatar.clone(), 0.0), Shot::FACE, PORTRAIT_SIZE)?;
     save_picture(&folder.join(PORTRAIT_FILE), &portrait)?;
     Ok(scan.save(&folder.join(SCAN_FOLDER))?)
 }
 
-/// It comes last, so a folder that has it is whole.
-fn save_look(folder: &Path, avatar: &Avatar) -> Result<(), ExportError> {
-    Ok(json::write(
-        &folder.join(MANIFEST_FILE),
-        &Manifest { version: FORMAT_VERSION, look: avatar.look.clone() },
-    )?)
-}
-
 /// What the avatar in a folder was made from.
 pub fn load(folder: &Path) -> Result<(FaceScan, Look), ExportError> {
-    let Manifest { look, .. } = json::read(&folder.join(MANIFEST_FILE), FORMAT_VERSION)?;
+    let look = manifest::read(folder)?;
     Ok((FaceScan::load(&folder.join(SCAN_FOLDER))?, look))
 }
 
@@ -152,11 +135,11 @@ fn save_meshes(
         surface.mesh.transform(Affine3A::from_scale(Vec3::splat(unit.per_metre())) * new_from_old);
         surface
     };
-    let head = avatar.parts.iter().filter(|part| part.of_head);
+    let head = avatar.parts.iter().filter(|part| part.role.is_of_head());
     let head = Vec::from_iter(
         head.map(|part| placed(part.surface.clone(), avatar.model_from_face.inverse())),
     );
-    let whole = Performance::at(avatar.clone(), 0.0).surfaces().into_iter();
+    let whole = Animator::at(avatar.clone(), 0.0).surfaces().into_iter();
     let whole = Vec::from_iter(whole.map(|surface| placed(surface, Affine3A::IDENTITY)));
     let (head, whole) = rayon::join(
         || obj::write_without_textures(&folder.join("head.obj"), &head),

@@ -9,7 +9,7 @@ use plotters::coord::types::RangedCoordf32;
 use plotters::prelude::*;
 
 use super::ExportError;
-use crate::motion::{Skeleton, Working};
+use crate::motion::{Skeleton, TexturingTrace};
 
 const SIZE: (u32, u32) = (1400, 1500);
 const FONT: &str = "sans-serif";
@@ -21,10 +21,10 @@ type Area<'a> = DrawingArea<BitMapBackend<'a>, Shift>;
 type Chart<'a, 'b> =
     ChartContext<'a, BitMapBackend<'b>, Cartesian2d<RangedCoordf32, RangedCoordf32>>;
 
-pub fn plot(working: &Working, skeleton: &Skeleton) -> Result<RgbaImage, ExportError> {
+pub fn plot(trace: &TexturingTrace, skeleton: &Skeleton) -> Result<RgbaImage, ExportError> {
     plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
         .map_err(|_| ExportError::Plot("its font cannot be read".into()))?;
-    let Working { frame_s, lead, bands_deg, mocap_band_deg, .. } = working;
+    let TexturingTrace { frame_s, lead, bands_deg, mocap_band_deg, .. } = trace;
     let lead = format!("{}.{}", skeleton.joints[lead.0].name, ["x", "y", "z"][lead.1]);
     let seconds = |values: &[f32]| 0.0..values.len() as f32 * frame_s;
 
@@ -51,23 +51,23 @@ pub fn plot(working: &Working, skeleton: &Skeleton) -> Result<RgbaImage, ExportE
         };
     for (row, band) in bands_deg.iter().enumerate() {
         let (title, cuts_s) = match row + 1 {
-            number if row == working.cut_band => {
-                (format!("band {number}, cut into fragments"), &working.sketch_cuts_s[..])
+            number if row == trace.cut_band => {
+                (format!("band {number}, cut into fragments"), &trace.sketch_cuts_s[..])
             }
             number if number == bands_deg.len() => ("all lower bands".into(), &[][..]),
             number => (format!("band {number}"), &[][..]),
         };
         curve(row, &format!("Sketch, {lead}: {title}"), band, cuts_s)?;
     }
-    let title = format!("Mocap, {lead}: band {}, cut into fragments", working.cut_band + 1);
-    curve(bands_deg.len(), &title, mocap_band_deg, &working.mocap_cuts_s)?;
+    let title = format!("Mocap, {lead}: band {}, cut into fragments", trace.cut_band + 1);
+    curve(bands_deg.len(), &title, mocap_band_deg, &trace.mocap_cuts_s)?;
 
     let title =
         "The matches, and in bold the chosen path (seconds of mocap over seconds of sketch)";
     let mut chart = chart(&path, title, seconds(&bands_deg[0]), seconds(mocap_band_deg))?;
-    chart.draw_series(working.matches.iter().map(|ends| PathElement::new(*ends, FAINT)))?;
+    chart.draw_series(trace.matches.iter().map(|ends| PathElement::new(*ends, FAINT)))?;
     chart.draw_series(
-        working.path.iter().map(|ends| PathElement::new(*ends, CHOSEN.stroke_width(4))),
+        trace.path.iter().map(|ends| PathElement::new(*ends, CHOSEN.stroke_width(4))),
     )?;
     drop(chart);
     drop((page, curves, path, rows));

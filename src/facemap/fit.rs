@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::target::{Target, inner_landmarks};
 use super::warp::{Pull, Warp};
 use crate::character::adjustments::Recipe;
-use crate::character::{Character, Points, expression, morphed};
+use crate::character::{Blendshape, Character, Points, morphed};
 use crate::landmarks::index::{self, EYES};
 use crate::mesh::nearest;
 use crate::pack::{Morph, PackError};
@@ -97,7 +97,7 @@ impl Fitter {
         {
             morph.iter().for_each(|&(vertex, offset)| shape[vertex as usize] += offset * strength);
         }
-        let closing = &character.expressions[expression::number("mouthClose")];
+        let closing = &character.blendshapes[Blendshape::MouthClose as usize];
         closing
             .iter()
             .for_each(|&(vertex, offset)| shape[vertex as usize] += offset * LIPS_CLOSING);

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::blend::Blend;
 use super::{Tones, folds, lids};
-use crate::character::{Character, Eyeball, Points, morphed};
+use crate::character::{Blendshape, Character, Eyeball, Points, morphed};
 use crate::mesh::Mesh;
 use crate::pack::Morph;
 
@@ -17,7 +17,7 @@ pub struct Likeness {
     pub tones: Tones,
     pub mapping: Mapping,
     /// The character's expressions, fitted to this face.
-    pub(super) expressions: Vec<Morph>,
+    pub(super) blendshapes: Vec<Morph>,
     /// What unfolds each vertex of the head, and then of its inside.
     pub(super) mends: Vec<Vec3>,
 }
@@ -36,7 +36,7 @@ pub struct Mapping {
 }
 
 /// The likeness with one expression at full strength, or with none.
-pub struct Showing<'a> {
+pub struct MorphedLikeness<'a> {
     character: &'a Character,
     likeness: &'a Likeness,
     pub shape: Vec<Vec3>,
@@ -48,22 +48,22 @@ impl Likeness {
     pub(super) fn mend_folds(&mut self, character: &Character) {
         let mut plain = character.skin.head.on(character.rest());
         plain.append(&character.skin.inside.on(character.rest()));
-        self.mends = folds::mend(&plain, &self.showing(character, None).head().concat());
+        self.mends = folds::mend(&plain, &self.morphed_by(character, None).head().concat());
     }
 
-    pub fn showing<'a>(
+    pub fn morphed_by<'a>(
         &'a self,
         character: &'a Character,
-        expression: Option<usize>,
-    ) -> Showing<'a> {
+        blendshape: Option<Blendshape>,
+    ) -> MorphedLikeness<'a> {
         let with = |shape: &[Vec3], morphs: &[Morph]| {
-            expression.map_or_else(|| shape.to_vec(), |number| morphed(shape, &morphs[number]))
+            blendshape.map_or_else(|| shape.to_vec(), |one| morphed(shape, &morphs[one as usize]))
         };
-        Showing {
+        MorphedLikeness {
             character,
             likeness: self,
-            shape: with(&self.shape, &self.expressions),
-            plain: with(character.rest(), &character.expressions),
+            shape: with(&self.shape, &self.blendshapes),
+            plain: with(character.rest(), &character.blendshapes),
         }
     }
 }
@@ -82,7 +82,7 @@ impl Mapping {
     }
 }
 
-impl Showing<'_> {
+impl MorphedLikeness<'_> {
     /// The vertices of the head with the scan on it, and of its inside.
     pub fn head(&self) -> [Vec<Vec3>; 2] {
         let (skin, Likeness { mapping, mends, .. }) = (&self.character.skin, self.likeness);

@@ -6,15 +6,15 @@
 
 mod bake;
 mod blend;
+mod border_blend;
+mod decimate;
 mod fit;
 mod folds;
 mod lids;
 mod likeness;
 mod maps;
-mod outskirts;
 mod project;
 mod target;
-mod thin;
 mod tones;
 mod warp;
 
@@ -34,11 +34,11 @@ use self::target::Target;
 pub use self::tones::Tones;
 use self::warp::Warp;
 use crate::character::adjustments::Adjustments;
-use crate::character::{Character, NOSE_TIP_VERTEX, morphed};
+use crate::character::{Blendshape, Character, NOSE_TIP_VERTEX, morphed};
 use crate::gpu::{Gpu, GpuError};
 use crate::landmarks::index::{EYES, Eye};
 use crate::mesh::{Mesh, smoothstep, topology};
-use crate::pack::{EXPRESSIONS, Morph, PackError};
+use crate::pack::{Morph, PackError};
 use crate::scan::FaceScan;
 
 /// Displacement fades out over this distance from where the head meets the rest of the skin.
@@ -72,13 +72,13 @@ pub struct FaceMapper {
 }
 
 /// What depends on the scan alone, and not on any adjustment.
-pub struct Fit {
+pub struct FaceFit {
     figure_from_scan: Affine3A,
     maps: ScanMaps,
     tones: Tones,
     shape: Vec<Vec3>,
     head: Mesh,
-    expressions: Vec<Morph>,
+    blendshapes: Vec<Morph>,
 }
 
 impl FaceMapper {
@@ -98,14 +98,14 @@ impl FaceMapper {
         Ok(Self { gpu: gpu.clone(), maps: maps?, fitter: fitter?, projector, baker, freedom })
     }
 
-    pub fn fit(&self, character: &Character, scan: &FaceScan) -> Result<Fit, MappingError> {
+    pub fn fit(&self, character: &Character, scan: &FaceScan) -> Result<FaceFit, MappingError> {
         let anchors = character.anchors.on(character.rest());
         let mut target = Target::new(scan, &anchors)?;
         let (open, shut): (Vec<Eye>, Vec<Eye>) =
             EYES.iter().partition(|eye| lids::is_open(eye, &target, &anchors));
         let mut tones = Tones::measure(&target, &open);
         lids::open(&mut target.landmarks, &anchors, &shut);
-        let hair = outskirts::prepare(&mut target, character.nose_tip(), tones.skin[0]);
+        let hair = border_blend::prepare(&mut target, character.nose_tip(), tones.skin[0]);
         tones.hair = tones::without_green_cast(hair.unwrap_or(tones.hair));
         lids::line(&mut target, tones.skin[0]);
         let (maps, (unwarped, warp)) = rayon::join(
@@ -116,12 +116,12 @@ impl FaceMapper {
         let (head, eyeballs) = (&character.skin.head, lids::seat_eyeballs(character, &shape));
         let positions =
             lids::laid_on(character, &head.points, [&shape, character.rest()], &eyeballs);
-        Ok(Fit {
+        Ok(FaceFit {
             figure_from_scan: target.figure_from_scan,
             maps,
             tones,
             head: head.at(positions),
-            expressions: fitted_expressions(character, [&unwarped, &shape], &warp),
+            blendshapes: fitted_blendshapes(character, [&unwarped, &shape], &warp),
             shape,
         })
     }
@@ -129,7 +129,7 @@ impl FaceMapper {
     pub fn adjust(
         &self,
         character: &Character,
-        fit: &Fit,
+        fit: &FaceFit,
         adjustments: &Adjustments,
     ) -> Result<Likeness, MappingError> {
         let (tones, strength) = (blend::adjusted(fit.tones, adjustments), adjustments.get("blend"));
@@ -141,8 +141,8 @@ impl FaceMapper {
         let blended: Vec<Vec3> =
             character.rest().iter().zip(&fit.shape).map(|(a, b)| mix(a, b)).collect();
         let shape = morphed(&blended, &character.sculpting(adjustments)?);
-        let expressions =
-            character.expressions.iter().zip(&fit.expressions).map(|(plain, fitted)| {
+        let blendshapes =
+            character.blendshapes.iter().zip(&fit.blendshapes).map(|(plain, fitted)| {
                 plain.iter().zip(fitted).map(|((vertex, a), (_, b))| (*vertex, mix(a, b))).collect()
             });
         let nose_moved = shape[NOSE_TIP_VERTEX] - fit.shape[NOSE_TIP_VERTEX];
@@ -152,7 +152,7 @@ impl FaceMapper {
             shape,
             tones,
             mapping: Mapping { blend, fitted: fit.head.clone(), offsets, shares },
-            expressions: expressions.collect(),
+            blendshapes: blendshapes.collect(),
             mends: Vec::new(),
         };
         likeness.mend_folds(character);
@@ -167,13 +167,14 @@ impl FaceMapper {
 }
 
 /// The lids' expressions go through the warp, so that an eye of any shape shuts exactly.
-fn fitted_expressions(
+fn fitted_blendshapes(
     character: &Character,
     [unwarped, shape]: [&[Vec3]; 2],
     warp: &Warp,
 ) -> Vec<Morph> {
-    let fitted = |(morph, name): (&Morph, &String)| {
-        if !name.starts_with("eyeBlink") && !name.starts_with("eyeSquint") {
+    let fitted = |(morph, blendshape): (&Morph, &Blendshape)| {
+        use Blendshape::{EyeBlinkLeft, EyeBlinkRight, EyeSquintLeft, EyeSquintRight};
+        if !matches!(blendshape, EyeBlinkLeft | EyeBlinkRight | EyeSquintLeft | EyeSquintRight) {
             return morph.clone();
         }
         let moved: Vec<Vec3> =
@@ -184,7 +185,7 @@ fn fitted_expressions(
             .map(|(&(v, _), to)| (v, to - shape[v as usize]))
             .collect()
     };
-    character.expressions.iter().zip(EXPRESSIONS.iter()).map(fitted).collect()
+    character.blendshapes.iter().zip(Blendshape::ALL).map(fitted).collect()
 }
 
 /// The character's body skin in a visitor's tone, matching the head where the two meet.

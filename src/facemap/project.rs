@@ -4,8 +4,8 @@ use glam::{Mat4, Quat, UVec2, Vec3};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, VertexFormat};
 
+use super::decimate;
 use super::target::Target;
-use super::thin;
 use crate::gpu::{self, Alpha, DEPTH_FORMAT, Draw, Encoding, Geometry, Gpu, Slot, shader};
 use crate::mesh::corners;
 
@@ -56,7 +56,7 @@ impl Projector {
                 (mesh.positions[i], normals[i], mesh.uvs[i], gains[i].powf(1.0 / 2.4));
             [p.x, p.y, p.z, n.x, n.y, n.z, uv.x, uv.y, trust[i], gain.x, gain.y, gain.z]
         };
-        let triangles = thin::triangles(mesh, normals, gains);
+        let triangles = decimate::triangles(mesh, normals, gains);
         let seen = YAWS_DEG.map(|yaw_deg| toward(&triangles, normals, yaw_deg));
         let geometry =
             Geometry::new(gpu, &(0..trust.len()).map(vertex).collect::<Vec<_>>(), &seen.concat());

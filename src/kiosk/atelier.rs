@@ -10,14 +10,13 @@ use jiff::{Timestamp, ZonedDateTime};
 use super::darkroom;
 use super::desk::{Desk, Request};
 use super::flow::{Event, Order};
-use super::maker::{Maker, first_look, host_look};
 use super::news::{News, Post, Taken, Worker, with_causes};
 use crate::avatar::{AvatarError, Blending, Look};
 use crate::export;
-use crate::facemap::Fit;
+use crate::facemap::FaceFit;
 use crate::gpu::Gpu;
 use crate::pack::Pack;
-use crate::stage::{Actor, Stage};
+use crate::scene::{Actor, ActorBuilder, SceneRenderer};
 use crate::visits::{Counts, RECORDING_FILE, Settings, Visit, VisitError};
 
 /// How often expired visits are looked for, and a booth that could not open tries again.
@@ -36,8 +35,8 @@ pub enum Job {
 struct Atelier<'a> {
     post: &'a Post,
     desk: Desk,
-    maker: Maker,
-    stage: Stage,
+    maker: ActorBuilder,
+    stage: SceneRenderer,
     sitter: Option<Sitter>,
     darkroom: Worker<String>,
 }
@@ -45,7 +44,7 @@ struct Atelier<'a> {
 struct Sitter {
     take: u64,
     taken: Box<Taken>,
-    fit: Fit,
+    fit: FaceFit,
     actor: Actor,
 }
 
@@ -96,26 +95,43 @@ impl<'a> Atelier<'a> {
         settings: &Settings,
         post: &'a Post,
     ) -> Result<Self, VisitError> {
-        let (desk, maker) = (Desk::open(data, settings.clone())?, Maker::open(gpu, pack, data)?);
-        let repertoire = &maker.studio.repertoire;
-        post.send(News::Repertoire([repertoire.shows(), repertoire.styles()]));
-        post.send(News::Host(maker.host(&host_look())?));
+        let (desk, maker) = (
+            Desk::open(data, settings.clone())?,
+            ActorBuilder::new(
+                gpu,
+                crate::avatar::AvatarBuilder::open(
+                    gpu,
+                    pack,
+                    crate::catalogue::Catalogue::load(data).map_err(AvatarError::from)?.into(),
+                    data,
+                )?
+                .into(),
+            )?,
+        );
+        post.send(News::Repertoire([
+            maker.avatars.catalogue.shows.names(),
+            maker.avatars.styles.names(),
+        ]));
+        post.send(News::Host(maker.host(&Look::for_host(&maker.avatars.catalogue))?));
         maker.warm_up()?;
-        let darkroom = darkroom::open(gpu.clone(), desk.visits.clone(), maker.studio.clone());
+        let darkroom = darkroom::open(gpu.clone(), desk.visits.clone(), maker.avatars.clone());
         // Those that the last run did not get to.
         desk.visits
             .list(Timestamp::now())?
             .into_iter()
             .filter(|visit| desk.visits.awaits_page(visit))
             .for_each(|visit| darkroom.ask(visit.code));
-        Ok(Self { post, desk, maker, stage: Stage::new(gpu), sitter: None, darkroom })
+        Ok(Self { post, desk, maker, stage: SceneRenderer::new(gpu), sitter: None, darkroom })
     }
 
     fn work(&mut self, job: Job) -> Result<(), VisitError> {
         match job {
             Job::Build(take, taken) => {
-                let fit = self.maker.studio.fit(&taken.scan).map_err(AvatarError::from)?;
-                let look = Look { seed: fastrand::u32(..).into(), ..first_look() };
+                let fit = self.maker.avatars.fit(&taken.scan).map_err(AvatarError::from)?;
+                let look = Look {
+                    seed: fastrand::u32(..).into(),
+                    ..Look::for_booth(&self.maker.avatars.catalogue)
+                };
                 let actor = self.maker.visitor(&fit, &look, Blending::Baked, None)?;
                 self.post.send(News::Avatar(take, actor.clone()));
                 self.sitter = Some(Sitter { take, taken, fit, actor });
@@ -151,7 +167,7 @@ impl<'a> Atelier<'a> {
                 self.post.send(News::Event(None, Event::Erased));
             }
             Job::Desk(request) => {
-                self.desk.serve(request, &self.maker.studio, &mut self.stage, |reply| {
+                self.desk.serve(request, &self.maker.avatars, &mut self.stage, |reply| {
                     self.post.send(News::Desk(reply))
                 });
                 self.stage.clear();
@@ -166,7 +182,7 @@ impl<'a> Atelier<'a> {
         if actor.avatar.live.is_some() {
             *actor = self.maker.visitor(fit, &actor.avatar.look, Blending::Baked, None)?;
         }
-        self.stage.admit(actor);
+        self.stage.set_actor(actor);
         let visit = self.desk.visits.keep(terms, Timestamp::now(), |folder| {
             if let Some(recording) = &mut taken.recording {
                 recording.rewind()?;

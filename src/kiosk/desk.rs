@@ -7,9 +7,9 @@ use egui::ColorImage;
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::news::with_causes;
-use crate::avatar::Studio;
+use crate::avatar::AvatarBuilder;
 use crate::export::PORTRAIT_FILE;
-use crate::stage::Stage;
+use crate::scene::SceneRenderer;
 use crate::visits::{
     self, Counts, Handout, Lock, Options, Page, Settings, Tally, Verdict, Visit, VisitError, Visits,
 };
@@ -87,13 +87,13 @@ impl Desk {
     pub fn serve(
         &mut self,
         request: Request,
-        studio: &Studio,
-        stage: &mut Stage,
+        builder: &AvatarBuilder,
+        stage: &mut SceneRenderer,
         reply: impl Fn(Reply),
     ) {
         let changes =
             matches!(request, Request::Delete(_) | Request::Save(_) | Request::Export(..));
-        let answer = self.answer(request, studio, stage, &reply);
+        let answer = self.answer(request, builder, stage, &reply);
         if changes {
             self.overview().into_iter().for_each(|overview| reply(Reply::Overview(overview)));
         }
@@ -103,8 +103,8 @@ impl Desk {
     fn answer(
         &mut self,
         request: Request,
-        studio: &Studio,
-        stage: &mut Stage,
+        builder: &AvatarBuilder,
+        stage: &mut SceneRenderer,
         reply: impl Fn(Reply),
     ) -> Result<Reply, VisitError> {
         Ok(match request {
@@ -125,7 +125,7 @@ impl Desk {
                     fs_err::create_dir_all(&place)?;
                 }
                 let (mut handout, mut made, mut failure) =
-                    (Handout { visits: &self.visits, studio, stage }, Vec::new(), None);
+                    (Handout { visits: &self.visits, builder, renderer: stage }, Vec::new(), None);
                 for (code, number) in codes.iter().zip(1..) {
                     reply(Reply::Working(format!("Exporting {number} of {}", codes.len())));
                     match handout.export(code, &place, options) {

@@ -13,10 +13,10 @@ use glam::Vec2;
 use super::flow::{Event, Watch};
 use super::mirror::Preview;
 use super::news::{News, Post, Taken};
-use crate::capture::camera::{Exposure, Trouble};
+use crate::capture::camera::{CameraFault, Exposure};
 use crate::capture::{CaptureError, Feed, Frame, Source, bag};
 use crate::guide::{Guide, Hint, Observation};
-use crate::landmarks::{Face, Follower, LandmarkError, Landmarker};
+use crate::landmarks::{Face, FaceTracker, LandmarkError, Landmarker};
 use crate::pack::Pack;
 use crate::scan::{Cue, Scanner};
 
@@ -53,7 +53,7 @@ struct Eye<'a> {
     frames: Option<Box<dyn Source>>,
     /// A recording cannot hold still, so it waits on its first frame that is ready.
     held: Option<Frame>,
-    follower: Follower,
+    follower: FaceTracker,
     guide: Guide,
     scan: Option<Scan<'a>>,
     glanced_s: f64,
@@ -141,7 +141,7 @@ impl<'a> Eye<'a> {
     fn look(&mut self) -> Result<(), Fault> {
         let frame = match self.held.take().map(Ok).or_else(|| self.frames.as_mut()?.next()) {
             Some(Ok(frame)) => frame,
-            Some(Err(CaptureError::Camera(Trouble::Starting)))
+            Some(Err(CaptureError::Camera(CameraFault::Starting)))
                 if self.duty.watch == Watch::Nothing =>
             {
                 return Ok(());

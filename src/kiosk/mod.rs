@@ -8,7 +8,6 @@ mod desk;
 mod easel;
 mod eye;
 mod flow;
-mod maker;
 mod mirror;
 mod news;
 mod operator;
@@ -33,7 +32,6 @@ use self::desk::Reply;
 use self::easel::{Easel, Outline};
 use self::eye::Duty;
 use self::flow::{Event, Flow, Step, Watch};
-pub use self::maker::{Maker, first_look, host_look};
 use self::mirror::Mirror;
 use self::news::{News, Post, Worker};
 use self::operator::Operator;
@@ -42,8 +40,9 @@ use self::pulse::Pulse;
 use self::showcase::Showcase;
 pub use self::soak::{Fate, Soak};
 use self::switch::Switch;
-use crate::avatar::Blending;
+use crate::avatar::{Blending, Look};
 use crate::capture::Feed;
+use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
 use crate::pack::Pack;
 use crate::visits::Settings;
@@ -110,7 +109,7 @@ impl Kiosk {
             trouble: None,
             mirror: Mirror::new(Easel::new(gpu, format, Outline::Round)),
             showcase: Showcase::new(Easel::new(gpu, format, Outline::Whole)),
-            panel: Panel::default(),
+            panel: Panel::new(Catalogue::built_in().unwrap().into()),
             operator: None,
             switch: Switch::default(),
             pulse: Pulse::default(),
@@ -224,12 +223,13 @@ impl Kiosk {
             (Step::Operator, Step::Operator) | (Step::Attract, Step::Attract) => {}
             (_, Step::Operator) => {
                 self.operator = Some(Operator::knock());
-                self.panel.begin(host_look());
+                self.panel.begin(Look::for_host(&self.panel.catalogue));
             }
             (_, Step::Attract) => {
                 if self.operator.take().is_some() {
                     self.showcase.dismiss();
-                    self.atelier.ask(Job::Restyle(host_look(), Blending::Baked));
+                    self.atelier
+                        .ask(Job::Restyle(Look::for_host(&self.panel.catalogue), Blending::Baked));
                 }
                 (self.language, self.link, self.switch) =
                     (self.settings.language, None, Switch::default());

@@ -13,7 +13,7 @@ use super::desk::Reply;
 use super::flow::Event;
 use super::mirror::Preview;
 use crate::scan::FaceScan;
-use crate::stage::Actor;
+use crate::scene::Actor;
 
 /// The numbers are those of the take that it is about.
 pub enum News {

@@ -5,8 +5,8 @@ use egui::{ScrollArea, Ui};
 use super::showcase::Showcase;
 use super::theme;
 use crate::avatar::{Blending, Look};
+use crate::catalogue::Catalogue;
 use crate::character::adjustments::{CONTROLS, Group};
-use crate::character::wardrobe::WARDROBE;
 use crate::words::Language;
 
 const TABS: [(Tab, &str); 4] = [
@@ -31,8 +31,8 @@ enum Tab {
     More,
 }
 
-#[derive(Default)]
 pub struct Panel {
+    pub catalogue: std::sync::Arc<Catalogue>,
     pub look: Look,
     /// The names of the shows, and of the styles of mocap.
     pub repertoire: [Vec<String>; 2],
@@ -42,6 +42,16 @@ pub struct Panel {
 }
 
 impl Panel {
+    pub fn new(catalogue: std::sync::Arc<Catalogue>) -> Self {
+        Self {
+            look: Look::for_booth(&catalogue),
+            catalogue,
+            repertoire: Default::default(),
+            tab: Tab::default(),
+            group: 0,
+        }
+    }
+
     pub fn begin(&mut self, look: Look) {
         (self.look, self.tab, self.group) = (look, Tab::default(), 0);
     }
@@ -54,8 +64,8 @@ impl Panel {
     /// The next hair and the next outfit. The racks differ in length, so every pair comes round.
     pub fn next_look(&mut self) {
         for (chosen, names) in [
-            (&mut self.look.hair, WARDROBE.hair.names()),
-            (&mut self.look.outfit, WARDROBE.outfit.names()),
+            (&mut self.look.hair, self.catalogue.wardrobe.hair.names()),
+            (&mut self.look.outfit, self.catalogue.wardrobe.outfits.names()),
         ] {
             let next = names.iter().position(|name| name == chosen).map_or(0, |index| index + 1);
             chosen.clone_from(&names[next % names.len()]);
@@ -92,17 +102,18 @@ impl Panel {
 
     fn choices(&mut self, ui: &mut Ui, language: Language) {
         let look = &mut self.look;
+        let mut show = look.playlist.join(",");
         let racks = match self.tab {
             Tab::Hair => [
-                (&mut look.hair, WARDROBE.hair.names()),
-                (&mut look.hair_colour, WARDROBE.hair_colour.names()),
+                (&mut look.hair, self.catalogue.wardrobe.hair.names()),
+                (&mut look.hair_colour, self.catalogue.wardrobe.hair_colours.names()),
             ],
             Tab::Outfit => [
-                (&mut look.outfit, WARDROBE.outfit.names()),
-                (&mut look.accessory, WARDROBE.accessory.names()),
+                (&mut look.outfit, self.catalogue.wardrobe.outfits.names()),
+                (&mut look.accessory, self.catalogue.wardrobe.accessories.names()),
             ],
             Tab::Show => [
-                (&mut look.show, self.repertoire[0].clone()),
+                (&mut show, self.repertoire[0].clone()),
                 (&mut look.style, self.repertoire[1].clone()),
             ],
             Tab::More => return self.sliders(ui, language),
@@ -118,6 +129,7 @@ impl Panel {
                 }),
             );
         }
+        look.playlist = show.split(',').map(String::from).collect();
     }
 
     fn sliders(&mut self, ui: &mut Ui, language: Language) {

@@ -7,10 +7,10 @@ use glam::{Vec2, Vec3};
 
 use super::easel::Easel;
 use super::{news, theme};
-use crate::avatar::{Look, Performance};
+use crate::avatar::{Animator, Look};
 use crate::gpu;
 use crate::mesh::smoothstep;
-use crate::stage::{Actor, Pace, Shot, Stage};
+use crate::scene::{Actor, AdaptiveQuality, SceneRenderer, Shot};
 use crate::sway::Sway;
 use crate::words::Language;
 
@@ -31,9 +31,9 @@ const TURN_RAD_POINT: f32 = 0.01;
 
 pub struct Showcase {
     easel: Easel,
-    stage: Stage,
+    stage: SceneRenderer,
     /// For the face and for the whole body, which fills far fewer pixels.
-    paces: [Pace; 2],
+    paces: [AdaptiveQuality; 2],
     /// The pass of the screen after the last that drew it. If it misses that one, the show has paused.
     next_pass: Option<u64>,
     host: Option<Actor>,
@@ -42,7 +42,7 @@ pub struct Showcase {
 
 struct Playing {
     actor: Actor,
-    performance: Performance,
+    animator: Animator,
     is_visitor: bool,
     time_s: f64,
     /// From 0 on the face to 1 on the whole body.
@@ -58,11 +58,10 @@ struct Playing {
 
 impl Playing {
     fn new(actor: Actor, is_visitor: bool) -> Self {
-        let (performance, zoom) =
-            (Performance::at(actor.avatar.clone(), 0.0), (!is_visitor).into());
+        let (animator, zoom) = (Animator::at(actor.avatar.clone(), 0.0), (!is_visitor).into());
         Self {
             actor,
-            performance,
+            animator,
             is_visitor,
             time_s: 0.0,
             zoom,
@@ -74,8 +73,8 @@ impl Playing {
         }
     }
 
-    fn recast(&mut self, actor: Actor) {
-        self.performance.recast(actor.avatar.clone());
+    fn set_avatar(&mut self, actor: Actor) {
+        self.animator.set_avatar(actor.avatar.clone());
         self.actor = actor;
     }
 
@@ -93,19 +92,19 @@ impl Playing {
         self.zoom = (self.zoom + if self.shows_body() { elapsed_s } else { -elapsed_s } / ZOOM_S)
             .clamp(0.0, 1.0);
         self.gust_s = (self.gust_s - elapsed_s).max(0.0);
-        let performance = &mut self.performance;
-        performance.sway.wind_m_s2 = GUST_M_S2 * smoothstep(0.0, 0.5 * GUST_S, self.gust_s);
-        performance.turn_rad +=
-            (self.turn_rad - performance.turn_rad) * (1.0 - (-TURNING * elapsed_s).exp());
-        performance.seek(self.time_s);
+        let animator = &mut self.animator;
+        animator.sway.wind_m_s2 = GUST_M_S2 * smoothstep(0.0, 0.5 * GUST_S, self.gust_s);
+        animator.layer.turn_rad +=
+            (self.turn_rad - animator.layer.turn_rad) * (1.0 - (-TURNING * elapsed_s).exp());
+        animator.seek(self.time_s);
     }
 }
 
 impl Showcase {
     pub fn new(easel: Easel) -> Self {
         Self {
-            stage: Stage::new(&easel.gpu),
-            paces: [easel.gpu.is_software(); 2].map(Pace::new),
+            stage: SceneRenderer::new(&easel.gpu),
+            paces: [easel.gpu.is_software(); 2].map(AdaptiveQuality::new),
             easel,
             next_pass: None,
             host: None,
@@ -117,7 +116,7 @@ impl Showcase {
     pub fn engage(&mut self, host: Actor) {
         match &mut self.playing {
             Some(Playing { is_visitor: true, .. }) => {}
-            Some(playing) => playing.recast(host.clone()),
+            Some(playing) => playing.set_avatar(host.clone()),
             None => self.playing = Some(Playing::new(host.clone(), false)),
         }
         self.host = Some(host);
@@ -126,7 +125,7 @@ impl Showcase {
     /// A visitor's first avatar is revealed. A restyled one takes over where the last had got to.
     pub fn present(&mut self, actor: Actor) {
         match &mut self.playing {
-            Some(playing @ Playing { is_visitor: true, .. }) => playing.recast(actor),
+            Some(playing @ Playing { is_visitor: true, .. }) => playing.set_avatar(actor),
             _ => {
                 self.playing =
                     Some(Playing { wiped: self.stage.take_picture(), ..Playing::new(actor, true) })
@@ -157,7 +156,7 @@ impl Showcase {
     pub fn expose_sway(&mut self) -> Option<&mut Sway> {
         let playing = self.playing.as_mut()?;
         playing.has_wires = true;
-        Some(&mut playing.performance.sway)
+        Some(&mut playing.animator.sway)
     }
 
     /// A still of the face, which leaves the cores to the making of an avatar.
@@ -188,7 +187,7 @@ impl Showcase {
 
     fn draw(&mut self, ui: &Ui, area: Rect) {
         let Some(playing) = &mut self.playing else { return };
-        self.stage.admit(&playing.actor);
+        self.stage.set_actor(&playing.actor);
         let size = Vec2::new(area.width(), area.height()) * ui.pixels_per_point();
         let size = (size * (MAX_PIXELS / size.element_product()).sqrt().min(1.0)).as_uvec2();
         let shot = Shot {
@@ -202,7 +201,7 @@ impl Showcase {
         let edge = area.min.y + playing.wiped.as_ref().map_or(1.0, |_| wipe) * area.height();
         let (shown, left) = area.split_top_bottom_at_y(edge);
         let quality = self.paces[playing.view()].quality();
-        let picture = self.stage.draw(&playing.performance, shot, size, quality);
+        let picture = self.stage.draw(&playing.animator, shot, size, quality);
         self.easel.paint(&ui.painter_at(shown), area, &gpu::view(picture));
         if let Some(host) = &playing.wiped {
             self.easel.paint(&ui.painter_at(left), area, &gpu::view(host));
@@ -246,15 +245,25 @@ impl Showcase {
 mod tests {
     use super::*;
     use crate::kiosk::easel::Outline;
-    use crate::kiosk::{Maker, host_look};
 
     #[test]
     fn slow_frames_lower_the_quality_but_do_not_slow_the_show() {
         let (gpu, data) = (gpu::for_tests(), tempfile::tempdir().unwrap());
-        let maker = Maker::open(gpu, &crate::pack::for_tests(), data.path()).unwrap();
+        let maker = crate::scene::ActorBuilder::new(
+            gpu,
+            crate::avatar::AvatarBuilder::open(
+                gpu,
+                &crate::pack::for_tests(),
+                crate::catalogue::for_tests().clone(),
+                data.path(),
+            )
+            .unwrap()
+            .into(),
+        )
+        .unwrap();
         let mut showcase =
             Showcase::new(Easel::new(gpu, wgpu::TextureFormat::Rgba8Unorm, Outline::Whole));
-        showcase.engage(maker.host(&host_look()).unwrap());
+        showcase.engage(maker.host(&Look::for_host(crate::catalogue::for_tests())).unwrap());
         let (screen, area) = (egui::Context::default(), Rect::ZERO.expand(16.0));
         for frame in 0..=20 {
             let input = egui::RawInput { time: Some(0.1 * f64::from(frame)), ..Default::default() };

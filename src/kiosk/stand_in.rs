@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::capture::camera::{Camera, Trouble};
+use crate::capture::camera::{Camera, CameraFault};
 use crate::capture::{CaptureError, Frame};
 use crate::demo::{self, Moment, Visitor};
 
@@ -56,7 +56,7 @@ impl StandIn {
                 std::thread::sleep(frame);
             }
             let number = match &mut *own.0.lock() {
-                Scene::Unplugged => return Err(Trouble::Absent),
+                Scene::Unplugged => return Err(CameraFault::Absent),
                 Scene::Empty => 0,
                 Scene::Turning(next) if TURNS + *next < frames.len() => {
                     TURNS + std::mem::replace(next, *next + 1)

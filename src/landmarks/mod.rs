@@ -81,12 +81,12 @@ impl Landmarker {
 
 /// Follows one visitor from frame to frame.
 #[derive(Default)]
-pub struct Follower {
+pub struct FaceTracker {
     last: Option<Vec<Vec2>>,
     next_survey_s: f64,
 }
 
-impl Follower {
+impl FaceTracker {
     pub fn follow(
         &mut self,
         landmarker: &Landmarker,

@@ -38,6 +38,14 @@ pub struct Surface {
     pub cut_out: bool,
 }
 
+/// What a morph target adds to one vertex at full weight.
+#[derive(Clone, Copy, Debug)]
+pub struct MorphDelta {
+    pub vertex: usize,
+    pub position: Vec3,
+    pub normal: Vec3,
+}
+
 impl Mesh {
     /// Unit normals, smooth across texture seams.
     pub fn normals(&self) -> Vec<Vec3> {

@@ -1,6 +1,6 @@
 //! The standard body on which mocap and shows meet, and how its parts are found in a skeleton.
 //!
-//! A pose of it has one rotation a [`Part`], and the hips' travel in leg lengths. Unrotated, it
+//! A pose of it has one rotation a [`BodyPart`], and the hips' travel in leg lengths. Unrotated, it
 //! stands upright facing +Z, its left at +X, with straight limbs hanging and palms to the thighs.
 
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use super::{MotionError, Skeleton};
 
 /// Trunk, arms, then legs, each from the hips outward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-pub enum Part {
+pub enum BodyPart {
     Hips,
     Spine,
     Spine1,
@@ -34,9 +34,9 @@ pub enum Part {
     RightToeBase,
 }
 
-use Part::*;
+use BodyPart::*;
 
-impl Part {
+impl BodyPart {
     #[rustfmt::skip]
     pub const ALL: [Self; 22] = [
         Hips, Spine, Spine1, Spine2, Neck, Head,
@@ -91,12 +91,12 @@ impl Part {
 
 /// The joint of a skeleton that plays each part. A joint may play several, as in a short spine.
 #[derive(Clone)]
-pub struct Casting([usize; Part::ALL.len()]);
+pub struct Casting([usize; BodyPart::ALL.len()]);
 
-impl std::ops::Index<Part> for Casting {
+impl std::ops::Index<BodyPart> for Casting {
     type Output = usize;
 
-    fn index(&self, part: Part) -> &usize {
+    fn index(&self, part: BodyPart) -> &usize {
         &self.0[part as usize]
     }
 }
@@ -168,7 +168,7 @@ mod tests {
 
     #[test]
     fn parts_are_listed_in_order_and_after_what_they_follow() {
-        for (index, part) in Part::ALL.into_iter().enumerate() {
+        for (index, part) in BodyPart::ALL.into_iter().enumerate() {
             assert_eq!(part as usize, index);
             assert!(part.follows() < Some(part));
         }
@@ -185,7 +185,7 @@ mod tests {
                 joint.name = joint.name.replace("Left", left).replace("Right", right);
             }
             let casting = Casting::of(&renamed).unwrap();
-            for part in Part::ALL {
+            for part in BodyPart::ALL {
                 assert_eq!(original.joints[casting[part]].name, format!("{part:?}"));
             }
         }

@@ -24,7 +24,15 @@ impl Clip {
 
     /// The pose at any time, negative too: the clip repeats.
     pub fn pose_at(&self, time_s: f32) -> Pose {
-        self.pose_within(time_s.rem_euclid(self.duration_s().max(self.frame_s)))
+        self.pose_within(self.wrapped_s(time_s))
+    }
+
+    /// As [`Self::pose_at`], into a pose of the same skeleton and without allocating.
+    pub fn sample(&self, time_s: f32, pose: &mut Pose) {
+        let (before, after, share) = self.keyframes_around(self.wrapped_s(time_s));
+        pose.rotations.copy_from_slice(&before.rotations);
+        pose.shifts_m.copy_from_slice(&before.shifts_m);
+        pose.move_toward(after, share);
     }
 
     pub(super) fn resampled(self, frame_s: f32) -> Self {
@@ -41,9 +49,19 @@ impl Clip {
 
     /// Holds the last pose past the end.
     fn pose_within(&self, time_s: f32) -> Pose {
+        let (before, after, share) = self.keyframes_around(time_s);
+        before.blend(after, share)
+    }
+
+    /// The poses before and after a time, and how far it is from the first to the second.
+    fn keyframes_around(&self, time_s: f32) -> (&Pose, &Pose, f32) {
         let frame = time_s / self.frame_s;
         let pose = |frame: usize| &self.poses[frame.min(self.poses.len() - 1)];
-        pose(frame as usize).blend(pose(frame.ceil() as usize), frame.fract())
+        (pose(frame as usize), pose(frame.ceil() as usize), frame.fract())
+    }
+
+    fn wrapped_s(&self, time_s: f32) -> f32 {
+        time_s.rem_euclid(self.duration_s().max(self.frame_s))
     }
 }
 

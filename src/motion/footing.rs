@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Clip;
 use super::blend::ease;
-use super::body::Part;
+use super::body::BodyPart;
 use super::legs::{self, Foot};
 use super::retarget::Rig;
 use crate::mesh::quantile;
@@ -28,9 +28,12 @@ pub fn keep(rig: &Rig, sketch: &Clip, textured: &mut Clip, slides: bool) {
     let tracks = [0, 1].map(|side| Track::of(rig, sketch, side, slides));
     textured.poses.par_iter_mut().zip(&sketch.poses).enumerate().for_each(
         |(frame, (pose, keyed))| {
-            for (track, toes) in tracks.iter().zip([Part::LeftToeBase, Part::RightToeBase]) {
-                for joint in
-                    Part::LEGS[track.side].into_iter().chain([toes]).map(|part| rig.casting[part])
+            for (track, toes) in tracks.iter().zip([BodyPart::LeftToeBase, BodyPart::RightToeBase])
+            {
+                for joint in BodyPart::LEGS[track.side]
+                    .into_iter()
+                    .chain([toes])
+                    .map(|part| rig.casting[part])
                 {
                     pose.rotations[joint] =
                         keyed.rotations[joint].lerp(pose.rotations[joint], track.aloft[frame]);
@@ -69,7 +72,7 @@ struct Track {
 
 impl Track {
     fn of(rig: &Rig, sketch: &Clip, side: usize, slides: bool) -> Self {
-        let ends = [Part::LEGS[side][2], [Part::LeftToeBase, Part::RightToeBase][side]];
+        let ends = [BodyPart::LEGS[side][2], [BodyPart::LeftToeBase, BodyPart::RightToeBase][side]];
         let places_m = |pose| ends.map(|part| rig.skeleton.placed(pose, rig.casting[part]).0);
         let ends_m: Vec<[Vec3; 2]> = sketch.poses.par_iter().map(places_m).collect();
         let floors_m = [0, 1].map(|end| {

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::Pose;
-use super::body::Part;
+use super::body::BodyPart;
 use super::retarget::Rig;
 use crate::mesh::shortest_arc;
 
@@ -21,7 +21,7 @@ pub struct Foot {
 impl Foot {
     /// The left and the right.
     pub fn both(rig: &Rig, pose: &Pose) -> [Self; 2] {
-        Part::LEGS
+        BodyPart::LEGS
             .map(|[.., foot]| rig.skeleton.placed(pose, rig.casting[foot]))
             .map(|(place_m, orientation)| Self { place_m, orientation })
     }
@@ -29,7 +29,7 @@ impl Foot {
 
 /// A foot that is out of reach gets as near as it can.
 pub fn reach(rig: &Rig, pose: &mut Pose, feet: [Foot; 2]) {
-    for (leg, foot) in Part::LEGS.into_iter().zip(feet) {
+    for (leg, foot) in BodyPart::LEGS.into_iter().zip(feet) {
         let [hip, knee, ankle] = leg.map(|part| rig.casting[part]);
         let [(hip_m, thigh), (knee_m, shin), (ankle_m, _)] =
             [hip, knee, ankle].map(|joint| rig.skeleton.placed(pose, joint));
@@ -65,7 +65,8 @@ mod tests {
     fn near_foot_is_reached_with_the_knee_forward_and_a_far_one_is_pointed_at() {
         let skeleton = skeleton::for_tests(1.7);
         let rig = Rig::new(&skeleton).unwrap();
-        let mut pose = rig.pose(&Pose::rest(Part::ALL.len()), &Pose::rest(skeleton.joints.len()));
+        let mut pose =
+            rig.pose(&Pose::rest(BodyPart::ALL.len()), &Pose::rest(skeleton.joints.len()));
         let mut feet = Foot::both(&rig, &pose);
         feet[0].place_m += Vec3::new(0.05, 0.2, 0.0);
         feet[1].place_m += Vec3::new(0.0, -5.0, 0.0);
@@ -73,6 +74,6 @@ mod tests {
         let [near, far] = Foot::both(&rig, &pose);
         assert!(near.place_m.distance(feet[0].place_m) < 1e-3 && far.place_m.is_finite());
         assert!(near.orientation.angle_between(feet[0].orientation) < 2e-3);
-        assert!(skeleton.places_m(&pose)[rig.casting[Part::LeftLeg]].z > near.place_m.z + 0.15);
+        assert!(skeleton.places_m(&pose)[rig.casting[BodyPart::LeftLeg]].z > near.place_m.z + 0.15);
     }
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::body::Part;
+use super::body::BodyPart;
 use super::{Bvh, Clip, MotionError, cleaning, retarget};
 
 /// Shows and mocap share this rate: a display's, and far above what a limb can do.
@@ -20,7 +20,7 @@ impl Library {
         if takes.iter().map(|take| take.clip.duration_s()).sum::<f32>() > MAX_DURATION_S {
             return Err(MotionError::TooLarge("the style".into(), "an hour"));
         }
-        let watched = Part::ALL.into_iter().filter(|part| !part.is_of_a_foot());
+        let watched = BodyPart::ALL.into_iter().filter(|part| !part.is_of_a_foot());
         let watched = Vec::from_iter(watched.map(|part| part as usize));
         let takes = takes.par_iter().map(|take| {
             Ok(cleaning::between_jumps(

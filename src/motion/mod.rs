@@ -5,6 +5,7 @@
 //! ignoring their build: clearance between arm and trunk is the show's business.
 
 mod animate;
+mod benchmark;
 mod blend;
 mod body;
 mod bvh;
@@ -14,20 +15,21 @@ mod footing;
 mod hands;
 mod legs;
 mod library;
-mod rehearsal;
-mod repertoire;
 mod retarget;
 mod show;
 mod skeleton;
 mod texturing;
 
 pub use self::animate::{Animation, DEFAULT_BANDS};
+pub use self::benchmark::TexturingBenchmark;
 pub use self::bvh::Bvh;
 pub use self::clip::Clip;
-pub use self::rehearsal::Rehearsal;
-pub use self::repertoire::{DEFAULT_SHOW, DEFAULT_STYLE, Repertoire};
+pub use self::library::Library;
+pub use self::show::{Show, perform_playlist};
+#[cfg(test)]
+pub use self::skeleton::for_tests as skeleton_for_tests;
 pub use self::skeleton::{Joint, Pose, Skeleton};
-pub use self::texturing::Working;
+pub use self::texturing::TexturingTrace;
 use crate::pack::PackError;
 
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +55,8 @@ pub enum MotionError {
     NothingToMatch,
     #[error("the mocap offers only {0} different paths for this sketch")]
     TooFewPaths(usize),
+    #[error("a playlist must have from 1 to {0} shows")]
+    PlaylistLength(usize),
     #[error("no mocap clip is long enough to match the sketch")]
     TooLittleMocap,
 }

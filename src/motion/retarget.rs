@@ -5,7 +5,7 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::body::{Casting, Part};
+use super::body::{BodyPart, Casting};
 use super::{Bvh, Clip, MotionError, Pose, Skeleton};
 
 /// An elbow bent by less says too little about which way it hinges.
@@ -21,7 +21,7 @@ pub struct Rig<'a> {
     pub skeleton: &'a Skeleton,
     pub casting: Casting,
     /// For each part, the model-space orientation that makes its joint stand as the body does.
-    standing_from_rest: [Quat; Part::ALL.len()],
+    standing_from_rest: [Quat; BodyPart::ALL.len()],
     /// These two are in the skeleton's own unit and axes.
     pub leg_length_m: f32,
     pub up: Vec3,
@@ -57,7 +57,7 @@ impl<'a> Rig<'a> {
     pub fn of_take(Bvh { skeleton, clip, .. }: &'a Bvh) -> Result<Self, MotionError> {
         let (casting, rest) = (Casting::of(skeleton)?, Pose::rest(skeleton.joints.len()));
         let stature_m = |pose: &Pose| {
-            let [left, right, head] = [Part::LeftFoot, Part::RightFoot, Part::Head]
+            let [left, right, head] = [BodyPart::LeftFoot, BodyPart::RightFoot, BodyPart::Head]
                 .map(|part| skeleton.placed(pose, casting[part]).0);
             head.distance(left.midpoint(right))
         };
@@ -69,14 +69,14 @@ impl<'a> Rig<'a> {
         let reference = t_pose.into_iter().chain(standing).chain(straight).next().unwrap_or(&rest);
 
         let mut rig = Self::posed(skeleton, casting.clone(), reference)?;
-        let rest_up = rig.standing_from_rest[Part::Hips as usize].inverse() * Vec3::Y;
-        let hips_up = |pose| skeleton.placed(pose, casting[Part::Hips]).1 * rest_up;
+        let rest_up = rig.standing_from_rest[BodyPart::Hips as usize].inverse() * Vec3::Y;
+        let hips_up = |pose| skeleton.placed(pose, casting[BodyPart::Hips]).1 * rest_up;
         rig.up = nearest_axis(clip.poses.iter().map(hips_up).sum());
         Ok(rig)
     }
 
     /// The axis about which a part bows or bends, in a pose that gives its joint this orientation.
-    pub fn hinge(&self, part: Part, orientation: Quat) -> Vec3 {
+    pub fn hinge(&self, part: BodyPart, orientation: Quat) -> Vec3 {
         orientation * self.standing_from_rest[part as usize].inverse() * Vec3::X
     }
 
@@ -88,26 +88,29 @@ impl<'a> Rig<'a> {
         reference: &Pose,
     ) -> Result<Self, MotionError> {
         let places_m = skeleton.places_m(reference);
-        let bone_m = |from: Part, to: Part| places_m[casting[to]] - places_m[casting[from]];
-        let up =
-            nearest_axis(bone_m(Part::LeftFoot, Part::Head) + bone_m(Part::RightFoot, Part::Head));
-        let left =
-            bone_m(Part::RightUpLeg, Part::LeftUpLeg).reject_from_normalized(up).try_normalize();
+        let bone_m = |from: BodyPart, to: BodyPart| places_m[casting[to]] - places_m[casting[from]];
+        let up = nearest_axis(
+            bone_m(BodyPart::LeftFoot, BodyPart::Head)
+                + bone_m(BodyPart::RightFoot, BodyPart::Head),
+        );
+        let left = bone_m(BodyPart::RightUpLeg, BodyPart::LeftUpLeg)
+            .reject_from_normalized(up)
+            .try_normalize();
         let left = left.ok_or_else(|| MotionError::NotHumanoid("legs side by side".into()))?;
         let facing = Quat::from_mat3(&Mat3::from_cols(left, up, left.cross(up))).inverse();
-        let direction = |from: Part, to: Part| {
+        let direction = |from: BodyPart, to: BodyPart| {
             let direction = bone_m(from, to).try_normalize();
             direction.ok_or_else(|| MotionError::NotHumanoid(format!("length to its {from:?}")))
         };
         let hang =
             |turn: Quat, bone: Vec3| Quat::from_rotation_arc(turn * bone, Vec3::NEG_Y) * turn;
 
-        let mut turns = [facing; Part::ALL.len()];
-        for [hip, knee, ankle] in Part::LEGS {
+        let mut turns = [facing; BodyPart::ALL.len()];
+        for [hip, knee, ankle] in BodyPart::LEGS {
             turns[hip as usize] = hang(facing, direction(hip, knee)?);
             turns[knee as usize] = hang(facing, direction(knee, ankle)?);
         }
-        for [shoulder, elbow, wrist] in Part::ARMS {
+        for [shoulder, elbow, wrist] in BodyPart::ARMS {
             let (upper, lower) = (direction(shoulder, elbow)?, direction(elbow, wrist)?);
             let mut turn = hang(facing, upper);
             if upper.angle_between(lower) > MIN_ELBOW_BEND_RAD {
@@ -120,17 +123,18 @@ impl<'a> Rig<'a> {
         }
 
         let orientations = skeleton.orientations(reference);
-        let standing_from_rest = Part::ALL.map(|p| turns[p as usize] * orientations[casting[p]]);
-        let [hip, knee, ankle] = Part::LEGS[0];
+        let standing_from_rest =
+            BodyPart::ALL.map(|p| turns[p as usize] * orientations[casting[p]]);
+        let [hip, knee, ankle] = BodyPart::LEGS[0];
         let leg_length_m = bone_m(hip, knee).length() + bone_m(knee, ankle).length();
         Ok(Self { skeleton, casting, standing_from_rest, leg_length_m, up })
     }
 
     /// The skeleton in a pose of the standard body. Joints that play no part are as in `idle`.
     pub fn pose(&self, body: &Pose, idle: &Pose) -> Pose {
-        let mut posed_from_standing = [Quat::IDENTITY; Part::ALL.len()];
+        let mut posed_from_standing = [Quat::IDENTITY; BodyPart::ALL.len()];
         let mut wanted = vec![None; self.skeleton.joints.len()];
-        for (index, part) in Part::ALL.into_iter().enumerate() {
+        for (index, part) in BodyPart::ALL.into_iter().enumerate() {
             let lead = part.follows().map_or(Quat::IDENTITY, |p| posed_from_standing[p as usize]);
             posed_from_standing[index] = lead * body.rotations[index];
             wanted[self.casting[part]]
@@ -145,8 +149,8 @@ impl<'a> Rig<'a> {
             }
             orientations.push(parent * pose.rotations[index]);
         }
-        let hips = self.casting[Part::Hips];
-        let hips_m = body.shifts_m[Part::Hips as usize] * self.leg_length_m;
+        let hips = self.casting[BodyPart::Hips];
+        let hips_m = body.shifts_m[BodyPart::Hips as usize] * self.leg_length_m;
         pose.shifts_m[hips] = hips_m - self.skeleton.joints[hips].rest_m;
         pose
     }
@@ -154,24 +158,24 @@ impl<'a> Rig<'a> {
     pub fn body_pose(&self, pose: &Pose) -> Pose {
         let upright_from_file = Quat::from_rotation_arc(self.up, Vec3::Y);
         let orientations = self.skeleton.orientations(pose);
-        let posed_from_standing = |part: Part| {
+        let posed_from_standing = |part: BodyPart| {
             orientations[self.casting[part]] * self.standing_from_rest[part as usize].inverse()
         };
-        let rotations = Part::ALL.map(|part| {
+        let rotations = BodyPart::ALL.map(|part| {
             let lead = part.follows().map(|lead| posed_from_standing(lead).inverse());
             lead.unwrap_or(upright_from_file) * posed_from_standing(part)
         });
         let mut body = Pose::unshifted(rotations.into());
-        let hips_m = upright_from_file * self.skeleton.places_m(pose)[self.casting[Part::Hips]];
-        body.shifts_m[Part::Hips as usize] = hips_m / self.leg_length_m;
+        let hips_m = upright_from_file * self.skeleton.places_m(pose)[self.casting[BodyPart::Hips]];
+        body.shifts_m[BodyPart::Hips as usize] = hips_m / self.leg_length_m;
         body
     }
 }
 
 fn is_t_pose(casting: &Casting, places_m: &[Vec3]) -> bool {
-    let line = |from: Part, to: Part| places_m[casting[to]] - places_m[casting[from]];
-    let left = nearest_axis(line(Part::RightUpLeg, Part::LeftUpLeg));
-    (Part::ARMS.into_iter().zip([left, -left])).all(|([shoulder, _, wrist], outward)| {
+    let line = |from: BodyPart, to: BodyPart| places_m[casting[to]] - places_m[casting[from]];
+    let left = nearest_axis(line(BodyPart::RightUpLeg, BodyPart::LeftUpLeg));
+    (BodyPart::ARMS.into_iter().zip([left, -left])).all(|([shoulder, _, wrist], outward)| {
         line(shoulder, wrist).angle_between(outward) < T_POSE_SLACK_RAD
     })
 }
@@ -207,7 +211,9 @@ mod tests {
         for (recorded, body) in take.clip.poses[1..].iter().zip(&body.poses) {
             let (theirs, ours) =
                 (take.skeleton.places_m(recorded), character.places_m(&rig.pose(body, &idle)));
-            for bone in Part::ARMS.iter().chain(&Part::LEGS).flat_map(|limb| limb.windows(2)) {
+            for bone in
+                BodyPart::ARMS.iter().chain(&BodyPart::LEGS).flat_map(|limb| limb.windows(2))
+            {
                 let wanted = theirs[performer[bone[1]]] - theirs[performer[bone[0]]];
                 let found = ours[rig.casting[bone[1]]] - ours[rig.casting[bone[0]]];
                 assert!(found.angle_between(wanted) < 0.01, "{bone:?}");
@@ -272,7 +278,7 @@ mod tests {
             let [wanted, found] =
                 [wanted, found].map(|pose| character.places_m(&rig.pose(pose, &idle)));
             assert!(
-                Part::ALL.iter().all(|&part| wanted[rig.casting[part]]
+                BodyPart::ALL.iter().all(|&part| wanted[rig.casting[part]]
                     .distance(found[rig.casting[part]])
                     < 0.15)
             );

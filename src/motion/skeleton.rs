@@ -35,14 +35,19 @@ impl Skeleton {
     /// # Panics
     /// If the pose is of a skeleton with fewer joints.
     pub fn posed_from_rest(&self, pose: &Pose) -> Vec<Affine3A> {
-        let mut all: Vec<Affine3A> = Vec::with_capacity(self.joints.len());
+        let mut palette = vec![Affine3A::IDENTITY; self.joints.len()];
+        self.write_palette(pose, &mut palette);
+        palette
+    }
+
+    /// As [`Self::posed_from_rest`], into a slice with a place for each joint.
+    pub fn write_palette(&self, pose: &Pose, palette: &mut [Affine3A]) {
         for (index, joint) in self.joints.iter().enumerate() {
             let (rotation, shift_m) = (pose.rotations[index], pose.shifts_m[index]);
             let about_joint_m = joint.rest_m - rotation * joint.rest_m;
             let own = Affine3A::from_rotation_translation(rotation, about_joint_m + shift_m);
-            all.push(joint.parent.map_or(own, |parent| all[parent] * own));
+            palette[index] = joint.parent.map_or(own, |parent| palette[parent] * own);
         }
-        all
     }
 
     /// Where each joint is, in model space.
@@ -92,13 +97,31 @@ impl Pose {
         Self { shifts_m: vec![Vec3::ZERO; rotations.len()], rotations }
     }
 
+    /// The pose that is `share` of the way from this one to `other`.
     pub fn blend(&self, other: &Self, share: f32) -> Self {
-        let rotations = self.rotations.iter().zip(&other.rotations);
-        let shifts_m = self.shifts_m.iter().zip(&other.shifts_m);
-        Self {
-            rotations: rotations.map(|(from, to)| from.lerp(*to, share)).collect(),
-            shifts_m: shifts_m.map(|(from, to)| from.lerp(*to, share)).collect(),
+        let mut blended = self.clone();
+        blended.move_toward(other, share);
+        blended
+    }
+
+    /// As [`Self::blend`], in place.
+    pub fn move_toward(&mut self, other: &Self, share: f32) {
+        for (from, to) in self.rotations.iter_mut().zip(&other.rotations) {
+            *from = from.lerp(*to, share);
         }
+        for (from, to) in self.shifts_m.iter_mut().zip(&other.shifts_m) {
+            *from = from.lerp(*to, share);
+        }
+    }
+
+    /// A joint's rotation, in its parent's axes.
+    pub fn rotation(&self, joint: usize) -> Quat {
+        self.rotations[joint]
+    }
+
+    /// Adds a rotation to a joint, in the joint's own axes.
+    pub fn turn(&mut self, joint: usize, rotation: Quat) {
+        self.rotations[joint] *= rotation;
     }
 }
 

@@ -19,7 +19,6 @@ use zip::ZipArchive;
 
 pub use self::baked::{Figure, Morph, Proxy, Quad};
 use self::packages::Bake;
-pub use self::packages::EXPRESSIONS;
 
 const FILE_NAME: &str = "facebooth.pack";
 const STAMP_ENTRY: &str = "stamp";

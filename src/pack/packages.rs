@@ -1,7 +1,5 @@
 //! The pinned package list, `assets/packages.toml`.
 
-use std::sync::LazyLock;
-
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
@@ -11,14 +9,6 @@ const LIST: &str = include_str!("../../assets/packages.toml");
 
 /// Raise this when baking or a baked type changes, so that installed packs are baked again.
 const FORMAT_VERSION: u32 = 1;
-
-/// The names of the pack's expressions.
-pub static EXPRESSIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let takes = pinned().into_iter().flat_map(|package| package.take);
-    let files =
-        takes.filter(|take| matches!(take.bake, Bake::Expression)).flat_map(|take| take.files);
-    files.map(|file| stem(&file).into()).collect()
-});
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -14,7 +14,7 @@ use super::fuse::{Fusion, PROBE_SPACING};
 use super::layer::Layer;
 use super::patch::Shot;
 use super::register::{self, Shift};
-use super::relief::Relief;
+use super::relief::RadialHeightField;
 use super::sparse::{self, Equation};
 use super::track::{self, Probe};
 use super::views::View;
@@ -76,11 +76,11 @@ pub fn has_turned(keyframes: &[Shot]) -> bool {
 /// Corrects the face and the poses of the views, and lays the views on the face again.
 pub fn adjust(
     fusion: &mut Fusion,
-    mut relief: Relief,
+    mut relief: RadialHeightField,
     keyframes: &[Shot],
     views: &mut [View],
     layers: &mut [Layer],
-) -> Relief {
+) -> RadialHeightField {
     let mut last_m = f32::INFINITY;
     for _ in (0..MOST_PASSES).filter(|_| has_turned(keyframes)) {
         let correction = solve(fusion, &relief, keyframes, views, layers);
@@ -104,7 +104,7 @@ pub fn adjust(
 
 fn solve(
     fusion: &Fusion,
-    relief: &Relief,
+    relief: &RadialHeightField,
     keyframes: &[Shot],
     views: &[View],
     layers: &[Layer],
@@ -200,7 +200,7 @@ impl Unknowns {
     fn colour_equations(
         &self,
         fusion: &Fusion,
-        relief: &Relief,
+        relief: &RadialHeightField,
         camera: Vec3,
         shift: &Shift,
         pose: usize,

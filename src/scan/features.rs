@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::anatomy::Anatomy;
-use super::relief::Relief;
+use super::relief::RadialHeightField;
 use super::views::bearing_deg;
 use crate::capture::Frame;
 use crate::landmarks::{Face, LandmarkError, Landmarker};
@@ -91,7 +91,7 @@ impl Features {
     }
 
     /// The landmarks where their rays meet the finished surface.
-    pub fn place(&self, relief: &Relief, anatomy: &Anatomy) -> Vec<Vec3> {
+    pub fn place(&self, relief: &RadialHeightField, anatomy: &Anatomy) -> Vec<Vec3> {
         /// Sightings that are this much worse than the best are left out.
         const MARGIN: f32 = 8.0;
         let Some(best) = self.sightings.first() else { return anatomy.landmarks.clone() };

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::anatomy::Anatomy;
 use super::chart;
-use super::relief::Relief;
+use super::relief::RadialHeightField;
 use super::views::View;
 use crate::mesh::bilinear::rounded;
 use crate::mesh::{Grid, colour, raster, smoothstep};
@@ -24,7 +24,7 @@ pub struct Layer {
 
 impl Layer {
     /// `views` begins with the portrait.
-    pub fn of_each(relief: &Relief, anatomy: &Anatomy, views: &[View]) -> Vec<Self> {
+    pub fn of_each(relief: &RadialHeightField, anatomy: &Anatomy, views: &[View]) -> Vec<Self> {
         // Coarse ones are enough to cast the shadow of a nose.
         let triangles = relief.triangles(3);
         (views.par_iter().enumerate())
@@ -33,7 +33,7 @@ impl Layer {
     }
 
     fn new(
-        relief: &Relief,
+        relief: &RadialHeightField,
         triangles: &[[u32; 3]],
         anatomy: &Anatomy,
         view: &View,
@@ -61,14 +61,14 @@ impl Layer {
     }
 
     /// Follows a correction of the face and the poses. That is too small to change what a view sees.
-    pub fn lay_again(layers: &mut [Self], relief: &Relief, views: &[View]) {
+    pub fn lay_again(layers: &mut [Self], relief: &RadialHeightField, views: &[View]) {
         (layers, views)
             .into_par_iter()
             .for_each(|(layer, view)| layer.colours = colours(relief, view, &layer.weights));
     }
 }
 
-fn colours(relief: &Relief, view: &View, weights: &Grid<f32>) -> Grid<Vec3> {
+fn colours(relief: &RadialHeightField, view: &View, weights: &Grid<f32>) -> Grid<Vec3> {
     let colour_from_head = view.colour_from_head();
     relief.points.zip(weights, |point, weight| match weight {
         0.0 => Vec3::ZERO,
@@ -82,7 +82,7 @@ fn colours(relief: &Relief, view: &View, weights: &Grid<f32>) -> Grid<Vec3> {
 
 /// From 0 to 1: how surely a view sees each node. It falls to 0 a little short of whatever hides one.
 fn clear_view(
-    relief: &Relief,
+    relief: &RadialHeightField,
     triangles: &[[u32; 3]],
     view: &View,
     projected: &Grid<Vec3>,

@@ -30,7 +30,7 @@ use self::report::Figures;
 pub use self::report::{Refusal, Report};
 use self::session::Session;
 use crate::capture::Frame;
-use crate::landmarks::{Face, Follower, LandmarkError, Landmarker};
+use crate::landmarks::{Face, FaceTracker, LandmarkError, Landmarker};
 
 /// The middle of the part of the head that is scanned.
 const HEAD_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.0, -0.05);
@@ -57,14 +57,14 @@ pub struct Outcome {
 /// Waits for a usable frontal frame, and scans from there on.
 pub struct Scanner<'a> {
     landmarker: &'a Landmarker,
-    follower: Follower,
+    follower: FaceTracker,
     session: Option<Session>,
     frames: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(landmarker: &'a Landmarker) -> Self {
-        Self { landmarker, follower: Follower::default(), session: None, frames: 0 }
+        Self { landmarker, follower: FaceTracker::default(), session: None, frames: 0 }
     }
 
     pub fn push(&mut self, frame: &Frame) -> Result<(), LandmarkError> {

@@ -31,7 +31,7 @@ const FILL_ROUNDS: usize = 60;
 
 const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
-pub struct Relief {
+pub struct RadialHeightField {
     chart: Chart,
     /// Defined everywhere, also outside the face.
     radius_m: Grid<f32>,
@@ -43,7 +43,7 @@ pub struct Relief {
     pub normals: Grid<Vec3>,
 }
 
-impl Relief {
+impl RadialHeightField {
     pub fn of(fusion: &Fusion, has_turned: bool) -> Self {
         let Fusion { chart, nodes, .. } = fusion;
         let Edge { least_weight, least_share } = if has_turned { TURNED } else { UNTURNED };

@@ -11,7 +11,7 @@ use super::files::{self, FaceScan};
 use super::fuse::Fusion;
 use super::layer::Layer;
 use super::patch::{Patch, Shot};
-use super::relief::Relief;
+use super::relief::RadialHeightField;
 use super::report::{Figures, Report};
 use super::track::{self, Fit};
 use super::views::{Views, bearing_deg};
@@ -189,7 +189,7 @@ impl Session {
 
     pub fn finish(mut self, frames: usize) -> Outcome {
         let mut views = self.views.finish();
-        let relief = Relief::of(&self.fusion, adjust::has_turned(&self.keyframes));
+        let relief = RadialHeightField::of(&self.fusion, adjust::has_turned(&self.keyframes));
         let mut layers = Layer::of_each(&relief, &self.fusion.anatomy, &views);
         let relief =
             adjust::adjust(&mut self.fusion, relief, &self.keyframes, &mut views, &mut layers);
@@ -224,7 +224,7 @@ fn patch(frame: &Frame, fusion: &Fusion, depth_from_head: Affine3A) -> Patch {
     Patch::around(frame, depth_from_head.transform_point3(HEAD_MIDDLE_M), fusion.anatomy.reach_m())
 }
 
-fn coverage_pct(relief: &Relief) -> f32 {
+fn coverage_pct(relief: &RadialHeightField) -> f32 {
     /// The sines of the angles from the nose within which a face lies: across, and up or down.
     const FACE: Vec2 = Vec2::new(0.94, 0.7);
     let on_face = |node: &usize| {

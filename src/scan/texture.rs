@@ -11,7 +11,7 @@ use super::chart;
 use super::layer::Layer;
 use super::light::{Light, Sighting};
 use super::register;
-use super::relief::Relief;
+use super::relief::RadialHeightField;
 use super::views::View;
 use crate::mesh::bilinear::{Square, mix};
 use crate::mesh::{Grid, colour};
@@ -38,7 +38,7 @@ struct Brush<'a> {
 }
 
 /// `views` begins with the portrait.
-pub fn paint(relief: &Relief, views: &[View], layers: &[Layer]) -> RgbaImage {
+pub fn paint(relief: &RadialHeightField, views: &[View], layers: &[Layer]) -> RgbaImage {
     let (flows, factors) =
         rayon::join(|| register::flows(layers), || light_factors(relief, views, layers));
     let unlit = |view: usize, at: IVec2| layers[view].colours.at(at) / factors[view].at(at);
@@ -120,7 +120,7 @@ fn mean(sum: &Vec4) -> Vec3 {
 }
 
 /// For each view and node, what the light and the exposure multiplied its colour by.
-fn light_factors(relief: &Relief, views: &[View], layers: &[Layer]) -> Vec<Grid<f32>> {
+fn light_factors(relief: &RadialHeightField, views: &[View], layers: &[Layer]) -> Vec<Grid<f32>> {
     /// Oblique sightings suffer most from any error in the pose.
     const LEAST_WEIGHT: f32 = 0.15;
     let normals = relief.normals.blurred(1).map(|normal| normal.normalize_or(Vec3::Z));

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ColliderKind {
     Sphere,
     /// With round ends, which may differ in size.
     Cylinder,
@@ -15,7 +15,7 @@ pub enum Kind {
     Floor,
 }
 
-impl Kind {
+impl ColliderKind {
     pub const ALL: [Self; 4] = [Self::Sphere, Self::Cylinder, Self::Guard, Self::Floor];
 }
 
@@ -28,7 +28,7 @@ pub struct Collider {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
-    pub kind: Kind,
+    pub kind: ColliderKind,
     pub ends_m: [Vec3A; 2],
     pub radii_m: [f32; 2],
     pub(super) bounds: Bounds,
@@ -47,9 +47,9 @@ pub struct Gap {
 pub struct Bounds(pub [Vec3A; 2]);
 
 impl Shape {
-    pub fn new(kind: Kind, ends_m: [Vec3A; 2], radii_m: [f32; 2]) -> Self {
+    pub fn new(kind: ColliderKind, ends_m: [Vec3A; 2], radii_m: [f32; 2]) -> Self {
         let bounds = match kind {
-            Kind::Floor => Bounds([Vec3A::MIN, Vec3A::MAX.with_y(ends_m[0].y)]),
+            ColliderKind::Floor => Bounds([Vec3A::MIN, Vec3A::MAX.with_y(ends_m[0].y)]),
             _ => Bounds::around(ends_m, radii_m[0].max(radii_m[1])),
         };
         let axis = ends_m[1] - ends_m[0];
@@ -59,7 +59,7 @@ impl Shape {
     /// The floor stays where it is. The radii are not scaled.
     pub fn moved(&self, new_from_old: Affine3A) -> Self {
         match self.kind {
-            Kind::Floor => *self,
+            ColliderKind::Floor => *self,
             kind => Self::new(
                 kind,
                 self.ends_m.map(|end| new_from_old.transform_point3a(end)),
@@ -75,7 +75,7 @@ impl Shape {
 
     #[inline]
     pub fn gap(&self, point_m: Vec3A) -> Gap {
-        if self.kind == Kind::Floor {
+        if self.kind == ColliderKind::Floor {
             return Gap { width_m: point_m.y - self.ends_m[0].y, outward: Vec3A::Y };
         }
         let (offset_m, radius_m) = self.beside_axis(point_m);
@@ -87,8 +87,8 @@ impl Shape {
     #[inline]
     pub fn gap_under(&self, least_m: f32, point_m: Vec3A) -> Option<Gap> {
         let (offset_m, radius_m) = self.beside_axis(point_m);
-        let is_near =
-            self.kind == Kind::Floor || offset_m.length_squared() < (radius_m + least_m).powi(2);
+        let is_near = self.kind == ColliderKind::Floor
+            || offset_m.length_squared() < (radius_m + least_m).powi(2);
         is_near.then(|| self.gap(point_m)).filter(|gap| gap.width_m < least_m)
     }
 

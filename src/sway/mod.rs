@@ -4,19 +4,19 @@
 //! simple shapes that stand in for the body. They are stepped at one fixed rate on the show's own
 //! clock, so every frame rate sees the same motion. Nothing is allocated after [`Sway::new`].
 
+mod benchmark;
 mod collider;
 mod near;
 mod rig;
 mod solver;
 #[cfg(test)]
 mod tests;
-mod trial;
 
 use glam::{Affine3A, Vec3};
 
-pub use self::collider::{Collider, Kind, Shape};
-pub use self::rig::{Forces, Rig, Swaying, Weave};
-pub use self::trial::Trial;
+pub use self::benchmark::SwayBenchmark;
+pub use self::collider::{Collider, ColliderKind, Shape};
+pub use self::rig::{ChainGroup, ChainLayout, Forces, SwayRig};
 
 const STEP_S: f32 = 1.0 / 120.0;
 /// A longer wait between frames is a pause: it is skipped, and not caught up with.
@@ -26,9 +26,9 @@ const SETTLING_S: f32 = 2.0;
 
 /// What takes part in collisions, for an operator to see what each does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Solid {
-    /// By [`Kind`].
-    pub colliders: [bool; Kind::ALL.len()],
+pub struct CollisionSwitches {
+    /// By [`ColliderKind`].
+    pub colliders: [bool; ColliderKind::ALL.len()],
     /// The bones between joints.
     pub tubes: bool,
     /// The links between neighbouring chains, as round a skirt's hem.
@@ -37,8 +37,8 @@ pub struct Solid {
 
 #[derive(Clone)]
 pub struct Sway {
-    pub things: Vec<Swaying>,
-    pub solid: Solid,
+    pub groups: Vec<ChainGroup>,
+    pub collisions: CollisionSwitches,
     /// The mean acceleration that the air gives, in model space. It comes in gusts.
     pub wind_m_s2: Vec3,
     colliders: Vec<Collider>,
@@ -52,11 +52,15 @@ pub struct Sway {
 impl Sway {
     /// `size` is the character's, over the usual. Gravity and wind scale with it, so that a child's
     /// hair moves as an adult's does.
-    pub fn new(rigs: &[Rig], colliders: Vec<Collider>, body_joints: usize, size: f32) -> Self {
+    pub fn new(rigs: &[SwayRig], colliders: Vec<Collider>, body_joints: usize, size: f32) -> Self {
         let shapes = Vec::from_iter(colliders.iter().map(|collider| collider.rest));
         Self {
-            things: rigs.iter().map(|rig| Swaying::new(rig, &shapes, size)).collect(),
-            solid: Solid { colliders: [true; Kind::ALL.len()], tubes: true, rings: true },
+            groups: rigs.iter().map(|rig| ChainGroup::new(rig, &shapes, size)).collect(),
+            collisions: CollisionSwitches {
+                colliders: [true; ColliderKind::ALL.len()],
+                tubes: true,
+                rings: true,
+            },
             wind_m_s2: Vec3::ZERO,
             colliders,
             body: vec![Affine3A::IDENTITY; body_joints],
@@ -77,7 +81,7 @@ impl Sway {
             }
         } else {
             self.look(time_of(wanted), &mut pose);
-            self.things.iter_mut().for_each(|thing| thing.carry(&self.body));
+            self.groups.iter_mut().for_each(|group| group.carry(&self.body));
             if self.step.is_none() {
                 (0..(SETTLING_S / STEP_S) as u32).for_each(|_| self.take_step(time_of(wanted)));
             }
@@ -85,8 +89,13 @@ impl Sway {
         self.step = Some(wanted);
 
         self.look(time_s, &mut pose);
-        for thing in &mut self.things {
-            thing.present(&self.body, &self.shapes, self.solid, (time_s - time_of(wanted)) as f32);
+        for group in &mut self.groups {
+            group.present(
+                &self.body,
+                &self.shapes,
+                self.collisions,
+                (time_s - time_of(wanted)) as f32,
+            );
         }
     }
 
@@ -95,7 +104,7 @@ impl Sway {
         self.body
             .iter()
             .copied()
-            .chain(self.things.iter().flat_map(|thing| thing.bones(&self.body)))
+            .chain(self.groups.iter().flat_map(|group| group.bones(&self.body)))
     }
 
     /// The colliders in this frame.
@@ -106,17 +115,17 @@ impl Sway {
     /// How far the sphere of any free joint is inside a collider that it minds.
     #[cfg(test)]
     pub fn deepest_m(&self) -> f32 {
-        let of_thing = |thing: &Swaying| {
-            let joints = thing.joints.chunks(thing.chain_length).flat_map(|chain| &chain[1..]);
+        let of_thing = |group: &ChainGroup| {
+            let joints = group.joints.chunks(group.chain_length).flat_map(|chain| &chain[1..]);
             let depths_m = joints.flat_map(|joint| {
-                thing
-                    .minds
+                group
+                    .collides_with
                     .iter()
                     .map(|&shape| joint.radius_m - self.shapes[shape].gap(joint.shown_m).width_m)
             });
             depths_m.fold(0.0, f32::max)
         };
-        self.things.iter().map(of_thing).fold(0.0, f32::max)
+        self.groups.iter().map(of_thing).fold(0.0, f32::max)
     }
 
     fn look(&mut self, time_s: f64, pose: &mut impl FnMut(f64, &mut [Affine3A])) {
@@ -128,8 +137,8 @@ impl Sway {
 
     fn take_step(&mut self, time_s: f64) {
         let wind = solver::Wind::at(time_s, self.wind_m_s2);
-        for thing in &mut self.things {
-            thing.step(&self.body, &self.shapes, self.solid, wind);
+        for group in &mut self.groups {
+            group.step(&self.body, &self.shapes, self.collisions, wind);
         }
     }
 }

@@ -27,7 +27,7 @@ pub struct Forces {
 /// Which chains are neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Weave {
+pub enum ChainLayout {
     /// None.
     Tails,
     /// Each and the next.
@@ -37,27 +37,27 @@ pub enum Weave {
 }
 
 #[derive(Clone, Debug)]
-pub struct Rig {
+pub struct SwayRig {
     pub name: String,
     /// The styled shape on the resting body: chains of one length, each of two or more joints.
     pub chains_m: Vec<Vec<Vec3>>,
-    pub weave: Weave,
+    pub layout: ChainLayout,
     /// The joints of the body that carry the styled shape: at the roots, and toward the tips.
     pub carriers: [usize; 2],
     pub forces: Forces,
     /// How far it keeps from a collider.
     pub radius_m: f32,
     /// The colliders that it bounces off.
-    pub minds: Vec<usize>,
+    pub collides_with: Vec<usize>,
 }
 
 #[derive(Clone)]
-pub struct Swaying {
+pub struct ChainGroup {
     pub name: String,
     pub forces: Forces,
     pub(super) size: f32,
     pub(super) carriers: [usize; 2],
-    pub(super) minds: Vec<usize>,
+    pub(super) collides_with: Vec<usize>,
     /// Chain after chain, root first.
     pub(super) joints: Vec<Joint>,
     pub(super) chain_length: usize,
@@ -92,9 +92,9 @@ pub(super) struct Link {
     pub radius_m: f32,
 }
 
-impl Swaying {
-    pub(super) fn new(rig: &Rig, shapes: &[Shape], size: f32) -> Self {
-        let minded = || rig.minds.iter().map(|&index| &shapes[index]);
+impl ChainGroup {
+    pub(super) fn new(rig: &SwayRig, shapes: &[Shape], size: f32) -> Self {
+        let minded = || rig.collides_with.iter().map(|&index| &shapes[index]);
         let (chains, chain_length) = (rig.chains_m.len(), rig.chains_m[0].len());
         let mut joints =
             Vec::from_iter(rig.chains_m.iter().flat_map(|chain| styled(chain, rig.forces, size)));
@@ -117,17 +117,17 @@ impl Swaying {
         let free = |chains: usize| {
             (0..chains * chain_length).filter(move |joint| joint % chain_length > 0)
         };
-        let linked = match rig.weave {
-            Weave::Tails => 0,
-            Weave::Sheet => chains - 1,
-            Weave::Ring => chains,
+        let linked = match rig.layout {
+            ChainLayout::Tails => 0,
+            ChainLayout::Sheet => chains - 1,
+            ChainLayout::Ring => chains,
         };
         Self {
             name: rig.name.clone(),
             forces: rig.forces,
             size,
             carriers: rig.carriers,
-            minds: rig.minds.clone(),
+            collides_with: rig.collides_with.clone(),
             chain_length,
             tubes: free(chains).map(|joint| link([joint - 1, joint])).collect(),
             springs: free(linked)
@@ -140,7 +140,7 @@ impl Swaying {
     }
 
     /// Each joint's place in the frame, and its radius.
-    pub fn balls(&self) -> impl Iterator<Item = (Vec3, f32)> {
+    pub fn joint_spheres(&self) -> impl Iterator<Item = (Vec3, f32)> {
         self.joints.iter().map(|joint| (joint.shown_m.into(), joint.radius_m))
     }
 

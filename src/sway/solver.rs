@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use super::collider::{Bounds, Gap};
 use super::near::Near;
 use super::rig::{Joint, Link};
-use super::{Forces, Kind, STEP_S, Shape, Solid, Swaying};
+use super::{ChainGroup, ColliderKind, CollisionSwitches, Forces, STEP_S, Shape};
 
 /// The share of a bone's pull on its joint that the parent feels too. Without it each parent would act
 /// as infinitely heavy, and a swing would grow on its way down the chain.
@@ -51,7 +51,7 @@ impl Wind {
     }
 }
 
-impl Swaying {
+impl ChainGroup {
     /// Takes it along with the body just as it is, to a standstill.
     pub(super) fn carry(&mut self, body: &[Affine3A]) {
         let new_from_old = body[self.carriers[0]] * self.anchor.inverse();
@@ -65,15 +65,21 @@ impl Swaying {
         self.anchor = body[self.carriers[0]];
     }
 
-    pub(super) fn step(&mut self, body: &[Affine3A], shapes: &[Shape], solid: Solid, wind: Wind) {
+    pub(super) fn step(
+        &mut self,
+        body: &[Affine3A],
+        shapes: &[Shape],
+        collisions: CollisionSwitches,
+        wind: Wind,
+    ) {
         if self.was_teleported_to(body[self.carriers[0]]) {
             self.carry(body);
         }
         self.anchor = body[self.carriers[0]];
-        self.fly(body[self.carriers[1]], wind);
+        self.integrate(body[self.carriers[1]], wind);
         self.pull_springs();
-        self.find_near(shapes, solid);
-        let links = [(solid.tubes, &self.tubes), (solid.rings, &self.springs)];
+        self.find_near(shapes, collisions);
+        let links = [(collisions.tubes, &self.tubes), (collisions.rings, &self.springs)];
         for link in links.into_iter().filter(|(is_solid, _)| *is_solid).flat_map(|(_, links)| links)
         {
             push_out(link, &mut self.joints, &self.near);
@@ -100,13 +106,13 @@ impl Swaying {
         &mut self,
         body: &[Affine3A],
         shapes: &[Shape],
-        solid: Solid,
+        collisions: CollisionSwitches,
         since_s: f32,
     ) {
         if self.was_teleported_to(body[self.carriers[0]]) {
             self.carry(body);
         }
-        self.find_near(shapes, solid);
+        self.find_near(shapes, collisions);
         for chain in self.joints.chunks_mut(self.chain_length) {
             let mut parent_m = body[self.carriers[0]].transform_point3a(chain[0].rest_m);
             chain[0].shown_m = parent_m;
@@ -127,7 +133,7 @@ impl Swaying {
     }
 
     /// Moves each joint as if nothing held it.
-    fn fly(&mut self, lies_on: Affine3A, wind: Wind) {
+    fn integrate(&mut self, lies_on: Affine3A, wind: Wind) {
         let Forces { decay, gravity, return_force, .. } = self.forces;
         let kept = (-decay * STEP_S).exp();
         for (number, chain) in self.joints.chunks_mut(self.chain_length).enumerate() {
@@ -155,12 +161,14 @@ impl Swaying {
         }
     }
 
-    fn find_near(&mut self, shapes: &[Shape], solid: Solid) {
+    fn find_near(&mut self, shapes: &[Shape], collisions: CollisionSwitches) {
         let bounds =
             Bounds::around(self.joints.iter().map(|joint| joint.place_m), REACH_M * self.size);
-        let minded = self.minds.iter().map(|&index| shapes[index]);
+        let minded = self.collides_with.iter().map(|&index| shapes[index]);
         self.near.replace(
-            minded.filter(|shape| solid.colliders[shape.kind as usize] && shape.may_reach(bounds)),
+            minded.filter(|shape| {
+                collisions.colliders[shape.kind as usize] && shape.may_reach(bounds)
+            }),
         );
     }
 }
@@ -170,7 +178,8 @@ fn push_out(link: &Link, joints: &mut [Joint], near: &Near) {
     let mut line_m = [joints[link.joints[0]].place_m, joints[link.joints[1]].place_m];
     let bounds = Bounds::around(line_m, link.radius_m);
     // The floor and the guard are too large to slip anywhere.
-    let can_slip = |shape: &&Shape| matches!(shape.kind, Kind::Sphere | Kind::Cylinder);
+    let can_slip =
+        |shape: &&Shape| matches!(shape.kind, ColliderKind::Sphere | ColliderKind::Cylinder);
     for shape in near.reaching(bounds).filter(can_slip) {
         let (share, nearest_m) = shape.nearest_on(line_m);
         if let Some(Gap { width_m, outward }) = shape.gap_under(link.radius_m, nearest_m) {

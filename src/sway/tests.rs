@@ -14,14 +14,14 @@ const BONE_M: f32 = 0.1;
 fn scene(roots_m: &[Vec3], way: Vec3, forces: Forces, collider: Option<Shape>) -> Sway {
     let chain = |root_m: &Vec3| (0..4).map(|joint| root_m + way * BONE_M * joint as f32).collect();
     let colliders = Vec::from_iter(collider.map(|rest| Collider { joint: 1, rest }));
-    let rig = Rig {
+    let rig = SwayRig {
         name: String::new(),
         chains_m: roots_m.iter().map(chain).collect(),
-        weave: Weave::Sheet,
+        layout: ChainLayout::Sheet,
         carriers: [0, 0],
         forces,
         radius_m: 0.01,
-        minds: (0..colliders.len()).collect(),
+        collides_with: (0..colliders.len()).collect(),
     };
     Sway::new(&[rig], colliders, 2, 1.0)
 }
@@ -37,7 +37,7 @@ fn play(sway: &mut Sway, moved: usize, by_m: Vec3, within_s: f32) -> Vec<Vec<Vec
             body[moved] =
                 Affine3A::from_translation(by_m * smoothstep(0.0, within_s, time_s as f32));
         });
-        sway.things[0].balls().map(|(place_m, _)| place_m).collect()
+        sway.groups[0].joint_spheres().map(|(place_m, _)| place_m).collect()
     };
     (0..=240).map(frame).collect()
 }
@@ -46,7 +46,7 @@ fn settled(mut sway: Sway) -> Vec<Vec3> {
     play(&mut sway, 0, Vec3::ZERO, 1.0).pop().unwrap()
 }
 
-fn shape(kind: Kind, ends_m: [[f32; 3]; 2], radius_m: f32) -> Option<Shape> {
+fn shape(kind: ColliderKind, ends_m: [[f32; 3]; 2], radius_m: f32) -> Option<Shape> {
     Some(Shape::new(kind, ends_m.map(Vec3A::from), [radius_m; 2]))
 }
 
@@ -84,14 +84,14 @@ fn springs_both_pull_and_push() {
     // A ball drives the first chain toward the second, or away from it.
     for way in [1.0, -1.0] {
         let gap_m = |springs| {
-            let ball = shape(Kind::Sphere, [[-0.1 * way, -0.3, 0.0]; 2], 0.03);
+            let ball = shape(ColliderKind::Sphere, [[-0.1 * way, -0.3, 0.0]; 2], 0.03);
             let mut sway = scene(
                 &[Vec3::ZERO, 0.2 * Vec3::X],
                 Vec3::NEG_Y,
                 Forces { springs, ..FORCES },
                 ball,
             );
-            sway.solid.rings = false;
+            sway.collisions.rings = false;
             let last = play(&mut sway, 1, 0.12 * way * Vec3::X, 1.0).pop().unwrap();
             (last[3].distance(last[7]) - 0.2).abs()
         };
@@ -107,16 +107,20 @@ fn springs_both_pull_and_push() {
 #[test]
 fn each_kind_of_collider_moves_a_tail_unless_it_is_switched_off() {
     for (collider, by_m) in [
-        (shape(Kind::Sphere, [[-0.2, -0.3, 0.0]; 2], 0.08), 0.16 * Vec3::X),
-        (shape(Kind::Cylinder, [[-0.2, -0.3, -1.0], [-0.2, -0.3, 1.0]], 0.08), 0.16 * Vec3::X),
-        (shape(Kind::Guard, [[-0.7, -0.4, 0.0], [-0.7, -1.0, 0.0]], 0.6), 0.16 * Vec3::X),
-        (shape(Kind::Floor, [[0.0, -0.4, 0.0]; 2], 0.0), 0.2 * Vec3::NEG_Y),
+        (shape(ColliderKind::Sphere, [[-0.2, -0.3, 0.0]; 2], 0.08), 0.16 * Vec3::X),
+        (
+            shape(ColliderKind::Cylinder, [[-0.2, -0.3, -1.0], [-0.2, -0.3, 1.0]], 0.08),
+            0.16 * Vec3::X,
+        ),
+        (shape(ColliderKind::Guard, [[-0.7, -0.4, 0.0], [-0.7, -1.0, 0.0]], 0.6), 0.16 * Vec3::X),
+        (shape(ColliderKind::Floor, [[0.0, -0.4, 0.0]; 2], 0.0), 0.2 * Vec3::NEG_Y),
     ] {
         let kind = collider.unwrap().kind;
         let deepest_m = |is_solid| {
             let mut sway = tail(FORCES, collider);
-            sway.solid.colliders[kind as usize] = is_solid;
-            let last = play(&mut sway, usize::from(kind != Kind::Floor), by_m, 1.0).pop().unwrap();
+            sway.collisions.colliders[kind as usize] = is_solid;
+            let last =
+                play(&mut sway, usize::from(kind != ColliderKind::Floor), by_m, 1.0).pop().unwrap();
             last.iter()
                 .map(|joint| 0.01 - sway.shapes[0].gap((*joint).into()).width_m)
                 .fold(0.0, f32::max)
@@ -128,9 +132,11 @@ fn each_kind_of_collider_moves_a_tail_unless_it_is_switched_off() {
 #[test]
 fn tube_keeps_a_collider_from_slipping_between_two_joints() {
     let tip_m = |tubes| {
-        let mut sway =
-            tail(FORCES, shape(Kind::Cylinder, [[-0.1, -0.15, -1.0], [-0.1, -0.15, 1.0]], 0.02));
-        sway.solid.tubes = tubes;
+        let mut sway = tail(
+            FORCES,
+            shape(ColliderKind::Cylinder, [[-0.1, -0.15, -1.0], [-0.1, -0.15, 1.0]], 0.02),
+        );
+        sway.collisions.tubes = tubes;
         play(&mut sway, 1, 0.15 * Vec3::X, 1.0)[240][3].x
     };
     assert!(tip_m(true) > 0.03 && tip_m(false).abs() < 0.001);
@@ -139,9 +145,9 @@ fn tube_keeps_a_collider_from_slipping_between_two_joints() {
 #[test]
 fn ring_keeps_a_leg_from_slipping_between_two_chains() {
     let hem_m = |rings| {
-        let leg = shape(Kind::Cylinder, [[0.1, -0.2, -0.1], [0.1, -1.0, -0.1]], 0.04);
+        let leg = shape(ColliderKind::Cylinder, [[0.1, -0.2, -0.1], [0.1, -1.0, -0.1]], 0.04);
         let mut sway = scene(&[Vec3::ZERO, 0.2 * Vec3::X], Vec3::NEG_Y, FORCES, leg);
-        sway.solid.rings = rings;
+        sway.collisions.rings = rings;
         play(&mut sway, 1, 0.12 * Vec3::Z, 1.0)[240][3].z
     };
     assert!(hem_m(true) > 0.06 && hem_m(false).abs() < 0.001);
@@ -150,7 +156,7 @@ fn ring_keeps_a_leg_from_slipping_between_two_chains() {
 #[test]
 fn arm_at_dance_speed_does_not_tunnel() {
     let mut sway =
-        tail(FORCES, shape(Kind::Cylinder, [[-0.5, -0.2, -1.0], [-0.5, -0.2, 1.0]], 0.04));
+        tail(FORCES, shape(ColliderKind::Cylinder, [[-0.5, -0.2, -1.0], [-0.5, -0.2, 1.0]], 0.04));
     // Six metres a second at its fastest.
     let frames = play(&mut sway, 1, Vec3::X, 0.25);
     assert!(frames.iter().any(|joints| joints[3].x > 0.15));
@@ -159,9 +165,9 @@ fn arm_at_dance_speed_does_not_tunnel() {
 #[test]
 fn motion_is_the_same_at_any_size() {
     let [small, large] = [0.5, 2.0].map(|size| {
-        let mut trial = Trial::of_size(size);
+        let mut trial = SwayBenchmark::of_size(size);
         (0..120).for_each(|frame| _ = trial.frame(f64::from(frame) / 60.0));
-        Vec::from_iter(trial.0.things[0].balls().map(|(place_m, _)| place_m / size))
+        Vec::from_iter(trial.0.groups[0].joint_spheres().map(|(place_m, _)| place_m / size))
     });
     assert_eq!(small.len(), 200);
     assert!(small.iter().zip(large).all(|(a, b)| a.distance(b) < 0.005));
@@ -169,7 +175,7 @@ fn motion_is_the_same_at_any_size() {
 
 #[test]
 fn frames_allocate_nothing() {
-    let mut trial = Trial::of_size(1.0);
+    let mut trial = SwayBenchmark::of_size(1.0);
     let frames = || (0..100).for_each(|frame| _ = trial.frame(f64::from(frame) / 50.0));
     assert_eq!(allocation_counter::measure(frames).count_total, 0);
 }
@@ -182,7 +188,7 @@ fn bones_carry_the_styled_joints_to_the_swung_ones_without_twisting() {
             body[0] = Affine3A::from_rotation_z(4.0 * time_s as f32)
         });
     }
-    for (bone, joint) in sway.palette().skip(2).zip(&sway.things[0].joints[1..]) {
+    for (bone, joint) in sway.palette().skip(2).zip(&sway.groups[0].joints[1..]) {
         assert!(bone.transform_point3a(joint.rest_m).abs_diff_eq(joint.shown_m, 1e-5));
         assert!((Quat::from_mat3a(&bone.matrix3) * Vec3::Z).abs_diff_eq(Vec3::Z, 1e-4));
     }
@@ -190,8 +196,12 @@ fn bones_carry_the_styled_joints_to_the_swung_ones_without_twisting() {
 
 #[test]
 fn zero_length_bone_at_the_centre_of_a_collider_stays_finite() {
-    let mut sway =
-        scene(&[Vec3::ZERO; 2], Vec3::ZERO, FORCES, shape(Kind::Sphere, [[0.0; 3]; 2], 0.1));
+    let mut sway = scene(
+        &[Vec3::ZERO; 2],
+        Vec3::ZERO,
+        FORCES,
+        shape(ColliderKind::Sphere, [[0.0; 3]; 2], 0.1),
+    );
     play(&mut sway, 1, 0.01 * Vec3::X, 1.0);
     assert!(sway.palette().all(|bone| bone.is_finite()));
 }

@@ -9,9 +9,9 @@ use zip::write::SimpleFileOptions;
 
 use super::disk::{self, Draft};
 use super::{RECORDING_FILE, VisitError, Visits};
-use crate::avatar::{Avatar, AvatarError, Blending, Look, Studio};
-use crate::export::{self, Clip, Unit};
-use crate::stage::{Shot, Stage};
+use crate::avatar::{Avatar, AvatarBuilder, AvatarError, Blending, Look};
+use crate::export::{self, Unit, VideoClip};
+use crate::scene::{SceneRenderer, Shot};
 
 pub const CLIP_FILE: &str = "clip.gif";
 pub const ARCHIVE_FILE: &str = "files.zip";
@@ -32,8 +32,8 @@ pub struct Options {
 
 pub struct Handout<'a> {
     pub visits: &'a Visits,
-    pub studio: &'a Studio,
-    pub stage: &'a mut Stage,
+    pub builder: &'a AvatarBuilder,
+    pub renderer: &'a mut SceneRenderer,
 }
 
 impl Handout<'_> {
@@ -83,19 +83,21 @@ impl Handout<'_> {
 
     fn write(&mut self, code: &str, folder: &Path, options: Options) -> Result<(), VisitError> {
         let (scan, look) = export::load(&self.visits.folder_of(code))?;
-        let fit = self.studio.fit(&scan).map_err(AvatarError::from)?;
+        let fit = self.builder.fit(&scan).map_err(AvatarError::from)?;
         let build =
-            |look: &Look| self.studio.build(&fit, look, Blending::Baked).map(Arc::<Avatar>::new);
-        export::save(folder, &scan, &build(&look)?, self.stage, options.unit)?;
+            |look: &Look| self.builder.build(&fit, look, Blending::Baked).map(Arc::<Avatar>::new);
+        export::save(folder, &scan, &build(&look)?, self.renderer, options.unit)?;
         let Some(kind) = options.clip else { return Ok(()) };
-        self.stage.clear();
+        self.renderer.clear();
         // Of a whole programme, a clip holds the first show.
-        let avatar =
-            &build(&Look { show: look.show.split(',').take(1).collect(), ..look.clone() })?;
-        let clip = |size| Clip { avatar, shot: Shot::BODY, size, from_s: 0.0 };
+        let avatar = &build(&Look {
+            playlist: look.playlist.iter().take(1).cloned().collect(),
+            ..look.clone()
+        })?;
+        let clip = |size| VideoClip { avatar, shot: Shot::BODY, size, from_s: 0.0 };
         Ok(match kind {
-            ClipKind::Gif => clip(GIF_SIZE).save_gif(&folder.join(CLIP_FILE), self.stage),
-            ClipKind::Mp4 => clip(MP4_SIZE).save_mp4(&folder.join("clip.mp4"), self.stage),
+            ClipKind::Gif => clip(GIF_SIZE).save_gif(&folder.join(CLIP_FILE), self.renderer),
+            ClipKind::Mp4 => clip(MP4_SIZE).save_mp4(&folder.join("clip.mp4"), self.renderer),
         }?)
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::{VisitError, disk};
-use crate::capture::camera::Setup;
+use crate::capture::camera::CameraConfig;
 use crate::words::Language;
 
 const FILE: &str = "settings.toml";
@@ -78,8 +78,8 @@ impl Default for Share {
 }
 
 impl Camera {
-    pub fn setup(&self) -> Setup {
-        Setup::new(self.serial.clone(), self.quarter_turns.0)
+    pub fn setup(&self) -> CameraConfig {
+        CameraConfig::new(self.serial.clone(), self.quarter_turns.0)
     }
 }
 

@@ -1,4 +1,4 @@
-//! What visitors read, from the translations in `assets/words/`.
+//! What visitors read, from the translations in `assets/languages/`.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 const FILES: [(&str, &str); 5] = [
-    ("en", include_str!("../../assets/words/en.toml")),
-    ("de", include_str!("../../assets/words/de.toml")),
-    ("es", include_str!("../../assets/words/es.toml")),
-    ("fr", include_str!("../../assets/words/fr.toml")),
-    ("it", include_str!("../../assets/words/it.toml")),
+    ("en", include_str!("../../assets/languages/en.toml")),
+    ("de", include_str!("../../assets/languages/de.toml")),
+    ("es", include_str!("../../assets/languages/es.toml")),
+    ("fr", include_str!("../../assets/languages/fr.toml")),
+    ("it", include_str!("../../assets/languages/it.toml")),
 ];
 
 type Section = BTreeMap<String, String>;
@@ -52,33 +52,5 @@ impl Language {
     /// With `value` in the place of `{}`.
     pub fn fill(self, key: &str, value: impl ToString) -> String {
         self.say(key).replace("{}", &value.to_string())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::character::adjustments::CONTROLS;
-    use crate::character::wardrobe::WARDROBE;
-
-    #[test]
-    fn every_language_says_everything_with_the_same_blanks() {
-        let shape = |words: &BTreeMap<String, Section>| {
-            let entries = words.iter().flat_map(|(section, all)| {
-                all.iter().map(move |(name, text)| {
-                    (format!("{section}.{name}"), text.matches("{}").count())
-                })
-            });
-            Vec::from_iter(entries)
-        };
-        WORDS.iter().for_each(|words| assert_eq!(shape(words), shape(&WORDS[0])));
-        let racks = [&WARDROBE.hair, &WARDROBE.hair_colour, &WARDROBE.outfit, &WARDROBE.accessory];
-        assert!(
-            racks
-                .iter()
-                .flat_map(|rack| rack.names())
-                .all(|name| WORDS[0]["choice"].contains_key(&name))
-        );
-        assert!(CONTROLS.iter().all(|control| WORDS[0]["slider"].contains_key(&control.name)));
     }
 }

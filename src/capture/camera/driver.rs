@@ -21,7 +21,7 @@ use realsense_rust::pipeline::{ActivePipeline, FrameWaitError, InactivePipeline}
 
 use super::exposure::Meter;
 use super::link::{self, Report};
-use super::{Exposure, Trouble};
+use super::{CameraFault, Exposure};
 use crate::capture::{Calibration, Distortion, Lens, models};
 
 /// The default of a millimetre would put steps in a face. This still reaches 6.5 m.
@@ -42,7 +42,7 @@ pub fn main() -> ExitCode {
 }
 
 /// Streams until there is trouble, or the booth hangs up.
-pub(super) fn serve(context: Result<Context, Trouble>) -> io::Result<()> {
+pub(super) fn serve(context: Result<Context, CameraFault>) -> io::Result<()> {
     let link = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let serial: Option<String> = link::receive(&link)?;
     let (listening, (pass_on, orders)) = (link.try_clone()?, mpsc::channel());
@@ -52,7 +52,7 @@ pub(super) fn serve(context: Result<Context, Trouble>) -> io::Result<()> {
         std::thread::sleep(FIRST_FRAME);
         rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL)
     });
-    let tell = |trouble: Trouble| drop(link::send(&link, &Report::Trouble(trouble)));
+    let tell = |trouble: CameraFault| drop(link::send(&link, &Report::CameraFault(trouble)));
     // The trouble is told before the pipeline is dropped, which is where a hang would be.
     match context.and_then(|context| Ok((open(&context, serial)?, context))) {
         Ok(((mut pipeline, device), _context)) => {
@@ -60,7 +60,7 @@ pub(super) fn serve(context: Result<Context, Trouble>) -> io::Result<()> {
             let Err(trouble) = stream(&mut pipeline, &link, &orders, &mut has_streamed);
             tell(trouble.clone());
             // After an unclean stop, a camera may send nothing until it is reset.
-            if trouble == Trouble::Stalled && !has_streamed {
+            if trouble == CameraFault::Stalled && !has_streamed {
                 device.hardware_reset();
             }
         }
@@ -69,7 +69,10 @@ pub(super) fn serve(context: Result<Context, Trouble>) -> io::Result<()> {
     Ok(())
 }
 
-fn open(context: &Context, serial: Option<String>) -> Result<(ActivePipeline, Device), Trouble> {
+fn open(
+    context: &Context,
+    serial: Option<String>,
+) -> Result<(ActivePipeline, Device), CameraFault> {
     let mut devices = context.query_devices(Default::default());
     // librealsense lists webcams too.
     devices.retain(|device| info(device, Rs2CameraInfo::Name).contains("RealSense"));
@@ -79,9 +82,9 @@ fn open(context: &Context, serial: Option<String>) -> Result<(ActivePipeline, De
     let serial = serials
         .first()
         .map(|first| serial.unwrap_or_else(|| first.clone()))
-        .ok_or(Trouble::Absent)?;
+        .ok_or(CameraFault::Absent)?;
     let Some(index) = serials.iter().position(|own| *own == serial) else {
-        return Err(Trouble::OtherSerials(serial, serials));
+        return Err(CameraFault::OtherSerials(serial, serials));
     };
     let device = devices.swap_remove(index);
 
@@ -119,7 +122,7 @@ fn open(context: &Context, serial: Option<String>) -> Result<(ActivePipeline, De
             return Ok((pipeline.start(Some(config)).map_err(failure)?, device));
         }
     }
-    Err(Trouble::Driver("the camera has no usable mode with both depth and colour".into()))
+    Err(CameraFault::Driver("the camera has no usable mode with both depth and colour".into()))
 }
 
 fn stream(
@@ -127,13 +130,13 @@ fn stream(
     mut link: &UnixStream,
     orders: &Receiver<Exposure>,
     has_streamed: &mut bool,
-) -> Result<std::convert::Infallible, Trouble> {
+) -> Result<std::convert::Infallible, CameraFault> {
     let mut known: Option<(Calibration, Meter)> = None;
     loop {
         let set = pipeline
             .wait(Some(if *has_streamed { NEXT_FRAME } else { FIRST_FRAME }))
             .map_err(|error| match error {
-                FrameWaitError::DidTimeoutBeforeFrameArrival => Trouble::Stalled,
+                FrameWaitError::DidTimeoutBeforeFrameArrival => CameraFault::Stalled,
                 error => failure(error),
             })?;
         let (Some(depth), Some(colour)) =
@@ -164,7 +167,7 @@ fn calibrate(
     device: &Device,
     depth: &DepthFrame,
     colour: &ColorFrame,
-) -> Result<Calibration, Trouble> {
+) -> Result<Calibration, CameraFault> {
     let (from, to) = (depth.stream_profile(), colour.stream_profile());
     let placement = from.extrinsics(to).map_err(failure)?;
     Ok(Calibration {
@@ -190,7 +193,7 @@ pub(super) const DISTORTIONS: [(Rs2DistortionModel, Distortion); 6] = [
     (Rs2DistortionModel::KannalaBrandt, Distortion::KannalaBrandt),
 ];
 
-fn lens(own: &Rs2Intrinsics) -> Result<Lens, Trouble> {
+fn lens(own: &Rs2Intrinsics) -> Result<Lens, CameraFault> {
     let size = UVec2::new(own.width() as u32, own.height() as u32);
     let pinhole =
         Lens::pinhole(size, Vec2::new(own.fx(), own.fy()), Vec2::new(own.ppx(), own.ppy()));
@@ -198,7 +201,7 @@ fn lens(own: &Rs2Intrinsics) -> Result<Lens, Trouble> {
     let lens = model.and_then(|&(_, distortion)| {
         Lens { distortion, coefficients: own.distortion().coeffs, ..pinhole }.checked()
     });
-    lens.ok_or_else(|| Trouble::Driver("the camera's calibration is impossible".into()))
+    lens.ok_or_else(|| CameraFault::Driver("the camera's calibration is impossible".into()))
 }
 
 /// Without any padding between rows.
@@ -222,7 +225,7 @@ fn info(device: &Device, what: Rs2CameraInfo) -> String {
 }
 
 /// librealsense has no code for a camera that is taken, but passes on the kernel's words.
-pub(super) fn failure(error: impl ToString) -> Trouble {
+pub(super) fn failure(error: impl ToString) -> CameraFault {
     let reason = error.to_string();
-    if reason.contains("resource busy") { Trouble::Busy } else { Trouble::Driver(reason) }
+    if reason.contains("resource busy") { CameraFault::Busy } else { CameraFault::Driver(reason) }
 }

@@ -8,7 +8,7 @@ use std::io::{self, Read, Write};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Trouble;
+use super::CameraFault;
 use crate::capture::{Calibration, DepthImage};
 
 const MAX_MESSAGE_BYTES: u16 = u16::MAX;
@@ -18,7 +18,7 @@ pub enum Report {
     /// The pixels follow: the depth's, and then the colour's.
     Frame(Calibration),
     /// The child's last word.
-    Trouble(Trouble),
+    CameraFault(CameraFault),
 }
 
 pub fn send(mut link: impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -32,7 +32,7 @@ const PATIENCE: Duration = Duration::from_millis(250);
 
 /// Why there are no frames for now.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-pub enum Trouble {
+pub enum CameraFault {
     #[error("the camera is starting")]
     Starting,
     #[error("{PROGRAM} cannot be run ({0}); it is built only where librealsense is installed")]
@@ -57,7 +57,7 @@ pub enum Exposure {
 }
 
 #[derive(Clone, Debug)]
-pub struct Setup {
+pub struct CameraConfig {
     /// The child's program, and its first arguments.
     pub command: Vec<OsString>,
     /// Without one, the lowest is taken.
@@ -82,12 +82,12 @@ struct Mailbox {
 struct Contents {
     /// Only the newest is kept.
     frame: Option<Frame>,
-    trouble: Option<Trouble>,
+    trouble: Option<CameraFault>,
     exposure: Option<Exposure>,
     is_closed: bool,
 }
 
-impl Setup {
+impl CameraConfig {
     /// The child is the program beside this one.
     pub fn new(serial: Option<String>, quarter_turns: u32) -> Self {
         let program = std::env::current_exe().unwrap_or_default().with_file_name(PROGRAM);
@@ -96,9 +96,9 @@ impl Setup {
 }
 
 impl Camera {
-    pub fn start(setup: Setup) -> Self {
+    pub fn start(setup: CameraConfig) -> Self {
         let mailbox = Arc::new(Mailbox::default());
-        mailbox.contents.lock().trouble = Some(Trouble::Starting);
+        mailbox.contents.lock().trouble = Some(CameraFault::Starting);
         let own = mailbox.clone();
         Self {
             mailbox,
@@ -130,7 +130,7 @@ impl Camera {
     }
 
     /// A camera that gives whatever `next` does, and waits for each frame to be taken.
-    pub fn scripted(mut next: impl FnMut() -> Result<Frame, Trouble> + Send + 'static) -> Self {
+    pub fn scripted(mut next: impl FnMut() -> Result<Frame, CameraFault> + Send + 'static) -> Self {
         let mailbox = Arc::new(Mailbox::default());
         let own = mailbox.clone();
         let supervisor = std::thread::spawn(move || {
@@ -156,7 +156,7 @@ impl Camera {
 impl Drop for Camera {
     fn drop(&mut self) {
         let mut contents = self.mailbox.contents.lock();
-        (contents.is_closed, contents.trouble) = (true, Some(Trouble::Absent));
+        (contents.is_closed, contents.trouble) = (true, Some(CameraFault::Absent));
         drop(contents);
         self.mailbox.changed.notify_all();
         // A panic there has been printed already.

@@ -10,7 +10,7 @@ use std::time::Duration;
 use realsense_rust::context::Context;
 use realsense_sys::*;
 
-use super::{Setup, driver};
+use super::{CameraConfig, driver};
 use crate::capture::{Frame, Lens, Recording, bag};
 
 /// `rs_internal.h`, which realsense-sys leaves out.
@@ -105,13 +105,13 @@ impl Rig {
         rig
     }
 
-    pub fn setup(&self) -> Setup {
+    pub fn setup(&self) -> CameraConfig {
         let mut folder = std::ffi::OsString::from("RIG=");
         folder.push(self.0.path());
         let mut command = vec!["env".into(), folder, std::env::current_exe().unwrap().into()];
         command
             .extend(["--ignored", "--exact", "capture::camera::simulator::child"].map(Into::into));
-        Setup { command, serial: None, quarter_turns: 0 }
+        CameraConfig { command, serial: None, quarter_turns: 0 }
     }
 
     /// Writes one of the files that the child obeys, or with no text removes it:

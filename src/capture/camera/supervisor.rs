@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use glam::Vec2;
 
 use super::link::{self, Report};
-use super::{Exposure, Mailbox, Setup, Trouble};
+use super::{CameraConfig, CameraFault, Exposure, Mailbox};
 use crate::capture::Frame;
 
 /// A child that says nothing for this long has hung: before its first frame, and after it.
@@ -21,7 +21,7 @@ const STREAMING: Duration = Duration::from_secs(2);
 const PARTING: Duration = Duration::from_millis(700);
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 
-pub fn run(setup: &Setup, mailbox: &Mailbox) {
+pub fn run(setup: &CameraConfig, mailbox: &Mailbox) {
     let began = Instant::now();
     while !mailbox.contents.lock().is_closed {
         let trouble = match spawn(setup) {
@@ -30,11 +30,11 @@ pub fn run(setup: &Setup, mailbox: &Mailbox) {
                 drop(link);
                 dismiss(child);
                 heard.unwrap_or_else(|error| match error.kind() {
-                    ErrorKind::WouldBlock | ErrorKind::TimedOut => Trouble::Stalled,
-                    _ => Trouble::Driver("it ended without a word".into()),
+                    ErrorKind::WouldBlock | ErrorKind::TimedOut => CameraFault::Stalled,
+                    _ => CameraFault::Driver("it ended without a word".into()),
                 })
             }
-            Err(error) => Trouble::NoDriver(error.to_string()),
+            Err(error) => CameraFault::NoDriver(error.to_string()),
         };
         let mut contents = mailbox.contents.lock();
         (contents.frame, contents.trouble) = (None, Some(trouble));
@@ -46,7 +46,7 @@ pub fn run(setup: &Setup, mailbox: &Mailbox) {
     }
 }
 
-fn spawn(setup: &Setup) -> io::Result<(Child, UnixStream)> {
+fn spawn(setup: &CameraConfig) -> io::Result<(Child, UnixStream)> {
     let (ours, theirs) = UnixStream::pair()?;
     let mut command = Command::new(&setup.command[0]);
     // In a group of its own, Ctrl-C reaches only the booth, which then stops it in good order.
@@ -63,15 +63,15 @@ fn spawn(setup: &Setup) -> io::Result<(Child, UnixStream)> {
 
 fn listen(
     link: &UnixStream,
-    setup: &Setup,
+    setup: &CameraConfig,
     mailbox: &Mailbox,
     began: Instant,
-) -> io::Result<Trouble> {
+) -> io::Result<CameraFault> {
     let mut told = None;
     loop {
         let calibration = match link::receive(link)? {
             Report::Frame(calibration) => Arc::new(calibration),
-            Report::Trouble(trouble) => return Ok(trouble),
+            Report::CameraFault(trouble) => return Ok(trouble),
         };
         link.set_read_timeout(Some(STREAMING))?;
         let (time_s, (depth, colour)) =
@@ -81,7 +81,7 @@ fn listen(
 
         let mut contents = mailbox.contents.lock();
         if contents.is_closed {
-            return Ok(Trouble::Absent);
+            return Ok(CameraFault::Absent);
         }
         (contents.frame, contents.trouble) = (Some(frame), None);
         let wanted = contents.exposure;

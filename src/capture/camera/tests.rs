@@ -12,7 +12,7 @@ use crate::capture::{CaptureError, Distortion, Lens};
 /// Only so that a broken camera fails instead of hanging.
 const GIVE_UP: Duration = Duration::from_secs(90);
 
-fn until<T>(camera: &Camera, mut found: impl FnMut(Result<Frame, Trouble>) -> Option<T>) -> T {
+fn until<T>(camera: &Camera, mut found: impl FnMut(Result<Frame, CameraFault>) -> Option<T>) -> T {
     let (began, mut last) = (Instant::now(), None);
     let heard =
         camera.frames().take_while(|_| began.elapsed() < GIVE_UP).find_map(|heard| match heard {
@@ -23,7 +23,7 @@ fn until<T>(camera: &Camera, mut found: impl FnMut(Result<Frame, Trouble>) -> Op
     heard.unwrap_or_else(|| panic!("the last trouble was {last:?}"))
 }
 
-fn trouble(camera: &Camera, is_wanted: impl Fn(&Trouble) -> bool) -> Trouble {
+fn trouble(camera: &Camera, is_wanted: impl Fn(&CameraFault) -> bool) -> CameraFault {
     until(camera, |heard| heard.err().filter(&is_wanted))
 }
 
@@ -37,7 +37,7 @@ fn visitor_is_scanned_and_every_fault_is_recovered_from() {
         println!("frames flow {:?} after {after}", began.elapsed());
         frame
     };
-    trouble(&camera, |trouble| *trouble == Trouble::Absent);
+    trouble(&camera, |trouble| *trouble == CameraFault::Absent);
     rig.set("still", Some(""));
     rig.set("plugged", Some("11 3.2"));
     let calibration = comes_back("plugging in").calibration;
@@ -55,12 +55,12 @@ fn visitor_is_scanned_and_every_fault_is_recovered_from() {
     assert!(scanner.finish().scan.unwrap().surface.mesh.positions.len() > 10_000);
 
     rig.set("stalled", Some(""));
-    trouble(&camera, |trouble| *trouble == Trouble::Stalled);
+    trouble(&camera, |trouble| *trouble == CameraFault::Stalled);
     rig.set("stalled", None);
     comes_back("a stall");
 
     rig.set("plugged", None);
-    trouble(&camera, |trouble| *trouble == Trouble::Absent);
+    trouble(&camera, |trouble| *trouble == CameraFault::Absent);
     rig.set("plugged", Some("11 3.2"));
     comes_back("unplugging");
 
@@ -80,7 +80,11 @@ fn camera_is_chosen_by_serial_number_slowed_on_usb_2_and_stood_upright() {
     let rig = Rig::new();
     rig.set("plugged", Some("22 2.1\n11 3.2"));
     let with = |serial: Option<&str>, quarter_turns| {
-        Camera::start(Setup { serial: serial.map(String::from), quarter_turns, ..rig.setup() })
+        Camera::start(CameraConfig {
+            serial: serial.map(String::from),
+            quarter_turns,
+            ..rig.setup()
+        })
     };
     assert!(until(&with(None, 0), Result::ok).calibration.device.ends_with("11"));
     let calibration = until(&with(Some("22"), 1), Result::ok).calibration;
@@ -89,7 +93,7 @@ fn camera_is_chosen_by_serial_number_slowed_on_usb_2_and_stood_upright() {
         (calibration.frames_per_second, calibration.colour.size),
         (15, UVec2::new(480, 640))
     );
-    let error = trouble(&with(Some("33"), 0), |trouble| *trouble != Trouble::Starting);
+    let error = trouble(&with(Some("33"), 0), |trouble| *trouble != CameraFault::Starting);
     assert!(error.to_string().ends_with("33; there is: 11, 22"), "{error}");
 }
 
@@ -159,7 +163,7 @@ fn camera_that_is_taken_is_told_from_other_failures() {
         driver::failure(
             "xioctl(VIDIOC_S_FMT) failed, errno=16 Last Error: Device or resource busy"
         ),
-        Trouble::Busy
+        CameraFault::Busy
     );
-    assert_eq!(driver::failure("no such device"), Trouble::Driver("no such device".into()));
+    assert_eq!(driver::failure("no such device"), CameraFault::Driver("no such device".into()));
 }

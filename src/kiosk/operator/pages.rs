@@ -2,10 +2,9 @@
 
 use egui::{ScrollArea, Ui};
 
-use crate::character::wardrobe::WARDROBE;
 use crate::kiosk::desk::Overview;
 use crate::kiosk::{Kiosk, theme};
-use crate::sway::Kind;
+use crate::sway::ColliderKind;
 use crate::visits::{LOW_BYTES, Settings, Tally};
 use crate::words::Language;
 
@@ -72,25 +71,25 @@ pub fn sway(ui: &mut Ui, kiosk: &mut Kiosk) {
 ui.label(theme::remark(key).size(17.0));
 let look = &mut kiosk.panel.look;
         for (chosen, rack) in
-            [(&mut look.hair, &WARDROBE.hair), (&mut look.outfit, &WARDROBE.outfit)]
+            [(&mut look.hair, &kiosk.panel.catalogue.wardrobe.hair), (&mut look.outfit, &kiosk.panel.catalogue.wardrobe.outfits)]
         {
-            let swaying = rack.0.iter().filter(|style| {
-                style.name == *chosen || style.pieces.iter().any(|piece| piece.rig.is_some())
+            let swaying = rack.iter().filter(|(name, style)| {
+                name == chosen || style.pieces.iter().any(|piece| piece.rig.is_some())
             });
-            let names = Vec::from_iter(swaying.map(|style| (style.name.clone(), &style.name)));
+            let names = Vec::from_iter(swaying.map(|(name, _)| (name.to_owned(), name)));
             theme::choice(ui, chosen, names);
         }
         let Some(sway) = kiosk.showcase.expose_sway() else { return };
         ui.horizontal_wrapped(|ui| {
-            for (kind, is_solid) in Kind::ALL.iter().zip(&mut sway.solid.colliders) {
+            for (kind, is_solid) in ColliderKind::ALL.iter().zip(&mut sway.collisions.colliders) {
                 ui.checkbox(is_solid, format!("{kind:?}s"));
             }
-            ui.checkbox(&mut sway.solid.tubes, "Tubes");
-            ui.checkbox(&mut sway.solid.rings, "Rings");
+            ui.checkbox(&mut sway.collisions.tubes, "Tubes");
+            ui.checkbox(&mut sway.collisions.rings, "Rings");
         });
-        for thing in sway.things.iter_mut().rev() {
-            ui.label(theme::remark(&thing.name));
-            let forces = &mut thing.forces;
+        for group in sway.groups.iter_mut().rev() {
+            ui.label(theme::remark(&group.name));
+            let forces = &mut group.forces;
             for (name, value, most) in [
                 ("decay", &mut forces.decay, 20.0),
                 ("gravity", &mut forces.gravity, 30.0),

@@ -1,7 +1,6 @@
 use egui::{Rect, Role};
 
 use super::*;
-use crate::character::wardrobe::WARDROBE;
 use crate::guide::Hint;
 use crate::scan::{Cue, Refusal};
 
@@ -51,10 +50,13 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
 
             // The choices scroll, so they may lie under the buttons.
             let scrolls = Vec::from_iter(
-                [WARDROBE.hair.names(), WARDROBE.hair_colour.names()]
-                    .concat()
-                    .into_iter()
-                    .map(|name| language.say(&format!("choice.{name}")).to_owned()),
+                [
+                    crate::catalogue::for_tests().wardrobe.hair.names(),
+                    crate::catalogue::for_tests().wardrobe.hair_colours.names(),
+                ]
+                .concat()
+                .into_iter()
+                .map(|name| language.say(&format!("choice.{name}")).to_owned()),
             );
             let widgets = booth.harness.query_all_by(|node| {
                 matches!(node.role(), Role::Button | Role::Label | Role::Image)
@@ -77,7 +79,7 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
 
 #[test]
 fn fonts_have_every_letter_and_symbol() {
-    let files = ["src/kiosk", "src/kiosk/operator", "assets/words"].map(Path::new).map(entries);
+    let files = ["src/kiosk", "src/kiosk/operator", "assets/languages"].map(Path::new).map(entries);
     let texts = files.iter().flatten().filter_map(|file| std::fs::read_to_string(file).ok());
     let mut missing = Vec::from_iter(texts.collect::<String>().chars().filter(|c| !c.is_ascii()));
     assert!(missing.contains(&'⚙') && missing.contains(&'ß'));

@@ -14,9 +14,8 @@ use super::stand_in::{Film, Scene, StandIn};
 use super::*;
 use crate::demo::{self, Visitor};
 
-static FILM: LazyLock<Film> = LazyLock::new(|| {
-    Film::of(Visitor::new(crate::character::for_tests(), &Default::default()).unwrap()).unwrap()
-});
+static FILM: LazyLock<Film> =
+    LazyLock::new(|| Film::of(Visitor::for_tests(&Default::default())).unwrap());
 
 /// Its clock moves only when it is told to, so no time-out depends on how fast the machine is.
 struct Booth {

@@ -3,10 +3,10 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::body::Part;
+use super::body::BodyPart;
 use super::bvh::MAX_JOINT_FRAMES;
 use super::retarget::{self, Rig};
-use super::texturing::{Angles, Choice, Texturing, Treatment, Working};
+use super::texturing::{Angles, Choice, Texturing, TexturingTrace, Treatment};
 use super::{Bvh, Clip, MotionError, Skeleton, cleaning, footing};
 
 /// What is faster than about 2 Hz comes from the mocap: more than a few keys a second can hold.
@@ -27,17 +27,17 @@ pub struct Animation<'a> {
 }
 
 impl Animation<'_> {
-    pub fn run(&self) -> Result<(Bvh, Working), MotionError> {
+    pub fn run(&self) -> Result<(Bvh, TexturingTrace), MotionError> {
         let (skeleton, sketch) = (&self.sketch.skeleton, retarget::without_t_pose(self.sketch));
         // A creature that is no person can still be textured from mocap of its own skeleton.
         let rig = Rig::of_take(self.sketch);
-        let parts = |parts: &[Part]| {
+        let parts = |parts: &[BodyPart]| {
             Vec::from_iter(rig.iter().flat_map(|rig| parts.iter().map(|&part| rig.casting[part])))
         };
         let keyed: Vec<bool> =
             (0..skeleton.joints.len()).map(|joint| is_keyed(&sketch, joint)).collect();
-        let roots = Vec::from_iter(skeleton.lineage(parts(&[Part::Hips]).pop().unwrap_or(0)));
-        let hips_and_knees = parts(Part::LEGS.map(|[hip, knee, _]| [hip, knee]).as_flattened());
+        let roots = Vec::from_iter(skeleton.lineage(parts(&[BodyPart::Hips]).pop().unwrap_or(0)));
+        let hips_and_knees = parts(BodyPart::LEGS.map(|[hip, knee, _]| [hip, knee]).as_flattened());
 
         let textured = self.textured.iter().map(|name| find_keyed(skeleton, &keyed, name));
         let textured = textured.collect::<Result<Vec<usize>, _>>()?;
@@ -48,8 +48,8 @@ impl Animation<'_> {
         };
         let treatments = Vec::from_iter((0..keyed.len()).map(treatment));
         let watched =
-            parts(&Vec::from_iter(Part::ALL.into_iter().filter(|part| !part.is_extremity())));
-        let (mut clip, working) = Texturing {
+            parts(&Vec::from_iter(BodyPart::ALL.into_iter().filter(|part| !part.is_extremity())));
+        let (mut clip, trace) = Texturing {
             sketch: &sketch,
             mocap: &self.mocap_on_sketch(&sketch, rig.as_ref(), &watched)?,
             matching: &self.angles(&keyed, &hips_and_knees, &roots)?,
@@ -70,7 +70,7 @@ impl Animation<'_> {
         let mut result = self.sketch.clone();
         let t_pose = result.clip.poses.len() - clip.poses.len();
         result.clip.poses.splice(t_pose.., clip.poses);
-        Ok((result, working))
+        Ok((result, trace))
     }
 
     fn angles(

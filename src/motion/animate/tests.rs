@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use super::*;
-use crate::motion::Rehearsal;
+use crate::motion::TexturingBenchmark;
 
-static JOB: LazyLock<Rehearsal> =
-    LazyLock::new(|| Rehearsal::new(&crate::pack::for_tests(), 1).unwrap());
+static JOB: LazyLock<TexturingBenchmark> =
+    LazyLock::new(|| TexturingBenchmark::new(&crate::pack::for_tests(), 1).unwrap());
 /// The ten seconds that the sketch was keyed from.
 static TRUTH: LazyLock<Bvh> = LazyLock::new(|| {
     let mut truth = JOB.mocap[0].clone();

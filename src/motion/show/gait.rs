@@ -8,7 +8,7 @@ use glam::{Quat, Vec3};
 use super::script::{Script, Step};
 use crate::motion::Clip;
 use crate::motion::blend::ease;
-use crate::motion::body::Part;
+use crate::motion::body::BodyPart;
 use crate::motion::legs::{self, Foot};
 use crate::motion::retarget::Rig;
 
@@ -23,9 +23,9 @@ const LONGEST: f32 = legs::LONGEST - 0.001;
 
 /// `clip` begins in the stance.
 pub fn walk(rig: &Rig, script: &Script, clip: &mut Clip) {
-    let (m_from_cm, hips) = (rig.leg_length_m / USUAL_LEG_CM, rig.casting[Part::Hips]);
+    let (m_from_cm, hips) = (rig.leg_length_m / USUAL_LEG_CM, rig.casting[BodyPart::Hips]);
     let (stance, frame_s) = (Foot::both(rig, &clip.poses[0]), clip.frame_s);
-    let ankle_m = rig.skeleton.joints[rig.casting[Part::LeftFoot]].rest_m;
+    let ankle_m = rig.skeleton.joints[rig.casting[BodyPart::LeftFoot]].rest_m;
     let onto_floor_m = (ankle_m - stance[0].place_m).with_x(0.0);
 
     let steps = [&script.steps.left, &script.steps.right];
@@ -52,7 +52,7 @@ pub fn walk(rig: &Rig, script: &Script, clip: &mut Clip) {
 
     let too_high_m = clip.poses.iter().zip(&feet).map(|(pose, feet)| {
         let places_m = rig.skeleton.places_m(pose);
-        let sides = Part::LEGS.iter().zip(feet).map(|([hip, ..], foot)| {
+        let sides = BodyPart::LEGS.iter().zip(feet).map(|([hip, ..], foot)| {
             let leg_m = places_m[rig.casting[*hip]] - foot.place_m;
             leg_m.y
                 - ((LONGEST * rig.leg_length_m).powi(2) - leg_m.with_y(0.0).length_squared())

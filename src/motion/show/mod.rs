@@ -8,10 +8,11 @@ mod script;
 mod spline;
 
 use glam::{EulerRot, Quat, Vec3};
+use rayon::prelude::*;
 
 use self::script::Script;
 use super::blend::{ease, mean_rotation};
-use super::body::Part;
+use super::body::BodyPart;
 use super::library::{FRAME_S, Library};
 use super::retarget::Rig;
 use super::texturing::{Angles, Choice, Texturing, Treatment};
@@ -19,6 +20,31 @@ use super::{Clip, DEFAULT_BANDS, MotionError, Pose, Skeleton, footing, hands};
 
 /// How long the mocap takes to fade in from the stance, and out to it.
 const FADE_S: f32 = 0.8;
+/// Far more than anyone would watch.
+const MAX_PLAYLIST_SHOWS: usize = 20;
+
+/// Shows one after another, as a character plays them who rests facing +Z with their soles at y = 0.
+/// The same seed gives the same clip.
+pub fn perform_playlist(
+    shows: &[&Show],
+    skeleton: &Skeleton,
+    library: &Library,
+    seed: u64,
+) -> Result<Clip, MotionError> {
+    if !(1..=MAX_PLAYLIST_SHOWS).contains(&shows.len()) {
+        return Err(MotionError::PlaylistLength(MAX_PLAYLIST_SHOWS));
+    }
+    let perform = |(index, show): (usize, &&Show)| {
+        show.perform(skeleton, library, seed.wrapping_add(index as u64))
+    };
+    let mut clips = shows.par_iter().enumerate().map(perform).collect::<Result<Vec<_>, _>>()?;
+    let mut whole = clips.remove(0);
+    for clip in clips {
+        // Each begins with the pose on which the last ended.
+        whole.poses.extend(clip.poses.into_iter().skip(1));
+    }
+    Ok(whole)
+}
 
 pub struct Show {
     script: Script,
@@ -50,12 +76,13 @@ impl Show {
             matching: &Vec::from_iter(
                 self.script.matching.iter().map(|&part| Angles::all(part as usize)),
             ),
-            treatments: &Part::ALL.map(|part| self.treatment(part)),
+            treatments: &BodyPart::ALL.map(|part| self.treatment(part)),
             bands: DEFAULT_BANDS,
             choice: Choice::Seeded(seed),
         }
         .run()?;
-        for part in Part::TRUNK.into_iter().filter(|&p| self.treatment(p) == Treatment::Synthesise)
+        for part in
+            BodyPart::TRUNK.into_iter().filter(|&p| self.treatment(p) == Treatment::Synthesise)
         {
             centre_on_stance(&mut clip, part);
         }
@@ -71,16 +98,16 @@ impl Show {
 
     /// The character at the keyed angles, with its legs still in the stance.
     fn keyed(&self, rig: &Rig, idle: &Pose) -> Clip {
-        let splines = Part::ALL.map(|part| self.script.spline(self.script.keys.get(&part)));
+        let splines = BodyPart::ALL.map(|part| self.script.spline(self.script.keys.get(&part)));
         Clip::sampled(self.script.duration_s, FRAME_S, |time_s| {
-            let rotations = Part::ALL
+            let rotations = BodyPart::ALL
                 .map(|part| rotation(stance_deg(part) + splines[part as usize].at(time_s)));
             rig.pose(&Pose::unshifted(rotations.into()), idle)
         })
     }
 
-    fn treatment(&self, part: Part) -> Treatment {
-        if part == Part::Hips || part.is_of_a_foot() {
+    fn treatment(&self, part: BodyPart) -> Treatment {
+        if part == BodyPart::Hips || part.is_of_a_foot() {
             Treatment::Keep
         } else if part.is_of_a_leg() || self.script.keys.contains_key(&part) {
             Treatment::Texture
@@ -92,7 +119,7 @@ impl Show {
 
 /// Keeps a synthesised part's movement but not its mean, which in the trunk is the performer's
 /// stoop or the fit of their markers. Not for limbs: it would bend an elbow backward.
-fn centre_on_stance(clip: &mut Clip, part: Part) {
+fn centre_on_stance(clip: &mut Clip, part: BodyPart) {
     let mean = mean_rotation(clip.curve(part as usize).into_iter().map(|rotation| (rotation, 1.0)));
     let stance_from_mean = rotation(stance_deg(part)) * mean.inverse();
     for pose in &mut clip.poses {
@@ -107,21 +134,21 @@ fn rotation(angles_deg: Vec3) -> Quat {
 }
 
 /// Standing at ease: soft knees and elbows, the feet a little apart, the arms clear of clothes.
-fn stance_deg(part: Part) -> Vec3 {
+fn stance_deg(part: BodyPart) -> Vec3 {
     let mirrored = |part| stance_deg(part) * Vec3::new(1.0, -1.0, -1.0);
     match part {
-        Part::LeftShoulder => Vec3::new(0.0, 0.0, -9.0),
-        Part::LeftArm => Vec3::new(2.0, -10.0, 12.0),
-        Part::LeftForeArm => Vec3::new(-18.0, 0.0, 0.0),
-        Part::LeftUpLeg => Vec3::new(0.0, 0.0, 1.0),
-        Part::LeftLeg => Vec3::new(6.0, 0.0, 0.0),
-        Part::LeftFoot => Vec3::new(0.0, 6.0, 0.0),
-        Part::RightShoulder => mirrored(Part::LeftShoulder),
-        Part::RightArm => mirrored(Part::LeftArm),
-        Part::RightForeArm => mirrored(Part::LeftForeArm),
-        Part::RightUpLeg => mirrored(Part::LeftUpLeg),
-        Part::RightLeg => mirrored(Part::LeftLeg),
-        Part::RightFoot => mirrored(Part::LeftFoot),
+        BodyPart::LeftShoulder => Vec3::new(0.0, 0.0, -9.0),
+        BodyPart::LeftArm => Vec3::new(2.0, -10.0, 12.0),
+        BodyPart::LeftForeArm => Vec3::new(-18.0, 0.0, 0.0),
+        BodyPart::LeftUpLeg => Vec3::new(0.0, 0.0, 1.0),
+        BodyPart::LeftLeg => Vec3::new(6.0, 0.0, 0.0),
+        BodyPart::LeftFoot => Vec3::new(0.0, 6.0, 0.0),
+        BodyPart::RightShoulder => mirrored(BodyPart::LeftShoulder),
+        BodyPart::RightArm => mirrored(BodyPart::LeftArm),
+        BodyPart::RightForeArm => mirrored(BodyPart::LeftForeArm),
+        BodyPart::RightUpLeg => mirrored(BodyPart::LeftUpLeg),
+        BodyPart::RightLeg => mirrored(BodyPart::LeftLeg),
+        BodyPart::RightFoot => mirrored(BodyPart::LeftFoot),
         _ => Vec3::ZERO,
     }
 }

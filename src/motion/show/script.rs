@@ -7,7 +7,7 @@ use glam::Vec3;
 use serde::Deserialize;
 
 use super::spline::Spline;
-use crate::motion::body::Part;
+use crate::motion::body::BodyPart;
 
 const VERSION: u32 = 1;
 const DURATIONS_S: std::ops::RangeInclusive<f32> = 1.0..=120.0;
@@ -20,10 +20,10 @@ pub struct Script {
     version: u32,
     pub duration_s: f32,
     #[serde(rename = "match")]
-    pub matching: Vec<Part>,
+    pub matching: Vec<BodyPart>,
     /// Degrees from the stance.
     #[serde(default)]
-    pub keys: BTreeMap<Part, Keys>,
+    pub keys: BTreeMap<BodyPart, Keys>,
     /// Centimetres from where the feet would carry the hips.
     #[serde(default)]
     pub travel: Keys,
@@ -130,7 +130,7 @@ mod tests {
     #[test]
     fn keys_leave_from_the_stance_and_return_to_it() {
         let nod = Script::parse(NOD).unwrap();
-        let nod = nod.spline(nod.keys.get(&Part::Head));
+        let nod = nod.spline(nod.keys.get(&BodyPart::Head));
         assert_eq!([0.0, 1.0, 2.0].map(|time_s| nod.at(time_s).x), [0.0, 20.0, 0.0]);
     }
 

@@ -3,19 +3,21 @@ use std::sync::LazyLock;
 use glam::Affine3A;
 
 use super::*;
-use crate::motion::{DEFAULT_STYLE, Repertoire, skeleton};
+use crate::catalogue::{self, Choices, DEFAULT_STYLE};
+use crate::motion::skeleton;
 
 const HEIGHT_M: f32 = 1.7;
 const SEEDS: u64 = 8;
 
-static REPERTOIRE: LazyLock<Repertoire> =
-    LazyLock::new(|| Repertoire::load(&crate::pack::for_tests(), "no operator".as_ref()).unwrap());
+static STYLES: LazyLock<Choices<Library>> = LazyLock::new(|| {
+    catalogue::load_styles(&crate::pack::for_tests(), "no operator".as_ref()).unwrap()
+});
 static SKELETON: LazyLock<Skeleton> = LazyLock::new(|| skeleton::for_tests(HEIGHT_M));
 /// Every show by name, once for each seed.
 static TAKES: LazyLock<Vec<(String, Vec<Frame>)>> = LazyLock::new(|| {
     let takes =
         |show: String| (0..SEEDS).map(move |seed| (show.clone(), take(&show, &SKELETON, seed)));
-    REPERTOIRE.shows().into_iter().flat_map(takes).collect()
+    catalogue::for_tests().shows.names().into_iter().flat_map(takes).collect()
 });
 
 /// The skinning transforms at one time.
@@ -45,7 +47,9 @@ impl Frame {
 
 /// One loop, and on into the next.
 fn take(shows: &str, skeleton: &Skeleton, seed: u64) -> Vec<Frame> {
-    let clip = REPERTOIRE.perform(shows, DEFAULT_STYLE, skeleton, seed).unwrap();
+    let shows = shows.split(',').map(|name| catalogue::for_tests().shows.get(name).unwrap());
+    let library = STYLES.get(DEFAULT_STYLE).unwrap();
+    let clip = perform_playlist(&Vec::from_iter(shows), skeleton, library, seed).unwrap();
     let poses = (0..clip.poses.len() + 5).map(|frame| clip.pose_at(frame as f32 * FRAME_S));
     poses.map(|pose| Frame(skeleton.posed_from_rest(&pose))).collect()
 }
@@ -101,7 +105,7 @@ fn no_joint_pops_at_a_join() {
 
 #[test]
 fn every_show_loops_and_gives_way_to_every_other_without_a_pop() {
-    let shows = REPERTOIRE.shows();
+    let shows = catalogue::for_tests().shows.names();
     for (first, second) in shows.iter().flat_map(|a| shows.iter().map(move |b| (a, b))) {
         let change = take(first, &SKELETON, 0).len() - 6;
         let frames = take(&format!("{first},{second}"), &SKELETON, 0);
@@ -117,7 +121,7 @@ fn every_show_loops_and_gives_way_to_every_other_without_a_pop() {
 fn planted_feet_of_a_short_or_tall_character_neither_slide_nor_sink() {
     const TOUCHING_M: f32 = 0.003;
     for skeleton in [1.3, 2.0].map(skeleton::for_tests) {
-        for show in REPERTOIRE.shows() {
+        for show in catalogue::for_tests().shows.names() {
             let frames = take(&show, &skeleton, 0);
             for name in ["LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"] {
                 let rest_m = skeleton.joints[skeleton.find(name).unwrap()].rest_m.with_y(0.0);
@@ -157,30 +161,6 @@ fn face_is_mostly_toward_the_camera_and_no_limb_is_frozen() {
             }
         }
     }
-}
-
-#[test]
-fn operator_adds_a_show_and_a_style_and_a_broken_file_spoils_nothing_else() {
-    let (pack, folder) = (crate::pack::for_tests(), tempfile::tempdir().unwrap());
-    let nod =
-        "\u{feff}version = 1\r\nduration_s = 2\r\nmatch = ['Head']\r\nkeys.Head = [[1, 20, 0, 0]]";
-    for (file, text) in [
-        ("shows/nod.TOML", nod),
-        ("shows/._nod.toml", "\0"),
-        ("shows/broken.toml", "version = 1\nlength = 2"),
-        ("styles/climber.bvh", &pack.mocap("01_03").unwrap()),
-    ] {
-        let path = folder.path().join(file);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, text).unwrap();
-    }
-    let repertoire = Repertoire::load(&pack, folder.path()).unwrap();
-    assert_eq!(repertoire.shows(), ["entrance", "finale", "greeting", "idle", "nod"]);
-    assert_eq!(repertoire.styles(), ["climber", "natural"]);
-    let perform = |show| repertoire.perform(show, "climber", &SKELETON, 0);
-    assert!((perform("nod").unwrap().duration_s() - 2.0).abs() < 1e-3);
-    assert!(perform("broken").unwrap_err().to_string().contains("broken.toml: line 2"));
-    assert!(perform("tango").unwrap_err().to_string().ends_with("greeting, idle, nod"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod fragments;
 mod joins;
 mod matching;
 mod path;
-mod working;
+mod trace;
 
 use glam::Quat;
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ use rayon::prelude::*;
 pub use self::matching::Angles;
 use self::matching::Matcher;
 pub use self::path::Choice;
-pub use self::working::Working;
+pub use self::trace::TexturingTrace;
 use super::{Clip, MotionError};
 
 /// What becomes of one joint of the sketch.
@@ -54,7 +54,7 @@ struct Donor {
 }
 
 impl Texturing<'_> {
-    pub fn run(&self) -> Result<(Clip, Working), MotionError> {
+    pub fn run(&self) -> Result<(Clip, TexturingTrace), MotionError> {
         let frame_s = self.sketch.frame_s;
         let (donors, matcher): (Vec<Donor>, _) = rayon::join(
             || (0..self.treatments.len()).into_par_iter().filter_map(|j| self.donor(j)).collect(),
@@ -74,7 +74,7 @@ impl Texturing<'_> {
                 pose.rotations[*joint] = base[frame] * joins::blend(curves, &sources);
             }
         });
-        Ok((result, Working::of(self.sketch, &matcher, &matches.concat(), &path)))
+        Ok((result, TexturingTrace::of(self.sketch, &matcher, &matches.concat(), &path)))
     }
 
     fn donor(&self, joint: usize) -> Option<Donor> {

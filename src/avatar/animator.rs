@@ -1,0 +1,176 @@
+//! Poses an avatar for each frame: it samples the show, adds the layers, sways, and skins.
+//!
+//! Each step is a function of the one before. A frame allocates nothing.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::{Avatar, idle_face};
+use crate::character::Expression;
+use crate::mesh::{Surface, smoothstep};
+use crate::motion::Pose;
+use crate::sway::Sway;
+
+/// What sways no longer depends on anything older than this, so a late moment of a show is reached by
+/// simulating only this long before it,
+const WARM_UP_S: f64 = 6.0;
+/// in frames this long.
+const WARM_UP_FRAME_S: f64 = 0.25;
+/// How long one show takes to give way to another.
+const CROSSFADE_S: f32 = 0.6;
+/// The share of a layer's head rotation that the neck makes.
+const NECK_SHARE: f32 = 0.4;
+
+/// What is added to the running show. It never seeks the show or replaces any of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Layer {
+    /// Turns the whole avatar about the middle of the stage, toward its left.
+    pub turn_rad: f32,
+    /// Turns the head, in the axes of the head as the show has posed it. The neck takes a share.
+    pub head: Quat,
+    pub expression: Expression,
+}
+
+pub struct Animator {
+    /// Added to the next frame. What sways sees it change smoothly from the last frame's.
+    pub layer: Layer,
+    /// From 0 to 1: how much the face blinks, glances and smiles by itself.
+    pub idle_weight: f32,
+    /// Its wind, forces and collisions may be changed between frames.
+    pub sway: Sway,
+    avatar: Arc<Avatar>,
+    crossfade: Option<Crossfade>,
+    /// The time and the layer of the current frame.
+    time_s: f64,
+    applied: Layer,
+    /// The buffer that the show is sampled into.
+    pose: Pose,
+    palette: Vec<Affine3A>,
+    expression: Expression,
+}
+
+/// A change of show: when the new one began, and the pose that it took over from.
+struct Crossfade {
+    began_s: f64,
+    from: Pose,
+}
+
+impl Animator {
+    /// Begins at a moment of the show.
+    pub fn at(avatar: Arc<Avatar>, time_s: f64) -> Self {
+        Self::with_layer(avatar, time_s, Layer::default())
+    }
+
+    /// Begins at a moment of the show, as if `layer` had always been there.
+    pub fn with_layer(avatar: Arc<Avatar>, time_s: f64, layer: Layer) -> Self {
+        let mut animator = Self {
+            layer,
+            idle_weight: 1.0,
+            sway: avatar.sway.clone(),
+            pose: avatar.clip.pose_at(0.0),
+            avatar,
+            crossfade: None,
+            time_s,
+            applied: layer,
+            palette: Vec::new(),
+            expression: Expression::NEUTRAL,
+        };
+        for frames_left in (0..=(time_s.min(WARM_UP_S) / WARM_UP_FRAME_S).ceil() as u32).rev() {
+            animator.seek((time_s - f64::from(frames_left) * WARM_UP_FRAME_S).max(0.0));
+        }
+        animator
+    }
+
+    /// Goes on with another avatar of the same visitor. If its playlist differs, that begins now.
+    pub fn set_avatar(&mut self, avatar: Arc<Avatar>) {
+        let (old, new) = (&self.avatar.look, &avatar.look);
+        if (&old.playlist, &old.style) != (&new.playlist, &new.style) {
+            sample(&self.avatar, self.crossfade.as_ref(), self.time_s, &mut self.pose);
+            self.crossfade = Some(Crossfade { began_s: self.time_s, from: self.pose.clone() });
+        }
+        self.sway = avatar.sway.clone();
+        self.avatar = avatar;
+        self.seek(self.time_s);
+    }
+
+    /// Makes the frame for a time of the show.
+    pub fn seek(&mut self, frame_s: f64) {
+        let avatar = &*self.avatar;
+        // The sway solver asks for the body at each of its own steps since the last frame.
+        self.sway.advance(frame_s, |step_s, body| {
+            let to_go = ((frame_s - step_s) / (frame_s - self.time_s).max(1e-6)).min(1.0) as f32;
+            sample(avatar, self.crossfade.as_ref(), step_s, &mut self.pose);
+            add_head_turn(avatar, self.layer.head.lerp(self.applied.head, to_go), &mut self.pose);
+            avatar.skeleton.write_palette(&self.pose, body);
+            let turn_rad = self.layer.turn_rad * (1.0 - to_go) + self.applied.turn_rad * to_go;
+            let turn = Affine3A::from_rotation_y(turn_rad);
+            for joint in body {
+                *joint = turn * *joint;
+            }
+        });
+        self.time_s = frame_s;
+        self.applied = self.layer;
+        self.palette.clear();
+        self.palette.extend(self.sway.palette());
+
+        let to_audience = self.model_from_face().inverse().transform_vector3(Vec3::Z);
+        let idle = idle_face::at(frame_s, self.avatar.look.seed, to_audience);
+        self.expression = idle.scaled(self.idle_weight);
+        self.expression += self.layer.expression;
+    }
+
+    pub fn avatar(&self) -> &Arc<Avatar> {
+        &self.avatar
+    }
+
+    /// The skinning matrices of this frame: one for each joint, and then for each swaying bone.
+    pub fn palette(&self) -> &[Affine3A] {
+        &self.palette
+    }
+
+    /// The blendshape weights of this frame.
+    pub fn expression(&self) -> &Expression {
+        &self.expression
+    }
+
+    /// Takes the scan to where the face is in this frame.
+    pub fn model_from_face(&self) -> Affine3A {
+        self.palette[self.avatar.head_joint()] * self.avatar.model_from_face
+    }
+
+    /// Every part in this frame, morphed and skinned on the CPU as the vertex shader does it.
+    pub fn surfaces(&self) -> Vec<Surface> {
+        let posed = self.avatar.parts.iter().map(|part| {
+            let mut surface = part.surface.clone();
+            let positions = &mut surface.mesh.positions;
+            for (target, weight) in part.morph_targets.iter().zip(self.expression.0) {
+                for delta in target {
+                    positions[delta.vertex] += delta.position * weight;
+                }
+            }
+            for (position, influence) in positions.iter_mut().zip(&part.influences) {
+                *position = influence.skin(*position, &self.palette);
+            }
+            surface
+        });
+        posed.collect()
+    }
+}
+
+fn sample(avatar: &Avatar, crossfade: Option<&Crossfade>, time_s: f64, pose: &mut Pose) {
+    let show_s = time_s - crossfade.map_or(0.0, |crossfade| crossfade.began_s);
+    avatar.clip.sample(show_s.rem_euclid(avatar.duration_s()) as f32, pose);
+    if let Some(Crossfade { from, .. }) = crossfade {
+        pose.move_toward(from, smoothstep(CROSSFADE_S, 0.0, show_s as f32));
+    }
+}
+
+fn add_head_turn(avatar: &Avatar, turn: Quat, pose: &mut Pose) {
+    let [neck, head] = avatar.neck_joints;
+    let neck_share = Quat::IDENTITY.lerp(turn, NECK_SHARE);
+    // The neck's share is brought into the neck's axes, so that the head ends up turned by exactly `turn`.
+    let neck_from_head = pose.rotation(head);
+    pose.turn(neck, neck_from_head * neck_share * neck_from_head.inverse());
+    pose.turn(head, neck_share.inverse() * turn);
+}

@@ -1,0 +1,200 @@
+//! Makes avatars: maps the face on, dresses the figure, stands it on the floor and rigs it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use image::RgbaImage;
+
+use super::body_parts::BodyParts;
+use super::worn_parts::WornParts;
+use super::{Avatar, AvatarError, Look, Part, Role, colliders};
+use crate::catalogue::{self, Catalogue, Choices};
+use crate::character::Character;
+use crate::facemap::{FaceFit, FaceMapper, MappingError};
+use crate::gpu::Gpu;
+use crate::motion::{self, Clip, Joint, Library, Skeleton};
+use crate::pack::Pack;
+use crate::scan::FaceScan;
+use crate::sway::Sway;
+
+/// When the scan is blended onto the head.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blending {
+    /// Once, into a mesh and a texture, which can be exported and are quicker to draw.
+    Baked,
+    /// In the shader, on every frame, which is quicker to change.
+    Live,
+}
+
+/// What every avatar is made from, loaded once.
+pub struct AvatarBuilder {
+    pub catalogue: Arc<Catalogue>,
+    /// The styles of motion capture.
+    pub styles: Choices<Library>,
+    pub(super) character: Character,
+    pub(super) body_parts: BodyParts,
+    pub(super) mapper: FaceMapper,
+}
+
+/// Where the head's texture comes from.
+enum FaceTexture {
+    Bake {
+        is_for_screen: bool,
+    },
+    Reuse(Arc<RgbaImage>),
+    /// There is none, as the shader blends the face.
+    Live,
+}
+
+impl AvatarBuilder {
+    /// `data` is the operator's folder, which may hold `maps` and `styles`.
+    pub fn open(
+        gpu: &Gpu,
+        pack: &Pack,
+        catalogue: Arc<Catalogue>,
+        data: &Path,
+    ) -> Result<Self, AvatarError> {
+        let (character, styles) =
+            rayon::join(|| Character::load(pack), || catalogue::load_styles(pack, data));
+        let character = character?;
+        let (mapper, body_parts) = rayon::join(
+            || FaceMapper::new(gpu, &character, &data.join("maps")),
+            || BodyParts::new(&character, &catalogue),
+        );
+        Ok(Self { mapper: mapper?, body_parts: body_parts?, styles: styles?, character, catalogue })
+    }
+
+    /// Does the work on a scan that every look shares.
+    pub fn fit(&self, scan: &FaceScan) -> Result<FaceFit, MappingError> {
+        self.mapper.fit(&self.character, scan)
+    }
+
+    /// An avatar at the best quality, for files.
+    pub fn build(
+        &self,
+        fit: &FaceFit,
+        look: &Look,
+        blending: Blending,
+    ) -> Result<Avatar, AvatarError> {
+        let face = match blending {
+            Blending::Baked => FaceTexture::Bake { is_for_screen: false },
+            Blending::Live => FaceTexture::Live,
+        };
+        self.build_with(fit, look, face)
+    }
+
+    /// Quicker than [`Self::build`]: the face is no finer than the screen can show, and it is not baked
+    /// again if the `last` avatar of this fit had the same one.
+    pub fn build_for_screen(
+        &self,
+        fit: &FaceFit,
+        look: &Look,
+        blending: Blending,
+        last: Option<&Avatar>,
+    ) -> Result<Avatar, AvatarError> {
+        let same_face = last
+            .filter(|last| last.live.is_none() && last.look.adjustments == look.adjustments)
+            .and_then(Avatar::head);
+        let face = match (blending, same_face) {
+            (Blending::Baked, Some(head)) => FaceTexture::Reuse(head.surface.texture.clone()),
+            (Blending::Baked, None) => FaceTexture::Bake { is_for_screen: true },
+            (Blending::Live, _) => FaceTexture::Live,
+        };
+        self.build_with(fit, look, face)
+    }
+
+    fn build_with(
+        &self,
+        fit: &FaceFit,
+        look: &Look,
+        face: FaceTexture,
+    ) -> Result<Avatar, AvatarError> {
+        let character = &self.character;
+        let likeness = self.mapper.adjust(character, fit, &look.adjustments)?;
+        let is_live = matches!(face, FaceTexture::Live);
+        let bake = || match face {
+            FaceTexture::Bake { is_for_screen } => {
+                self.mapper.bake(&likeness.mapping, is_for_screen).map(Arc::new)
+            }
+            FaceTexture::Reuse(texture) => Ok(texture),
+            FaceTexture::Live => Ok(RgbaImage::new(1, 1).into()),
+        };
+        let make_parts = || -> Result<_, AvatarError> {
+            let (shape, own_hair) = (&likeness.shape, likeness.tones.hair);
+            let worn = WornParts::new(character, &self.catalogue, shape, look, own_hair)?;
+            Ok((self.body_parts.of(character, &likeness, &worn.hides), worn))
+        };
+        let (face, parts) = rayon::join(bake, make_parts);
+        let face = face.map_err(MappingError::from)?;
+        let (mut body, worn) = parts?;
+        for head in body.iter_mut().filter(|part| part.role == Role::Head) {
+            head.surface.texture = face.clone();
+        }
+        let avatar = self.assemble(look, &likeness.shape, likeness.figure_from_scan, body, worn)?;
+        Ok(Avatar { live: is_live.then_some(likeness.mapping), ..avatar })
+    }
+
+    /// Stands the parts on the floor at the visitor's size, and rigs them.
+    pub(super) fn assemble(
+        &self,
+        look: &Look,
+        shape: &[Vec3],
+        figure_from_scan: Affine3A,
+        mut parts: Vec<Part>,
+        worn: WornParts,
+    ) -> Result<Avatar, AvatarError> {
+        let character = &self.character;
+        parts.extend(worn.parts);
+        let scale = figure_from_scan.x_axis.length().recip();
+        let vertices = parts.iter().flat_map(|part| &part.surface.mesh.positions);
+        let soles = vertices.map(|vertex| vertex.y).fold(f32::MAX, f32::min);
+        let model_from_figure = Affine3A::from_scale(Vec3::splat(scale))
+            * Affine3A::from_translation(Vec3::NEG_Y * soles);
+        for part in &mut parts {
+            part.resize(model_from_figure);
+        }
+        let mut rigs = worn.rigs;
+        for rig in &mut rigs {
+            for joint in rig.chains_m.iter_mut().flatten() {
+                *joint = model_from_figure.transform_point3(*joint);
+            }
+            rig.radius_m *= scale;
+        }
+
+        let bones = character.figure.bones.iter().zip(character.pivots(shape));
+        let joints = bones.map(|(bone, pivot)| Joint {
+            name: bone.name.clone(),
+            parent: bone.parent,
+            rest_m: model_from_figure.transform_point3(pivot),
+        });
+        let skeleton = Skeleton { joints: joints.collect() };
+        let solid = parts.iter().filter(|part| part.role.is_solid() && !part.sways(&skeleton));
+        let solid =
+            Vec::from_iter(solid.flat_map(|part| part.surface.mesh.positions.iter().copied()));
+        let specs = &self.catalogue.colliders;
+        let (clip, colliders) = rayon::join(
+            || self.perform(look, &skeleton),
+            || colliders::fitted(specs, character, shape, model_from_figure, &solid),
+        );
+        Ok(Avatar {
+            look: look.clone(),
+            live: None,
+            parts,
+            model_from_face: model_from_figure * figure_from_scan,
+            scale,
+            stage: self.catalogue.stages.get(&look.stage)?.clone(),
+            neck_joints: [character.bone("Neck")?, character.head_bone],
+            clip: clip?,
+            sway: Sway::new(&rigs, colliders?, skeleton.joints.len(), scale),
+            skeleton,
+        })
+    }
+
+    fn perform(&self, look: &Look, skeleton: &Skeleton) -> Result<Clip, AvatarError> {
+        let library = self.styles.get(&look.style)?;
+        let shows = look.playlist.iter().map(|name| self.catalogue.shows.get(name));
+        let shows = shows.collect::<Result<Vec<_>, _>>()?;
+        Ok(motion::perform_playlist(&shows, skeleton, library, look.seed)?)
+    }
+}

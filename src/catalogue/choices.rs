@@ -1,0 +1,64 @@
+//! The named items of one kind, such as the hairstyles or the shows.
+
+use super::CatalogueError;
+
+/// Items in the order in which they are offered. The first is the default.
+pub struct Choices<T> {
+    /// What messages call an item, such as "outfit".
+    noun: &'static str,
+    /// An item whose file cannot be used is kept as the reason, so that it spoils no other.
+    items: Vec<(String, Result<T, String>)>,
+}
+
+impl<T> Choices<T> {
+    /// Fails if there are none, so that there is always a default.
+    pub(super) fn new(
+        noun: &'static str,
+        items: impl IntoIterator<Item = (String, T)>,
+    ) -> Result<Self, CatalogueError> {
+        let items = Vec::from_iter(items.into_iter().map(|(name, item)| (name, Ok(item))));
+        if items.is_empty() { Err(CatalogueError::Empty(noun)) } else { Ok(Self { noun, items }) }
+    }
+
+    /// Adds an operator's item, in the place of any other of its name.
+    pub(super) fn insert(&mut self, name: String, item: Result<T, String>) {
+        if let Err(reason) = &item {
+            tracing::warn!("`{name}` is left out: {reason}");
+        }
+        match self.items.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, known)) => *known = item,
+            None => self.items.push((name, item)),
+        }
+    }
+
+    /// Makes an item the default.
+    pub(super) fn with_first(mut self, name: &str) -> Result<Self, CatalogueError> {
+        self.get(name)?;
+        self.items.sort_by_key(|(known, _)| known != name);
+        Ok(self)
+    }
+
+    /// The usable items, with their names.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> + Clone {
+        self.items.iter().filter_map(|(name, item)| Some((&**name, item.as_ref().ok()?)))
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.iter().map(|(name, _)| name.to_owned()).collect()
+    }
+
+    pub fn default_name(&self) -> &str {
+        &self.items[0].0
+    }
+
+    pub fn get(&self, name: &str) -> Result<&T, CatalogueError> {
+        let noun = self.noun;
+        match self.items.iter().find(|(known, _)| known == name) {
+            Some((_, Ok(item))) => Ok(item),
+            Some((_, Err(reason))) => {
+                Err(CatalogueError::Unusable { noun, name: name.into(), reason: reason.clone() })
+            }
+            None => Err(CatalogueError::Unknown { noun, name: name.into(), choices: self.names() }),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! How one piece of clothing, hair or jewellery is made. `assets/wardrobe.toml` explains each field.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::loft::Loft;
+
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Garment {
+    pub made_of: GarmentSource,
+    pub material: Option<String>,
+    pub keep_mm: Option<[Vec3; 2]>,
+    pub cut_mm: Option<f32>,
+    pub parted_mm: Option<[f32; 2]>,
+    pub moved: Option<Placement>,
+    pub fits: Option<Region>,
+    #[serde(default)]
+    pub mirrored: bool,
+    pub rig: Option<String>,
+}
+
+/// Where a garment's mesh and texture come from.
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(untagged)]
+pub enum GarmentSource {
+    Pack { proxy: String, texture: String },
+    Loft(Loft),
+}
+
+/// Scales and turns a mesh about one point, and takes that point to another.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Placement {
+    pub from_mm: Vec3,
+    pub to_mm: Vec3,
+    pub turn_deg: Vec3,
+    pub scale: Vec3,
+}
+
+/// The skin within a sphere on the unmorphed figure.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Region {
+    pub at_mm: Vec3,
+    pub within_mm: f32,
+}

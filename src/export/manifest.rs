@@ -1,0 +1,78 @@
+//! `avatar.json`: the look from which an avatar is made again.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::avatar::Look;
+use crate::character::adjustments::Adjustments;
+use crate::mesh::json::{self, JsonError};
+
+const FILE: &str = "avatar.json";
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(default)]
+struct Manifest {
+    version: u32,
+    hair: String,
+    hair_colour: String,
+    outfit: String,
+    accessory: String,
+    stage: String,
+    /// The playlist, with commas between its shows.
+    show: String,
+    style: String,
+    seed: u64,
+    adjustments: Adjustments,
+}
+
+/// What a missing key means. This is part of the format, so it does not follow the catalogue's defaults.
+impl Default for Manifest {
+    fn default() -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            hair: "ponytail".into(),
+            hair_colour: "own".into(),
+            outfit: "jacket".into(),
+            accessory: "none".into(),
+            stage: "studio".into(),
+            show: "greeting".into(),
+            style: "natural".into(),
+            seed: 1,
+            adjustments: Adjustments::default(),
+        }
+    }
+}
+
+pub fn write(folder: &Path, look: &Look) -> std::io::Result<()> {
+    let look = look.clone();
+    let manifest = Manifest {
+        version: FORMAT_VERSION,
+        hair: look.hair,
+        hair_colour: look.hair_colour,
+        outfit: look.outfit,
+        accessory: look.accessory,
+        stage: look.stage,
+        show: look.playlist.join(","),
+        style: look.style,
+        seed: look.seed,
+        adjustments: look.adjustments,
+    };
+    json::write(&folder.join(FILE), &manifest)
+}
+
+pub fn read(folder: &Path) -> Result<Look, JsonError> {
+    let manifest: Manifest = json::read(&folder.join(FILE), FORMAT_VERSION)?;
+    Ok(Look {
+        hair: manifest.hair,
+        hair_colour: manifest.hair_colour,
+        outfit: manifest.outfit,
+        accessory: manifest.accessory,
+        stage: manifest.stage,
+        playlist: manifest.show.split(',').map(String::from).collect(),
+        style: manifest.style,
+        seed: manifest.seed,
+        adjustments: manifest.adjustments,
+    })
+}

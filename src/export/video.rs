@@ -1,0 +1,113 @@
+//! One loop of a show as a moving picture: a GIF, or an MP4 through `ffmpeg`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use color_quant::NeuQuant;
+use glam::UVec2;
+use image::RgbaImage;
+use rayon::prelude::*;
+
+use super::ExportError;
+use crate::avatar::{Animator, Avatar};
+use crate::gpu::GpuError;
+use crate::scene::{SceneRenderer, Shot};
+
+/// A GIF counts in hundredths of a second.
+const GIF_FRAME_CS: u16 = 6;
+const MP4_RATE_HZ: u32 = 30;
+/// One palette, from this many frames, serves the whole GIF, so that its colours do not flicker.
+const PALETTE_FRAMES: u32 = 4;
+/// Colours are looked up by this many of the highest bits of each channel.
+const LOOKUP_BITS: usize = 6;
+
+pub struct VideoClip<'a> {
+    pub avatar: &'a Arc<Avatar>,
+    pub shot: Shot,
+    pub size: UVec2,
+    /// Where in the show it begins.
+    pub from_s: f64,
+}
+
+impl VideoClip<'_> {
+    pub fn save_gif(&self, path: &Path, renderer: &mut SceneRenderer) -> Result<(), ExportError> {
+        let samples = self.frames(renderer, self.avatar.duration_s() / f64::from(PALETTE_FRAMES));
+        let samples =
+            samples.map(|frame| frame.map(RgbaImage::into_raw)).collect::<Result<Vec<_>, _>>()?;
+        let palette = NeuQuant::new(10, 256, &samples.concat());
+        let middle = |cell: usize, channel: usize| {
+            ((cell >> (LOOKUP_BITS * channel)) << (8 - LOOKUP_BITS)) as u8 + 2
+        };
+        let nearest = |cell| {
+            palette.index_of(&[middle(cell, 0), middle(cell, 1), middle(cell, 2), 255]) as u8
+        };
+        let lookup: Vec<u8> = (0..1 << (3 * LOOKUP_BITS)).into_par_iter().map(nearest).collect();
+
+        let [width, height] = self.size.to_array().map(|side| side as u16);
+        let file = BufWriter::new(fs_err::File::create(path)?);
+        let mut gif = gif::Encoder::new(file, width, height, &palette.color_map_rgb())?;
+        gif.set_repeat(gif::Repeat::Infinite)?;
+        for picture in self.frames(renderer, f64::from(GIF_FRAME_CS) / 100.0) {
+            let index = |(x, y, pixel): (u32, u32, &image::Rgba<u8>)| {
+                // An ordered dither hides the bands, and stays still from frame to frame.
+                let dither = [[-3, 1], [3, -1]][y as usize % 2][x as usize % 2];
+                let cell = |channel: usize| {
+                    usize::from(pixel[channel].saturating_add_signed(dither) >> (8 - LOOKUP_BITS))
+                        << (LOOKUP_BITS * channel)
+                };
+                lookup[cell(0) | cell(1) | cell(2)]
+            };
+            let buffer = picture?.enumerate_pixels().map(index).collect();
+            gif.write_frame(&gif::Frame {
+                width,
+                height,
+                buffer,
+                delay: GIF_FRAME_CS,
+                ..Default::default()
+            })?;
+        }
+        Ok(gif.into_inner()?.flush()?)
+    }
+
+    pub fn save_mp4(&self, path: &Path, renderer: &mut SceneRenderer) -> Result<(), ExportError> {
+        let UVec2 { x, y } = self.size;
+        // What phones can play has an even width and height.
+        let options = format!(
+            "-v error -y -f rawvideo -pix_fmt rgba -s {x}x{y} -r {MP4_RATE_HZ} -i - \
+             -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
+             -colorspace bt709 -preset veryfast -crf 20 -movflags +faststart -f mp4"
+        );
+        let mut ffmpeg = Command::new("ffmpeg");
+        // An absolute path cannot be taken for an option or a protocol.
+        ffmpeg.args(options.split(' ')).arg(std::path::absolute(path)?);
+        let mut ffmpeg = ffmpeg
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(ExportError::NoFfmpeg)?;
+        let mut input = ffmpeg.stdin.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
+        let mut frames = self.frames(renderer, f64::from(MP4_RATE_HZ).recip());
+        let fed = frames.try_for_each(|picture| Ok(input.write_all(&picture?)?));
+        drop(input);
+        match ffmpeg.wait_with_output()? {
+            done if done.status.success() => fed,
+            done => Err(ExportError::Ffmpeg(
+                String::from_utf8_lossy(&done.stderr).lines().next().unwrap_or_default().into(),
+            )),
+        }
+    }
+
+    fn frames(
+        &self,
+        renderer: &mut SceneRenderer,
+        frame_s: f64,
+    ) -> impl Iterator<Item = Result<RgbaImage, GpuError>> {
+        let mut animator = Animator::at(self.avatar.clone(), self.from_s);
+        (0..(self.avatar.duration_s() / frame_s).round() as u32).map(move |frame| {
+            animator.seek(self.from_s + f64::from(frame) * frame_s);
+            renderer.render_image(&animator, self.shot, self.size)
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! Makes the characters that the booth's screen shows, ready to be drawn.
+
+use std::sync::Arc;
+
+use super::Actor;
+use super::actor::MeshUploader;
+use crate::avatar::{AvatarBuilder, AvatarError, Blending, Look};
+use crate::facemap::FaceFit;
+use crate::gpu::Gpu;
+
+pub struct ActorBuilder {
+    pub avatars: Arc<AvatarBuilder>,
+    uploader: MeshUploader,
+    host: FaceFit,
+}
+
+impl ActorBuilder {
+    pub fn new(gpu: &Gpu, avatars: Arc<AvatarBuilder>) -> Result<Self, AvatarError> {
+        Ok(Self { host: avatars.fit_host()?, uploader: MeshUploader::new(gpu), avatars })
+    }
+
+    /// The character that greets visitors.
+    pub fn host(&self, look: &Look) -> Result<Actor, AvatarError> {
+        Ok(self.uploader.actor(self.avatars.build_host(&self.host, look)?.into()))
+    }
+
+    /// A visitor's character. `last` was made from the same fit, and what has not changed is reused.
+    pub fn visitor(
+        &self,
+        fit: &FaceFit,
+        look: &Look,
+        blending: Blending,
+        last: Option<&Actor>,
+    ) -> Result<Actor, AvatarError> {
+        let last = last.map(|last| &*last.avatar);
+        Ok(self.uploader.actor(self.avatars.build_for_screen(fit, look, blending, last)?.into()))
+    }
+
+    /// Fills the caches, so that the first visitor waits no longer than the rest.
+    pub fn warm_up(&self) -> Result<(), AvatarError> {
+        let look = Look::default_in(&self.avatars.catalogue);
+        self.visitor(&self.host, &look, Blending::Live, None).map(drop)
+    }
+}
