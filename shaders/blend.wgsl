@@ -1,7 +1,7 @@
 // Face mapping for one point of the head: its displacement, and its colour.
 //
-// The scan is held as three orthographic pictures, from the front and from each side. A point takes
-// from each as squarely as that one sees it, so nothing is stretched.
+// The scan is stored as three orthographic pictures, from the front and from each side. A point takes
+// from each in proportion to how squarely that one sees it, so nothing is stretched.
 
 const VIEWS = 3;
 // A map whose surface is further than this from a point is showing something else.
@@ -38,7 +38,7 @@ struct Sample {
     offset: vec3f,
     // From 0 where the map is empty, or at the scan's border, to 1.
     trust: f32,
-    // This map's say among the three.
+    // This map's weight among the three.
     weight: f32,
 }
 
@@ -49,21 +49,21 @@ fn sample_map(view: i32, position: vec3f, normal: vec3f, is_exact: bool) -> Samp
     let uv = 0.5 + vec2f(0.5, -0.5) * in_map.xy / MAP_REACH_M;
     let colour = textureSampleLevel(colour_maps, clamped, uv, view, 0.0);
     let covered = max(colour.a, 1e-4);
-    var held: vec4f;
+    var stored: vec4f;
     if is_exact {
-        held = textureSampleLevel(displacement_maps, clamped, uv, view, 0.0) / covered;
+        stored = textureSampleLevel(displacement_maps, clamped, uv, view, 0.0) / covered;
     } else {
         let size = vec2f(textureDimensions(displacement_maps));
-        held = textureLoad(displacement_maps, vec2i(clamp(uv * size, vec2f(), size - 1.0)), view, 0);
+        stored = textureLoad(displacement_maps, vec2i(clamp(uv * size, vec2f(), size - 1.0)), view, 0);
     }
 
     let toward_viewer = transpose(map_from_figure)[2].xyz;
-    let scan_facing = sqrt(max(1.0 - dot(held.zw, held.zw), 0.0));
+    let scan_facing = sqrt(max(1.0 - dot(stored.zw, stored.zw), 0.0));
     let facing = min(scan_facing, max(dot(normal, toward_viewer), 0.0));
-    let gap_m = held.x - in_map.z;
+    let gap_m = stored.x - in_map.z;
     let near = 1.0 - smoothstep(0.5 * SAME_SURFACE_M, 1.5 * SAME_SURFACE_M, abs(gap_m) * facing);
     let unhidden = 1.0 - smoothstep(SAME_SURFACE_M, 3.0 * SAME_SURFACE_M, abs(gap_m));
-    let trust = held.y * colour.a;
+    let trust = stored.y * colour.a;
     let squareness = facing * facing;
     return Sample(colour.rgb / covered, toward_viewer * gap_m, trust, squareness * squareness * near * unhidden * trust);
 }
@@ -113,10 +113,10 @@ fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     for (var view = 0; view <= side; view += side) {
         let sample = sample_map(view, position, normal, false);
         // Within a fold the front's colour is right: the dark of a nostril, the line of the lips.
-        let say = sample.weight + select(0.0, 0.002 * sample.trust, view == 0);
-        colour += sample.colour * say;
-        trust += sample.trust * say;
-        weight += say;
+        let share = sample.weight + select(0.0, 0.002 * sample.trust, view == 0);
+        colour += sample.colour * share;
+        trust += sample.trust * share;
+        weight += share;
     }
     colour = linear_from_srgb(colour / weight);
     let graded = mix(colour, max((face.grade * vec4f(colour, 0.0)).rgb, vec3f()), control.b);

@@ -26,7 +26,7 @@ pub use self::look::Look;
 pub use self::part::{Part, Role};
 use crate::catalogue::CatalogueError;
 use crate::character::UnknownBone;
-use crate::facemap::{Mapping, MappingError};
+use crate::facemap::{MappingError, ScanMapping};
 use crate::motion::{Clip, Joint, MotionError, Skeleton};
 use crate::pack::PackError;
 use crate::render::{MAX_JOINTS, Stage};
@@ -39,7 +39,7 @@ pub enum AvatarError {
     #[error(transparent)]
     Catalogue(#[from] CatalogueError),
     #[error(transparent)]
-    Mapping(#[from] MappingError),
+    ScanMapping(#[from] MappingError),
     #[error(transparent)]
     Motion(#[from] MotionError),
     #[error(transparent)]
@@ -52,7 +52,7 @@ pub struct Avatar {
     pub look: Look,
     pub parts: Vec<Part>,
     /// With [`Blending::Live`], what colours the head instead of its texture.
-    pub live: Option<Mapping>,
+    pub live: Option<ScanMapping>,
     /// Takes the scan to where the face rests. It is rigid.
     pub model_from_face: Affine3A,
     /// The visitor's size over the figure's.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 /// Morphs of the pack, and the strength of each.
-pub type Recipe = BTreeMap<String, f32>;
+pub type MorphMix = BTreeMap<String, f32>;
 
 pub static CONTROLS: LazyLock<Vec<Control>> = LazyLock::new(|| {
     #[derive(Deserialize)]
@@ -22,14 +22,14 @@ pub static CONTROLS: LazyLock<Vec<Control>> = LazyLock::new(|| {
 pub struct Control {
     pub name: String,
     pub group: Group,
-    #[serde(default = "either_way")]
+    #[serde(default = "default_range")]
     pub range: [f32; 2],
     #[serde(default)]
     pub usual: f32,
     #[serde(default)]
-    pub less: Recipe,
+    pub less: MorphMix,
     #[serde(default)]
-    pub more: Recipe,
+    pub more: MorphMix,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -41,7 +41,7 @@ pub enum Group {
     Body,
 }
 
-fn either_way() -> [f32; 2] {
+fn default_range() -> [f32; 2] {
     [-1.0, 1.0]
 }
 

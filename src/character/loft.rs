@@ -1,4 +1,4 @@
-//! What the pack lacks and this project models: a skin stretched over a stack of level rings.
+//! A loft: a surface through a stack of level rings. It models what the pack lacks, such as a skirt.
 
 use std::f32::consts::TAU;
 

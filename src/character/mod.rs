@@ -21,7 +21,7 @@ use image::RgbaImage;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
-use self::adjustments::{Adjustments, CONTROLS, Group, Recipe};
+use self::adjustments::{Adjustments, CONTROLS, Group, MorphMix};
 pub use self::expression::{Blendshape, Expression};
 pub use self::eyes::Eyeball;
 pub use self::garment::Garment;
@@ -109,9 +109,9 @@ impl Character {
     }
 
     /// Several of the pack's morphs as one. A vertex may be listed more than once.
-    pub fn mix(&self, recipe: &Recipe) -> Result<Morph, PackError> {
+    pub fn mix(&self, morphs: &MorphMix) -> Result<Morph, PackError> {
         let mut mixed = Morph::new();
-        for (name, strength) in recipe {
+        for (name, strength) in morphs {
             let morph = self.pack.morph(name)?.into_iter();
             mixed.extend(morph.map(|(vertex, offset)| (vertex, offset * strength)));
         }
@@ -121,14 +121,14 @@ impl Character {
     /// What the sliders for the face and the body do to a shape.
     pub fn sculpting(&self, adjustments: &Adjustments) -> Result<Morph, PackError> {
         let of_group = |group: Group| {
-            let mut recipe = Recipe::new();
+            let mut morphs = MorphMix::new();
             for control in CONTROLS.iter().filter(|control| control.group == group) {
                 let value = adjustments.get(&control.name);
                 let end = if value < 0.0 { &control.less } else { &control.more };
                 let used = end.iter().filter(|_| value != 0.0);
-                recipe.extend(used.map(|(name, strength)| (name.clone(), strength * value.abs())));
+                morphs.extend(used.map(|(name, strength)| (name.clone(), strength * value.abs())));
             }
-            self.mix(&recipe)
+            self.mix(&morphs)
         };
         // The body carries the head along, but must not change its face.
         let body = morphed(&vec![Vec3::ZERO; self.rest().len()], &of_group(Group::Body)?);

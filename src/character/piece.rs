@@ -1,4 +1,4 @@
-//! Points and meshes that hang on the figure's vertices.
+//! Points and meshes that are weighted sums of the figure's vertices, and so follow any shape.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -15,6 +15,7 @@ pub type Stencil = Vec<(u32, f32)>;
 #[derive(Clone, Debug, Default)]
 pub struct Points(Vec<(Stencil, Vec3)>);
 
+/// A mesh whose vertices are [`Points`].
 #[derive(Clone, Debug, Default)]
 pub struct Piece {
     pub points: Points,
@@ -55,6 +56,7 @@ impl Points {
         Self(points.iter().map(carried).collect())
     }
 
+    /// Where the points are on a shape.
     pub fn on(&self, shape: &[Vec3]) -> Vec<Vec3> {
         (0..self.0.len()).map(|point| self.one_on(point, shape)).collect()
     }
@@ -72,6 +74,7 @@ impl Points {
         Self(pins.into_iter().map(pin).collect())
     }
 
+    /// The skin weights of each point, mixed from those of its vertices.
     pub fn influences(&self, figure: &Figure) -> Vec<Influence> {
         let bones = |&(vertex, share): &(u32, f32)| {
             figure.weights[vertex as usize]
@@ -135,10 +138,12 @@ impl Piece {
         self.uvs.extend(other.uvs);
     }
 
+    /// The mesh on a shape.
     pub fn on(&self, shape: &[Vec3]) -> Mesh {
         self.at(self.points.on(shape))
     }
 
+    /// The mesh with its vertices at `positions`.
     pub fn at(&self, positions: Vec<Vec3>) -> Mesh {
         Mesh { positions, uvs: self.uvs.clone(), triangles: self.triangles.clone() }
     }

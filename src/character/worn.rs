@@ -81,7 +81,7 @@ impl Character {
             styled.transform(placed * Affine3A::from_translation(-self.place(from_mm)));
         }
         if let Some(region) = garment.fits {
-            piece.points = self.hung_on(region, &styled.positions);
+            piece.points = self.attached_to(region, &styled.positions);
             if garment.mirrored {
                 let mirror = Vec3::new(-1.0, 1.0, 1.0);
                 let (at_mm, other) = (
@@ -90,7 +90,7 @@ impl Character {
                 );
                 let triangles = piece.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect();
                 piece.append(Piece {
-                    points: self.hung_on(Region { at_mm, ..region }, &other),
+                    points: self.attached_to(Region { at_mm, ..region }, &other),
                     uvs: piece.uvs.clone(),
                     triangles,
                 });
@@ -100,7 +100,7 @@ impl Character {
     }
 
     /// Points that move and stretch as a region of the skin does.
-    pub fn hung_on(&self, region: Region, points: &[Vec3]) -> Points {
+    pub fn attached_to(&self, region: Region, points: &[Vec3]) -> Points {
         /// More add nothing but time.
         const SAMPLES: usize = 48;
         let (rest, middle) = (self.rest(), self.place(region.at_mm));

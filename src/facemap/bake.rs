@@ -5,7 +5,7 @@ use image::RgbaImage;
 use wgpu::{BufferUsages, TextureFormat, VertexFormat};
 
 use super::blend::Blend;
-use crate::gpu::{self, Alpha, Draw, Geometry, Gpu, GpuError, Slot, shader};
+use crate::gpu::{self, Alpha, Geometry, Gpu, GpuError, RenderPipelineDesc, Slot, shader};
 use crate::mesh::{Mesh, colour};
 
 /// About a quarter of a millimetre a texel on the face, as in the scan.
@@ -24,8 +24,10 @@ pub struct Baker {
 impl Baker {
     pub fn new(gpu: &Gpu) -> Self {
         let shader = shader!(gpu, "maps", "blend", "bake");
-        let (vertices, blend) = (gpu.layout(&[Slot::Storage]), Blend::layout(gpu));
-        let paint = Draw {
+        let (vertices, blend) =
+            (gpu.layout("displaced vertices", &[Slot::Storage]), Blend::layout(gpu));
+        let paint = RenderPipelineDesc {
+            label: "face bake",
             shader: &shader,
             entries: ["unwrap", "paint"],
             constants: &[],
@@ -35,10 +37,10 @@ impl Baker {
             depth: false,
             culls: false,
             samples: 1,
-            alpha: Alpha::Nothing,
+            alpha: Alpha::Ignored,
         };
         Self {
-            displace: gpu.compute(&shader, &[Some(&vertices), Some(&blend)]),
+            displace: gpu.compute("face displacement", &shader, &[Some(&vertices), Some(&blend)]),
             paint: paint.build(gpu),
             vertices,
         }
@@ -46,11 +48,22 @@ impl Baker {
 
     /// From each vertex of the head to the scan.
     pub fn offsets(&self, gpu: &Gpu, blend: &Blend, head: &Mesh) -> Result<Vec<Vec3>, GpuError> {
-        let buffer = gpu.buffer(BufferUsages::STORAGE | BufferUsages::COPY_SRC, &vertices(head));
-        gpu.run(|encoder| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
+        let buffer = gpu.buffer(
+            "displaced vertices",
+            BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+            &vertices(head),
+        );
+        gpu.submit("face displacement", |encoder| {
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                label: Some("face displacement"),
+                timestamp_writes: None,
+            });
             pass.set_pipeline(&self.displace);
-            pass.set_bind_group(0, &gpu.bind(&self.vertices, [buffer.as_entire_binding()]), &[]);
+            pass.set_bind_group(
+                0,
+                &gpu.bind("displaced vertices", &self.vertices, [buffer.as_entire_binding()]),
+                &[],
+            );
             pass.set_bind_group(1, &blend.group, &[]);
             pass.dispatch_workgroups(head.positions.len().div_ceil(WORKGROUP_SIZE) as u32, 1, 1);
         });
@@ -66,13 +79,12 @@ impl Baker {
         head: &Mesh,
         size: UVec2,
     ) -> Result<RgbaImage, GpuError> {
-        let (geometry, texture) =
-            (Geometry::new(gpu, &vertices(head), &head.triangles), gpu.target(FORMAT, size, 1, 1));
-        gpu.run(|encoder| {
-            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                color_attachments: &[Some(gpu::colour_attachment(&gpu::view(&texture)))],
-                ..Default::default()
-            });
+        let geometry = Geometry::new(gpu, "head to bake", &vertices(head), &head.triangles);
+        let texture = gpu.target("baked face", FORMAT, size, 1, 1);
+        gpu.submit("face bake", |encoder| {
+            let view = gpu::view(&texture);
+            let colour = [Some(gpu::colour_attachment(&view))];
+            let mut pass = gpu::begin_pass(encoder, "face bake", &colour, None);
             pass.set_pipeline(&self.paint);
             pass.set_bind_group(1, &blend.group, &[]);
             geometry.draw(&mut pass);

@@ -14,7 +14,7 @@ use crate::mesh::colour::luminance;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Face {
+struct BlendUniform {
     map_from_figure: [Mat4; 3],
     tones: [Vec4; 2],
     beard: Vec4,
@@ -22,6 +22,7 @@ struct Face {
     strength: Vec4,
 }
 
+/// The scan's maps and the artist's, with the sliders' values.
 #[derive(Clone)]
 pub struct Blend {
     pub group: wgpu::BindGroup,
@@ -30,17 +31,20 @@ pub struct Blend {
 impl Blend {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         use Slot::{Sampler, Texture, TextureArray, Uniform};
-        gpu.layout(&[
-            Uniform,
-            TextureArray,
-            TextureArray,
-            Texture,
-            Texture,
-            Texture,
-            Texture,
-            Sampler,
-            Sampler,
-        ])
+        gpu.layout(
+            "face blend",
+            &[
+                Uniform,
+                TextureArray,
+                TextureArray,
+                Texture,
+                Texture,
+                Texture,
+                Texture,
+                Sampler,
+                Sampler,
+            ],
+        )
     }
 
     /// `tones` have been [`adjusted`].
@@ -51,7 +55,7 @@ impl Blend {
         tones: &Tones,
         adjustments: &Adjustments,
     ) -> Self {
-        let face = Face {
+        let face = BlendUniform {
             map_from_figure: scan
                 .map_from_figure
                 .map(|map| map * alignment(adjustments, scan.nose_tip).inverse()),
@@ -60,7 +64,7 @@ impl Blend {
             strength: Vec4::splat(adjustments.get("blend")),
             tones: tones.skin.map(|tone| tone.extend(1.0)),
         };
-        let uniform = gpu.uniform(&face);
+        let uniform = gpu.uniform("face blend", &face);
         let ArtistMaps { control, feature, detail, transfer } = artist;
         let maps =
             [&scan.displacement, &scan.colour, control, feature, detail, transfer].map(TextureView);
@@ -70,7 +74,7 @@ impl Blend {
             .into_iter()
             .chain(maps)
             .chain(samplers.iter().map(Sampler));
-        Self { group: gpu.bind(&Self::layout(gpu), resources) }
+        Self { group: gpu.bind("face blend", &Self::layout(gpu), resources) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Prepares the outskirts of a scan to meet the character's own skin.
+//! Prepares the border of a scan to meet the character's own skin.
 //!
 //! Hair and cloth that reach in from there are not skin, and are left out. The skin that remains is
 //! brought gradually to the measured tone, so that no edge shows however the room lit it. Its marks
@@ -6,7 +6,7 @@
 
 use glam::{UVec2, Vec2, Vec3, Vec4};
 
-use super::target::Target;
+use super::aligned_scan::AlignedScan;
 use super::tones;
 use crate::landmarks::index;
 use crate::mesh::colour::luminance;
@@ -35,9 +35,9 @@ const EVENING_BLUR: usize = 8;
 
 /// Lowers the scan's trust on hair and cloth, and sets its gains. Returns the colour of the hair, if
 /// enough was seen.
-pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) -> Option<Vec3> {
-    let offsets: Vec<Vec3> = target.mesh.positions.iter().map(|point| point - nose_tip).collect();
-    let [right, left] = index::BROWS.map(|mark| target.landmarks[mark].y);
+pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<Vec3> {
+    let offsets: Vec<Vec3> = aligned.mesh.positions.iter().map(|point| point - nose_tip).collect();
+    let [right, left] = index::BROWS.map(|mark| aligned.landmarks[mark].y);
     let top_m = right.max(left) - nose_tip.y + OVER_BROWS_M;
     // One on a rounded square about the features.
     let from_features = |offset: Vec3| {
@@ -46,12 +46,13 @@ pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) -> Option<Vec3> 
         (flat * flat).length().sqrt().max(-offset.z / FEATURES_M.x)
     };
 
-    let (mut skin, mut unlike) = (Grid::filled(CELLS, Vec4::ZERO), Grid::filled(CELLS, Vec2::ZERO));
+    let (mut skin, mut not_skin_sums) =
+        (Grid::filled(CELLS, Vec4::ZERO), Grid::filled(CELLS, Vec2::ZERO));
     let (mut outside, mut hair) = (Vec::new(), Vec::new());
     for (vertex, &offset) in offsets.iter().enumerate() {
         let at = place(offset).round().as_ivec2();
         let Some(cell) = skin.index_of(at) else { continue };
-        let ratio = (target.colour(vertex) + BLACK) / (tone + BLACK);
+        let ratio = (aligned.colour(vertex) + BLACK) / (tone + BLACK);
         // A cheek in shade keeps a third of its brightness, and a forehead half. Hair does not.
         let shade = if offset.y > top_m { 0.6 } else { 1.0 };
         let dark = smoothstep(shade, shade + 0.4, luminance(ratio).ln().abs());
@@ -59,29 +60,31 @@ pub fn prepare(target: &mut Target, nose_tip: Vec3, tone: Vec3) -> Option<Vec3> 
             * smoothstep(0.1, 0.3, ratio.max_element());
         let is_outside = from_features(offset) > 1.0;
         let may_be_hair = offset.y > if is_outside { BEARD_LINE_M } else { top_m - INTO_BROWS_M };
-        skin[cell] += ratio.extend(1.0) * (1.0 - dark.max(dyed)) * target.trust[vertex];
-        unlike[cell] += Vec2::new(dyed.max(dark * f32::from(may_be_hair)), 1.0);
+        skin[cell] += ratio.extend(1.0) * (1.0 - dark.max(dyed)) * aligned.trust[vertex];
+        not_skin_sums[cell] += Vec2::new(dyed.max(dark * f32::from(may_be_hair)), 1.0);
         hair.extend(
-            (is_outside && may_be_hair && dark > 0.9 && dyed < 0.1).then(|| target.colour(vertex)),
+            (is_outside && may_be_hair && dark > 0.9 && dyed < 0.1).then(|| aligned.colour(vertex)),
         );
         outside.extend(is_outside.then_some(at));
     }
 
-    let foreign = unlike.flood(outside, |sum| sum.x > 0.3 * sum.y).map(|cell| f32::from(*cell));
+    let not_skin =
+        not_skin_sums.flood(outside, |sum| sum.x > 0.3 * sum.y).map(|cell| f32::from(*cell));
     let [just_clear, clear] =
-        [1, 4].map(|blur| foreign.blurred(blur).map(|share| smoothstep(0.2, 0.0, *share)));
-    let inland = clear.zip(&unlike, |clear, sum| clear * sum.y.min(1.0)).blurred(EVENING_BLUR);
+        [1, 4].map(|blur| not_skin.blurred(blur).map(|share| smoothstep(0.2, 0.0, *share)));
+    let from_edge =
+        clear.zip(&not_skin_sums, |clear, sum| clear * sum.y.min(1.0)).blurred(EVENING_BLUR);
     let skin = skin.zip(&just_clear, |sum, clear| sum * clear).blurred(TONE_BLUR);
     for (vertex, offset) in offsets.into_iter().enumerate() {
         let (place, outward) = (place(offset), from_features(offset));
-        let (skin, inland) = (skin.sample(place) + 0.005, inland.sample(place));
-        let near_edge = smoothstep(1.0, 0.65, inland).max(smoothstep(0.8, 1.2, outward));
-        target.gains[vertex] =
+        let (skin, from_edge) = (skin.sample(place) + 0.005, from_edge.sample(place));
+        let near_edge = smoothstep(1.0, 0.65, from_edge).max(smoothstep(0.8, 1.2, outward));
+        aligned.gains[vertex] =
             (skin.w / skin.truncate()).powf(near_edge * smoothstep(0.55, 0.95, outward));
-        target.trust[vertex] *= just_clear.sample(place)
+        aligned.trust[vertex] *= just_clear.sample(place)
             * (1.0 - smoothstep(0.92, 1.05, outward) * (1.0 - clear.sample(place)));
     }
-    let is_enough = hair.len() as f32 > LEAST_HAIR * target.trust.len() as f32;
+    let is_enough = hair.len() as f32 > LEAST_HAIR * aligned.trust.len() as f32;
     tones::mean(&tones::ranked(hair, [0.2, 0.7])).filter(|_| is_enough)
 }
 

@@ -1,4 +1,4 @@
-//! Fewer triangles to project. A scan's are a few texels wide, and cost more than those texels do.
+//! Decimates a scan by vertex clustering before it is projected. Its triangles are a few texels wide, and cost more than those texels do.
 
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -18,7 +18,7 @@ pub fn triangles(mesh: &Mesh, normals: &[Vec3], gains: &[Vec3]) -> Vec<[u32; 3]>
         return mesh.triangles.clone();
     }
     let steps = |value: Vec3, step: f32| (value / step + 1024.5).as_ivec3();
-    let kind = |vertex: usize| -> ([IVec3; 2], i32) {
+    let cluster = |vertex: usize| -> ([IVec3; 2], i32) {
         let places = [steps(mesh.positions[vertex], CELL_M), steps(normals[vertex], NORMAL_STEP)];
         (places, (gains[vertex].y / GAIN_STEP + 0.5) as i32)
     };
@@ -26,15 +26,15 @@ pub fn triangles(mesh: &Mesh, normals: &[Vec3], gains: &[Vec3]) -> Vec<[u32; 3]>
         let place = mesh.positions[vertex as usize];
         place.distance_squared((steps(place, CELL_M) - 1024).as_vec3() * CELL_M)
     };
-    let kinds = Vec::from_iter((0..normals.len()).map(kind));
-    let mut middlemost = FxHashMap::default();
-    for (kind, vertex) in kinds.iter().zip(0..) {
-        let kept = middlemost.entry(kind).or_insert(vertex);
+    let clusters = Vec::from_iter((0..normals.len()).map(cluster));
+    let mut most_central = FxHashMap::default();
+    for (cluster, vertex) in clusters.iter().zip(0..) {
+        let kept = most_central.entry(cluster).or_insert(vertex);
         if off_middle(vertex) < off_middle(*kept) {
             *kept = vertex;
         }
     }
-    let merged = Vec::from_iter(kinds.iter().map(|kind| middlemost[kind]));
+    let merged = Vec::from_iter(clusters.iter().map(|cluster| most_central[cluster]));
     let triangles = mesh.triangles.iter().map(|triangle| corners(&merged, *triangle));
     triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect()
 }

@@ -1,4 +1,4 @@
-//! Shapes the figure to the scan, so that displacement has only the last millimetre to do.
+//! Fits the figure's shape to the scan, to within about a millimetre. Displacement does the rest.
 //!
 //! Morphs come first, as they change the skull and the neck along with the face. A warp then does
 //! what no morph can. Landmarks line up the features. They say little about the forehead, cheeks and
@@ -9,9 +9,9 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::target::{Target, inner_landmarks};
-use super::warp::{Pull, Warp};
-use crate::character::adjustments::Recipe;
+use super::aligned_scan::{AlignedScan, inner_landmarks};
+use super::warp::{Constraint, Warp};
+use crate::character::adjustments::MorphMix;
 use crate::character::{Blendshape, Character, Points, morphed};
 use crate::landmarks::index::{self, EYES};
 use crate::mesh::nearest;
@@ -23,8 +23,8 @@ const FEATURE_ERROR_M: f32 = 0.0008;
 const BARE_ERROR_M: f32 = 0.004;
 /// Further than this from the nose tip, a landmark is on bare skin.
 const FEATURES_REACH_M: f32 = 0.075;
-/// A landmark that asks to move this far has gone astray.
-const MAX_PULL_M: f32 = 0.025;
+/// A landmark that is this far from its anchor is an outlier.
+const MAX_MOVE_M: f32 = 0.025;
 
 /// The skin is pulled to the scan at points this far apart,
 const SKIN_SPACING_M: f32 = 0.016;
@@ -32,7 +32,7 @@ const SKIN_SPACING_M: f32 = 0.016;
 const SKIN_RING_M: std::ops::Range<f32> = 0.06..0.125;
 const SKIN_ERROR_M: f32 = 0.0015;
 /// The cosine between two normals below which they are not of the same skin.
-const LEAST_ALIKE: f32 = 0.75;
+const MIN_NORMAL_COSINE: f32 = 0.75;
 
 /// What no mix of morphs can match. Neighbouring points share it, so it is counted generously.
 const MORPH_ERROR_M: f32 = 0.004;
@@ -43,8 +43,8 @@ const USUAL_STRENGTH: f32 = 0.4;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Recipes {
-    shapes: Vec<Recipe>,
+struct FitFile {
+    shapes: Vec<MorphMix>,
 }
 
 /// The points that are fitted are the landmarks' anchors, and then some on bare skin.
@@ -76,7 +76,7 @@ impl Fitter {
             skin_normals: spread.iter().map(|&vertex| normals[vertex]).collect(),
             morphs: Vec::new(),
         };
-        let Recipes { shapes } = toml::from_str(include_str!("../../assets/fit.toml"))
+        let FitFile { shapes } = toml::from_str(include_str!("../../assets/fit.toml"))
             .expect("the tests check the shapes");
         for recipe in &shapes {
             let morph = character.mix(recipe)?;
@@ -87,13 +87,13 @@ impl Fitter {
     }
 
     /// The morphed figure, and the warp that takes it the rest of the way.
-    pub fn fit(&self, character: &Character, target: &Target) -> (Vec<Vec3>, Warp) {
-        let (marks, resting) =
-            (landmark_goals(character, target), self.points(character, character.rest()));
-        let skin = self.skin_goals(&resting, &marks, target);
+    pub fn fit(&self, character: &Character, aligned: &AlignedScan) -> (Vec<Vec3>, Warp) {
+        let (landmarks, resting) =
+            (landmark_goals(character, aligned), self.points(character, character.rest()));
+        let skin = self.skin_goals(&resting, &landmarks, aligned);
         let mut shape = character.rest().to_vec();
         for ((morph, _), strength) in
-            self.morphs.iter().zip(self.strengths(&resting, marks.iter().chain(&skin)))
+            self.morphs.iter().zip(self.strengths(&resting, landmarks.iter().chain(&skin)))
         {
             morph.iter().for_each(|&(vertex, offset)| shape[vertex as usize] += offset * strength);
         }
@@ -102,8 +102,8 @@ impl Fitter {
             .iter()
             .for_each(|&(vertex, offset)| shape[vertex as usize] += offset * LIPS_CLOSING);
         let points = self.points(character, &shape);
-        let skin = self.skin_goals(&points, &marks, target);
-        (shape, warp(&points, marks.iter().chain(&skin)))
+        let skin = self.skin_goals(&points, &landmarks, aligned);
+        (shape, warp(&points, landmarks.iter().chain(&skin)))
     }
 
     fn points(&self, character: &Character, shape: &[Vec3]) -> Vec<Vec3> {
@@ -111,18 +111,18 @@ impl Fitter {
     }
 
     /// Once the landmarks are met, each point of bare skin belongs on the scan right above it.
-    fn skin_goals(&self, points: &[Vec3], marks: &[Goal], target: &Target) -> Vec<Goal> {
+    fn skin_goals(&self, points: &[Vec3], landmarks: &[Goal], aligned: &AlignedScan) -> Vec<Goal> {
         // It only has to say which way the skin lies, so a few of the landmarks will do.
-        let rough = warp(points, marks.iter().step_by(4)).apply(&points[index::COUNT..]);
+        let rough = warp(points, landmarks.iter().step_by(4)).apply(&points[index::COUNT..]);
         let goal = |(i, rough): (usize, Vec3)| {
-            let found = nearest(&target.mesh.positions, rough)?;
-            let (to, normal) = (target.mesh.positions[found], target.normals[found]);
-            let same_skin = normal.dot(self.skin_normals[i]).abs() > LEAST_ALIKE
-                && to.distance(rough) < MAX_PULL_M;
-            (same_skin && target.trust[found] > 0.2).then(|| Goal {
+            let found = nearest(&aligned.mesh.positions, rough)?;
+            let (to, normal) = (aligned.mesh.positions[found], aligned.normals[found]);
+            let same_skin = normal.dot(self.skin_normals[i]).abs() > MIN_NORMAL_COSINE
+                && to.distance(rough) < MAX_MOVE_M;
+            (same_skin && aligned.trust[found] > 0.2).then(|| Goal {
                 point: index::COUNT + i,
                 to: rough + (to - rough).project_onto_normalized(normal),
-                error_m: SKIN_ERROR_M / target.trust[found],
+                error_m: SKIN_ERROR_M / aligned.trust[found],
             })
         };
         rough.into_par_iter().enumerate().filter_map(goal).collect()
@@ -148,11 +148,12 @@ impl Fitter {
 }
 
 fn warp<'a>(points: &[Vec3], goals: impl IntoIterator<Item = &'a Goal>) -> Warp {
-    let pull = |goal: &Goal| Pull { from: points[goal.point], to: goal.to, error_m: goal.error_m };
-    Warp::fit(&goals.into_iter().map(pull).collect::<Vec<_>>())
+    let constraint =
+        |goal: &Goal| Constraint { from: points[goal.point], to: goal.to, error_m: goal.error_m };
+    Warp::fit(&goals.into_iter().map(constraint).collect::<Vec<_>>())
 }
 
-fn landmark_goals(character: &Character, target: &Target) -> Vec<Goal> {
+fn landmark_goals(character: &Character, aligned: &AlignedScan) -> Vec<Goal> {
     let anchors = character.anchors.on(character.rest());
     let on_lid = |mark: usize| EYES.iter().flat_map(|eye| eye.rim()).any(|other| other == mark);
     let goal = |mark: usize| {
@@ -161,10 +162,10 @@ fn landmark_goals(character: &Character, target: &Target) -> Vec<Goal> {
             ..FEATURES_REACH_M => FEATURE_ERROR_M,
             _ => BARE_ERROR_M,
         };
-        Goal { point: mark, to: target.landmarks[mark], error_m }
+        Goal { point: mark, to: aligned.landmarks[mark], error_m }
     };
     let goals = inner_landmarks().chain([index::CHIN]).map(goal);
-    goals.filter(|goal| anchors[goal.point].distance(goal.to) < MAX_PULL_M).collect()
+    goals.filter(|goal| anchors[goal.point].distance(goal.to) < MAX_MOVE_M).collect()
 }
 
 /// Evenly spread vertices of the forehead, cheeks and jaw.

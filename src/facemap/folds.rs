@@ -1,34 +1,34 @@
-//! Irons out the folds that fitting and displacement leave in tight places, such as an eye's corner.
+//! Removes the folds that fitting and displacement leave in tight places, such as an eye's corner.
 //!
 //! A triangle folds where its corners have moved very differently. So they are given the mean of their
-//! movements, again and again; that spreads outward only as far as it has to.
+//! movements, repeatedly. This smoothing spreads only as far as it has to.
 
 use glam::Vec3;
 
 use crate::mesh::{Mesh, corners, topology};
 
 /// The cosine of the most that a triangle may have turned.
-const LEAST_ALIKE: f32 = 0.15;
+const MIN_NORMAL_COSINE: f32 = 0.15;
 /// Several times what any scan that was tried needs.
 const MAX_ROUNDS: usize = 200;
 
 /// What to add to `positions` so that no triangle faces away from how it does in `plain`.
-pub fn mend(plain: &Mesh, positions: &[Vec3]) -> Vec<Vec3> {
+pub fn corrections(plain: &Mesh, positions: &[Vec3]) -> Vec<Vec3> {
     let normal = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).normalize_or_zero();
     let welded = topology::weld(&plain.positions);
     let triangles = plain.triangles.iter().map(|triangle| corners(&welded, *triangle));
     let triangles: Vec<_> =
         triangles.map(|t| (t.map(|v| v as usize), normal(corners(&plain.positions, t)))).collect();
 
-    let (mut mended, mut unsettled) = (positions.to_vec(), vec![true; positions.len()]);
+    let (mut corrected, mut unsettled) = (positions.to_vec(), vec![true; positions.len()]);
     for _ in 0..MAX_ROUNDS {
         let suspects = std::mem::replace(&mut unsettled, vec![false; positions.len()]);
         for (vertices, before) in triangles.iter().filter(|(t, _)| t.iter().any(|&v| suspects[v])) {
-            if normal(vertices.map(|v| mended[v])).dot(*before) < LEAST_ALIKE {
+            if normal(vertices.map(|v| corrected[v])).dot(*before) < MIN_NORMAL_COSINE {
                 let mean =
-                    vertices.map(|v| mended[v] - plain.positions[v]).iter().sum::<Vec3>() / 3.0;
+                    vertices.map(|v| corrected[v] - plain.positions[v]).iter().sum::<Vec3>() / 3.0;
                 for &vertex in vertices {
-                    mended[vertex] = mended[vertex].midpoint(plain.positions[vertex] + mean);
+                    corrected[vertex] = corrected[vertex].midpoint(plain.positions[vertex] + mean);
                     unsettled[vertex] = true;
                 }
             }
@@ -37,7 +37,7 @@ pub fn mend(plain: &Mesh, positions: &[Vec3]) -> Vec<Vec3> {
             break;
         }
     }
-    welded.iter().map(|&vertex| mended[vertex as usize] - positions[vertex as usize]).collect()
+    welded.iter().map(|&vertex| corrected[vertex as usize] - positions[vertex as usize]).collect()
 }
 
 #[cfg(test)]
@@ -51,8 +51,8 @@ mod tests {
         let plain = Mesh { positions, uvs: vec![], triangles: vec![[0, 1, 2], [3, 4, 5]] };
         let mut moved: Vec<Vec3> = plain.positions.iter().map(|point| point * 2.0).collect();
         moved[2].y = -3.0;
-        let mends = mend(&plain, &moved);
-        assert!((moved[2] + mends[2]).y > (moved[0] + mends[0]).y);
-        assert_eq!(mends[3..], [Vec3::ZERO; 3]);
+        let fold_corrections = corrections(&plain, &moved);
+        assert!((moved[2] + fold_corrections[2]).y > (moved[0] + fold_corrections[0]).y);
+        assert_eq!(fold_corrections[3..], [Vec3::ZERO; 3]);
     }
 }

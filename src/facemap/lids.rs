@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::target::Target;
+use super::aligned_scan::AlignedScan;
 use super::tones;
 use crate::character::{Character, Eyeball, Points};
 use crate::landmarks::index::{EYES, Eye};
@@ -19,18 +19,18 @@ const SHUT: f32 = 0.5;
 /// times as bright as the iris.
 const LEAST_CONTRAST: f32 = 2.2;
 
-pub fn is_open(eye: &Eye, target: &Target, anchors: &[Vec3]) -> bool {
+pub fn is_open(eye: &Eye, aligned: &AlignedScan, anchors: &[Vec3]) -> bool {
     let gap_m = |points: &[Vec3]| {
         (2..5).map(|i| points[eye.upper_lid[i]].y - points[eye.lower_lid[i]].y).sum::<f32>()
     };
     let [outer, inner, top, bottom] = [eye.outer, eye.inner, eye.upper_lid[3], eye.lower_lid[3]]
-        .map(|mark| target.landmarks[mark]);
+        .map(|mark| aligned.landmarks[mark]);
     let radii = Vec2::new(0.42 * outer.distance(inner), 0.35 * (top.y - bottom.y));
     let within = |point: Vec3| ((point - top.midpoint(bottom)).truncate() / radii).length() < 1.0;
-    let colours = tones::colours_where(target, within);
+    let colours = tones::colours_where(aligned, within);
     let [dark, bright] = [0.25, 0.9]
         .map(|rank| quantile(colours.iter().copied().map(luminance), rank).unwrap_or(0.0));
-    gap_m(&target.landmarks) >= SHUT * gap_m(anchors) && bright > LEAST_CONTRAST * dark
+    gap_m(&aligned.landmarks) >= SHUT * gap_m(anchors) && bright > LEAST_CONTRAST * dark
 }
 
 /// Moves the lid landmarks of shut eyes to where the character's open lids would be.
@@ -50,7 +50,7 @@ pub fn open(landmarks: &mut [Vec3], anchors: &[Vec3], shut: &[Eye]) {
 
 /// Darkens the scan's own eyes. Only their edge shows, on the rims of the lids, where it then reads as
 /// lashes and not as a second white.
-pub fn line(target: &mut Target, tone: Vec3) {
+pub fn darken_scanned_eyes(aligned: &mut AlignedScan, tone: Vec3) {
     /// It fades out over this distance from the landmarks.
     const FADE_M: f32 = 0.0018;
     /// The brightest that it may be, as a share of the skin.
@@ -62,10 +62,10 @@ pub fn line(target: &mut Target, tone: Vec3) {
             .chain([eye.inner])
             .chain(eye.lower_lid.into_iter().rev());
         let ring: Vec<Vec2> =
-            ring.chain([eye.outer]).map(|mark| target.landmarks[mark].truncate()).collect();
-        let middle = centroid(eye.rim().map(|mark| target.landmarks[mark]));
-        for vertex in 0..target.gains.len() {
-            let point = target.mesh.positions[vertex];
+            ring.chain([eye.outer]).map(|mark| aligned.landmarks[mark].truncate()).collect();
+        let middle = centroid(eye.rim().map(|mark| aligned.landmarks[mark]));
+        for vertex in 0..aligned.gains.len() {
+            let point = aligned.mesh.positions[vertex];
             if point.distance(middle) > 2.0 * ring[0].distance(middle.truncate()) {
                 continue;
             }
@@ -78,8 +78,8 @@ pub fn line(target: &mut Target, tone: Vec3) {
             let within =
                 smoothstep(FADE_M, 0.0, ring.windows(2).map(beyond).fold(f32::MIN, f32::max));
             let gain =
-                (tone * LASHES / target.colour(vertex).max(Vec3::splat(1e-4))).min(Vec3::ONE);
-            target.gains[vertex] *= Vec3::ONE.lerp(gain, within);
+                (tone * LASHES / aligned.colour(vertex).max(Vec3::splat(1e-4))).min(Vec3::ONE);
+            aligned.gains[vertex] *= Vec3::ONE.lerp(gain, within);
         }
     }
 }
@@ -96,7 +96,7 @@ pub fn seat_eyeballs(character: &Character, shape: &[Vec3]) -> [Eyeball; 2] {
 
 /// Points of skin on `shape`, as far from the eyeballs as they are on `plain`: the unmorphed figure,
 /// with the same expression.
-pub fn laid_on(
+pub fn conform_to_eyeballs(
     character: &Character,
     skin: &Points,
     [shape, plain]: [&[Vec3]; 2],

@@ -1,4 +1,4 @@
-//! The character with a visitor's face, in the figure's space, and the faces that it can make.
+//! The character with a visitor's face, in the figure's space, and its blendshapes.
 
 use glam::{Affine3A, Quat, Vec3};
 
@@ -15,16 +15,16 @@ pub struct Likeness {
     pub shape: Vec<Vec3>,
     pub eyeballs: [Eyeball; 2],
     pub tones: Tones,
-    pub mapping: Mapping,
-    /// The character's expressions, fitted to this face.
+    pub mapping: ScanMapping,
+    /// The character's blendshapes, fitted to this face.
     pub(super) blendshapes: Vec<Morph>,
-    /// What unfolds each vertex of the head, and then of its inside.
-    pub(super) mends: Vec<Vec3>,
+    /// What removes the folds: an offset for each vertex of the head, and then of its inside.
+    pub(super) fold_corrections: Vec<Vec3>,
 }
 
 /// How the scan lies on each vertex of the head.
 #[derive(Clone)]
-pub struct Mapping {
+pub struct ScanMapping {
     pub blend: Blend,
     /// The fitted head, which looks itself up in the maps. Sculpting does not change it, so the
     /// face's colour goes wherever its skin is moved.
@@ -35,7 +35,7 @@ pub struct Mapping {
     pub shares: Vec<f32>,
 }
 
-/// The likeness with one expression at full strength, or with none.
+/// The likeness with one blendshape at full weight, or with none.
 pub struct MorphedLikeness<'a> {
     character: &'a Character,
     likeness: &'a Likeness,
@@ -45,10 +45,11 @@ pub struct MorphedLikeness<'a> {
 }
 
 impl Likeness {
-    pub(super) fn mend_folds(&mut self, character: &Character) {
+    pub(super) fn correct_folds(&mut self, character: &Character) {
         let mut plain = character.skin.head.on(character.rest());
         plain.append(&character.skin.inside.on(character.rest()));
-        self.mends = folds::mend(&plain, &self.morphed_by(character, None).head().concat());
+        self.fold_corrections =
+            folds::corrections(&plain, &self.morphed_by(character, None).head().concat());
     }
 
     pub fn morphed_by<'a>(
@@ -68,7 +69,7 @@ impl Likeness {
     }
 }
 
-impl Mapping {
+impl ScanMapping {
     /// The head as it looks its colour up.
     pub fn on_scan(&self) -> Mesh {
         let mut head = self.fitted.clone();
@@ -85,17 +86,26 @@ impl Mapping {
 impl MorphedLikeness<'_> {
     /// The vertices of the head with the scan on it, and of its inside.
     pub fn head(&self) -> [Vec<Vec3>; 2] {
-        let (skin, Likeness { mapping, mends, .. }) = (&self.character.skin, self.likeness);
+        let (skin, Likeness { mapping, fold_corrections, .. }) =
+            (&self.character.skin, self.likeness);
         let [mut head, mut inside] =
             [&skin.head, &skin.inside].map(|piece| self.skin(&piece.points));
         head.iter_mut().zip(mapping.displacements()).for_each(|(point, by)| *point += by);
-        head.iter_mut().chain(&mut inside).zip(mends).for_each(|(point, by)| *point += by);
+        head.iter_mut()
+            .chain(&mut inside)
+            .zip(fold_corrections)
+            .for_each(|(point, by)| *point += by);
         [head, inside]
     }
 
     /// Points of the skin, without any displacement.
     pub fn skin(&self, points: &Points) -> Vec<Vec3> {
-        lids::laid_on(self.character, points, [&self.shape, &self.plain], &self.likeness.eyeballs)
+        lids::conform_to_eyeballs(
+            self.character,
+            points,
+            [&self.shape, &self.plain],
+            &self.likeness.eyeballs,
+        )
     }
 
     /// The vertices of [`Eyeball::mesh`], turned as the figure's own eyes are.

@@ -22,17 +22,17 @@ const DETAIL_SIZE: UVec2 = UVec2::splat(256);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Recipes {
-    displacement: Vec<Blob>,
-    colour: Vec<Blob>,
-    grade: Vec<Blob>,
-    transfer: Vec<Blob>,
-    beard: Vec<Blob>,
+struct MapsFile {
+    displacement: Vec<Ellipsoid>,
+    colour: Vec<Ellipsoid>,
+    grade: Vec<Ellipsoid>,
+    transfer: Vec<Ellipsoid>,
+    beard: Vec<Ellipsoid>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Blob {
+struct Ellipsoid {
     centre: Vec3,
     radii: Vec3,
     feather: f32,
@@ -55,8 +55,8 @@ impl ArtistMaps {
             let supplied = supplied.map_err(|error| MappingError::Map(path, error));
             supplied.map(|map| match map.map_or(built_in, Into::into) {
                 // Only that one repeats, and so is drawn smaller than it is.
-                map if file == DETAIL_FILE => gpu.upload(&map, Encoding::Linear),
-                map => gpu.upload_flat(&map, LARGEST_PX, Encoding::Linear),
+                map if file == DETAIL_FILE => gpu.upload(file, &map, Encoding::Linear),
+                map => gpu.upload_flat(file, &map, LARGEST_PX, Encoding::Linear),
             })
         });
         Ok(Self { control: control?, feature: feature?, detail: detail?, transfer: transfer? })
@@ -65,10 +65,10 @@ impl ArtistMaps {
 
 /// Each map, and the name of the file that replaces it.
 pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
-    let recipes: Recipes = toml::from_str(include_str!("../../assets/maps.toml"))
+    let recipes: MapsFile = toml::from_str(include_str!("../../assets/maps.toml"))
         .expect("the tests check the recipes");
     let head = character.skin.head.on(character.rest());
-    let paint = |channels: [&[Blob]; 3]| {
+    let paint = |channels: [&[Ellipsoid]; 3]| {
         let points_mm = head.positions.iter().map(|point| (point - character.nose_tip()) * 1000.0);
         let colours = points_mm.map(|point| channels.map(|recipe| value(recipe, point)).into());
         head.paint(SIZE, &colours.collect::<Vec<Vec3>>())
@@ -85,10 +85,11 @@ pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
     std::array::from_fn(|map| (FILES[map], colour::picture(&maps[map].map(bytes))))
 }
 
-fn value(recipe: &[Blob], point_mm: Vec3) -> f32 {
-    recipe.iter().fold(0.0, |below, blob| {
-        let radius = ((point_mm.with_x(point_mm.x.abs()) - blob.centre) / blob.radii).length();
-        below + (blob.value - below) * smoothstep(1.0, 1.0 - blob.feather, radius)
+fn value(recipe: &[Ellipsoid], point_mm: Vec3) -> f32 {
+    recipe.iter().fold(0.0, |below, ellipsoid| {
+        let radius =
+            ((point_mm.with_x(point_mm.x.abs()) - ellipsoid.centre) / ellipsoid.radii).length();
+        below + (ellipsoid.value - below) * smoothstep(1.0, 1.0 - ellipsoid.feather, radius)
     })
 }
 

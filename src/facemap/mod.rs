@@ -4,6 +4,7 @@
 //! displaced and coloured from orthographic maps of the scan, so it keeps its own topology and rig.
 //! The work is done in the figure's space, with the scan scaled to fit it.
 
+mod aligned_scan;
 mod bake;
 mod blend;
 mod border_blend;
@@ -14,7 +15,6 @@ mod lids;
 mod likeness;
 mod maps;
 mod project;
-mod target;
 mod tones;
 mod warp;
 
@@ -23,14 +23,14 @@ use std::path::{Path, PathBuf};
 use glam::{Affine3A, Vec3};
 use image::RgbaImage;
 
+use self::aligned_scan::AlignedScan;
 use self::bake::Baker;
 pub use self::blend::Blend;
 use self::fit::Fitter;
-pub use self::likeness::{Likeness, Mapping};
+pub use self::likeness::{Likeness, ScanMapping};
 use self::maps::ArtistMaps;
 pub use self::maps::built_in as built_in_maps;
 use self::project::{Projector, ScanMaps};
-use self::target::Target;
 pub use self::tones::Tones;
 use self::warp::Warp;
 use crate::character::adjustments::Adjustments;
@@ -68,7 +68,7 @@ pub struct FaceMapper {
     projector: Projector,
     baker: Baker,
     /// For each vertex of the head: the most that it may take of its displacement.
-    freedom: Vec<f32>,
+    displacement_limits: Vec<f32>,
 }
 
 /// What depends on the scan alone, and not on any adjustment.
@@ -94,30 +94,44 @@ impl FaceMapper {
         );
         let seams_m =
             topology::distances_to_border(&character.skin.head.on(character.rest()), SEAM_M);
-        let freedom = seams_m.into_iter().map(|seam_m| smoothstep(0.001, SEAM_M, seam_m)).collect();
-        Ok(Self { gpu: gpu.clone(), maps: maps?, fitter: fitter?, projector, baker, freedom })
+        let displacement_limits =
+            seams_m.into_iter().map(|seam_m| smoothstep(0.001, SEAM_M, seam_m)).collect();
+        Ok(Self {
+            gpu: gpu.clone(),
+            maps: maps?,
+            fitter: fitter?,
+            projector,
+            baker,
+            displacement_limits,
+        })
     }
 
+    /// Aligns a scan with the figure, measures its colours, and fits the figure's shape to it.
     pub fn fit(&self, character: &Character, scan: &FaceScan) -> Result<FaceFit, MappingError> {
         let anchors = character.anchors.on(character.rest());
-        let mut target = Target::new(scan, &anchors)?;
+        let mut aligned = AlignedScan::new(scan, &anchors)?;
         let (open, shut): (Vec<Eye>, Vec<Eye>) =
-            EYES.iter().partition(|eye| lids::is_open(eye, &target, &anchors));
-        let mut tones = Tones::measure(&target, &open);
-        lids::open(&mut target.landmarks, &anchors, &shut);
-        let hair = border_blend::prepare(&mut target, character.nose_tip(), tones.skin[0]);
+            EYES.iter().partition(|eye| lids::is_open(eye, &aligned, &anchors));
+        let mut tones = Tones::measure(&aligned, &open);
+        lids::open(&mut aligned.landmarks, &anchors, &shut);
+        let hair = border_blend::prepare(&mut aligned, character.nose_tip(), tones.skin[0]);
         tones.hair = tones::without_green_cast(hair.unwrap_or(tones.hair));
-        lids::line(&mut target, tones.skin[0]);
+        lids::darken_scanned_eyes(&mut aligned, tones.skin[0]);
         let (maps, (unwarped, warp)) = rayon::join(
-            || self.projector.project(&self.gpu, &target, character.nose_tip()),
-            || self.fitter.fit(character, &target),
+            || self.projector.project(&self.gpu, &aligned, character.nose_tip()),
+            || self.fitter.fit(character, &aligned),
         );
         let shape = warp.apply(&unwarped);
-        let (head, eyeballs) = (&character.skin.head, lids::seat_eyeballs(character, &shape));
-        let positions =
-            lids::laid_on(character, &head.points, [&shape, character.rest()], &eyeballs);
+        let head = &character.skin.head;
+        let eyeballs = lids::seat_eyeballs(character, &shape);
+        let positions = lids::conform_to_eyeballs(
+            character,
+            &head.points,
+            [&shape, character.rest()],
+            &eyeballs,
+        );
         Ok(FaceFit {
-            figure_from_scan: target.figure_from_scan,
+            figure_from_scan: aligned.figure_from_scan,
             maps,
             tones,
             head: head.at(positions),
@@ -126,16 +140,18 @@ impl FaceMapper {
         })
     }
 
+    /// Applies the sliders to a fit, and displaces the head onto the scan.
     pub fn adjust(
         &self,
         character: &Character,
         fit: &FaceFit,
         adjustments: &Adjustments,
     ) -> Result<Likeness, MappingError> {
-        let (tones, strength) = (blend::adjusted(fit.tones, adjustments), adjustments.get("blend"));
+        let tones = blend::adjusted(fit.tones, adjustments);
+        let strength = adjustments.get("blend");
         let blend = Blend::new(&self.gpu, &fit.maps, &self.maps, &tones, adjustments);
         let offsets = self.baker.offsets(&self.gpu, &blend, &fit.head)?;
-        let shares = self.freedom.iter().map(|freedom| freedom * strength).collect();
+        let shares = self.displacement_limits.iter().map(|limit| limit * strength).collect();
 
         let mix = |plain: &Vec3, fitted: &Vec3| plain.lerp(*fitted, strength);
         let blended: Vec<Vec3> =
@@ -151,16 +167,16 @@ impl FaceMapper {
             eyeballs: lids::seat_eyeballs(character, &shape),
             shape,
             tones,
-            mapping: Mapping { blend, fitted: fit.head.clone(), offsets, shares },
+            mapping: ScanMapping { blend, fitted: fit.head.clone(), offsets, shares },
             blendshapes: blendshapes.collect(),
-            mends: Vec::new(),
+            fold_corrections: Vec::new(),
         };
-        likeness.mend_folds(character);
+        likeness.correct_folds(character);
         Ok(likeness)
     }
 
     /// The head's colour as one texture.
-    pub fn bake(&self, mapping: &Mapping, is_for_screen: bool) -> Result<RgbaImage, GpuError> {
+    pub fn bake(&self, mapping: &ScanMapping, is_for_screen: bool) -> Result<RgbaImage, GpuError> {
         let size = if is_for_screen && self.gpu.is_software() { bake::COARSE } else { bake::FINE };
         self.baker.paint(&self.gpu, &mapping.blend, &mapping.on_scan(), size)
     }

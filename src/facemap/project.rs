@@ -4,9 +4,11 @@ use glam::{Mat4, Quat, UVec2, Vec3};
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::{TextureFormat, VertexFormat};
 
+use super::aligned_scan::AlignedScan;
 use super::decimate;
-use super::target::Target;
-use crate::gpu::{self, Alpha, DEPTH_FORMAT, Draw, Encoding, Geometry, Gpu, Slot, shader};
+use crate::gpu::{
+    self, Alpha, DEPTH_FORMAT, Encoding, Geometry, Gpu, RenderPipelineDesc, Slot, shader,
+};
 use crate::mesh::corners;
 
 /// The front comes first. The sides are turned as far as a cheek faces.
@@ -33,8 +35,9 @@ pub struct ScanMaps {
 impl Projector {
     pub fn new(gpu: &Gpu) -> Self {
         use VertexFormat::{Float32, Float32x2, Float32x3};
-        let layout = gpu.layout(&[Slot::Uniform, Slot::Texture, Slot::Sampler]);
-        let draw = Draw {
+        let layout = gpu.layout("scan projection", &[Slot::Uniform, Slot::Texture, Slot::Sampler]);
+        let draw = RenderPipelineDesc {
+            label: "scan projection",
             shader: &shader!(gpu, "maps", "project"),
             entries: ["place", "record"],
             constants: &[],
@@ -44,13 +47,13 @@ impl Projector {
             depth: true,
             culls: false,
             samples: 1,
-            alpha: Alpha::Nothing,
+            alpha: Alpha::Ignored,
         };
         Self { pipeline: draw.build(gpu), layout }
     }
 
-    pub fn project(&self, gpu: &Gpu, target: &Target, nose_tip: Vec3) -> ScanMaps {
-        let Target { mesh, normals, trust, gains, .. } = target;
+    pub fn project(&self, gpu: &Gpu, aligned: &AlignedScan, nose_tip: Vec3) -> ScanMaps {
+        let AlignedScan { mesh, normals, trust, gains, .. } = aligned;
         let vertex = |i: usize| {
             let (p, n, uv, gain) =
                 (mesh.positions[i], normals[i], mesh.uvs[i], gains[i].powf(1.0 / 2.4));
@@ -58,35 +61,34 @@ impl Projector {
         };
         let triangles = decimate::triangles(mesh, normals, gains);
         let seen = YAWS_DEG.map(|yaw_deg| toward(&triangles, normals, yaw_deg));
-        let geometry =
-            Geometry::new(gpu, &(0..trust.len()).map(vertex).collect::<Vec<_>>(), &seen.concat());
-        let (texture, sampler) = (
-            gpu.upload_flat(&target.texture, 3 * SIZE.x / 2, Encoding::Linear),
-            gpu.sampler(Default::default()),
+        let geometry = Geometry::new(
+            gpu,
+            "scan",
+            &(0..trust.len()).map(vertex).collect::<Vec<_>>(),
+            &seen.concat(),
         );
-        let maps = FORMATS.map(|format| gpu.target(format, SIZE, YAWS_DEG.len() as u32, 1));
-        let depth = gpu::view(&gpu.target(DEPTH_FORMAT, SIZE, 1, 1));
+        let texture = gpu.upload_flat("scan", &aligned.texture, 3 * SIZE.x / 2, Encoding::Linear);
+        let sampler = gpu.sampler(Default::default());
+        let maps =
+            FORMATS.map(|format| gpu.target("scan map", format, SIZE, YAWS_DEG.len() as u32, 1));
+        let depth = gpu::view(&gpu.target("scan depth", DEPTH_FORMAT, SIZE, 1, 1));
         let map_from_figure = YAWS_DEG.map(|yaw_deg| {
             Mat4::from_rotation_y(-yaw_deg.to_radians())
                 * Mat4::from_translation(-nose_tip - CENTRE_M)
         });
 
-        gpu.run(|encoder| {
+        gpu.submit("scan projection", |encoder| {
             let mut drawn = 0..0;
             for ((layer, map_from_figure), seen) in (0..).zip(&map_from_figure).zip(&seen) {
-                let uniform = gpu.uniform(map_from_figure);
+                let uniform = gpu.uniform("scan view", map_from_figure);
                 let group = gpu.bind(
+                    "scan view",
                     &self.layout,
                     [uniform.as_entire_binding(), TextureView(&texture), Sampler(&sampler)],
                 );
                 let layers = maps.each_ref().map(|map| one_layer(map, layer));
-                let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                    color_attachments: &layers
-                        .each_ref()
-                        .map(|layer| Some(gpu::colour_attachment(layer))),
-                    depth_stencil_attachment: Some(gpu::depth_attachment(&depth)),
-                    ..Default::default()
-                });
+                let colour = layers.each_ref().map(|layer| Some(gpu::colour_attachment(layer)));
+                let mut pass = gpu::begin_pass(encoder, "scan projection", &colour, Some(&depth));
                 pass.set_pipeline(&self.pipeline);
                 pass.set_bind_group(0, &group, &[]);
                 drawn = drawn.end..drawn.end + seen.len() as u32;
@@ -100,7 +102,7 @@ impl Projector {
 
 /// All of them for the front. A side leaves out those that the front sees far better.
 fn toward(triangles: &[[u32; 3]], normals: &[Vec3], yaw_deg: f32) -> Vec<[u32; 3]> {
-    /// Of the front's cosine. Its say goes with the fourth power, and is then a sixteenth.
+    /// A share of the front's cosine. A map's weight is its cosine to the fourth power, so this is a sixteenth.
     const LEAST_SHARE: f32 = 0.5;
     // An edited scan may be inside out.
     let outward = normals.iter().map(|normal| normal.z).sum::<f32>().signum();
@@ -114,6 +116,7 @@ fn toward(triangles: &[[u32; 3]], normals: &[Vec3], yaw_deg: f32) -> Vec<[u32; 3
 
 fn one_layer(texture: &wgpu::Texture, layer: u32) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor {
+        label: Some("one scan map"),
         dimension: Some(wgpu::TextureViewDimension::D2),
         base_array_layer: layer,
         array_layer_count: Some(1),

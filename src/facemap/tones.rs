@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::target::Target;
+use super::aligned_scan::AlignedScan;
 use crate::landmarks::index::{self, Eye};
 use crate::mesh::colour::luminance;
 use crate::mesh::{centroid, quantile, smoothstep};
@@ -31,7 +31,7 @@ pub struct Tones {
     pub skin: [Vec3; 2],
     /// The colour of a beard, and from 0 to 1 how full it is.
     pub beard: Vec4,
-    /// That of the brows, until the outskirts of the scan show better.
+    /// That of the brows, unless the border of the scan shows enough hair.
     pub hair: Vec3,
     pub iris: Vec3,
     pub eye_white: Vec3,
@@ -39,21 +39,21 @@ pub struct Tones {
 
 impl Tones {
     /// `open` holds the eyes that were open.
-    pub fn measure(target: &Target, open: &[Eye]) -> Self {
+    pub fn measure(aligned: &AlignedScan, open: &[Eye]) -> Self {
         // Below the nose there may be a beard.
         let [nose_tip, under_nose] =
-            [index::NOSE_TIP, index::UNDER_NOSE].map(|mark| target.landmarks[mark]);
+            [index::NOSE_TIP, index::UNDER_NOSE].map(|mark| aligned.landmarks[mark]);
         let on_face = |point: Vec3| point.distance(nose_tip) < FACE_M && point.y > under_nose.y;
-        let mut skin = ranked(colours_where(target, on_face), PLAIN_SKIN);
+        let mut skin = ranked(colours_where(aligned, on_face), PLAIN_SKIN);
         let redness = |colour: &Vec3| colour.x / colour.y.max(1e-4);
         skin.sort_by(|a, b| redness(a).total_cmp(&redness(b)));
         let skin =
             [&skin[..], &skin[skin.len() * 3 / 4..]].map(|half| mean(half).unwrap_or(MIDDLE_SKIN));
 
         let below_lips = |point: Vec3| {
-            point.y < target.landmarks[index::UNDER_LIP].y && point.distance(nose_tip) < FACE_M
+            point.y < aligned.landmarks[index::UNDER_LIP].y && point.distance(nose_tip) < FACE_M
         };
-        let chin = mean(&ranked(colours_where(target, below_lips), [0.2, 0.6])).unwrap_or(skin[0]);
+        let chin = mean(&ranked(colours_where(aligned, below_lips), [0.2, 0.6])).unwrap_or(skin[0]);
         let beard = chin.extend(smoothstep(
             BEARD[0],
             BEARD[1],
@@ -63,19 +63,19 @@ impl Tones {
         let in_iris = |point: Vec3| {
             open.iter().any(|eye| {
                 let [top, bottom] =
-                    [eye.upper_lid[3], eye.lower_lid[3]].map(|mark| target.landmarks[mark]);
+                    [eye.upper_lid[3], eye.lower_lid[3]].map(|mark| aligned.landmarks[mark]);
                 let from_middle_m = (point - top.midpoint(bottom)).truncate().length();
                 IRIS_RING_M.contains(&from_middle_m)
                     && (bottom.y + 0.001..top.y - 0.002).contains(&point.y)
             })
         };
-        let iris = mean(&ranked(colours_where(target, in_iris), [0.2, 0.7])).unwrap_or(BROWN_IRIS);
+        let iris = mean(&ranked(colours_where(aligned, in_iris), [0.2, 0.7])).unwrap_or(BROWN_IRIS);
         // Whites as bright as paper would glare from a face that was scanned in dim light.
         let eye_white = Vec3::new(1.0, 0.95, 0.9) * (1.5 * luminance(skin[0])).clamp(0.18, 0.7);
         let in_brow = |point: Vec3| {
-            index::BROWS.iter().any(|&mark| point.distance(target.landmarks[mark]) < BROW_M)
+            index::BROWS.iter().any(|&mark| point.distance(aligned.landmarks[mark]) < BROW_M)
         };
-        let brows = mean(&ranked(colours_where(target, in_brow), [0.0, 0.15]));
+        let brows = mean(&ranked(colours_where(aligned, in_brow), [0.0, 0.15]));
         let hair = brows.map_or(BROWN_IRIS, |brows| brows * BROWS_TO_HAIR);
         Self { skin, beard, hair, iris, eye_white }
     }
@@ -86,10 +86,10 @@ pub fn without_green_cast(hair: Vec3) -> Vec3 {
     hair.with_y(hair.y.min(hair.x.powf(0.55) * hair.z.powf(0.45)))
 }
 
-pub fn colours_where(target: &Target, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3> {
+pub fn colours_where(aligned: &AlignedScan, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3> {
     let vertices =
-        target.mesh.positions.iter().enumerate().filter(|(_, position)| wanted(**position));
-    vertices.map(|(vertex, _)| target.colour(vertex)).collect()
+        aligned.mesh.positions.iter().enumerate().filter(|(_, position)| wanted(**position));
+    vertices.map(|(vertex, _)| aligned.colour(vertex)).collect()
 }
 
 /// The colours whose brightness lies between two ranks.

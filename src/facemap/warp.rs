@@ -1,4 +1,4 @@
-//! The smoothest bending of space that moves some points about as they ask: a Gaussian process.
+//! A smooth warp of space that takes some points close to their targets: Gaussian process regression.
 //!
 //! Its kernels end at a set distance, so the body far from the face does not move at all.
 
@@ -13,8 +13,8 @@ const SCALES_M: [(f32, f32); 3] = [(0.2, 0.006), (0.07, 0.003), (0.022, 0.001)];
 /// Points are moved this many at a time.
 const LANES: usize = 32;
 
-/// A point that asks to be moved.
-pub struct Pull {
+/// A point, and where the warp should take it.
+pub struct Constraint {
     pub from: Vec3,
     pub to: Vec3,
     /// How far `to` may be wrong.
@@ -27,19 +27,22 @@ pub struct Warp {
 }
 
 impl Warp {
-    pub fn fit(pulls: &[Pull]) -> Self {
-        let covariances = DMatrix::from_fn(pulls.len(), pulls.len(), |i, j| {
-            let noise = if i == j { pulls[i].error_m.powi(2) } else { 0.0 };
-            f64::from(covariance(pulls[i].from.distance(pulls[j].from)) + noise)
+    pub fn fit(constraints: &[Constraint]) -> Self {
+        let covariances = DMatrix::from_fn(constraints.len(), constraints.len(), |i, j| {
+            let noise = if i == j { constraints[i].error_m.powi(2) } else { 0.0 };
+            f64::from(covariance(constraints[i].from.distance(constraints[j].from)) + noise)
         });
-        let moves = DMatrix::from_fn(pulls.len(), 3, |i, axis| {
-            f64::from((pulls[i].to - pulls[i].from)[axis])
+        let moves = DMatrix::from_fn(constraints.len(), 3, |i, axis| {
+            f64::from((constraints[i].to - constraints[i].from)[axis])
         });
         // The errors make the matrix positive definite, unless a point is not finite.
         let strengths = covariances.cholesky().map(|factors| factors.solve(&moves));
         let kernels = strengths.iter().flat_map(|strengths| {
             let strength = |i| Vec3::from([0, 1, 2].map(|axis| strengths[(i, axis)] as f32));
-            pulls.iter().enumerate().map(move |(i, pull)| (pull.from, strength(i)))
+            constraints
+                .iter()
+                .enumerate()
+                .map(move |(i, constraint)| (constraint.from, strength(i)))
         });
         Self { kernels: kernels.collect() }
     }
@@ -97,12 +100,16 @@ mod tests {
 
     #[test]
     fn sure_points_arrive_and_far_ones_stay() {
-        let pull = |x: f32, up_m: f32| Pull {
+        let constraint = |x: f32, up_m: f32| Constraint {
             from: Vec3::X * x,
             to: Vec3::new(x, up_m, 0.0),
             error_m: 1e-4,
         };
-        let warp = Warp::fit(&[pull(0.0, 0.004), pull(0.02, -0.002), pull(0.02, -0.002)]);
+        let warp = Warp::fit(&[
+            constraint(0.0, 0.004),
+            constraint(0.02, -0.002),
+            constraint(0.02, -0.002),
+        ]);
         let moved = warp.apply(&[Vec3::ZERO, Vec3::X * 0.02, Vec3::Y * 0.21]);
         assert!((moved[0].y - 0.004).abs() < 1e-4 && (moved[1].y + 0.002).abs() < 1e-4);
         assert_eq!(moved[2], Vec3::Y * 0.21);

@@ -4,6 +4,7 @@ use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages, Tex
 
 use super::Gpu;
 
+/// The type of one binding.
 #[derive(Clone, Copy)]
 pub enum Slot {
     Uniform,
@@ -17,37 +18,50 @@ pub enum Slot {
 }
 
 impl Gpu {
-    pub fn layout(&self, slots: &[Slot]) -> wgpu::BindGroupLayout {
+    pub fn layout(&self, label: &str, slots: &[Slot]) -> wgpu::BindGroupLayout {
         let entries: Vec<_> =
             slots.iter().zip(0..).map(|(slot, binding)| slot.entry(binding)).collect();
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
+            label: Some(label),
             entries: &entries,
         })
     }
 
     pub fn bind<'a>(
         &self,
+        label: &str,
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
         let entry = |(resource, binding)| wgpu::BindGroupEntry { binding, resource };
         let entries: Vec<_> = resources.into_iter().zip(0..).map(entry).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
+            label: Some(label),
             layout,
             entries: &entries,
         })
     }
 
-    /// Trilinear.
+    /// A trilinear sampler.
     pub fn sampler(&self, edges: wgpu::AddressMode) -> wgpu::Sampler {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("trilinear"),
             address_mode_u: edges,
             address_mode_v: edges,
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        })
+    }
+
+    /// A bilinear sampler for shadow maps.
+    pub fn comparison_sampler(&self) -> wgpu::Sampler {
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("comparison"),
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::LessEqual),
             ..Default::default()
         })
     }

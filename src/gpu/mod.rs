@@ -10,7 +10,7 @@ use wgpu::util::DeviceExt;
 
 pub use self::bindings::Slot;
 pub use self::pipeline::{
-    Alpha, DEPTH_FORMAT, Draw, Geometry, colour_attachment, depth_attachment,
+    Alpha, DEPTH_FORMAT, Geometry, RenderPipelineDesc, begin_pass, colour_attachment,
 };
 pub use self::textures::{Encoding, view};
 
@@ -52,7 +52,12 @@ impl Gpu {
     pub fn wanted(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let required_limits = wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits());
         let memory_hints = wgpu::MemoryHints::MemoryUsage;
-        wgpu::DeviceDescriptor { required_limits, memory_hints, ..Default::default() }
+        wgpu::DeviceDescriptor {
+            label: Some("facebooth"),
+            required_limits,
+            memory_hints,
+            ..Default::default()
+        }
     }
 
     /// If the device is ever lost, the program says so and ends: everything made on it has gone, and
@@ -84,10 +89,8 @@ impl Gpu {
     /// How many buffers, textures, views, samplers, bind groups and pipelines are alive.
     pub fn objects(&self) -> usize {
         let Some(hub) = self.instance.generate_report().map(|report| report.hub) else { return 0 };
-        let (memory, uses) = (
-            [hub.buffers, hub.textures, hub.texture_views, hub.samplers],
-            [hub.bind_groups, hub.render_pipelines, hub.compute_pipelines],
-        );
+        let memory = [hub.buffers, hub.textures, hub.texture_views, hub.samplers];
+        let uses = [hub.bind_groups, hub.render_pipelines, hub.compute_pipelines];
         memory.iter().chain(&uses).map(|kind| kind.num_kept_from_user).sum()
     }
 
@@ -97,26 +100,34 @@ impl Gpu {
         waited.map(drop).map_err(|error| GpuError::ReadBack(error.to_string()))
     }
 
-    pub fn buffer<T: Pod>(&self, usage: wgpu::BufferUsages, values: &[T]) -> wgpu::Buffer {
+    pub fn buffer<T: Pod>(
+        &self,
+        label: &str,
+        usage: wgpu::BufferUsages,
+        values: &[T],
+    ) -> wgpu::Buffer {
         let contents = bytemuck::cast_slice(values);
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
+            label: Some(label),
             contents,
             usage,
         })
     }
 
     /// A uniform buffer that can be written again.
-    pub fn uniform<T: Pod>(&self, value: &T) -> wgpu::Buffer {
+    pub fn uniform<T: Pod>(&self, label: &str, value: &T) -> wgpu::Buffer {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        self.buffer(usage, std::slice::from_ref(value))
+        self.buffer(label, usage, std::slice::from_ref(value))
     }
 
     /// Submits the commands that `record` makes.
-    pub fn run(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
+    pub fn submit(&self, label: &str, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self
+            .device
+            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
         record(&mut encoder);
-        let (commands, _alone) = (encoder.finish(), SUBMITTING.lock());
+        let commands = encoder.finish();
+        let _guard = SUBMITTING.lock();
         self.queue.submit([commands]);
     }
 
@@ -134,11 +145,15 @@ impl Gpu {
     ) -> Result<Vec<T>, GpuError> {
         let failed = |error: &dyn std::fmt::Display| GpuError::ReadBack(error.to_string());
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let description =
-            wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false };
+        let description = wgpu::BufferDescriptor {
+            label: Some("read-back"),
+            size: bytes,
+            usage,
+            mapped_at_creation: false,
+        };
         let buffer = self.device.create_buffer(&description);
-        self.run(|encoder| copy(encoder, &buffer));
-        // Another thread's poll may be the one that maps it, so wait for the word itself.
+        self.submit("read-back", |encoder| copy(encoder, &buffer));
+        // Another thread's poll may be the one that maps it, so wait for the callback itself.
         let (sender, mapped) = std::sync::mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
         self.finish()?;
@@ -160,17 +175,20 @@ mod tests {
 
     #[test]
     #[ignore = "the next test runs it as a process of its own"]
-    fn loser() {
+    fn process_that_loses_its_device() {
         tracing_subscriber::fmt().with_writer(std::io::stderr).init();
         for_tests().device.destroy();
         for_tests().finish().unwrap();
-        for_tests().uniform(&0);
+        for_tests().uniform("after the loss", &0);
     }
 
     #[test]
     fn lost_device_is_named_and_ends_the_program() {
         let mut command = std::process::Command::new(std::env::current_exe().unwrap());
-        let ended = command.args(["--ignored", "--exact", "gpu::tests::loser"]).output().unwrap();
+        let ended = command
+            .args(["--ignored", "--exact", "gpu::tests::process_that_loses_its_device"])
+            .output()
+            .unwrap();
         assert_eq!(ended.status.code(), Some(1));
         assert!(String::from_utf8(ended.stderr).unwrap().contains("graphics device was lost"));
     }

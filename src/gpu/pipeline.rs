@@ -9,9 +9,10 @@ use super::Gpu;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-/// A render pipeline.
+/// The description of a render pipeline.
 #[derive(Clone, Copy)]
-pub struct Draw<'a> {
+pub struct RenderPipelineDesc<'a> {
+    pub label: &'a str,
     pub shader: &'a wgpu::ShaderModule,
     /// The names of the vertex and the fragment shader.
     pub entries: [&'a str; 2],
@@ -31,14 +32,14 @@ pub struct Draw<'a> {
 /// What a fragment's alpha does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Alpha {
-    Nothing,
+    Ignored,
     /// It covers that share of its samples, which needs no sorting.
-    Coverage,
+    ToCoverage,
     /// It is laid over what is there. Its colour has been multiplied by it.
     Over,
 }
 
-impl Draw<'_> {
+impl RenderPipelineDesc<'_> {
     pub fn build(self, gpu: &Gpu) -> wgpu::RenderPipeline {
         let mut stride = 0;
         let attribute = |(&format, shader_location): (&VertexFormat, u32)| {
@@ -59,8 +60,8 @@ impl Draw<'_> {
         let options =
             wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(self.entries[1]),
-            layout: Some(&gpu.pipeline_layout(self.groups)),
+            label: Some(self.label),
+            layout: Some(&gpu.pipeline_layout(self.label, self.groups)),
             vertex: wgpu::VertexState {
                 module: self.shader,
                 entry_point: Some(self.entries[0]),
@@ -87,7 +88,7 @@ impl Draw<'_> {
             multisample: wgpu::MultisampleState {
                 count: self.samples,
                 mask: !0,
-                alpha_to_coverage_enabled: self.alpha == Alpha::Coverage,
+                alpha_to_coverage_enabled: self.alpha == Alpha::ToCoverage,
             },
             multiview_mask: None,
             cache: None,
@@ -99,12 +100,13 @@ impl Gpu {
     /// The pipeline of a shader's only compute entry.
     pub fn compute(
         &self,
+        label: &str,
         module: &wgpu::ShaderModule,
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&self.pipeline_layout(groups)),
+            label: Some(label),
+            layout: Some(&self.pipeline_layout(label, groups)),
             module,
             entry_point: None,
             compilation_options: Default::default(),
@@ -114,10 +116,14 @@ impl Gpu {
 
     fn pipeline_layout(
         &self,
+        label: &str,
         bind_group_layouts: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::PipelineLayout {
-        let description =
-            wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 };
+        let description = wgpu::PipelineLayoutDescriptor {
+            label: Some(label),
+            bind_group_layouts,
+            immediate_size: 0,
+        };
         self.device.create_pipeline_layout(&description)
     }
 }
@@ -131,10 +137,10 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    pub fn new<V: Pod>(gpu: &Gpu, vertices: &[V], triangles: &[[u32; 3]]) -> Self {
+    pub fn new<V: Pod>(gpu: &Gpu, label: &str, vertices: &[V], triangles: &[[u32; 3]]) -> Self {
         Self {
-            vertices: gpu.buffer(BufferUsages::VERTEX, vertices),
-            indices: gpu.buffer(BufferUsages::INDEX, triangles),
+            vertices: gpu.buffer(label, BufferUsages::VERTEX, vertices),
+            indices: gpu.buffer(label, BufferUsages::INDEX, triangles),
             triangles: triangles.len() as u32,
         }
     }
@@ -143,6 +149,7 @@ impl Geometry {
         self.draw_some(pass, 0..self.triangles);
     }
 
+    /// Draws a range of its triangles.
     pub fn draw_some(&self, pass: &mut wgpu::RenderPass, triangles: Range<u32>) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
@@ -160,7 +167,22 @@ pub fn colour_attachment(view: &wgpu::TextureView) -> wgpu::RenderPassColorAttac
     }
 }
 
-pub fn depth_attachment(view: &wgpu::TextureView) -> wgpu::RenderPassDepthStencilAttachment<'_> {
+/// Begins a pass that clears its targets.
+pub fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    color_attachments: &[Option<wgpu::RenderPassColorAttachment>],
+    depth: Option<&wgpu::TextureView>,
+) -> wgpu::RenderPass<'a> {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments,
+        depth_stencil_attachment: depth.map(depth_attachment),
+        ..Default::default()
+    })
+}
+
+fn depth_attachment(view: &wgpu::TextureView) -> wgpu::RenderPassDepthStencilAttachment<'_> {
     let cleared = wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store };
     wgpu::RenderPassDepthStencilAttachment { view, depth_ops: Some(cleared), stencil_ops: None }
 }

@@ -21,6 +21,7 @@ impl Gpu {
     /// A texture to draw on. Unless it is multisampled, it can then be sampled or read back.
     pub fn target(
         &self,
+        label: &str,
         format: TextureFormat,
         size: UVec2,
         layers: u32,
@@ -29,13 +30,18 @@ impl Gpu {
         let readable = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC;
         let usage = TextureUsages::RENDER_ATTACHMENT
             | if samples == 1 { readable } else { TextureUsages::empty() };
-        let mut description = describe(format, size, usage);
+        let mut description = describe(label, format, size, usage);
         (description.size.depth_or_array_layers, description.sample_count) = (layers, samples);
         self.device.create_texture(&description)
     }
 
     /// A picture with its mipmaps. One too large for the device begins at the first that fits.
-    pub fn upload(&self, picture: &RgbaImage, encoding: Encoding) -> wgpu::TextureView {
+    pub fn upload(
+        &self,
+        label: &str,
+        picture: &RgbaImage,
+        encoding: Encoding,
+    ) -> wgpu::TextureView {
         let halves = |level: &RgbaImage| (level.len() > 4).then(|| halved(level, encoding));
         let smaller: Vec<RgbaImage> = std::iter::successors(halves(picture), halves).collect();
         let limit = self.device.limits().max_texture_dimension_2d;
@@ -43,29 +49,35 @@ impl Gpu {
         let levels: Vec<&RgbaImage> =
             std::iter::once(picture).chain(&smaller).filter(fits).collect();
 
-        self.upload_levels(&levels, encoding)
+        self.upload_levels(label, &levels, encoding)
     }
 
     /// A picture with no mipmaps, which is quicker to sample. It is halved until it fits in `side`.
     pub fn upload_flat(
         &self,
+        label: &str,
         picture: &RgbaImage,
         side: u32,
         encoding: Encoding,
     ) -> wgpu::TextureView {
         match picture.width().max(picture.height()) > side {
-            true => self.upload_flat(&halved(picture, encoding), side, encoding),
-            false => self.upload_levels(&[picture], encoding),
+            true => self.upload_flat(label, &halved(picture, encoding), side, encoding),
+            false => self.upload_levels(label, &[picture], encoding),
         }
     }
 
-    fn upload_levels(&self, levels: &[&RgbaImage], encoding: Encoding) -> wgpu::TextureView {
+    fn upload_levels(
+        &self,
+        label: &str,
+        levels: &[&RgbaImage],
+        encoding: Encoding,
+    ) -> wgpu::TextureView {
         let format = match encoding {
             Encoding::Srgb => TextureFormat::Rgba8UnormSrgb,
             Encoding::Linear => TextureFormat::Rgba8Unorm,
         };
         let mut description =
-            describe(format, levels[0].dimensions().into(), TextureUsages::TEXTURE_BINDING);
+            describe(label, format, levels[0].dimensions().into(), TextureUsages::TEXTURE_BINDING);
         description.mip_level_count = levels.len() as u32;
         let bytes =
             levels.iter().map(|level| level.as_raw().as_slice()).collect::<Vec<_>>().concat();
@@ -78,7 +90,7 @@ impl Gpu {
     }
 
     /// Vectors for a vertex shader to look up, in rows of a texture: small GPUs give it no buffers.
-    pub fn table(&self, vectors: &[Vec3]) -> wgpu::TextureView {
+    pub fn vector_table(&self, label: &str, vectors: &[Vec3]) -> wgpu::TextureView {
         const WIDTH: usize = 1024;
         let rows = vectors.len().div_ceil(WIDTH).max(1);
         let padded = vectors.iter().chain(std::iter::repeat(&Vec3::ZERO)).take(rows * WIDTH);
@@ -87,7 +99,7 @@ impl Gpu {
         let bytes: Vec<u8> = halves.flat_map(half::f16::to_le_bytes).collect();
         let size = UVec2::new(WIDTH as u32, rows as u32);
         let description =
-            describe(TextureFormat::Rgba16Float, size, TextureUsages::TEXTURE_BINDING);
+            describe(label, TextureFormat::Rgba16Float, size, TextureUsages::TEXTURE_BINDING);
         view(&self.device.create_texture_with_data(
             &self.queue,
             &description,
@@ -120,12 +132,13 @@ pub fn view(texture: &wgpu::Texture) -> wgpu::TextureView {
 }
 
 fn describe(
+    label: &str,
     format: TextureFormat,
     size: UVec2,
     usage: TextureUsages,
-) -> wgpu::TextureDescriptor<'static> {
+) -> wgpu::TextureDescriptor<'_> {
     wgpu::TextureDescriptor {
-        label: None,
+        label: Some(label),
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,

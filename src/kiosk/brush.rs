@@ -12,7 +12,7 @@ use egui::{Context, FullOutput, Mesh, PaintCallbackInfo, Rect, Shape, TextureId}
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::VertexFormat::{Float32x2, Unorm8x4};
 
-use crate::gpu::{self, Alpha, Draw, Geometry, Gpu, Slot, shader};
+use crate::gpu::{self, Alpha, Geometry, Gpu, RenderPipelineDesc, Slot, shader};
 
 /// Shapes that need no picture are drawn with it too.
 const FONTS: TextureId = TextureId::Managed(0);
@@ -32,8 +32,9 @@ struct Stroke(Brush, Geometry);
 impl Brush {
     /// `format` is the screen's, and is not an sRGB one.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, renderer: Arc<RwLock<Renderer>>) -> Self {
-        let layout = gpu.layout(&[Slot::Texture, Slot::Sampler]);
-        let draw = Draw {
+        let layout = gpu.layout("ui", &[Slot::Texture, Slot::Sampler]);
+        let draw = RenderPipelineDesc {
+            label: "ui",
             shader: &shader!(gpu, "brush"),
             entries: ["place", "paint"],
             constants: &[],
@@ -53,7 +54,7 @@ impl Brush {
         for vertex in &mut mesh.vertices {
             vertex.pos = ((vertex.pos - screen.min) / screen.size()).to_pos2();
         }
-        let geometry = Geometry::new(&self.gpu, &mesh.vertices, mesh.indices.as_chunks().0);
+        let geometry = Geometry::new(&self.gpu, "ui", &mesh.vertices, mesh.indices.as_chunks().0);
         Callback::new_paint_callback(screen, Stroke(self.clone(), geometry)).into()
     }
 }
@@ -92,7 +93,7 @@ impl CallbackTrait for Stroke {
         let fonts = renderer.read().texture(&FONTS).and_then(|fonts| fonts.texture.clone());
         let Some(fonts) = fonts else { return };
         pass.set_pipeline(pipeline);
-        let group = gpu.bind(layout, [TextureView(&gpu::view(&fonts)), Sampler(sampler)]);
+        let group = gpu.bind("ui", layout, [TextureView(&gpu::view(&fonts)), Sampler(sampler)]);
         pass.set_bind_group(0, &group, &[]);
         geometry.draw(pass);
     }
@@ -133,8 +134,8 @@ mod tests {
             }
         }
         let screen = ScreenDescriptor { size_in_pixels: SIZE, pixels_per_point: 1.5 };
-        let target = gpu.target(FORMAT, SIZE.into(), 1, 1);
-        gpu.run(|encoder| {
+        let target = gpu.target("ui", FORMAT, SIZE.into(), 1, 1);
+        gpu.submit("ui", |encoder| {
             renderer.write().update_buffers(device, queue, encoder, &primitives, &screen);
             let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(gpu::colour_attachment(&gpu::view(&target)))],

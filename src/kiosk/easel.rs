@@ -5,7 +5,7 @@ use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 use egui::{PaintCallbackInfo, Painter, Rect};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use crate::gpu::{Alpha, Draw, Gpu, Slot, shader};
+use crate::gpu::{Alpha, Gpu, RenderPipelineDesc, Slot, shader};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outline {
@@ -28,8 +28,9 @@ struct Painting {
 impl Easel {
     /// `format` is the screen's.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, outline: Outline) -> Self {
-        let layout = gpu.layout(&[Slot::Texture, Slot::Sampler]);
-        let draw = Draw {
+        let layout = gpu.layout("blit", &[Slot::Texture, Slot::Sampler]);
+        let draw = RenderPipelineDesc {
+            label: "blit",
             shader: &shader!(gpu, "easel"),
             entries: ["place", "paint"],
             constants: &[
@@ -42,7 +43,7 @@ impl Easel {
             depth: false,
             culls: false,
             samples: 1,
-            alpha: Alpha::Nothing,
+            alpha: Alpha::Ignored,
         };
         Self {
             gpu: gpu.clone(),
@@ -54,7 +55,8 @@ impl Easel {
 
     /// The picture's bytes are sRGB, though its format is not.
     pub fn paint(&self, painter: &Painter, area: Rect, picture: &wgpu::TextureView) {
-        let picture = self.gpu.bind(&self.layout, [TextureView(picture), Sampler(&self.sampler)]);
+        let picture =
+            self.gpu.bind("blit", &self.layout, [TextureView(picture), Sampler(&self.sampler)]);
         painter.add(Callback::new_paint_callback(
             area,
             Painting { pipeline: self.pipeline.clone(), picture },

@@ -68,7 +68,8 @@ impl Mirror {
     pub fn set(&mut self, Preview { picture, covered }: Preview) {
         /// Every device takes this.
         const LARGEST_PX: u32 = 2048;
-        self.picture = Some(self.easel.gpu.upload_flat(&picture, LARGEST_PX, Encoding::Linear));
+        self.picture =
+            Some(self.easel.gpu.upload_flat("mirror", &picture, LARGEST_PX, Encoding::Linear));
         self.covered = covered;
     }
 

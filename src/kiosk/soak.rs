@@ -228,7 +228,7 @@ impl Soak {
         let input = egui::RawInput { time: Some(self.now_s), screen_rect, ..Default::default() };
         self.context.run_ui(input, |ui| self.kiosk.show(ui)).drop_without_applying_deltas();
         // Nothing paints this screen, and pictures are only uploaded with some commands.
-        self.gpu.run(|_| {});
+        self.gpu.submit("uploads", |_| {});
         Ok(self.gpu.finish()?)
     }
 }

@@ -59,6 +59,30 @@ impl Mesh {
         welded.iter().map(|&index| normals[index as usize]).collect()
     }
 
+    /// Unit tangents as glTF has them: the direction in which U grows, square to each of `normals`, and
+    /// in W the sign that turns `normal.cross(tangent)` toward the top of the texture.
+    pub fn tangents(&self, normals: &[Vec3]) -> Vec<glam::Vec4> {
+        let mut sums = vec![[Vec3::ZERO; 2]; self.positions.len()];
+        for &triangle in &self.triangles {
+            let [a, b, c] = corners(&self.positions, triangle);
+            let [p, q, r] = corners(&self.uvs, triangle);
+            let (first, second) = (q - p, r - p);
+            let winding = first.perp_dot(second).signum();
+            let across = ((b - a) * second.y - (c - a) * first.y) * winding;
+            let down = ((c - a) * first.x - (b - a) * second.x) * winding;
+            for vertex in triangle {
+                sums[vertex as usize][0] += across;
+                sums[vertex as usize][1] += down;
+            }
+        }
+        let tangent = |([across, down], normal): ([Vec3; 2], &Vec3)| {
+            let square = across.normalize_or_zero().reject_from_normalized(*normal);
+            let tangent = square.try_normalize().unwrap_or_else(|| normal.any_orthonormal_vector());
+            tangent.extend(-normal.cross(tangent).dot(down).signum())
+        };
+        sums.into_iter().zip(normals).map(tangent).collect()
+    }
+
     /// Paints a vertex attribute into the texture layout, and extends it over the rest so that no
     /// filter finds a seam.
     pub fn paint<T: Linear>(&self, size: UVec2, attribute: &[T]) -> Grid<T> {
@@ -174,6 +198,16 @@ mod tests {
         let normals = mesh.normals();
         assert_eq!(normals[0], normals[3]);
         assert!(normals[0].abs_diff_eq((Vec3::X + Vec3::Z).normalize(), 1e-6));
+    }
+
+    #[test]
+    fn tangent_follows_u_and_its_sign_tells_a_mirrored_texture() {
+        let positions = vec![Vec3::ZERO, Vec3::X, Vec3::Y];
+        for across in [1.0, -1.0] {
+            let uvs = vec![Vec2::ZERO, Vec2::X * across, Vec2::NEG_Y];
+            let mesh = Mesh { positions: positions.clone(), uvs, triangles: vec![[0, 1, 2]] };
+            assert_eq!(mesh.tangents(&mesh.normals()), [(Vec3::X * across).extend(across); 3]);
+        }
     }
 
     #[test]

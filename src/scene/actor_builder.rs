@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Actor;
-use super::actor::MeshUploader;
 use crate::avatar::{AvatarBuilder, AvatarError, Blending, Look};
 use crate::facemap::FaceFit;
 use crate::gpu::Gpu;
+use crate::render::MeshUploader;
 
 pub struct ActorBuilder {
     pub avatars: Arc<AvatarBuilder>,
@@ -21,7 +21,7 @@ impl ActorBuilder {
 
     /// The character that greets visitors.
     pub fn host(&self, look: &Look) -> Result<Actor, AvatarError> {
-        Ok(self.uploader.actor(self.avatars.build_host(&self.host, look)?.into()))
+        Ok(Actor::upload(&self.uploader, self.avatars.build_host(&self.host, look)?.into()))
     }
 
     /// A visitor's character. `last` was made from the same fit, and what has not changed is reused.
@@ -33,7 +33,10 @@ impl ActorBuilder {
         last: Option<&Actor>,
     ) -> Result<Actor, AvatarError> {
         let last = last.map(|last| &*last.avatar);
-        Ok(self.uploader.actor(self.avatars.build_for_screen(fit, look, blending, last)?.into()))
+        Ok(Actor::upload(
+            &self.uploader,
+            self.avatars.build_for_screen(fit, look, blending, last)?.into(),
+        ))
     }
 
     /// Fills the caches, so that the first visitor waits no longer than the rest.

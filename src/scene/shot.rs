@@ -1,12 +1,9 @@
-//! Where the camera and the lamps stand.
+//! Where the camera stands.
 
-use glam::camera::rh::proj::directx::{orthographic, perspective};
-use glam::camera::rh::view::look_at_mat4;
-use glam::{Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
+use glam::{Quat, UVec2, Vec2, Vec3};
 
-use super::{SHADOW_PX, Scene};
 use crate::avatar::Animator;
-use crate::character::Blendshape;
+use crate::render::Camera;
 
 /// A long lens, as for portraits: a near camera would enlarge the nose.
 const FIELD_OF_VIEW_DEG: f32 = 20.0;
@@ -16,9 +13,8 @@ const BODY_FRAME_M: Vec2 = Vec2::new(0.75, 1.1);
 /// The middle of each shot: from the nose tip, and from the floor.
 const FACE_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.015, -0.09);
 const BODY_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.94, 0.0);
-/// The key, fill and rim lamps, for a camera that looks along -Z.
-const TO_LAMPS: [Vec3; 3] =
-    [Vec3::new(-0.42, 0.48, 0.77), Vec3::new(0.8, 0.0, 0.6), Vec3::new(0.6, 0.4, -0.7)];
+/// The tangent of the angle at which the camera looks down on the whole body.
+const BODY_ELEVATION: f32 = 0.08;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shot {
@@ -34,43 +30,28 @@ impl Shot {
     pub const FACE: Self = Self { width: 0.0, yaw_deg: 0.0, colliders: false };
     pub const BODY: Self = Self { width: 1.0, ..Self::FACE };
 
-    pub(super) fn scene(self, animator: &Animator, size: UVec2) -> Scene {
+    /// How far the camera has gone round. The stage goes round with it, so every side is lit alike.
+    pub(super) fn orbit(self) -> Quat {
+        Quat::from_rotation_y(self.yaw_deg.to_radians())
+    }
+
+    pub(super) fn camera(self, animator: &Animator, size: UVec2) -> Camera {
         let scale = animator.avatar().scale;
-        let face = animator.model_from_face().transform_point3(FACE_MIDDLE_M * scale);
-        let middle = face.lerp(BODY_MIDDLE_M * scale, self.width);
+        let target_m = head_middle_m(animator).lerp(BODY_MIDDLE_M * scale, self.width);
         let frame_m = FACE_FRAME_M.lerp(BODY_FRAME_M, self.width) * scale;
-
-        let (aspect, field_rad) = (size.x as f32 / size.y as f32, FIELD_OF_VIEW_DEG.to_radians());
-        let distance_m = frame_m.y.max(frame_m.x / aspect) / (field_rad / 2.0).tan();
-        let around = Quat::from_rotation_y(self.yaw_deg.to_radians());
-        let eye = middle + around * Vec3::new(0.0, 0.08 * self.width, 1.0) * distance_m;
-        let lens = perspective(field_rad, aspect, 0.3 * distance_m, distance_m + 3.0);
-
-        let mut lamps = TO_LAMPS.map(|lamp| (around * lamp.normalize()).extend(0.0));
-        let reach_m = 1.5 * frame_m.y;
-        lamps[0].w = 2.0 * reach_m / SHADOW_PX as f32;
-        let lamp_from_model = look_at_mat4(middle + lamps[0].truncate(), middle, Vec3::Y);
-
-        let mut posed_from_rest = [[Vec4::ZERO; 3]; super::MAX_JOINTS];
-        for (rows, joint) in posed_from_rest.iter_mut().zip(animator.palette()) {
-            *rows = [0, 1, 2].map(|row| Mat4::from(*joint).row(row));
-        }
-        let mut expressions = [Vec4::ZERO; Blendshape::COUNT];
-        for (slot, (number, strength)) in expressions
-            .iter_mut()
-            .zip(animator.expression().0.into_iter().enumerate().filter(|(_, w)| *w != 0.0))
-        {
-            *slot = Vec4::new(number as f32, strength, 0.0, 0.0);
-        }
-        Scene {
-            expressions,
-            clip_from_model: lens * look_at_mat4(eye, middle, Vec3::Y),
-            shadow_from_model: orthographic(-reach_m, reach_m, -reach_m, reach_m, -1.0, 4.0)
-                * lamp_from_model,
-            eye: eye.extend(2.0 * distance_m * (field_rad / 2.0).tan() / size.y as f32),
-            head: face.extend(1.0),
-            lamps,
-            posed_from_rest,
+        let field_of_view_rad = FIELD_OF_VIEW_DEG.to_radians();
+        let aspect = size.x as f32 / size.y as f32;
+        let distance_m = frame_m.y.max(frame_m.x / aspect) / (field_of_view_rad / 2.0).tan();
+        let to_camera = self.orbit() * Vec3::new(0.0, BODY_ELEVATION * self.width, 1.0);
+        Camera {
+            position_m: target_m + to_camera * distance_m,
+            target_m,
+            field_of_view_rad,
+            subject_radius_m: 1.5 * frame_m.y,
         }
     }
+}
+
+pub(super) fn head_middle_m(animator: &Animator) -> Vec3 {
+    animator.model_from_face().transform_point3(FACE_MIDDLE_M * animator.avatar().scale)
 }

@@ -6,17 +6,20 @@ use std::sync::{Arc, LazyLock};
 use glam::{Vec2, Vec3};
 
 use super::*;
-use crate::avatar::{Avatar, AvatarBuilder, Blending, Look};
-use crate::character::Blendshape::*;
+use crate::avatar::{Avatar, AvatarBuilder, Blending, Look, Role};
+use crate::character::Blendshape::{self, *};
 use crate::character::adjustments::CONTROLS;
 use crate::demo::tests::{scan, turn, visitor};
 use crate::facemap::{self, MappingError};
+use crate::gpu;
 use crate::mesh::{Grid, Mesh, centroid, corners, nearest, raster};
+use crate::render::MAX_JOINTS;
 use crate::scan::FaceScan;
 
 const SIZE: UVec2 = UVec2::new(500, 600);
 
-static BUILDER: LazyLock<AvatarBuilder> = LazyLock::new(|| builder(Path::new("no such folder")));
+pub(super) static BUILDER: LazyLock<AvatarBuilder> =
+    LazyLock::new(|| builder(Path::new("no such folder")));
 static MARKED: LazyLock<FaceScan> = LazyLock::new(|| scanned("marked"));
 
 fn builder(data: &Path) -> AvatarBuilder {
@@ -64,10 +67,10 @@ fn render_image(animator: &Animator, yaw_deg: f32) -> RgbaImage {
 }
 
 /// The share of the pixels that differ visibly.
-fn differing(a: &RgbaImage, b: &RgbaImage) -> f32 {
+pub(super) fn differing(a: &RgbaImage, b: &RgbaImage) -> f32 {
     let differ =
         |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| (0..3).any(|i| a[i].abs_diff(b[i]) > 12);
-    a.pixels().zip(b.pixels()).filter(differ).count() as f32 / SIZE.element_product() as f32
+    a.pixels().zip(b.pixels()).filter(differ).count() as f32 / a.pixels().len() as f32
 }
 
 /// The head's position and colour nearest to a point, all in the scan's frame.
@@ -303,7 +306,9 @@ fn damaged_scan_gives_a_sound_head_or_says_why() {
 #[test]
 fn simplified_meshes_look_the_same_in_motion_and_in_a_blink() {
     let avatar = build(&BUILDER, &MARKED, &default_look(), Blending::Baked);
-    let [fine, .., rough] = lod::levels(&avatar.head().unwrap()).map(|level| level.len());
+    let actor = Actor::upload(&MeshUploader::new(gpu::for_tests()), avatar.clone());
+    let head = avatar.parts.iter().position(|part| part.role == Role::Head).unwrap();
+    let [fine, .., rough] = actor.meshes[head].lod_triangles();
     assert!(rough < fine / 4, "{rough} of {fine}");
     let mut renderer = SceneRenderer::new(gpu::for_tests());
     let animator = making(&avatar, 4.5, &[EyeBlinkLeft, JawOpen], 1.0);

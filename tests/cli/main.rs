@@ -2,8 +2,10 @@
 
 mod animate;
 mod bad_input;
+mod glb;
 mod operator;
 mod pipeline;
+mod released;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,11 +1,11 @@
-//! Fewer triangles for a part that is drawn small. They share its vertices, and so its rig.
+//! Levels of detail (LODs): fewer triangles for a mesh that is drawn small. They share its vertices, and so its rig.
 
 use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
-use crate::avatar::Part;
+use super::{MAX_JOINTS, MeshDesc};
 
-/// How far each level may be from the part. A face shot has about half a millimetre to a pixel, and a
+/// How far each level may be from the mesh. A face shot has about half a millimetre to a pixel, and a
 /// body shot three.
 pub const ERRORS_M: [f32; 4] = [0.0, 0.0007, 0.0018, 0.005];
 /// How far one bone is taken to move against another, and what a texture is taken to span.
@@ -15,32 +15,31 @@ const TEXTURE_SPAN_M: f32 = 0.4;
 /// The triangles of each level.
 pub type Levels = [Vec<[u32; 3]>; ERRORS_M.len()];
 
-pub fn levels(part: &Part) -> Levels {
-    let mesh = &part.surface.mesh;
+pub fn levels(desc: MeshDesc) -> Levels {
+    let mesh = &desc.surface.mesh;
     let positions =
         VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), size_of::<Vec3>(), 0)
             .expect("the stride is that of the slice");
-    let traits = stirred(part)
-        .into_iter()
-        .zip(&mesh.uvs)
-        .map(|(stir, uv)| [stir.x, stir.y, stir.z, uv.x * TEXTURE_SPAN_M, uv.y * TEXTURE_SPAN_M]);
-    let traits: Vec<[f32; 5]> = traits.collect();
-    // The simplifier measures positions in a unit cube, and traits as they are given.
+    let attributes = random_movements(desc).into_iter().zip(&mesh.uvs).map(|(moved, uv)| {
+        [moved.x, moved.y, moved.z, uv.x * TEXTURE_SPAN_M, uv.y * TEXTURE_SPAN_M]
+    });
+    let attributes: Vec<[f32; 5]> = attributes.collect();
+    // The simplifier measures positions in a unit cube, and attributes as they are given.
     let weights = [meshopt::simplify_scale(&positions).max(f32::EPSILON).recip(); 5];
-    // Skin meets other skin at its borders.
+    // Skin meets other skin at its borders, so those may not move.
     let options = SimplifyOptions::ErrorAbsolute
-        | match part.morph_targets.is_empty() {
+        | match desc.morph_targets.is_empty() {
             true => SimplifyOptions::None,
             false => SimplifyOptions::LockBorder,
         };
-    let (mut corners, unlocked) =
-        (mesh.triangles.as_flattened().to_vec(), vec![false; traits.len()]);
+    let mut corners = mesh.triangles.as_flattened().to_vec();
+    let unlocked = vec![false; attributes.len()];
     ERRORS_M.map(|error_m| {
         if error_m > 0.0 {
             corners = meshopt::simplify_with_attributes_and_locks(
                 &corners,
                 &positions,
-                traits.as_flattened(),
+                attributes.as_flattened(),
                 &weights,
                 size_of::<[f32; 5]>(),
                 &unlocked,
@@ -50,25 +49,27 @@ pub fn levels(part: &Part) -> Levels {
                 None,
             );
         }
-        meshopt::optimize_vertex_cache_fifo(&corners, traits.len(), 16).as_chunks().0.to_vec()
+        meshopt::optimize_vertex_cache_fifo(&corners, attributes.len(), 16).as_chunks().0.to_vec()
     })
 }
 
-/// How each vertex moves when every bone and expression does something of its own. Where that changes
-/// quickly, as at an elbow or a lid, the triangles are needed however flat they rest.
-fn stirred(part: &Part) -> Vec<Vec3> {
+/// How each vertex moves when every bone and morph target is given a random movement. Where that changes
+/// quickly, as at an elbow or a lid, the triangles are needed even if they are flat at rest.
+fn random_movements(desc: MeshDesc) -> Vec<Vec3> {
     let mut random = fastrand::Rng::with_seed(0);
     let mut either_way = move || 2.0 * random.f32() - 1.0;
-    let bones: [Vec3; 256] =
+    let bones: [Vec3; MAX_JOINTS] =
         std::array::from_fn(|_| Vec3::from([(); 3].map(|()| either_way())) * BONE_MOVE_M);
-    let by_bones = part.influences.iter().map(|influence| {
+    let by_bones = desc.influences.iter().map(|influence| {
         let shares = influence.joints.iter().zip(influence.weights);
         shares.map(|(&joint, weight)| bones[usize::from(joint)] * weight).sum()
     });
     let mut moves: Vec<Vec3> = by_bones.collect();
-    for expression in &part.morph_targets {
-        let strength = either_way();
-        expression.iter().for_each(|moved| moves[moved.vertex] += moved.position * strength);
+    for target in desc.morph_targets {
+        let weight = either_way();
+        for delta in target {
+            moves[delta.vertex] += delta.position * weight;
+        }
     }
     moves
 }

@@ -1,4 +1,4 @@
-//! What the stage gives up to keep its frame rate.
+//! What the renderer gives up to keep its frame rate.
 
 use serde::Serialize;
 
@@ -8,17 +8,19 @@ use crate::mesh::quantile;
 const JUDGED_FRAMES: usize = 9;
 /// So many are enough if all of them are slow.
 const LAGGING_FRAMES: usize = 3;
-/// Slower frames lower the quality. Quicker ones leave room for the next rung.
+/// Slower frames lower the quality. Quicker ones leave room for the next level.
 const SLOW_S: f32 = 1.0 / 24.0;
 const QUICK_S: f32 = 1.0 / 31.0;
-/// The judgements that must be quick before a rung is climbed. It doubles whenever that fails.
-const PATIENCE: [u32; 2] = [6, 200];
+/// The fewest and the most judgements that must be quick before the quality rises. The number doubles
+/// whenever a rise has to be taken back.
+const QUICK_JUDGEMENTS: [u32; 2] = [6, 200];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct RenderQuality {
     /// Of the picture's width and height.
     pub scale: f32,
     /// Four samples a pixel and soft shadows, or one and plain shadows.
+    /// `bench` prints it under its released name.
     #[serde(rename = "is_smooth")]
     pub msaa: bool,
     /// How far a mesh may be simplified.
@@ -29,7 +31,7 @@ impl RenderQuality {
     pub const BEST: Self = Self { scale: 1.0, msaa: true, error_px: 0.0 };
     /// Much the same to the eye, with far fewer triangles.
     pub const GOOD: Self = Self { error_px: 0.6, ..Self::BEST };
-    const LADDER: [Self; 7] = [
+    const LEVELS: [Self; 7] = [
         Self::BEST,
         Self::GOOD,
         Self::plain(1.0),
@@ -46,32 +48,34 @@ impl RenderQuality {
 
 /// Chooses the quality from how long frames take.
 pub struct AdaptiveQuality {
-    rung: usize,
-    /// A software renderer is never smooth: the try alone would stall it while it compiles.
-    top: usize,
+    level: usize,
+    /// The best level to try. A software device never tries MSAA, as compiling its shaders would stall it.
+    best_level: usize,
     frames_s: Vec<f32>,
     quick_judgements: u32,
-    patience: u32,
+    judgements_needed: u32,
     has_just_climbed: bool,
 }
 
 impl AdaptiveQuality {
     pub fn new(is_software: bool) -> Self {
-        let top = RenderQuality::LADDER.iter().take_while(|rung| is_software && rung.msaa).count();
+        let best_level =
+            RenderQuality::LEVELS.iter().take_while(|level| is_software && level.msaa).count();
         Self {
-            rung: top,
-            top,
+            level: best_level,
+            best_level,
             frames_s: Vec::new(),
             quick_judgements: 0,
-            patience: PATIENCE[0],
+            judgements_needed: QUICK_JUDGEMENTS[0],
             has_just_climbed: false,
         }
     }
 
     pub fn quality(&self) -> RenderQuality {
-        RenderQuality::LADDER[self.rung]
+        RenderQuality::LEVELS[self.level]
     }
 
+    /// Takes the time of a frame.
     pub fn note(&mut self, frame_s: f32) {
         self.frames_s.push(frame_s);
         let is_lagging = self.frames_s.iter().all(|frame_s| *frame_s > SLOW_S);
@@ -82,10 +86,11 @@ impl AdaptiveQuality {
         let has_just_climbed = std::mem::take(&mut self.has_just_climbed);
         self.quick_judgements = if usual_s < QUICK_S { self.quick_judgements + 1 } else { 0 };
         if usual_s > SLOW_S {
-            self.rung = (self.rung + 1).min(RenderQuality::LADDER.len() - 1);
-            self.patience = (self.patience << u32::from(has_just_climbed)).min(PATIENCE[1]);
-        } else if self.quick_judgements >= self.patience && self.rung > self.top {
-            (self.rung, self.quick_judgements, self.has_just_climbed) = (self.rung - 1, 0, true);
+            self.level = (self.level + 1).min(RenderQuality::LEVELS.len() - 1);
+            self.judgements_needed =
+                (self.judgements_needed << u32::from(has_just_climbed)).min(QUICK_JUDGEMENTS[1]);
+        } else if self.quick_judgements >= self.judgements_needed && self.level > self.best_level {
+            (self.level, self.quick_judgements, self.has_just_climbed) = (self.level - 1, 0, true);
         }
     }
 }
@@ -96,13 +101,13 @@ mod tests {
 
     /// The share of the frames that were slow.
     fn play(
-        pace: &mut AdaptiveQuality,
+        adaptive: &mut AdaptiveQuality,
         frames: usize,
         frame_s: impl Fn(RenderQuality) -> f32,
     ) -> f32 {
         let slow = (0..frames).filter(|_| {
-            let frame_s = frame_s(pace.quality());
-            pace.note(frame_s);
+            let frame_s = frame_s(adaptive.quality());
+            adaptive.note(frame_s);
             frame_s > SLOW_S
         });
         slow.count() as f32 / frames as f32
@@ -110,20 +115,20 @@ mod tests {
 
     #[test]
     fn quality_falls_as_far_as_it_must_and_returns() {
-        let mut pace = AdaptiveQuality::new(false);
+        let mut adaptive = AdaptiveQuality::new(false);
         for frames in [12, 100] {
-            play(&mut pace, frames, |quality| 0.07 * quality.scale.powi(2));
-            assert_eq!(pace.quality().scale, 0.7);
+            play(&mut adaptive, frames, |quality| 0.07 * quality.scale.powi(2));
+            assert_eq!(adaptive.quality().scale, 0.7);
         }
-        play(&mut pace, 300, |_| 1.0 / 60.0);
-        assert_eq!(pace.quality(), RenderQuality::BEST);
-        pace.note(3.0);
-        play(&mut pace, 20, |_| 1.0 / 60.0);
-        assert_eq!(pace.quality(), RenderQuality::BEST, "one hitch is forgiven");
+        play(&mut adaptive, 300, |_| 1.0 / 60.0);
+        assert_eq!(adaptive.quality(), RenderQuality::BEST);
+        adaptive.note(3.0);
+        play(&mut adaptive, 20, |_| 1.0 / 60.0);
+        assert_eq!(adaptive.quality(), RenderQuality::BEST, "one hitch is forgiven");
     }
 
     #[test]
-    fn rung_that_is_too_slow_is_tried_ever_more_rarely() {
+    fn level_that_is_too_slow_is_tried_ever_more_rarely() {
         let cliff = |quality: RenderQuality| if quality.msaa { 0.05 } else { 0.01 };
         assert!(play(&mut AdaptiveQuality::new(false), 10_000, cliff) < 0.015);
         assert_eq!(play(&mut AdaptiveQuality::new(true), 1000, cliff), 0.0);

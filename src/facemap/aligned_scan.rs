@@ -19,7 +19,7 @@ const MAX_GAP_M: f32 = 0.004;
 /// The scan fades out over this distance from its border.
 const BORDER_M: f32 = 0.014;
 
-pub struct Target {
+pub struct AlignedScan {
     pub figure_from_scan: Affine3A,
     pub mesh: Mesh,
     pub normals: Vec<Vec3>,
@@ -31,7 +31,7 @@ pub struct Target {
     pub landmarks: Vec<Vec3>,
 }
 
-impl Target {
+impl AlignedScan {
     pub fn new(scan: &FaceScan, anchors: &[Vec3]) -> Result<Self, MappingError> {
         let inner =
             |points: &[Vec3]| inner_landmarks().map(|mark| points[mark]).collect::<Vec<_>>();

@@ -1,0 +1,5 @@
+// Cloth, which is all but matte.
+
+fn shade(surface: Surface) -> vec3f {
+    return diffuse(surface) + blinn_phong(surface);
+}

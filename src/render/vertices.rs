@@ -1,0 +1,78 @@
+//! A mesh's vertices and morph targets, as `shaders/skinning.wgsl` reads them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use wgpu::VertexFormat::{
+    self, Float32, Float32x2, Float32x3, Float32x4, Snorm8x4, Uint8x4, Uint32x3,
+};
+
+use super::{LiveHead, MeshDesc};
+use crate::mesh::MorphDelta;
+
+pub const FORMAT: &[VertexFormat] =
+    &[Float32x3, Float32x3, Snorm8x4, Float32x2, Uint8x4, Float32x4, Uint32x3];
+/// What a live head's vertex has after those.
+pub const LIVE_FORMAT: &[VertexFormat] = &[Float32x3, Float32x3, Float32x3, Float32];
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Vertex {
+    position: Vec3,
+    normal: Vec3,
+    tangent: [i8; 4],
+    uv: Vec2,
+    joints: [u8; 4],
+    weights: [f32; 4],
+    /// A bit for each morph target that moves it.
+    morph_mask: [u32; 2],
+    /// The index of the first of its deltas.
+    first_delta: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct LiveVertex {
+    undisplaced: Vertex,
+    fitted_position: Vec3,
+    fitted_normal: Vec3,
+    normal_on_scan: Vec3,
+    share: f32,
+}
+
+/// The vertices, and the morph deltas in order of vertex: for each, a position and then a normal.
+pub fn of(desc: MeshDesc) -> (Vec<Vertex>, Vec<Vec3>) {
+    let mesh = &desc.surface.mesh;
+    let vertex = |i: usize| Vertex {
+        position: mesh.positions[i],
+        normal: desc.normals[i],
+        tangent: (desc.tangents[i] * 127.0).round().as_i8vec4().to_array(),
+        uv: mesh.uvs[i],
+        joints: desc.influences[i].joints,
+        weights: desc.influences[i].weights,
+        ..Zeroable::zeroed()
+    };
+    let mut vertices: Vec<Vertex> = (0..mesh.positions.len()).map(vertex).collect();
+    let targets = desc.morph_targets.iter().enumerate();
+    let mut deltas: Vec<(usize, &MorphDelta)> =
+        targets.flat_map(|(target, all)| all.iter().map(move |delta| (target, delta))).collect();
+    deltas.sort_by_key(|(_, delta)| delta.vertex);
+    for (index, (target, delta)) in deltas.iter().enumerate().rev() {
+        vertices[delta.vertex].morph_mask[target / 32] |= 1 << (target % 32);
+        vertices[delta.vertex].first_delta = index as u32;
+    }
+    (vertices, deltas.iter().flat_map(|(_, delta)| [delta.position, delta.normal]).collect())
+}
+
+/// The head without its displacement, which the shader finds again.
+pub fn live(head: &[Vertex], LiveHead { mapping, scale }: LiveHead) -> Vec<LiveVertex> {
+    let fitted = mapping.fitted.normals();
+    let on_scan = mapping.on_scan().normals();
+    let vertex = |(i, displacement): (usize, Vec3)| LiveVertex {
+        undisplaced: Vertex { position: head[i].position - displacement * scale, ..head[i] },
+        fitted_position: mapping.fitted.positions[i],
+        fitted_normal: fitted[i],
+        normal_on_scan: on_scan[i],
+        share: mapping.shares[i] * scale,
+    };
+    mapping.displacements().enumerate().map(vertex).collect()
+}
