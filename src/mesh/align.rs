@@ -1,11 +1,14 @@
-//! The least-squares similarity between two sets of matching points (Umeyama's method).
+//! Rigid and similarity alignment of two sets of corresponding points, by least squares.
+//!
+//! This is Procrustes analysis: the rotation comes from an SVD, as in the methods of Kabsch and
+//! Umeyama. Every pair has the same weight, so the caller must remove outliers.
 
 use glam::{Affine3A, Mat3, Vec3};
 use nalgebra::Matrix3;
 
 use super::centroid;
 
-/// Maps a point `p` to `rigid * (scale * p)`.
+/// A uniform scale followed by a rigid transform. It maps a point `p` to `rigid * (scale * p)`.
 #[derive(Clone, Copy, Debug)]
 pub struct Similarity {
     pub scale: f32,
@@ -13,12 +16,13 @@ pub struct Similarity {
 }
 
 impl Similarity {
+    /// The scale and the rigid transform as one matrix.
     pub fn affine(&self) -> Affine3A {
         self.rigid * Affine3A::from_scale(Vec3::splat(self.scale))
     }
 }
 
-/// The rotation and translation that best lay `from` on `to`.
+/// The rotation and translation that bring `from` closest to `to`.
 fn rigid(from: &[Vec3], to: &[Vec3]) -> Affine3A {
     let (from_centre, to_centre) = (centroid(from.iter().copied()), centroid(to.iter().copied()));
     let covariance: Mat3 = (from.iter().zip(to))
@@ -31,7 +35,8 @@ fn rigid(from: &[Vec3], to: &[Vec3]) -> Affine3A {
     Affine3A::from_mat3_translation(rotation, to_centre - rotation * from_centre)
 }
 
-/// As [`rigid`], after scaling `from` to the spread of `to`.
+/// The similarity that brings `from` closest to `to`. Its scale is the ratio of the two sets' RMS
+/// distances from their centroids.
 pub fn similarity(from: &[Vec3], to: &[Vec3]) -> Similarity {
     let spread = |points: &[Vec3]| {
         let centre = centroid(points.iter().copied());
@@ -42,6 +47,7 @@ pub fn similarity(from: &[Vec3], to: &[Vec3]) -> Similarity {
     Similarity { scale, rigid: rigid(&scaled, to) }
 }
 
+/// The rotation nearest to a matrix. It is never a reflection.
 fn nearest_rotation(matrix: Mat3) -> Option<Mat3> {
     const MAX_SWEEPS: usize = 100;
     let matrix = Matrix3::from_column_slice(&matrix.to_cols_array());

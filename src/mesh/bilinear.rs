@@ -1,20 +1,24 @@
-//! Interpolation between four cells. Scanning spends much of its time here.
+//! Bilinear interpolation with clamp-to-edge addressing.
+//!
+//! Scanning spends much of its time here, so these functions are inlined and avoid float-to-integer
+//! casts.
 
 use glam::{IVec2, UVec2, Vec2};
 
 use super::Linear;
 
-/// The four cells around a place in a grid, whose edges are extended.
+/// The four grid cells that a bilinear sample reads. Outside the grid, the edge cells repeat.
 #[derive(Clone, Copy)]
 pub struct Square {
     /// Row-major indices: the upper two, then the lower two.
     pub cells: [usize; 4],
-    /// From 0 to 1: how far across and down it the place is.
+    /// The sample's position between the cells, from 0 to 1 across and down.
     pub within: Vec2,
 }
 
 impl Square {
-    /// Cells have their centres at whole numbers. NaN is taken for zero.
+    /// The cells around `place` in a grid of `size`. Cell centres are at whole numbers, and NaN is
+    /// treated as zero.
     #[inline(always)]
     pub fn around(place: Vec2, size: UVec2) -> Self {
         let last = size.as_ivec2() - 1;
@@ -29,6 +33,7 @@ impl Square {
         }
     }
 
+    /// Looks up a value for each of the four cells.
     #[inline(always)]
     pub fn values<T>(&self, of_cell: impl Fn(usize) -> T) -> [T; 4] {
         let [a, b, c, d] = self.cells;
@@ -36,19 +41,20 @@ impl Square {
     }
 }
 
-/// What lies `within` a [`Square`] that has these values.
+/// Interpolates the values at the corners of a [`Square`].
 #[inline(always)]
 pub fn mix<T: Linear>([a, b, c, d]: [T; 4], within: Vec2) -> T {
     let (top, bottom) = (a + (b - a) * within.x, c + (d - c) * within.x);
     top + (bottom - top) * within.y
 }
 
-/// The nearest whole numbers, with ties to even, to values of up to four million either way.
+/// Rounds to the nearest integers, with ties to even. Values must be within ±4 million.
 ///
-/// A cast must saturate, and `round` is a library call on older processors. This is one addition.
+/// This costs one addition. A cast is slower because it must saturate, and `round` is a library
+/// call on older processors.
 #[inline(always)]
 pub fn rounded(values: Vec2) -> IVec2 {
-    /// Floats around this are one apart.
+    /// Adjacent floats of this size are exactly one apart, so adding it rounds a value.
     const WHOLE: f32 = (3 << 22) as f32;
     let round = |value: f32| (value + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits()) as i32;
     IVec2::new(round(values.x), round(values.y))

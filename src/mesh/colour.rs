@@ -1,4 +1,7 @@
-//! sRGB conversion and bilinear sampling. Light is only ever mixed or scaled in linear RGB.
+//! Conversion between sRGB and linear RGB, and sampling of images.
+//!
+//! Colours are mixed and scaled only in linear RGB. Conversion uses look-up tables, which are fast
+//! and exact to eight bits, but no finer.
 
 use std::sync::LazyLock;
 
@@ -30,32 +33,35 @@ static BYTE_FROM_LINEAR: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
     })
 });
 
+/// Decodes an 8-bit sRGB colour.
 #[inline]
 pub fn linear_from_srgb([r, g, b]: [u8; 3]) -> Vec3 {
     let table = &*LINEAR_FROM_BYTE;
     Vec3::new(table[usize::from(r)], table[usize::from(g)], table[usize::from(b)])
 }
 
+/// Encodes a linear colour as 8-bit sRGB, after clamping it to the range 0 to 1.
 #[inline]
 pub fn srgb_from_linear(linear: Vec3) -> [u8; 3] {
     let steps = Vec3A::from(linear).max(Vec3A::ZERO).min(Vec3A::ONE) * LINEAR_STEPS as f32;
-    let ([red, green], blue) =
-        (rounded(steps.truncate()).to_array(), rounded(Vec2::splat(steps.z)).x);
+    let [red, green] = rounded(steps.truncate()).to_array();
+    let blue = rounded(Vec2::splat(steps.z)).x;
     let table = &*BYTE_FROM_LINEAR;
     [table[red as usize], table[green as usize], table[blue as usize]]
 }
 
+/// The relative luminance of a linear colour, with the Rec. 709 weights.
 #[inline]
 pub fn luminance(linear: Vec3) -> f32 {
     linear.dot(Vec3::new(0.2126, 0.7152, 0.0722))
 }
 
-/// An opaque sRGB picture of linear colours.
+/// Encodes a grid of linear colours as an opaque sRGB image.
 pub fn encode(linear: &Grid<Vec3>) -> RgbaImage {
     picture(&linear.map(|colour| opaque(*colour)))
 }
 
-/// A picture with each linear colour changed, and its alpha kept.
+/// Applies `change` to the linear colour of every pixel. Alpha is kept.
 pub fn recoloured(picture: &RgbaImage, change: impl Fn(Vec3) -> Vec3 + Sync) -> RgbaImage {
     let mut picture = picture.clone();
     picture.as_chunks_mut().0.par_iter_mut().with_min_len(1 << 14).for_each(|[r, g, b, _]| {
@@ -64,10 +70,10 @@ pub fn recoloured(picture: &RgbaImage, change: impl Fn(Vec3) -> Vec3 + Sync) -> 
     picture
 }
 
-/// An opaque picture, in which transparent texels have taken on the colours around them. No filter
-/// or mipmap then finds a seam at the edge of what was painted.
+/// Inpaints the transparent texels from the colours around them, and returns an opaque image. This
+/// pads the UV islands, so that filtering and mipmaps show no seam at their edges.
 pub fn filled_in(mut texels: Grid<[u8; 4]>) -> RgbaImage {
-    /// The made-up colours are smooth, so they are worked out on a grid this much coarser.
+    /// The inpainted colours are smooth, so they are computed on a grid this many times coarser.
     const COARSER: i32 = 4;
     let sums = Grid::par_from_fn((texels.size() / COARSER as u32).max(UVec2::ONE), |at| {
         let block =
@@ -87,44 +93,47 @@ pub fn filled_in(mut texels: Grid<[u8; 4]>) -> RgbaImage {
     picture(&texels)
 }
 
+/// Encodes a linear colour as an sRGB texel with full alpha.
 #[inline]
 pub fn opaque(linear: Vec3) -> [u8; 4] {
     let [r, g, b] = srgb_from_linear(linear);
     [r, g, b, u8::MAX]
 }
 
+/// Copies a grid of texels into an image.
 pub fn picture(texels: &Grid<[u8; 4]>) -> RgbaImage {
     let bytes = texels.as_flattened().to_vec();
     RgbaImage::from_raw(texels.size().x, texels.size().y, bytes).expect("a grid fills its size")
 }
 
-/// Linear RGB and alpha of an sRGB picture. Pixel centres are at whole numbers; edges extend.
+/// Samples an sRGB image bilinearly, and returns linear RGB and alpha. Pixel centres are at whole
+/// numbers, and positions outside the image are clamped to its edge.
 #[inline(always)]
 pub fn sample_linear<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, at: Vec2) -> Vec4 {
     let table = &*LINEAR_FROM_BYTE;
     bilinear(picture, at, |byte| table[usize::from(byte)])
 }
 
-/// As [`sample_linear`], but left as it is stored, from 0 to 1.
+/// Like [`sample_linear`], but without sRGB decoding: each byte is only scaled to the range 0 to 1.
 #[inline(always)]
 pub fn sample_stored<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, at: Vec2) -> Vec4 {
     bilinear(picture, at, |byte| f32::from(byte) * BYTE_STEP)
 }
 
-/// As [`sample_linear`], at a texture coordinate.
+/// Like [`sample_linear`], but at a texture coordinate.
 pub fn sample_texture(texture: &RgbaImage, uv: Vec2) -> Vec4 {
     sample_linear(texture, uv * UVec2::from(texture.dimensions()).as_vec2() - 0.5)
 }
 
-/// Of an RGB or RGBA picture.
+/// Samples an RGB or RGBA image. `decode` converts each colour byte before the interpolation.
 #[inline(always)]
 fn bilinear<P: Pixel<Subpixel = u8>>(
     picture: &ImageBuffer<P, Vec<u8>>,
     at: Vec2,
     decode: impl Fn(u8) -> f32,
 ) -> Vec4 {
-    let (square, channels) =
-        (Square::around(at, picture.dimensions().into()), usize::from(P::CHANNEL_COUNT));
+    let square = Square::around(at, picture.dimensions().into());
+    let channels = usize::from(P::CHANNEL_COUNT);
     let colours = square.values(|pixel| {
         let texel = &picture.as_raw()[pixel * channels..(pixel + 1) * channels];
         let alpha = texel.get(3).map_or(1.0, |alpha| f32::from(*alpha) * BYTE_STEP);

@@ -1,4 +1,8 @@
-//! A rectangle of values, and the filters that scanning and baking run over one.
+//! A two-dimensional array, with the image filters that scanning and texture baking need: bilinear
+//! sampling, blur, flood fill and pull-push inpainting.
+//!
+//! The blur is made of box filters, so it only approximates a Gaussian, but its cost does not
+//! depend on the radius.
 
 use std::ops::{Add, Deref, DerefMut, Mul, Sub};
 
@@ -7,7 +11,7 @@ use rayon::prelude::*;
 
 use super::bilinear::{Square, mix};
 
-/// What can be interpolated and filtered. The default is zero.
+/// A value that can be interpolated and filtered. Its default must be zero.
 pub trait Linear:
     Copy + Default + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
 {
@@ -18,7 +22,8 @@ impl<T> Linear for T where
 {
 }
 
-/// Cells in row-major order, with their centres at whole numbers. It derefs to a slice of them.
+/// Cells in row-major order, with their centres at whole numbers. It dereferences to a slice of
+/// them.
 #[derive(Clone, Debug)]
 pub struct Grid<T> {
     size: UVec2,
@@ -26,11 +31,13 @@ pub struct Grid<T> {
 }
 
 impl<T> Grid<T> {
+    /// Wraps cells that are in row-major order. Panics if their number does not match `size`.
     pub fn new(size: UVec2, cells: Vec<T>) -> Self {
         assert_eq!(cells.len(), size.element_product() as usize);
         Self { size, cells }
     }
 
+    /// A grid with the same value in every cell.
     pub fn filled(size: UVec2, value: T) -> Self
     where
         T: Clone,
@@ -38,6 +45,7 @@ impl<T> Grid<T> {
         Self::new(size, vec![value; size.element_product() as usize])
     }
 
+    /// Computes each cell from its coordinates.
     pub fn from_fn(size: UVec2, mut cell: impl FnMut(IVec2) -> T) -> Self {
         let mut cells = Vec::with_capacity(size.element_product() as usize);
         for y in 0..size.y as i32 {
@@ -46,34 +54,39 @@ impl<T> Grid<T> {
         Self { size, cells }
     }
 
-    /// As [`Self::from_fn`], on every core.
+    /// Like [`Self::from_fn`], but computes the rows in parallel.
     pub fn par_from_fn(size: UVec2, cell: impl Fn(IVec2) -> T + Sync) -> Self
     where
         T: Clone + Default + Send,
     {
         let mut grid = Self::filled(size, T::default());
         grid.par_chunks_mut(size.x.max(1) as usize).enumerate().for_each(|(y, row)| {
-            (0..).zip(row).for_each(|(x, value)| *value = cell(IVec2::new(x, y as i32)));
+            for (x, value) in (0..).zip(row) {
+                *value = cell(IVec2::new(x, y as i32));
+            }
         });
         grid
     }
 
+    /// The width and height, in cells.
     pub fn size(&self) -> UVec2 {
         self.size
     }
 
+    /// The row-major index of a cell, or `None` outside the grid.
     #[inline]
     pub fn index_of(&self, at: IVec2) -> Option<usize> {
         let at = at.as_uvec2();
         (at.x < self.size.x && at.y < self.size.y).then(|| (at.y * self.size.x + at.x) as usize)
     }
 
+    /// The coordinates of the cell at a row-major index.
     #[inline]
     pub fn place_of(&self, index: usize) -> IVec2 {
         UVec2::new(index as u32 % self.size.x, index as u32 / self.size.x).as_ivec2()
     }
 
-    /// The value at a place, or the default outside the grid.
+    /// The value of a cell, or the default outside the grid.
     #[inline]
     pub fn at(&self, at: IVec2) -> T
     where
@@ -82,15 +95,17 @@ impl<T> Grid<T> {
         self.index_of(at).map_or_else(T::default, |index| self.cells[index])
     }
 
+    /// Applies a function to every cell.
     pub fn map<U>(&self, change: impl FnMut(&T) -> U) -> Grid<U> {
         Grid::new(self.size, self.cells.iter().map(change).collect())
     }
 
+    /// Combines this grid with another of the same size, cell by cell.
     pub fn zip<U, V>(&self, other: &Grid<U>, mut join: impl FnMut(&T, &U) -> V) -> Grid<V> {
         Grid::new(self.size, self.iter().zip(other.iter()).map(|(a, b)| join(a, b)).collect())
     }
 
-    /// The cells that can be reached from `seeds`, side to side, through cells that are `open`.
+    /// Scanline flood fill: marks the `open` cells that are 4-connected to one of the `seeds`.
     pub fn flood(
         &self,
         seeds: impl IntoIterator<Item = IVec2>,
@@ -128,27 +143,33 @@ impl<T> Grid<T> {
 }
 
 impl<T: Linear> Grid<T> {
-    /// Bilinear, with the edges extended.
+    /// Samples the grid bilinearly. Positions outside it are clamped to its edge.
     #[inline(always)]
     pub fn sample(&self, at: Vec2) -> T {
         let square = Square::around(at, self.size);
         mix(square.values(|cell| self.cells[cell]), square.within)
     }
 
-    /// A tent filter that reaches twice `radius`, with the edges extended.
+    /// Blurs with a tent filter, made of two box filters of this `radius`. The edge cells repeat.
     pub fn blurred(&self, radius: usize) -> Self {
-        self.box_down(radius).box_down(radius).box_across(radius).box_across(radius)
+        self.box_blur_vertical(radius)
+            .box_blur_vertical(radius)
+            .box_blur_horizontal(radius)
+            .box_blur_horizontal(radius)
     }
 
-    fn box_down(&self, radius: usize) -> Self {
+    fn box_blur_vertical(&self, radius: usize) -> Self {
         let [width, height] = self.size.to_array().map(|side| side as usize);
         let row =
             |y: usize| &self.cells[y.saturating_sub(radius).min(height - 1) * width..][..width];
         let mut sums = vec![T::default(); width];
         for y in 0..2 * radius {
-            sums.iter_mut().zip(row(y)).for_each(|(sum, value)| *sum = *sum + *value);
+            for (sum, value) in sums.iter_mut().zip(row(y)) {
+                *sum = *sum + *value;
+            }
         }
-        let (mut cells, share) = (Vec::with_capacity(self.len()), 1.0 / (2 * radius + 1) as f32);
+        let mut cells = Vec::with_capacity(self.len());
+        let share = 1.0 / (2 * radius + 1) as f32;
         for y in 0..height {
             let entering_and_leaving = row(y + 2 * radius).iter().zip(row(y));
             cells.extend(sums.iter_mut().zip(entering_and_leaving).map(
@@ -162,8 +183,9 @@ impl<T: Linear> Grid<T> {
         Self::new(self.size, cells)
     }
 
-    fn box_across(mut self, radius: usize) -> Self {
-        let (width, share) = (self.size.x as usize, 1.0 / (2 * radius + 1) as f32);
+    fn box_blur_horizontal(mut self, radius: usize) -> Self {
+        let width = self.size.x as usize;
+        let share = 1.0 / (2 * radius + 1) as f32;
         let mut padded = Vec::new();
         for row in self.cells.chunks_mut(width.max(1)) {
             padded.clear();
@@ -181,8 +203,8 @@ impl<T: Linear> Grid<T> {
         self
     }
 
-    /// Keeps each value as far as it is `known`, from 0 to 1, and makes up the rest smoothly from
-    /// the known ones around it, however far off they are.
+    /// Pull-push inpainting: fills unknown cells smoothly from the known ones, however far away
+    /// they are. `known` is the share of each cell's own value that is kept, from 0 to 1.
     pub fn extended(&self, known: &Grid<f32>) -> Self {
         if self.size.max_element() <= 1 {
             return self.clone();

@@ -1,4 +1,7 @@
-//! The versioned JSON files that go beside meshes.
+//! Reads and writes the versioned JSON files that are saved beside meshes.
+//!
+//! A file is parsed twice, first for its version alone, so that a file from a later release gets a
+//! clear message instead of a syntax error.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,9 +9,10 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// Hundreds of times the largest that is written.
+/// This is hundreds of times the largest file that Facebooth writes.
 const MAX_BYTES: u64 = 16 << 20;
 
+/// Why a JSON file could not be read.
 #[derive(Debug, thiserror::Error)]
 pub enum JsonError {
     #[error(transparent)]
@@ -21,11 +25,12 @@ pub enum JsonError {
     Version { path: PathBuf, found: u32, known: u32 },
 }
 
+/// Writes a value as indented JSON.
 pub fn write(path: &Path, value: &impl Serialize) -> io::Result<()> {
     fs_err::write(path, serde_json::to_string_pretty(value)? + "\n")
 }
 
-/// Reads a file whose `version` is `known`.
+/// Reads a file, and refuses it unless its `version` field equals `known`.
 pub fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<T, JsonError> {
     #[derive(Deserialize)]
     struct Versioned {

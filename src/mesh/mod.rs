@@ -1,7 +1,7 @@
-//! The triangle mesh and picture helpers that everything shares.
+//! Triangle meshes, images and small geometric functions that all other modules share.
 //!
-//! Meshes are in metres. Texture coordinates run down the picture, as in wgpu; only [`obj`] flips
-//! them.
+//! Everything here runs on the CPU. Meshes are in metres. The V texture coordinate runs down the
+//! image, as in wgpu; only [`obj`] flips it.
 
 pub mod align;
 pub mod bilinear;
@@ -20,7 +20,8 @@ use image::RgbaImage;
 
 pub use self::grid::{Grid, Linear};
 
-/// Triangles, anticlockwise seen from outside, with one texture coordinate a vertex.
+/// An indexed triangle mesh with one texture coordinate for each vertex. Triangles wind
+/// anticlockwise when seen from outside.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     pub positions: Vec<Vec3>,
@@ -34,11 +35,12 @@ pub struct Surface {
     pub name: String,
     pub mesh: Mesh,
     pub texture: Arc<RgbaImage>,
-    /// The texture's alpha cuts the shape out, as on hair cards.
+    /// Whether the texture's alpha is a mask that cuts out the shape (alpha test), as on hair
+    /// cards.
     pub cut_out: bool,
 }
 
-/// What a morph target adds to one vertex at full weight.
+/// What a morph target (blendshape) adds to one vertex at full weight.
 #[derive(Clone, Copy, Debug)]
 pub struct MorphDelta {
     pub vertex: usize,
@@ -52,7 +54,8 @@ impl Mesh {
         self.normals_at(&self.positions, &topology::weld(&self.positions))
     }
 
-    /// The normals that it would have at other positions, given which vertices are `welded`.
+    /// The normals that the mesh would have with other `positions`. `welded` comes from
+    /// [`topology::weld`].
     pub fn normals_at(&self, positions: &[Vec3], welded: &[u32]) -> Vec<Vec3> {
         let triangles = self.triangles.iter().map(|triangle| corners(welded, *triangle));
         let normals = vertex_normals(positions, triangles);
@@ -83,10 +86,11 @@ impl Mesh {
         sums.into_iter().zip(normals).map(tangent).collect()
     }
 
-    /// Paints a vertex attribute into the texture layout, and extends it over the rest so that no
-    /// filter finds a seam.
+    /// Bakes a vertex attribute into a texture of `size`. The space between UV islands is
+    /// inpainted, so that filtering shows no seam.
     pub fn paint<T: Linear>(&self, size: UVec2, attribute: &[T]) -> Grid<T> {
-        let (mut values, mut known) = (Grid::filled(size, T::default()), Grid::filled(size, 0.0));
+        let mut values = Grid::filled(size, T::default());
+        let mut known = Grid::filled(size, 0.0);
         raster::cover(size, &self.texels(size), &self.triangles, |texel, fragment| {
             values[texel] = interpolate(attribute, fragment.triangle, fragment.weights);
             known[texel] = 1.0;
@@ -94,7 +98,7 @@ impl Mesh {
         values.extended(&known)
     }
 
-    /// A texture with only what this mesh shows of it, and the rest painted over.
+    /// Keeps the texels that this mesh's UV islands cover, and inpaints all the others.
     pub fn used_part_of(&self, texture: &RgbaImage) -> RgbaImage {
         let mut used = Grid::filled(texture.dimensions().into(), [0; 4]);
         raster::cover(used.size(), &self.texels(used.size()), &self.triangles, |texel, _| {
@@ -103,10 +107,12 @@ impl Mesh {
         colour::filled_in(used)
     }
 
+    /// Each vertex's position in a texture of `size`, in the form that the rasteriser takes.
     fn texels(&self, size: UVec2) -> Vec<Vec3> {
         self.uvs.iter().map(|uv| (*uv * size.as_vec2() - 0.5).extend(0.0)).collect()
     }
 
+    /// Adds the vertices and triangles of another mesh.
     pub fn append(&mut self, other: &Self) {
         let first = self.positions.len() as u32;
         self.triangles.extend(other.triangles.iter().map(|t| t.map(|vertex| vertex + first)));
@@ -114,6 +120,7 @@ impl Mesh {
         self.uvs.extend(&other.uvs);
     }
 
+    /// Transforms every position.
     pub fn transform(&mut self, new_from_old: Affine3A) {
         for position in &mut self.positions {
             *position = new_from_old.transform_point3(*position);
@@ -150,14 +157,16 @@ where
     a * weights.x + b * weights.y + c * weights.z
 }
 
+/// The mean of the points, or zero if there are none.
 pub fn centroid(points: impl IntoIterator<Item = Vec3>) -> Vec3 {
     let (sum, count) = points.into_iter().fold((Vec3::ZERO, 0), |(sum, n), p| (sum + p, n + 1));
     sum / count.max(1) as f32
 }
 
-/// The index of the point nearest to `to`.
+/// The index of the point nearest to `to`, found by a linear search.
 pub fn nearest(points: &[Vec3], to: Vec3) -> Option<usize> {
-    let (mut nearest, mut least) = (0, f32::INFINITY);
+    let mut nearest = 0;
+    let mut least = f32::INFINITY;
     for (index, point) in points.iter().enumerate() {
         let squared = point.distance_squared(to);
         if squared < least {
@@ -174,8 +183,8 @@ pub fn quantile(values: impl IntoIterator<Item = f32>, fraction: f32) -> Option<
     Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
 }
 
-/// The turn between two unit vectors. glam's own rounds the smallest to none, which makes the far end
-/// of a bone tremble by half a millimetre.
+/// The smallest rotation that takes one unit vector to another. glam's `from_rotation_arc` rounds
+/// very small rotations to none, which makes the far end of a bone jitter by half a millimetre.
 pub fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
     Quat::from_vec4(from.cross(to).extend(1.0 + from.dot(to)).normalize_or(glam::Vec4::W))
 }

@@ -1,4 +1,6 @@
-//! Wavefront OBJ in and out, with an MTL file and PNG textures beside it.
+//! Reads and writes Wavefront OBJ, with an MTL file and PNG textures beside it.
+//!
+//! The reader accepts only meshes with a single texture, which is what a scan is.
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -12,9 +14,10 @@ use rayon::prelude::*;
 
 use super::{Mesh, Surface};
 
-/// Fifty times the size of a scan.
+/// This is fifty times the size of a scan.
 const MAX_BYTES: u64 = 512 << 20;
 
+/// Why an OBJ file could not be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum ObjError {
     #[error(transparent)]
@@ -39,7 +42,7 @@ pub fn write(path: &Path, surfaces: &[Surface]) -> Result<(), ObjError> {
     textures
 }
 
-/// As [`write`], for surfaces whose textures another OBJ in the same folder brings.
+/// Like [`write()`], for surfaces whose textures are written with another OBJ in the same folder.
 pub fn write_without_textures(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
     write_materials(&path.with_extension("mtl"), surfaces)?;
     write_geometry(path, surfaces)

@@ -1,14 +1,15 @@
 //! A small software rasteriser, for work that must give the same result on every machine.
 //!
-//! It finds what each pixel sees and leaves shading to the caller. Weights are affine, not
-//! perspective-correct: the triangles that it is given span a few pixels.
+//! It finds the pixels that each triangle covers, and leaves the depth test and shading to the
+//! caller. Barycentric weights are not perspective-correct, because the triangles that it is given
+//! span only a few pixels.
 
 use glam::{UVec2, Vec2, Vec3};
 
 use super::bilinear::rounded;
 use super::corners;
 
-/// A triangle at a pixel.
+/// A triangle at one pixel, with barycentric weights and an interpolated depth.
 #[derive(Clone, Copy, Debug)]
 pub struct Fragment {
     pub triangle: [u32; 3],
@@ -25,20 +26,21 @@ pub fn cover(
     triangles: &[[u32; 3]],
     mut visit: impl FnMut(usize, Fragment),
 ) {
-    /// Closes the cracks that rounding leaves along shared edges.
-    const SLACK: f32 = -1e-4;
+    /// This is slightly negative, to close the cracks that rounding leaves along shared edges.
+    const MIN_WEIGHT: f32 = -1e-4;
     for &triangle in triangles {
         let [a, b, c] = corners(projected, triangle);
         let clipped = |place: Vec3| place.truncate().max(Vec2::ZERO).min(size.as_vec2());
         let low = rounded(clipped(a.min(b).min(c) + 0.499)).as_uvec2();
         let high = rounded(clipped(a.max(b).max(c) + 0.501)).as_uvec2();
         let (ab, ac) = ((b - a).truncate(), (c - a).truncate());
-        let per_area = ab.perp_dot(ac).recip();
+        let inverse_area = ab.perp_dot(ac).recip();
         for y in low.y..high.y {
             for x in low.x..high.x {
                 let offset = UVec2::new(x, y).as_ivec2().as_vec2() - a.truncate();
-                let (v, w) = (offset.perp_dot(ac) * per_area, ab.perp_dot(offset) * per_area);
-                if v >= SLACK && w >= SLACK && 1.0 - v - w >= SLACK {
+                let (v, w) =
+                    (offset.perp_dot(ac) * inverse_area, ab.perp_dot(offset) * inverse_area);
+                if v >= MIN_WEIGHT && w >= MIN_WEIGHT && 1.0 - v - w >= MIN_WEIGHT {
                     let weights = Vec3::new(1.0 - v - w, v, w);
                     let depth = weights.dot(Vec3::new(a.z, b.z, c.z));
                     visit((y * size.x + x) as usize, Fragment { triangle, weights, depth });

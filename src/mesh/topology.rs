@@ -1,11 +1,14 @@
-//! What is joined to what in a mesh.
+//! Mesh connectivity: vertex welding, connected components and distance to the boundary.
+//!
+//! Each function works directly on the index list, so there is no half-edge structure to maintain.
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::{Mesh, corners};
 
-/// For each vertex, the first that is at the same place. Texture seams split vertices.
+/// For each vertex, the index of the first vertex with exactly the same position. This joins the
+/// vertices that texture seams have split.
 pub fn weld(positions: &[Vec3]) -> Vec<u32> {
     let mut first_at = FxHashMap::with_capacity_and_hasher(positions.len(), Default::default());
     let first =
@@ -13,7 +16,8 @@ pub fn weld(positions: &[Vec3]) -> Vec<u32> {
     positions.iter().zip(0..).map(first).collect()
 }
 
-/// For each of `count` vertices, a label that it shares with all that `faces` join it to.
+/// Finds connected components by union-find. Returns a label for each of `count` vertices; vertices
+/// that `faces` connect have the same label.
 pub fn islands<const N: usize>(
     count: usize,
     faces: impl IntoIterator<Item = [u32; N]>,
@@ -42,12 +46,12 @@ pub fn distances_to_border(mesh: &Mesh, limit_m: f32) -> Vec<f32> {
     let welded = weld(&mesh.positions);
     let mut triangles: Vec<[u32; 3]> =
         mesh.triangles.iter().map(|t| corners(&welded, *t)).collect();
-    let sides =
+    let edges =
         |[a, b, c]: [u32; 3]| [(a, b), (b, c), (c, a)].map(|(a, b)| (a as usize, b as usize));
 
-    // Around an inner vertex each neighbour turns up twice, and cancels.
+    // An interior vertex meets each neighbour on two edges, so the XOR of them all is zero.
     let mut unpaired = vec![0; welded.len()];
-    for (a, b) in triangles.iter().copied().flat_map(sides) {
+    for (a, b) in triangles.iter().copied().flat_map(edges) {
         unpaired[a] ^= b + 1;
         unpaired[b] ^= a + 1;
     }
@@ -55,7 +59,7 @@ pub fn distances_to_border(mesh: &Mesh, limit_m: f32) -> Vec<f32> {
         unpaired.iter().map(|&odd| if odd == 0 { limit_m } else { 0.0 }).collect();
     for _ in 0..MAX_SWEEPS {
         let mut changed = false;
-        for (a, b) in triangles.iter().copied().flat_map(sides) {
+        for (a, b) in triangles.iter().copied().flat_map(edges) {
             if distances_m[a] < distances_m[b] {
                 let through_m = distances_m[a] + mesh.positions[a].distance(mesh.positions[b]);
                 changed |= through_m < distances_m[b] - 0.01 * limit_m;

@@ -1,13 +1,15 @@
-//! The standard body on which mocap and shows meet, and how its parts are found in a skeleton.
+//! The standard humanoid through which all retargeting goes, and its mapping onto a real skeleton.
 //!
-//! A pose of it has one rotation a [`BodyPart`], and the hips' travel in leg lengths. Unrotated, it
-//! stands upright facing +Z, its left at +X, with straight limbs hanging and palms to the thighs.
+//! Its pose has one rotation for each [`BodyPart`], and the hips' translation in leg lengths. It
+//! has no fingers or twist joints. With no rotation it stands upright and faces +Z, with its left
+//! at +X, its limbs hanging straight and its palms toward the thighs.
 
 use serde::Deserialize;
 
 use super::{MotionError, Skeleton};
 
-/// Trunk, arms, then legs, each from the hips outward.
+/// The joints of the standard body, with Mixamo's names. The order is trunk, arms, then legs, each
+/// from the hips outward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub enum BodyPart {
     Hips,
@@ -37,6 +39,7 @@ pub enum BodyPart {
 use BodyPart::*;
 
 impl BodyPart {
+    /// Every part, in order.
     #[rustfmt::skip]
     pub const ALL: [Self; 22] = [
         Hips, Spine, Spine1, Spine2, Neck, Head,
@@ -45,31 +48,35 @@ impl BodyPart {
         LeftUpLeg, LeftLeg, LeftFoot, LeftToeBase,
         RightUpLeg, RightLeg, RightFoot, RightToeBase,
     ];
+    /// The parts between the hips and the head or arms.
     pub const TRUNK: [Self; 6] = [Spine, Spine1, Spine2, Neck, LeftShoulder, RightShoulder];
+    /// The shoulder, elbow and wrist joints of the left arm, then of the right.
     pub const ARMS: [[Self; 3]; 2] =
         [[LeftArm, LeftForeArm, LeftHand], [RightArm, RightForeArm, RightHand]];
+    /// The hip, knee and ankle joints of the left leg, then of the right.
     pub const LEGS: [[Self; 3]; 2] =
         [[LeftUpLeg, LeftLeg, LeftFoot], [RightUpLeg, RightLeg, RightFoot]];
 
-    pub fn is_of_a_leg(self) -> bool {
+    pub fn is_leg(self) -> bool {
         self >= LeftUpLeg
     }
 
-    /// Their markers are the ones that are most often lost, and their jumps show the least.
+    /// Whether this is a hand or part of a foot. Their markers are lost most often, and their jumps
+    /// are the least visible.
     pub fn is_extremity(self) -> bool {
-        self.is_of_a_foot() || matches!(self, LeftHand | RightHand)
+        self.is_foot() || matches!(self, LeftHand | RightHand)
     }
 
-    pub fn is_of_a_foot(self) -> bool {
+    pub fn is_foot(self) -> bool {
         matches!(self, LeftFoot | LeftToeBase | RightFoot | RightToeBase)
     }
 
     /// The part that this one's rotation is measured from.
     ///
-    /// As in an animator's rig, head, arms and feet skip the joints between them and the hips. So
-    /// a synthesised spine cannot spoil a keyed gaze or swing a hanging arm into the thigh, and a
-    /// foot stays flat when its knee bends.
-    pub fn follows(self) -> Option<Self> {
+    /// As in an animator's rig, the head, arms and feet are measured from the hips, not from their
+    /// parents. So a synthesised spine cannot change a keyed gaze or swing a hanging arm into the
+    /// thigh, and a foot stays flat when its knee bends.
+    pub fn reference_part(self) -> Option<Self> {
         Some(match self {
             Hips => return None,
             Spine | Head | LeftArm | RightArm => Hips,
@@ -89,11 +96,12 @@ impl BodyPart {
     }
 }
 
-/// The joint of a skeleton that plays each part. A joint may play several, as in a short spine.
+/// Maps each part of the standard body to a joint of a skeleton. Several parts may map to one
+/// joint, as in a short spine.
 #[derive(Clone)]
-pub struct Casting([usize; BodyPart::ALL.len()]);
+pub struct JointMap([usize; BodyPart::ALL.len()]);
 
-impl std::ops::Index<BodyPart> for Casting {
+impl std::ops::Index<BodyPart> for JointMap {
     type Output = usize;
 
     fn index(&self, part: BodyPart) -> &usize {
@@ -101,29 +109,31 @@ impl std::ops::Index<BodyPart> for Casting {
     }
 }
 
-impl Casting {
-    /// Finds only head, hands and feet by name, and the rest from the tree: rigs disagree on what
-    /// `Shoulder`, `Hip`, `Leg` and `Spine1` mean.
+impl JointMap {
+    /// Finds the head, hands and feet by name, and the other parts from the hierarchy. Their names
+    /// cannot be trusted: rigs disagree on what `Shoulder`, `Hip`, `Leg` and `Spine1` mean.
     pub fn of(skeleton: &Skeleton) -> Result<Self, MotionError> {
         let [neck, head] = chain(skeleton, "head", &["head".into()])?;
-        let arm =
-            |side| chain::<4>(skeleton, &format!("{side} arm"), &sided(side, ["hand", "wrist"]));
+        let arm = |side| {
+            chain::<4>(skeleton, &format!("{side} arm"), &side_spellings(side, ["hand", "wrist"]))
+        };
         let leg = |side| {
-            let names = sided(side, ["foot", "ankle"]);
+            let names = side_spellings(side, ["foot", "ankle"]);
             let [thigh, shin, foot] = chain(skeleton, &format!("{side} leg"), &names)?;
             Ok::<_, MotionError>([thigh, shin, foot, furthest_child(skeleton, foot)])
         };
         let (arms, legs) = ([arm("left")?, arm("right")?], [leg("left")?, leg("right")?]);
 
-        let is_above = |joint, other| skeleton.lineage(other).any(|above| above == joint);
-        let fork = |name: &str, [left, right]: [[usize; 4]; 2]| {
-            let fork = skeleton.lineage(left[0]).find(|&joint| is_above(joint, right[0]));
-            fork.ok_or_else(|| MotionError::NotHumanoid(name.into()))
+        let is_above = |joint, other| skeleton.ancestry(other).any(|above| above == joint);
+        let common_ancestor = |name: &str, [left, right]: [[usize; 4]; 2]| {
+            let common_ancestor =
+                skeleton.ancestry(left[0]).find(|&joint| is_above(joint, right[0]));
+            common_ancestor.ok_or_else(|| MotionError::NotHumanoid(name.into()))
         };
-        let (pelvis, chest) = (fork("hips", legs)?, fork("chest", arms)?);
+        let (pelvis, chest) = (common_ancestor("hips", legs)?, common_ancestor("chest", arms)?);
         // Some rigs hang the legs from a pelvis, and the spine from the joint above it.
-        let hips = fork("spine", [[pelvis; 4], [chest; 4]])?;
-        let spine: Vec<_> = skeleton.lineage(chest).take_while(|&j| !is_above(j, hips)).collect();
+        let hips = common_ancestor("spine", [[pelvis; 4], [chest; 4]])?;
+        let spine: Vec<_> = skeleton.ancestry(chest).take_while(|&j| !is_above(j, hips)).collect();
         let spine_at = |index: usize| spine.get(index).copied().unwrap_or(hips);
         let (low, middle) = (spine_at(2 * spine.len() / 3), spine_at(spine.len() / 3));
 
@@ -133,20 +143,22 @@ impl Casting {
     }
 }
 
-/// A foot's toes, and not a helper at the ankle. A foot with no child stands in for them.
+/// Finds a foot's toe joint, and ignores helper joints at the ankle. Returns the foot itself if it
+/// has no child.
 fn furthest_child(skeleton: &Skeleton, foot: usize) -> usize {
     let distance_m =
         |child: &usize| skeleton.joints[*child].rest_m.distance(skeleton.joints[foot].rest_m);
     skeleton.children(foot).max_by(|a, b| distance_m(a).total_cmp(&distance_m(b))).unwrap_or(foot)
 }
 
-/// The ways to write, say, a left hand: `LeftHand`, `lHand`, `hand_l`.
-fn sided(side: &str, nouns: [&str; 2]) -> Vec<String> {
+/// The lower-case spellings of a joint on one side, which match `LeftHand`, `lHand` or `hand_l`.
+fn side_spellings(side: &str, nouns: [&str; 2]) -> Vec<String> {
     let both_orders = |side| nouns.map(|noun| [format!("{side}{noun}"), format!("{noun}{side}")]);
     [side, &side[..1]].map(both_orders).concat().concat()
 }
 
-/// The `N` joints that lead down to the first whose letters end as one of `endings` does.
+/// Finds the first joint whose name has one of the `endings`, ignoring case and punctuation.
+/// Returns the chain of `N` joints that ends there, with the highest first.
 fn chain<const N: usize>(
     skeleton: &Skeleton,
     what: &str,
@@ -156,7 +168,7 @@ fn chain<const N: usize>(
         let letters = joint.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         endings.iter().any(|ending| letters.ends_with(ending))
     });
-    let mut chain = Vec::from_iter(tip.into_iter().flat_map(|tip| skeleton.lineage(tip)).take(N));
+    let mut chain = Vec::from_iter(tip.into_iter().flat_map(|tip| skeleton.ancestry(tip)).take(N));
     chain.reverse();
     chain.try_into().map_err(|_| MotionError::NotHumanoid(what.into()))
 }
@@ -170,12 +182,12 @@ mod tests {
     fn parts_are_listed_in_order_and_after_what_they_follow() {
         for (index, part) in BodyPart::ALL.into_iter().enumerate() {
             assert_eq!(part as usize, index);
-            assert!(part.follows() < Some(part));
+            assert!(part.reference_part() < Some(part));
         }
     }
 
     #[test]
-    fn other_naming_schemes_get_the_same_casting() {
+    fn other_naming_schemes_get_the_same_joint_map() {
         let original = skeleton::for_tests(1.7);
         for (left, right) in
             [("Left", "Right"), ("mixamorig:Left", "mixamorig:Right"), ("L_", "R_")]
@@ -184,9 +196,9 @@ mod tests {
             for joint in &mut renamed.joints {
                 joint.name = joint.name.replace("Left", left).replace("Right", right);
             }
-            let casting = Casting::of(&renamed).unwrap();
+            let joint_map = JointMap::of(&renamed).unwrap();
             for part in BodyPart::ALL {
-                assert_eq!(original.joints[casting[part]].name, format!("{part:?}"));
+                assert_eq!(original.joints[joint_map[part]].name, format!("{part:?}"));
             }
         }
     }
@@ -196,7 +208,7 @@ mod tests {
         let mut skeleton = skeleton::for_tests(1.7);
         let foot = skeleton.find("RightFoot").unwrap();
         skeleton.joints[foot].name = "Peg".into();
-        let error = Casting::of(&skeleton).err().unwrap();
+        let error = JointMap::of(&skeleton).err().unwrap();
         assert!(error.to_string().ends_with("no right leg"), "{error}");
     }
 }

@@ -1,27 +1,30 @@
-//! Makes raw optical mocap fit to draw on.
+//! Cleans raw optical mocap before it is used for texturing.
 //!
-//! Texturing takes the mocap's highest bands, which is where its faults are: markers jitter, and a
-//! limb jumps when one is hidden or mistaken. Jitter is filtered out. A jump is cut out, since a
-//! filter would only turn it into a lurch, and matching does not mind many short clips.
+//! Texturing takes the mocap's highest frequency bands, which is where its defects are: markers
+//! jitter, and a limb jumps when a marker is hidden or mislabelled. Jitter is removed by a low-pass
+//! filter. A jump is cut out, because a filter would only spread it, and matching works well with
+//! many short clips.
 
 use super::Clip;
 use super::texturing::bands;
 
-/// In radians a second squared. A jerk is from rest to two turns a second within one frame at 60 Hz,
-/// which a dancer can do but a visitor's character should not. Only a lost marker does a flip.
+/// The angular acceleration of a sudden movement: from rest to two turns a second within one frame
+/// at 60 Hz. A dancer can do this, but a visitor's character should not.
 pub const JERK_RAD_S2: f32 = 750.0;
+/// An angular acceleration that only a lost marker causes.
 pub const FLIP_RAD_S2: f32 = 3000.0;
-/// A jump is looked for over steps of about this, whatever the frame rate.
+/// Acceleration is measured over steps of about this length, whatever the frame rate.
 const STEP_S: f32 = 1.0 / 60.0;
-/// Shorter stretches are mostly join.
+/// Shorter clips are dropped, because most of their length would be cross-faded.
 const MIN_CLIP_S: f32 = 0.6;
 /// Above about 5 Hz there is more jitter than movement.
 const JITTER_BANDS: u32 = 2;
 
-/// The stretches of a take in which none of the `watched` joints jumps by `most_rad_s2`.
-pub fn between_jumps(take: Clip, watched: &[usize], most_rad_s2: f32) -> Vec<Clip> {
+/// Splits a take wherever a `watched` joint accelerates by more than `max_rad_s2`, and drops those
+/// frames.
+pub fn split_at_jumps(take: Clip, watched: &[usize], max_rad_s2: f32) -> Vec<Clip> {
     let step = (STEP_S / take.frame_s).round().max(1.0) as usize;
-    let limit_rad = most_rad_s2 * (step as f32 * take.frame_s).powi(2);
+    let limit_rad = max_rad_s2 * (step as f32 * take.frame_s).powi(2);
     let is_jump = |frame: usize| match [frame.wrapping_sub(step), frame, frame + step]
         .map(|f| take.poses.get(f))
     {
@@ -42,10 +45,13 @@ pub fn between_jumps(take: Clip, watched: &[usize], most_rad_s2: f32) -> Vec<Cli
     stretches.filter(|clip| clip.poses.len() as f32 * clip.frame_s >= MIN_CLIP_S).collect()
 }
 
+/// Low-pass filters every joint's rotation.
 pub fn without_jitter(mut clip: Clip) -> Clip {
     for joint in 0..clip.poses[0].rotations.len() {
         let curve = bands::without_highest(&clip.curve(joint), JITTER_BANDS, clip.frame_s);
-        clip.poses.iter_mut().zip(curve).for_each(|(pose, smooth)| pose.rotations[joint] = smooth);
+        for (pose, smooth) in clip.poses.iter_mut().zip(curve) {
+            pose.rotations[joint] = smooth;
+        }
     }
     clip
 }
@@ -62,10 +68,10 @@ mod tests {
         let take = Clip::sampled(4.0, 1.0 / 60.0, |time_s| {
             let lost = if (1.5..1.7).contains(&time_s) { 0.5 } else { 0.0 };
             let jitter = 0.02 * (150.0 * time_s).sin();
-            Pose::unshifted(vec![Quat::from_rotation_x(lost + jitter)])
+            Pose::from_rotations(vec![Quat::from_rotation_x(lost + jitter)])
         });
         let clips =
-            Vec::from_iter(between_jumps(take, &[0], JERK_RAD_S2).into_iter().map(without_jitter));
+            Vec::from_iter(split_at_jumps(take, &[0], JERK_RAD_S2).into_iter().map(without_jitter));
         assert_eq!(
             Vec::from_iter(clips.iter().map(|clip| (10.0 * clip.duration_s()).round())),
             [15.0, 23.0]

@@ -1,13 +1,17 @@
-//! Poses at a steady rate.
+//! An animation clip: one keyframe for every frame, at a fixed rate.
+//!
+//! This takes more memory than sparse curves would, but sampling needs no search.
 
 use glam::Quat;
 
 use super::Pose;
 
+/// The poses of one skeleton at equal intervals.
 #[derive(Clone, Debug)]
 pub struct Clip {
+    /// The time between two poses.
     pub(super) frame_s: f32,
-    /// Never empty. In a clip that loops, the last is the first again.
+    /// There is always at least one. In a clip that loops, the last is the same as the first.
     pub(super) poses: Vec<Pose>,
 }
 
@@ -18,28 +22,30 @@ impl Clip {
         Self { frame_s, poses: frames.map(|frame| pose_at(frame as f32 * frame_s)).collect() }
     }
 
+    /// The time from the first pose to the last.
     pub fn duration_s(&self) -> f32 {
         (self.poses.len() - 1) as f32 * self.frame_s
     }
 
-    /// The pose at any time, negative too: the clip repeats.
+    /// The pose at any time. The clip repeats, also before time zero.
     pub fn pose_at(&self, time_s: f32) -> Pose {
-        self.pose_within(self.wrapped_s(time_s))
+        self.clamped_pose_at(self.wrapped_s(time_s))
     }
 
-    /// As [`Self::pose_at`], into a pose of the same skeleton and without allocating.
+    /// Like [`Self::pose_at`], but writes into a pose of the same skeleton and does not allocate.
     pub fn sample(&self, time_s: f32, pose: &mut Pose) {
         let (before, after, share) = self.keyframes_around(self.wrapped_s(time_s));
         pose.rotations.copy_from_slice(&before.rotations);
-        pose.shifts_m.copy_from_slice(&before.shifts_m);
+        pose.translations_m.copy_from_slice(&before.translations_m);
         pose.move_toward(after, share);
     }
 
+    /// The same motion at another frame rate.
     pub(super) fn resampled(self, frame_s: f32) -> Self {
         if frame_s == self.frame_s {
             return self;
         }
-        Self::sampled(self.duration_s(), frame_s, |time_s| self.pose_within(time_s))
+        Self::sampled(self.duration_s(), frame_s, |time_s| self.clamped_pose_at(time_s))
     }
 
     /// One joint's rotation in every frame.
@@ -47,8 +53,8 @@ impl Clip {
         self.poses.iter().map(|pose| pose.rotations[joint]).collect()
     }
 
-    /// Holds the last pose past the end.
-    fn pose_within(&self, time_s: f32) -> Pose {
+    /// The pose at a time, without looping. After the end, it is the last pose.
+    fn clamped_pose_at(&self, time_s: f32) -> Pose {
         let (before, after, share) = self.keyframes_around(time_s);
         before.blend(after, share)
     }
@@ -71,7 +77,7 @@ mod tests {
 
     /// Turns by a radian a second.
     fn turning(duration_s: f32) -> Clip {
-        Clip::sampled(duration_s, 0.25, |s| Pose::unshifted(vec![Quat::from_rotation_x(s)]))
+        Clip::sampled(duration_s, 0.25, |s| Pose::from_rotations(vec![Quat::from_rotation_x(s)]))
     }
 
     fn angle_rad(clip: &Clip, time_s: f32) -> f32 {

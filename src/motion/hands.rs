@@ -1,15 +1,17 @@
-//! Relaxed fingers. Mocap has none, and characters are modelled with theirs stiff and spread.
+//! A fixed, relaxed pose for the fingers.
+//!
+//! The mocap has no fingers, and characters are modelled with theirs straight and spread.
 
 use glam::{Quat, Vec3};
 
 use super::{Pose, Skeleton};
 
 const FINGERS: [&str; 4] = ["Index", "Middle", "Ring", "Pinky"];
-/// At each knuckle, by finger. A slack hand curls more toward the little finger; these are slight
-/// enough for the same hand to wave.
+/// The bend at each knuckle, for each finger. A relaxed hand curls more toward the little finger.
+/// These angles are small enough for the same hand to wave.
 const CURLS_RAD: [f32; 4] = [0.06, 0.10, 0.14, 0.18];
-/// The share of its angle to the middle finger that a finger gives up.
-const GATHER: f32 = 0.6;
+/// Each finger turns toward the middle finger by this share of the angle between them.
+const ADDUCTION: f32 = 0.6;
 
 /// The rest pose with relaxed hands. A hand that lacks Mixamo's finger joints is left as it is.
 pub fn relaxed(skeleton: &Skeleton) -> Pose {
@@ -31,7 +33,7 @@ fn relax(skeleton: &Skeleton, side: &str, handedness: f32) -> Option<Vec<(usize,
     let pointing = |finger| direction(knuckle(finger, 1)?, knuckle(finger, 2)?);
     let gathered = |finger| {
         let together = Quat::from_rotation_arc(pointing(finger)?, pointing("Middle")?);
-        Some(Quat::IDENTITY.slerp(together, GATHER))
+        Some(Quat::IDENTITY.slerp(together, ADDUCTION))
     };
     let hinge = handedness * direction(knuckle("Index", 1)?, knuckle("Pinky", 1)?)?;
 
@@ -52,10 +54,11 @@ mod tests {
     #[test]
     fn fingers_of_both_hands_close_up_and_curl_inward() {
         let skeleton = skeleton::for_tests(1.7);
-        let (rest, relaxed) = (Pose::rest(skeleton.joints.len()), relaxed(&skeleton));
+        let rest = Pose::rest(skeleton.joints.len());
+        let relaxed = relaxed(&skeleton);
         for (side, inward) in [("Left", Vec3::NEG_X), ("Right", Vec3::X)] {
             let tip_m = |pose, finger| {
-                skeleton.places_m(pose)[skeleton.find(&format!("{side}Hand{finger}3")).unwrap()]
+                skeleton.positions_m(pose)[skeleton.find(&format!("{side}Hand{finger}3")).unwrap()]
             };
             let spread_m = |pose| tip_m(pose, "Index").distance(tip_m(pose, "Pinky"));
             assert!(spread_m(&relaxed) < spread_m(&rest) - 0.005);

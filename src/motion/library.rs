@@ -1,29 +1,32 @@
-//! The motion capture of one style, ready to be matched.
+//! The motion capture of one style, cleaned and retargeted to the standard body.
+//!
+//! This is done once, when the style is loaded, so that performing a show only has to match it.
 
 use rayon::prelude::*;
 
 use super::body::BodyPart;
 use super::{Bvh, Clip, MotionError, cleaning, retarget};
 
-/// Shows and mocap share this rate: a display's, and far above what a limb can do.
+/// The frame time of all shows and mocap. It is a display's rate, and far faster than a limb moves.
 pub const FRAME_S: f32 = 1.0 / 60.0;
-/// A style may last this long in all.
+/// The limit on the total length of a style.
 const MAX_DURATION_S: f32 = 3600.0;
 
-/// Mocap on the standard body, so of use to any character.
+/// Mocap clips on the standard body, which any character can use.
 pub struct Library {
     pub clips: Vec<Clip>,
 }
 
 impl Library {
+    /// Retargets the takes, cuts out their jumps and filters their jitter.
     pub fn of(takes: &[Bvh]) -> Result<Self, MotionError> {
         if takes.iter().map(|take| take.clip.duration_s()).sum::<f32>() > MAX_DURATION_S {
             return Err(MotionError::TooLarge("the style".into(), "an hour"));
         }
-        let watched = BodyPart::ALL.into_iter().filter(|part| !part.is_of_a_foot());
+        let watched = BodyPart::ALL.into_iter().filter(|part| !part.is_foot());
         let watched = Vec::from_iter(watched.map(|part| part as usize));
         let takes = takes.par_iter().map(|take| {
-            Ok(cleaning::between_jumps(
+            Ok(cleaning::split_at_jumps(
                 retarget::to_body(take, FRAME_S)?,
                 &watched,
                 cleaning::JERK_RAD_S2,

@@ -1,8 +1,9 @@
-//! How the character moves: a few keys on a few joints, filled in from motion capture.
+//! Character animation: a few keyframes on a few joints, filled in from motion capture.
 //!
-//! An animator's sketch is textured on its own skeleton. The booth's shows and their mocap are put on
-//! one standard [`body`], and only then retargeted to a character. So a style is loaded once and serves every visitor, at the cost of
-//! ignoring their build: clearance between arm and trunk is the show's business.
+//! An animator's sketch is textured on its own skeleton. The booth's shows and their mocap are put
+//! on one standard [`body`], and only then retargeted to a character. So a style is loaded once and
+//! serves every visitor. The cost is that their build is ignored: each show's keys must keep the
+//! arms clear of the trunk.
 
 mod animate;
 mod benchmark;
@@ -11,9 +12,9 @@ mod body;
 mod bvh;
 mod cleaning;
 mod clip;
-mod footing;
+mod foot_lock;
 mod hands;
-mod legs;
+mod leg_ik;
 mod library;
 mod retarget;
 mod show;
@@ -32,6 +33,7 @@ pub use self::skeleton::{Joint, Pose, Skeleton};
 pub use self::texturing::TexturingTrace;
 use crate::pack::PackError;
 
+/// Why an animation could not be read or made.
 #[derive(Debug, thiserror::Error)]
 pub enum MotionError {
     #[error(transparent)]

@@ -1,94 +1,106 @@
-//! Carries motion between any person's skeleton and the standard body.
+//! Retargets motion between any humanoid skeleton and the standard body.
 //!
 //! Orientations are copied in model space, so rest poses and joint counts need not agree. Limbs
-//! keep their directions and not their reach: a hand that touched a knee may no longer.
+//! keep their directions but not their end positions, so a hand that touched a knee may no longer
+//! touch it.
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::body::{BodyPart, Casting};
+use super::body::{BodyPart, JointMap};
 use super::{Bvh, Clip, MotionError, Pose, Skeleton};
 
 /// An elbow bent by less says too little about which way it hinges.
 const MIN_ELBOW_BEND_RAD: f32 = 0.25;
 /// How far from straight out an arm may point in a T-pose.
-const T_POSE_SLACK_RAD: f32 = 0.25;
+const T_POSE_TOLERANCE_RAD: f32 = 0.25;
 
-/// A body stands straight if its head is this share of the furthest that it ever is from its feet.
-const STRAIGHT: f32 = 0.98;
+/// A pose counts as standing if the distance from the feet to the head is at least this share of
+/// its maximum in the take.
+const STANDING_SHARE: f32 = 0.98;
 
-/// How one skeleton relates to the standard body.
-pub struct Rig<'a> {
+/// Converts poses between one skeleton and the standard body.
+pub struct Retargeter<'a> {
     pub skeleton: &'a Skeleton,
-    pub casting: Casting,
-    /// For each part, the model-space orientation that makes its joint stand as the body does.
+    pub joint_map: JointMap,
+    /// For each part, the model-space orientation that puts its joint in the standard body's rest
+    /// pose.
     standing_from_rest: [Quat; BodyPart::ALL.len()],
-    /// These two are in the skeleton's own unit and axes.
+    /// The length from hip to ankle, in the skeleton's own unit.
     pub leg_length_m: f32,
+    /// The up direction, in the skeleton's own axes.
     pub up: Vec3,
 }
 
-/// A recording of any skeleton, in any unit and with any axis up, as a clip of the standard body.
+/// Retargets a take to the standard body. It may have any humanoid skeleton, unit and up axis.
 pub fn to_body(take: &Bvh, frame_s: f32) -> Result<Clip, MotionError> {
-    let rig = Rig::of_take(take)
+    let retargeter = Retargeter::of_take(take)
         .map_err(|error| MotionError::In(take.name.clone(), error.to_string()))?;
     let mut clip = without_t_pose(take).resampled(frame_s);
-    clip.poses.iter_mut().for_each(|pose| *pose = rig.body_pose(pose));
+    for pose in &mut clip.poses {
+        *pose = retargeter.body_pose(pose);
+    }
     Ok(clip)
 }
 
-/// Exporters put a T-pose before the take, where the skeleton's rest is no pose that a person holds.
+/// A take's clip without its leading T-pose, if it has one. Exporters add that frame when the
+/// skeleton's rest pose is not one that a person can hold.
 pub fn without_t_pose(Bvh { skeleton, clip, .. }: &Bvh) -> Clip {
-    let is_t = |casting: &Casting, frame: usize| {
-        clip.poses.get(frame).map(|pose| is_t_pose(casting, &skeleton.places_m(pose)))
+    let is_t = |joint_map: &JointMap, frame: usize| {
+        clip.poses.get(frame).map(|pose| is_t_pose(joint_map, &skeleton.positions_m(pose)))
     };
-    let leads = Casting::of(skeleton)
-        .is_ok_and(|casting| is_t(&casting, 0) == Some(true) && is_t(&casting, 1) == Some(false));
+    let leads = JointMap::of(skeleton).is_ok_and(|joint_map| {
+        is_t(&joint_map, 0) == Some(true) && is_t(&joint_map, 1) == Some(false)
+    });
     Clip { frame_s: clip.frame_s, poses: clip.poses[leads.into()..].to_vec() }
 }
 
-impl<'a> Rig<'a> {
+impl<'a> Retargeter<'a> {
     /// For a skeleton that rests upright on flat feet, its arms anywhere from hanging to level.
     pub fn new(skeleton: &'a Skeleton) -> Result<Self, MotionError> {
-        Self::posed(skeleton, Casting::of(skeleton)?, &Pose::rest(skeleton.joints.len()))
+        Self::from_reference(skeleton, JointMap::of(skeleton)?, &Pose::rest(skeleton.joints.len()))
     }
 
-    /// Goes by a T-pose in the first frame; or by the rest pose, if that stands; or else by the first
-    /// frame that does.
+    /// For the skeleton of a take. The reference pose is the first frame if that is a T-pose;
+    /// otherwise the rest pose if that is standing; otherwise the first frame that is standing.
     pub fn of_take(Bvh { skeleton, clip, .. }: &'a Bvh) -> Result<Self, MotionError> {
-        let (casting, rest) = (Casting::of(skeleton)?, Pose::rest(skeleton.joints.len()));
+        let joint_map = JointMap::of(skeleton)?;
+        let rest = Pose::rest(skeleton.joints.len());
         let stature_m = |pose: &Pose| {
             let [left, right, head] = [BodyPart::LeftFoot, BodyPart::RightFoot, BodyPart::Head]
-                .map(|part| skeleton.placed(pose, casting[part]).0);
+                .map(|part| skeleton.model_transform(pose, joint_map[part]).0);
             head.distance(left.midpoint(right))
         };
-        let straight_m = STRAIGHT * clip.poses.iter().map(stature_m).fold(0.0, f32::max);
+        let straight_m = STANDING_SHARE * clip.poses.iter().map(stature_m).fold(0.0, f32::max);
         let t_pose =
-            clip.poses.first().filter(|first| is_t_pose(&casting, &skeleton.places_m(first)));
+            clip.poses.first().filter(|first| is_t_pose(&joint_map, &skeleton.positions_m(first)));
         let standing = [&rest].into_iter().filter(|rest| stature_m(rest) > 0.9 * straight_m);
         let straight = clip.poses.iter().filter(|pose| stature_m(pose) >= straight_m);
         let reference = t_pose.into_iter().chain(standing).chain(straight).next().unwrap_or(&rest);
 
-        let mut rig = Self::posed(skeleton, casting.clone(), reference)?;
-        let rest_up = rig.standing_from_rest[BodyPart::Hips as usize].inverse() * Vec3::Y;
-        let hips_up = |pose| skeleton.placed(pose, casting[BodyPart::Hips]).1 * rest_up;
-        rig.up = nearest_axis(clip.poses.iter().map(hips_up).sum());
-        Ok(rig)
+        let mut retargeter = Self::from_reference(skeleton, joint_map.clone(), reference)?;
+        let rest_up = retargeter.standing_from_rest[BodyPart::Hips as usize].inverse() * Vec3::Y;
+        let hips_up = |pose| skeleton.model_transform(pose, joint_map[BodyPart::Hips]).1 * rest_up;
+        retargeter.up = nearest_axis(clip.poses.iter().map(hips_up).sum());
+        Ok(retargeter)
     }
 
-    /// The axis about which a part bows or bends, in a pose that gives its joint this orientation.
+    /// The model-space axis about which a part bends, when its joint has this orientation.
     pub fn hinge(&self, part: BodyPart, orientation: Quat) -> Vec3 {
         orientation * self.standing_from_rest[part as usize].inverse() * Vec3::X
     }
 
-    /// Limbs are straightened and hung down. Trunk, head and feet are taken as `reference` has
-    /// them, since each rig puts those joints elsewhere in the flesh.
-    fn posed(
+    /// Builds the mapping from a `reference` pose. Its limbs are straightened and pointed down. Its
+    /// trunk, head and feet are used as they are, because each rig places those joints differently
+    /// inside the body.
+    fn from_reference(
         skeleton: &'a Skeleton,
-        casting: Casting,
+        joint_map: JointMap,
         reference: &Pose,
     ) -> Result<Self, MotionError> {
-        let places_m = skeleton.places_m(reference);
-        let bone_m = |from: BodyPart, to: BodyPart| places_m[casting[to]] - places_m[casting[from]];
+        let positions_m = skeleton.positions_m(reference);
+        let bone_m = |from: BodyPart, to: BodyPart| {
+            positions_m[joint_map[to]] - positions_m[joint_map[from]]
+        };
         let up = nearest_axis(
             bone_m(BodyPart::LeftFoot, BodyPart::Head)
                 + bone_m(BodyPart::RightFoot, BodyPart::Head),
@@ -124,24 +136,27 @@ impl<'a> Rig<'a> {
 
         let orientations = skeleton.orientations(reference);
         let standing_from_rest =
-            BodyPart::ALL.map(|p| turns[p as usize] * orientations[casting[p]]);
+            BodyPart::ALL.map(|p| turns[p as usize] * orientations[joint_map[p]]);
         let [hip, knee, ankle] = BodyPart::LEGS[0];
         let leg_length_m = bone_m(hip, knee).length() + bone_m(knee, ankle).length();
-        Ok(Self { skeleton, casting, standing_from_rest, leg_length_m, up })
+        Ok(Self { skeleton, joint_map, standing_from_rest, leg_length_m, up })
     }
 
-    /// The skeleton in a pose of the standard body. Joints that play no part are as in `idle`.
+    /// Retargets a pose of the standard body to the skeleton. Unmapped joints are copied from
+    /// `idle`.
     pub fn pose(&self, body: &Pose, idle: &Pose) -> Pose {
         let mut posed_from_standing = [Quat::IDENTITY; BodyPart::ALL.len()];
         let mut wanted = vec![None; self.skeleton.joints.len()];
         for (index, part) in BodyPart::ALL.into_iter().enumerate() {
-            let lead = part.follows().map_or(Quat::IDENTITY, |p| posed_from_standing[p as usize]);
-            posed_from_standing[index] = lead * body.rotations[index];
-            wanted[self.casting[part]]
+            let reference =
+                part.reference_part().map_or(Quat::IDENTITY, |p| posed_from_standing[p as usize]);
+            posed_from_standing[index] = reference * body.rotations[index];
+            wanted[self.joint_map[part]]
                 .get_or_insert(posed_from_standing[index] * self.standing_from_rest[index]);
         }
 
-        let (mut pose, mut orientations) = (idle.clone(), Vec::<Quat>::with_capacity(wanted.len()));
+        let mut pose = idle.clone();
+        let mut orientations = Vec::<Quat>::with_capacity(wanted.len());
         for (index, joint) in self.skeleton.joints.iter().enumerate() {
             let parent = joint.parent.map_or(Quat::IDENTITY, |parent| orientations[parent]);
             if let Some(orientation) = wanted[index] {
@@ -149,34 +164,38 @@ impl<'a> Rig<'a> {
             }
             orientations.push(parent * pose.rotations[index]);
         }
-        let hips = self.casting[BodyPart::Hips];
-        let hips_m = body.shifts_m[BodyPart::Hips as usize] * self.leg_length_m;
-        pose.shifts_m[hips] = hips_m - self.skeleton.joints[hips].rest_m;
+        let hips = self.joint_map[BodyPart::Hips];
+        let hips_m = body.translations_m[BodyPart::Hips as usize] * self.leg_length_m;
+        pose.translations_m[hips] = hips_m - self.skeleton.joints[hips].rest_m;
         pose
     }
 
+    /// Retargets a pose of the skeleton to the standard body.
     pub fn body_pose(&self, pose: &Pose) -> Pose {
         let upright_from_file = Quat::from_rotation_arc(self.up, Vec3::Y);
         let orientations = self.skeleton.orientations(pose);
         let posed_from_standing = |part: BodyPart| {
-            orientations[self.casting[part]] * self.standing_from_rest[part as usize].inverse()
+            orientations[self.joint_map[part]] * self.standing_from_rest[part as usize].inverse()
         };
         let rotations = BodyPart::ALL.map(|part| {
-            let lead = part.follows().map(|lead| posed_from_standing(lead).inverse());
-            lead.unwrap_or(upright_from_file) * posed_from_standing(part)
+            let reference =
+                part.reference_part().map(|reference| posed_from_standing(reference).inverse());
+            reference.unwrap_or(upright_from_file) * posed_from_standing(part)
         });
-        let mut body = Pose::unshifted(rotations.into());
-        let hips_m = upright_from_file * self.skeleton.places_m(pose)[self.casting[BodyPart::Hips]];
-        body.shifts_m[BodyPart::Hips as usize] = hips_m / self.leg_length_m;
+        let mut body = Pose::from_rotations(rotations.into());
+        let hips_m =
+            upright_from_file * self.skeleton.positions_m(pose)[self.joint_map[BodyPart::Hips]];
+        body.translations_m[BodyPart::Hips as usize] = hips_m / self.leg_length_m;
         body
     }
 }
 
-fn is_t_pose(casting: &Casting, places_m: &[Vec3]) -> bool {
-    let line = |from: BodyPart, to: BodyPart| places_m[casting[to]] - places_m[casting[from]];
+fn is_t_pose(joint_map: &JointMap, positions_m: &[Vec3]) -> bool {
+    let line =
+        |from: BodyPart, to: BodyPart| positions_m[joint_map[to]] - positions_m[joint_map[from]];
     let left = nearest_axis(line(BodyPart::RightUpLeg, BodyPart::LeftUpLeg));
     (BodyPart::ARMS.into_iter().zip([left, -left])).all(|([shoulder, _, wrist], outward)| {
-        line(shoulder, wrist).angle_between(outward) < T_POSE_SLACK_RAD
+        line(shoulder, wrist).angle_between(outward) < T_POSE_TOLERANCE_RAD
     })
 }
 
@@ -203,19 +222,22 @@ mod tests {
 
     #[test]
     fn a_posed_character_points_its_limbs_as_the_t_posed_performer_does() {
-        let (take, character) = (take(), skeleton::for_tests(1.4));
-        let (performer, rig) =
-            (Casting::of(&take.skeleton).unwrap(), Rig::new(&character).unwrap());
-        let (body, idle) = (body(&take), Pose::rest(character.joints.len()));
+        let take = take();
+        let character = skeleton::for_tests(1.4);
+        let performer = JointMap::of(&take.skeleton).unwrap();
+        let retargeter = Retargeter::new(&character).unwrap();
+        let body = body(&take);
+        let idle = Pose::rest(character.joints.len());
         assert_eq!(body.poses.len(), take.clip.poses.len() - 1, "the T-pose is dropped");
         for (recorded, body) in take.clip.poses[1..].iter().zip(&body.poses) {
-            let (theirs, ours) =
-                (take.skeleton.places_m(recorded), character.places_m(&rig.pose(body, &idle)));
+            let theirs = take.skeleton.positions_m(recorded);
+            let ours = character.positions_m(&retargeter.pose(body, &idle));
             for bone in
                 BodyPart::ARMS.iter().chain(&BodyPart::LEGS).flat_map(|limb| limb.windows(2))
             {
                 let wanted = theirs[performer[bone[1]]] - theirs[performer[bone[0]]];
-                let found = ours[rig.casting[bone[1]]] - ours[rig.casting[bone[0]]];
+                let found =
+                    ours[retargeter.joint_map[bone[1]]] - ours[retargeter.joint_map[bone[0]]];
                 assert!(found.angle_between(wanted) < 0.01, "{bone:?}");
             }
         }
@@ -225,17 +247,19 @@ mod tests {
     fn z_up_file_in_another_unit_gives_the_same_motion() {
         let (take, mut other) = (take(), take());
         let turn = Quat::from_rotation_arc(Vec3::Y, Vec3::Z);
-        other
-            .skeleton
-            .joints
-            .iter_mut()
-            .for_each(|joint| joint.rest_m = turn * joint.rest_m * 2.54);
+        for joint in &mut other.skeleton.joints {
+            joint.rest_m = turn * joint.rest_m * 2.54;
+        }
         for pose in &mut other.clip.poses {
-            pose.rotations.iter_mut().for_each(|own| *own = turn * *own * turn.inverse());
-            pose.shifts_m.iter_mut().for_each(|shift| *shift = turn * *shift * 2.54);
+            for own in &mut pose.rotations {
+                *own = turn * *own * turn.inverse();
+            }
+            for shift in &mut pose.translations_m {
+                *shift = turn * *shift * 2.54;
+            }
         }
         for (wanted, found) in body(&take).poses.iter().zip(&body(&other).poses) {
-            assert!(wanted.shifts_m[0].abs_diff_eq(found.shifts_m[0], 1e-3));
+            assert!(wanted.translations_m[0].abs_diff_eq(found.translations_m[0], 1e-3));
             assert!(
                 wanted
                     .rotations
@@ -248,10 +272,12 @@ mod tests {
 
     #[test]
     fn skeleton_whose_bones_all_rest_along_one_axis_gives_the_same_limbs() {
-        let (mut take, character) = (take(), skeleton::for_tests(1.7));
+        let mut take = take();
+        let character = skeleton::for_tests(1.7);
         take.clip.poses.remove(0);
         // Each joint rests turned so that its first child lies along X, and every frame turns it back.
-        let (joints, mut other) = (&take.skeleton.joints, take.clone());
+        let joints = &take.skeleton.joints;
+        let mut other = take.clone();
         let to_child = |joint: usize| {
             take.skeleton
                 .children(joint)
@@ -269,19 +295,19 @@ mod tests {
                 other.skeleton.joints[index].rest_m = other.skeleton.joints[parent].rest_m
                     + above * (joint.rest_m - joints[parent].rest_m);
             }
-            other.clip.poses.iter_mut().for_each(|pose| {
+            for pose in &mut other.clip.poses {
                 pose.rotations[index] = above * pose.rotations[index] * turns[index].inverse()
-            });
+            }
         }
-        let (rig, idle) = (Rig::new(&character).unwrap(), Pose::rest(character.joints.len()));
+        let retargeter = Retargeter::new(&character).unwrap();
+        let idle = Pose::rest(character.joints.len());
         for (wanted, found) in body(&take).poses.iter().zip(&body(&other).poses) {
             let [wanted, found] =
-                [wanted, found].map(|pose| character.places_m(&rig.pose(pose, &idle)));
-            assert!(
-                BodyPart::ALL.iter().all(|&part| wanted[rig.casting[part]]
-                    .distance(found[rig.casting[part]])
-                    < 0.15)
-            );
+                [wanted, found].map(|pose| character.positions_m(&retargeter.pose(pose, &idle)));
+            assert!(BodyPart::ALL.iter().all(|&part| {
+                wanted[retargeter.joint_map[part]].distance(found[retargeter.joint_map[part]])
+                    < 0.15
+            }));
         }
     }
 
@@ -290,6 +316,6 @@ mod tests {
         let mut skeleton = skeleton::for_tests(1.7);
         let [elbow, wrist] = ["LeftForeArm", "LeftHand"].map(|name| skeleton.find(name).unwrap());
         skeleton.joints[wrist].rest_m = skeleton.joints[elbow].rest_m;
-        assert!(matches!(Rig::new(&skeleton), Err(MotionError::NotHumanoid(_))));
+        assert!(matches!(Retargeter::new(&skeleton), Err(MotionError::NotHumanoid(_))));
     }
 }

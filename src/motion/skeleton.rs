@@ -1,36 +1,41 @@
-//! A tree of joints, and a pose of it.
+//! Skeletons, their poses, and forward kinematics.
 //!
-//! Every joint rests unrotated, as in a BVH file, so there are no bind matrices to keep in step.
+//! Every joint has no rotation in the rest pose, as in a BVH file. So there are no inverse bind
+//! matrices to maintain, but a joint's axes do not follow its bone.
 
 use glam::{Affine3A, Quat, Vec3};
 
+/// A hierarchy of joints.
 #[derive(Clone, Debug)]
 pub struct Skeleton {
     /// Parents come before their children.
     pub joints: Vec<Joint>,
 }
 
+/// One joint of a [`Skeleton`].
 #[derive(Clone, Debug)]
 pub struct Joint {
     pub name: String,
     pub parent: Option<usize>,
-    /// In model space.
+    /// The position in the rest pose, in model space.
     pub rest_m: Vec3,
 }
 
-/// How far each joint of a skeleton is from rest, in its parent's axes.
+/// A local pose: each joint's rotation and translation from rest, in its parent's axes.
 #[derive(Clone, Debug)]
 pub struct Pose {
     pub(super) rotations: Vec<Quat>,
-    pub(super) shifts_m: Vec<Vec3>,
+    pub(super) translations_m: Vec<Vec3>,
 }
 
 impl Skeleton {
+    /// The index of the joint with exactly this name.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.joints.iter().position(|joint| joint.name == name)
     }
 
-    /// One skinning transform a joint: takes a point of the rest mesh to its posed place.
+    /// The skinning matrix of each joint, which takes a point of the rest mesh to its posed
+    /// position.
     ///
     /// # Panics
     /// If the pose is of a skeleton with fewer joints.
@@ -40,36 +45,37 @@ impl Skeleton {
         palette
     }
 
-    /// As [`Self::posed_from_rest`], into a slice with a place for each joint.
+    /// Like [`Self::posed_from_rest`], but writes into a slice with one matrix for each joint.
     pub fn write_palette(&self, pose: &Pose, palette: &mut [Affine3A]) {
         for (index, joint) in self.joints.iter().enumerate() {
-            let (rotation, shift_m) = (pose.rotations[index], pose.shifts_m[index]);
+            let (rotation, translation_m) = (pose.rotations[index], pose.translations_m[index]);
             let about_joint_m = joint.rest_m - rotation * joint.rest_m;
-            let own = Affine3A::from_rotation_translation(rotation, about_joint_m + shift_m);
+            let own = Affine3A::from_rotation_translation(rotation, about_joint_m + translation_m);
             palette[index] = joint.parent.map_or(own, |parent| palette[parent] * own);
         }
     }
 
     /// Where each joint is, in model space.
-    pub(super) fn places_m(&self, pose: &Pose) -> Vec<Vec3> {
+    pub(super) fn positions_m(&self, pose: &Pose) -> Vec<Vec3> {
         (self.posed_from_rest(pose).iter().zip(&self.joints))
             .map(|(posed_from_rest, joint)| posed_from_rest.transform_point3(joint.rest_m))
             .collect()
     }
 
-    /// Where one joint is and how it is turned, in model space.
-    pub(super) fn placed(&self, pose: &Pose, joint: usize) -> (Vec3, Quat) {
-        let carry = |(place_m, orientation): (Vec3, Quat), above: usize| {
-            let (pivot_m, rotation) = (self.joints[above].rest_m, pose.rotations[above]);
+    /// The position and orientation of one joint, in model space.
+    pub(super) fn model_transform(&self, pose: &Pose, joint: usize) -> (Vec3, Quat) {
+        let carry = |(position_m, orientation): (Vec3, Quat), above: usize| {
+            let pivot_m = self.joints[above].rest_m;
+            let rotation = pose.rotations[above];
             (
-                pivot_m + pose.shifts_m[above] + rotation * (place_m - pivot_m),
+                pivot_m + pose.translations_m[above] + rotation * (position_m - pivot_m),
                 rotation * orientation,
             )
         };
-        self.lineage(joint).fold((self.joints[joint].rest_m, Quat::IDENTITY), carry)
+        self.ancestry(joint).fold((self.joints[joint].rest_m, Quat::IDENTITY), carry)
     }
 
-    /// How each joint is turned, in model space.
+    /// The orientation of each joint, in model space.
     pub(super) fn orientations(&self, pose: &Pose) -> Vec<Quat> {
         let mut all: Vec<Quat> = Vec::with_capacity(self.joints.len());
         for (joint, &own) in self.joints.iter().zip(&pose.rotations) {
@@ -79,7 +85,7 @@ impl Skeleton {
     }
 
     /// The joint, its parent, and so on up to the root.
-    pub(super) fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn ancestry(&self, joint: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(joint), |&joint| self.joints[joint].parent)
     }
 
@@ -90,11 +96,11 @@ impl Skeleton {
 
 impl Pose {
     pub(super) fn rest(joint_count: usize) -> Self {
-        Self::unshifted(vec![Quat::IDENTITY; joint_count])
+        Self::from_rotations(vec![Quat::IDENTITY; joint_count])
     }
 
-    pub(super) fn unshifted(rotations: Vec<Quat>) -> Self {
-        Self { shifts_m: vec![Vec3::ZERO; rotations.len()], rotations }
+    pub(super) fn from_rotations(rotations: Vec<Quat>) -> Self {
+        Self { translations_m: vec![Vec3::ZERO; rotations.len()], rotations }
     }
 
     /// The pose that is `share` of the way from this one to `other`.
@@ -104,12 +110,12 @@ impl Pose {
         blended
     }
 
-    /// As [`Self::blend`], in place.
+    /// Like [`Self::blend`], but in place.
     pub fn move_toward(&mut self, other: &Self, share: f32) {
         for (from, to) in self.rotations.iter_mut().zip(&other.rotations) {
             *from = from.lerp(*to, share);
         }
-        for (from, to) in self.shifts_m.iter_mut().zip(&other.shifts_m) {
+        for (from, to) in self.translations_m.iter_mut().zip(&other.translations_m) {
             *from = from.lerp(*to, share);
         }
     }
@@ -151,8 +157,8 @@ mod tests {
     fn child_turns_about_its_own_place_and_rides_on_its_parent() {
         let joint = |parent, rest_m| Joint { name: String::new(), parent, rest_m };
         let arm = Skeleton { joints: vec![joint(None, Vec3::X), joint(Some(0), 2.0 * Vec3::X)] };
-        let mut pose = Pose::unshifted(vec![Quat::from_rotation_z(FRAC_PI_2); 2]);
-        pose.shifts_m[0] = Vec3::Z;
+        let mut pose = Pose::from_rotations(vec![Quat::from_rotation_z(FRAC_PI_2); 2]);
+        pose.translations_m[0] = Vec3::Z;
         let tip_m = arm.posed_from_rest(&pose)[1].transform_point3(3.0 * Vec3::X);
         assert!(tip_m.abs_diff_eq(Vec3::new(0.0, 1.0, 1.0), 1e-5), "{tip_m}");
     }

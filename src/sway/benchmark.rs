@@ -1,4 +1,4 @@
-//! A standard job for the benchmark and the tests: 200 joints against 20 colliders.
+//! A fixed workload for the benchmark and the tests: 200 joints against 20 colliders.
 
 use std::f32::consts::TAU;
 
@@ -10,10 +10,11 @@ const CHAINS: usize = 20;
 const JOINTS: usize = 10;
 const LIMBS: usize = 19;
 
-/// A long skirt over a floor, swung about a body that is a spiral of limbs.
+/// A long skirt above a floor. It swings about a body that is a spiral of capsules and spheres.
 pub struct SwayBenchmark(pub(super) Sway);
 
 impl SwayBenchmark {
+    /// Builds the scene, with every length multiplied by `size`.
     pub fn of_size(size: f32) -> Self {
         let around = |turns: f32, out_m: f32, up_m: f32| {
             Quat::from_rotation_y(TAU * turns) * Vec3::new(0.0, up_m, out_m) * size
@@ -36,7 +37,7 @@ impl SwayBenchmark {
             rest: Shape::new(ColliderKind::Floor, [Vec3A::ZERO; 2], [0.0; 2]),
         };
         let skirt = SwayRig {
-            name: "trial".into(),
+            name: "skirt".into(),
             chains_m: (0..CHAINS).map(chain).collect(),
             layout: ChainLayout::Ring,
             carriers: [0, 0],
@@ -47,7 +48,7 @@ impl SwayBenchmark {
         Self(Sway::new(&[skirt], (0..LIMBS).map(limb).chain([floor]).collect(), 1, size))
     }
 
-    /// Everything that a frame needs. Returns the last bone.
+    /// Simulates one frame and computes its skinning matrices. Returns the last of them.
     pub fn frame(&mut self, time_s: f64) -> Option<Affine3A> {
         let size = self.0.groups[0].size;
         self.0.advance(time_s, |time_s, body| {

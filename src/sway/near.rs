@@ -1,45 +1,52 @@
-//! The shapes that a swaying thing may touch, and a quick way to those that one joint or link may.
+//! The broad phase of collision detection: finds the shapes whose bounding boxes overlap a box.
+//!
+//! There are few shapes, so it tests all of them, four at a time with SIMD, and keeps no tree.
 
 use glam::Vec4;
 
-use super::Shape;
-use super::collider::Bounds;
+use super::collider::{Aabb, Shape};
 
+/// The shapes that one group of chains may touch during a step.
 #[derive(Clone)]
-pub struct Near {
+pub struct BroadPhase {
     shapes: Vec<Shape>,
-    /// The low and the high corners of four shapes at a time, axis by axis.
-    fours: Vec<[[Vec4; 3]; 2]>,
+    /// The lowest and highest corners of the bounding boxes, by axis, with four shapes in each
+    /// vector.
+    packed_bounds: Vec<[[Vec4; 3]; 2]>,
 }
 
-impl Near {
-    /// It has room for all of them, also when it is cloned. There may be 64.
-    pub fn among(shapes: &[Shape]) -> Self {
+impl BroadPhase {
+    /// Starts with all the shapes, so that it and its clones never need to allocate again. Panics
+    /// if there are more than 64.
+    pub fn new(shapes: &[Shape]) -> Self {
         assert!(shapes.len() <= u64::BITS as usize);
-        let mut near = Self { shapes: Vec::new(), fours: Vec::new() };
-        near.replace(shapes.iter().copied());
-        near
+        let mut broad_phase = Self { shapes: Vec::new(), packed_bounds: Vec::new() };
+        broad_phase.replace(shapes.iter().copied());
+        broad_phase
     }
 
+    /// Replaces the shapes, and reuses the memory.
     pub fn replace(&mut self, shapes: impl Iterator<Item = Shape>) {
         self.shapes.clear();
         self.shapes.extend(shapes);
-        self.fours.clear();
-        self.fours.extend(self.shapes.chunks(4).map(|four| {
+        self.packed_bounds.clear();
+        self.packed_bounds.extend(self.shapes.chunks(4).map(|four| {
             let mut corners = [[Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]];
             for (lane, shape) in four.iter().enumerate() {
                 for (axes, corner) in corners.iter_mut().zip(shape.bounds.0) {
-                    (0..3).for_each(|axis| axes[axis][lane] = corner[axis]);
+                    for axis in 0..3 {
+                        axes[axis][lane] = corner[axis];
+                    }
                 }
             }
             corners
         }));
     }
 
-    /// In their order.
+    /// The shapes whose bounding boxes overlap the given box, in their original order.
     #[inline]
-    pub fn reaching(&self, Bounds([low, high]): Bounds) -> impl Iterator<Item = &Shape> {
-        let mut found = self.fours.iter().rev().fold(0, |found, [lows, highs]| {
+    pub fn overlapping(&self, Aabb([low, high]): Aabb) -> impl Iterator<Item = &Shape> {
+        let mut found = self.packed_bounds.iter().rev().fold(0, |found, [lows, highs]| {
             let overlap = |axis: usize| {
                 lows[axis].cmple(Vec4::splat(high[axis]))
                     & highs[axis].cmpge(Vec4::splat(low[axis]))

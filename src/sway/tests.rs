@@ -1,5 +1,5 @@
-//! What each force, spring and collider does, on rigs of a few chains. `avatar/tests.rs` has the
-//! wardrobe's own.
+//! Tests of each force, spring and collider, on rigs of a few chains. The wardrobe's own rigs are
+//! tested in `avatar/tests.rs`.
 
 use glam::{Quat, Vec3A};
 
@@ -11,8 +11,9 @@ const LIMP: Forces = Forces { return_force: 0.0, ..FORCES };
 const BONE_M: f32 = 0.1;
 
 /// Chains of three bones. The body's first joint carries them, and its second the collider.
-fn scene(roots_m: &[Vec3], way: Vec3, forces: Forces, collider: Option<Shape>) -> Sway {
-    let chain = |root_m: &Vec3| (0..4).map(|joint| root_m + way * BONE_M * joint as f32).collect();
+fn scene(roots_m: &[Vec3], direction: Vec3, forces: Forces, collider: Option<Shape>) -> Sway {
+    let chain =
+        |root_m: &Vec3| (0..4).map(|joint| root_m + direction * BONE_M * joint as f32).collect();
     let colliders = Vec::from_iter(collider.map(|rest| Collider { joint: 1, rest }));
     let rig = SwayRig {
         name: String::new(),
@@ -30,14 +31,15 @@ fn tail(forces: Forces, collider: Option<Shape>) -> Sway {
     scene(&[Vec3::ZERO], Vec3::NEG_Y, forces, collider)
 }
 
-/// The joints in each frame of four seconds, in which one joint of the body moves within `within_s`.
+/// Plays four seconds, and returns the particles' positions in each frame. The body's joint `moved`
+/// travels `by_m` during the first `within_s`.
 fn play(sway: &mut Sway, moved: usize, by_m: Vec3, within_s: f32) -> Vec<Vec<Vec3>> {
     let frame = |frame: u32| {
         sway.advance(f64::from(frame) / 60.0, |time_s, body| {
             body[moved] =
                 Affine3A::from_translation(by_m * smoothstep(0.0, within_s, time_s as f32));
         });
-        sway.groups[0].joint_spheres().map(|(place_m, _)| place_m).collect()
+        sway.groups[0].joint_spheres().map(|(position_m, _)| position_m).collect()
     };
     (0..=240).map(frame).collect()
 }
@@ -54,7 +56,7 @@ fn shape(kind: ColliderKind, ends_m: [[f32; 3]; 2], radius_m: f32) -> Option<Sha
 fn decay_is_what_brings_a_swing_to_rest() {
     let last_swing_m = |decay| {
         let frames = play(&mut tail(Forces { decay, ..FORCES }, None), 0, 0.1 * Vec3::X, 0.2);
-        frames[200..].iter().map(|joints| (joints[3].x - 0.1).abs()).fold(0.0, f32::max)
+        frames[200..].iter().map(|particles| (particles[3].x - 0.1).abs()).fold(0.0, f32::max)
     };
     assert!(last_swing_m(4.0) < 0.001 && last_swing_m(0.0) > 0.01, "{}", last_swing_m(0.0));
 }
@@ -73,7 +75,7 @@ fn wind_blows_a_tail_along_in_gusts() {
     let mut sway = tail(FORCES, None);
     sway.wind_m_s2 = 5.0 * Vec3::X;
     let tips_m =
-        Vec::from_iter(play(&mut sway, 0, Vec3::ZERO, 1.0).iter().map(|joints| joints[3].x));
+        Vec::from_iter(play(&mut sway, 0, Vec3::ZERO, 1.0).iter().map(|particles| particles[3].x));
     assert!(
         tips_m.iter().all(|x| *x > 0.02) && tips_m.iter().any(|x| (x - tips_m[0]).abs() > 0.02)
     );
@@ -82,9 +84,9 @@ fn wind_blows_a_tail_along_in_gusts() {
 #[test]
 fn springs_both_pull_and_push() {
     // A ball drives the first chain toward the second, or away from it.
-    for way in [1.0, -1.0] {
+    for direction in [1.0, -1.0] {
         let gap_m = |springs| {
-            let ball = shape(ColliderKind::Sphere, [[-0.1 * way, -0.3, 0.0]; 2], 0.03);
+            let ball = shape(ColliderKind::Sphere, [[-0.1 * direction, -0.3, 0.0]; 2], 0.03);
             let mut sway = scene(
                 &[Vec3::ZERO, 0.2 * Vec3::X],
                 Vec3::NEG_Y,
@@ -92,7 +94,7 @@ fn springs_both_pull_and_push() {
                 ball,
             );
             sway.collisions.rings = false;
-            let last = play(&mut sway, 1, 0.12 * way * Vec3::X, 1.0).pop().unwrap();
+            let last = play(&mut sway, 1, 0.12 * direction * Vec3::X, 1.0).pop().unwrap();
             (last[3].distance(last[7]) - 0.2).abs()
         };
         assert!(
@@ -159,15 +161,19 @@ fn arm_at_dance_speed_does_not_tunnel() {
         tail(FORCES, shape(ColliderKind::Cylinder, [[-0.5, -0.2, -1.0], [-0.5, -0.2, 1.0]], 0.04));
     // Six metres a second at its fastest.
     let frames = play(&mut sway, 1, Vec3::X, 0.25);
-    assert!(frames.iter().any(|joints| joints[3].x > 0.15));
+    assert!(frames.iter().any(|particles| particles[3].x > 0.15));
 }
 
 #[test]
 fn motion_is_the_same_at_any_size() {
     let [small, large] = [0.5, 2.0].map(|size| {
-        let mut trial = SwayBenchmark::of_size(size);
-        (0..120).for_each(|frame| _ = trial.frame(f64::from(frame) / 60.0));
-        Vec::from_iter(trial.0.groups[0].joint_spheres().map(|(place_m, _)| place_m / size))
+        let mut benchmark = SwayBenchmark::of_size(size);
+        for frame in 0..120 {
+            benchmark.frame(f64::from(frame) / 60.0);
+        }
+        Vec::from_iter(
+            benchmark.0.groups[0].joint_spheres().map(|(position_m, _)| position_m / size),
+        )
     });
     assert_eq!(small.len(), 200);
     assert!(small.iter().zip(large).all(|(a, b)| a.distance(b) < 0.005));
@@ -175,8 +181,12 @@ fn motion_is_the_same_at_any_size() {
 
 #[test]
 fn frames_allocate_nothing() {
-    let mut trial = SwayBenchmark::of_size(1.0);
-    let frames = || (0..100).for_each(|frame| _ = trial.frame(f64::from(frame) / 50.0));
+    let mut benchmark = SwayBenchmark::of_size(1.0);
+    let frames = || {
+        for frame in 0..100 {
+            benchmark.frame(f64::from(frame) / 50.0);
+        }
+    };
     assert_eq!(allocation_counter::measure(frames).count_total, 0);
 }
 
@@ -188,8 +198,8 @@ fn bones_carry_the_styled_joints_to_the_swung_ones_without_twisting() {
             body[0] = Affine3A::from_rotation_z(4.0 * time_s as f32)
         });
     }
-    for (bone, joint) in sway.palette().skip(2).zip(&sway.groups[0].joints[1..]) {
-        assert!(bone.transform_point3a(joint.rest_m).abs_diff_eq(joint.shown_m, 1e-5));
+    for (bone, joint) in sway.palette().skip(2).zip(&sway.groups[0].particles[1..]) {
+        assert!(bone.transform_point3a(joint.rest_m).abs_diff_eq(joint.drawn_m, 1e-5));
         assert!((Quat::from_mat3a(&bone.matrix3) * Vec3::Z).abs_diff_eq(Vec3::Z, 1e-4));
     }
 }

@@ -1,42 +1,58 @@
-//! Mocap texturing for an animator: a sketch and some mocap in, each of any skeleton, and a sketch out.
+//! Mocap texturing as a tool for animators: takes a key-framed sketch and some mocap, and returns
+//! the sketch with detail added.
+//!
+//! The files may have different skeletons and frame rates. The result is computed on the sketch's
+//! own skeleton, so the keys that are kept do not pass through retargeting.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::body::BodyPart;
 use super::bvh::MAX_JOINT_FRAMES;
-use super::retarget::{self, Rig};
-use super::texturing::{Angles, Choice, Texturing, TexturingTrace, Treatment};
-use super::{Bvh, Clip, MotionError, Skeleton, cleaning, footing};
+use super::retarget::{self, Retargeter};
+use super::texturing::{MatchingAngles, PathChoice, Texturing, TexturingTrace, Treatment};
+use super::{Bvh, Clip, MotionError, Skeleton, cleaning, foot_lock};
 
-/// What is faster than about 2 Hz comes from the mocap: more than a few keys a second can hold.
+/// The number of frequency bands taken from the mocap by default. Three bands are everything above
+/// about 2 Hz, which a few keys a second cannot describe.
 pub const DEFAULT_BANDS: u32 = 3;
-/// A joint that never turns further than this from its first frame is not keyed.
-const LEAST_KEYED_RAD: f32 = 1e-4;
+/// A joint counts as keyed if it ever turns further than this from its first frame.
+const MIN_KEYED_RAD: f32 = 1e-4;
 
+/// The inputs of one run of `facebooth animate`.
 pub struct Animation<'a> {
+    /// The key-framed animation. It gives the result its skeleton, length and frame rate.
     pub sketch: &'a Bvh,
+    /// The motion capture that supplies the detail.
     pub mocap: &'a [Bvh],
-    /// `JOINT` or `JOINT.x`. None means the keyed hips and knees, or else every keyed joint.
+    /// The angles that are matched, each as `JOINT` or `JOINT.x`. If empty, the keyed hips and
+    /// knees are used, or else every keyed joint.
     pub matching: &'a [String],
-    /// None means every keyed joint.
+    /// The keyed joints that are textured. If empty, all of them are.
     pub textured: &'a [String],
+    /// How many of the highest frequency bands a textured joint takes from the mocap.
     pub bands: u32,
-    /// Counting from 1, the best.
+    /// Which path through the matches to use. The best is 1.
     pub path: usize,
 }
 
 impl Animation<'_> {
+    /// Returns the textured sketch, and a trace of how it was matched.
     pub fn run(&self) -> Result<(Bvh, TexturingTrace), MotionError> {
-        let (skeleton, sketch) = (&self.sketch.skeleton, retarget::without_t_pose(self.sketch));
-        // A creature that is no person can still be textured from mocap of its own skeleton.
-        let rig = Rig::of_take(self.sketch);
+        let skeleton = &self.sketch.skeleton;
+        let sketch = retarget::without_t_pose(self.sketch);
+        // A skeleton that is not humanoid can still be textured from mocap of the same skeleton.
+        let retargeter = Retargeter::of_take(self.sketch);
         let parts = |parts: &[BodyPart]| {
-            Vec::from_iter(rig.iter().flat_map(|rig| parts.iter().map(|&part| rig.casting[part])))
+            Vec::from_iter(
+                retargeter
+                    .iter()
+                    .flat_map(|retargeter| parts.iter().map(|&part| retargeter.joint_map[part])),
+            )
         };
         let keyed: Vec<bool> =
             (0..skeleton.joints.len()).map(|joint| is_keyed(&sketch, joint)).collect();
-        let roots = Vec::from_iter(skeleton.lineage(parts(&[BodyPart::Hips]).pop().unwrap_or(0)));
+        let roots = Vec::from_iter(skeleton.ancestry(parts(&[BodyPart::Hips]).pop().unwrap_or(0)));
         let hips_and_knees = parts(BodyPart::LEGS.map(|[hip, knee, _]| [hip, knee]).as_flattened());
 
         let textured = self.textured.iter().map(|name| find_keyed(skeleton, &keyed, name));
@@ -51,21 +67,21 @@ impl Animation<'_> {
             parts(&Vec::from_iter(BodyPart::ALL.into_iter().filter(|part| !part.is_extremity())));
         let (mut clip, trace) = Texturing {
             sketch: &sketch,
-            mocap: &self.mocap_on_sketch(&sketch, rig.as_ref(), &watched)?,
+            mocap: &self.retargeted_mocap(&sketch, retargeter.as_ref(), &watched)?,
             matching: &self.angles(&keyed, &hips_and_knees, &roots)?,
             treatments: &treatments,
             bands: self.bands,
-            choice: Choice::Ranked(self.path),
+            choice: PathChoice::Ranked(self.path),
         }
         .run()?;
 
-        let bears_weight =
+        let leg_treatments =
             Vec::from_iter(roots.iter().chain(&hips_and_knees).map(|&joint| treatments[joint]));
-        if let Ok(rig) = &rig
+        if let Ok(retargeter) = &retargeter
             && hips_and_knees.iter().all(|&joint| keyed[joint])
-            && bears_weight.contains(&Treatment::Texture)
+            && leg_treatments.contains(&Treatment::Texture)
         {
-            footing::keep(rig, &sketch, &mut clip, true);
+            foot_lock::apply(retargeter, &sketch, &mut clip, true);
         }
         let mut result = self.sketch.clone();
         let t_pose = result.clip.poses.len() - clip.poses.len();
@@ -73,22 +89,24 @@ impl Animation<'_> {
         Ok((result, trace))
     }
 
+    /// The angles to match: those that were named, or else the keyed `preferred` joints, or else
+    /// all keyed joints. Only the first may include `roots`.
     fn angles(
         &self,
         keyed: &[bool],
         preferred: &[usize],
         roots: &[usize],
-    ) -> Result<Vec<Angles>, MotionError> {
+    ) -> Result<Vec<MatchingAngles>, MotionError> {
         let skeleton = &self.sketch.skeleton;
         let named = self.matching.iter().map(|text| {
             let axis =
                 [".x", ".y", ".z"].iter().position(|axis| text.to_lowercase().ends_with(axis));
             Ok(match axis.filter(|_| skeleton.find(text).is_none()) {
-                Some(axis) => Angles {
+                Some(axis) => MatchingAngles {
                     joint: find_keyed(skeleton, keyed, &text[..text.len() - 2])?,
                     axes: Vec3::AXES[axis],
                 },
-                None => Angles::all(find_keyed(skeleton, keyed, text)?),
+                None => MatchingAngles::all(find_keyed(skeleton, keyed, text)?),
             })
         });
         let usable = |joints: &[usize]| {
@@ -97,7 +115,7 @@ impl Animation<'_> {
                     .iter()
                     .copied()
                     .filter(|joint| keyed[*joint] && !roots.contains(joint))
-                    .map(Angles::all),
+                    .map(MatchingAngles::all),
             )
         };
         let choices = [
@@ -108,11 +126,12 @@ impl Animation<'_> {
         choices.into_iter().find(|angles| !angles.is_empty()).ok_or(MotionError::NothingToMatch)
     }
 
-    /// The mocap on the sketch's skeleton and at its rate, cut wherever a `watched` joint jumps.
-    fn mocap_on_sketch(
+    /// Retargets the mocap to the sketch's skeleton and frame rate, and splits it wherever a
+    /// `watched` joint jumps.
+    fn retargeted_mocap(
         &self,
         sketch: &Clip,
-        rig: Result<&Rig, &MotionError>,
+        retargeter: Result<&Retargeter, &MotionError>,
         watched: &[usize],
     ) -> Result<Vec<Clip>, MotionError> {
         let frames =
@@ -124,17 +143,19 @@ impl Animation<'_> {
             ));
         }
         let converted = |take: &Bvh| -> Result<Clip, MotionError> {
-            if is_alike(&take.skeleton, &self.sketch.skeleton) {
+            if are_compatible(&take.skeleton, &self.sketch.skeleton) {
                 return Ok(retarget::without_t_pose(take).resampled(sketch.frame_s));
             }
-            let rig =
-                rig.map_err(|error| MotionError::In(self.sketch.name.clone(), error.to_string()))?;
+            let retargeter = retargeter
+                .map_err(|error| MotionError::In(self.sketch.name.clone(), error.to_string()))?;
             let mut clip = retarget::to_body(take, sketch.frame_s)?;
-            clip.poses.par_iter_mut().for_each(|pose| *pose = rig.pose(pose, &sketch.poses[0]));
+            clip.poses
+                .par_iter_mut()
+                .for_each(|pose| *pose = retargeter.pose(pose, &sketch.poses[0]));
             Ok(clip)
         };
         let takes = self.mocap.par_iter().map(|take| {
-            Ok(cleaning::between_jumps(converted(take)?, watched, cleaning::FLIP_RAD_S2))
+            Ok(cleaning::split_at_jumps(converted(take)?, watched, cleaning::FLIP_RAD_S2))
         });
         Ok(takes.collect::<Result<Vec<_>, MotionError>>()?.into_iter().flatten().collect())
     }
@@ -145,10 +166,10 @@ fn is_keyed(sketch: &Clip, joint: usize) -> bool {
     sketch
         .poses
         .iter()
-        .any(|pose| 2.0 * (from_first * pose.rotations[joint]).xyz().length() > LEAST_KEYED_RAD)
+        .any(|pose| 2.0 * (from_first * pose.rotations[joint]).xyz().length() > MIN_KEYED_RAD)
 }
 
-/// A name may differ in case, and may lack a prefix such as `mixamorig:`.
+/// Finds a keyed joint. The name may differ in case, and may lack a prefix such as `mixamorig:`.
 fn find_keyed(skeleton: &Skeleton, keyed: &[bool], name: &str) -> Result<usize, MotionError> {
     let names = || skeleton.joints.iter().map(|joint| &joint.name);
     let loosely = || {
@@ -171,9 +192,10 @@ fn find_keyed(skeleton: &Skeleton, keyed: &[bool], name: &str) -> Result<usize, 
     }
 }
 
-/// Whether a rotation means the same on both: the same joints, with bones that rest much the same way.
-fn is_alike(one: &Skeleton, other: &Skeleton) -> bool {
-    const LEAST_COSINE: f32 = 0.95;
+/// Whether rotations can be copied without retargeting: both skeletons have the same joints, and
+/// their bones rest in nearly the same directions.
+fn are_compatible(one: &Skeleton, other: &Skeleton) -> bool {
+    const MIN_COSINE: f32 = 0.95;
     let same = |(a, b): (&super::Joint, &super::Joint)| {
         let bones = |parent: usize| {
             [a.rest_m - one.joints[parent].rest_m, b.rest_m - other.joints[parent].rest_m]
@@ -182,7 +204,7 @@ fn is_alike(one: &Skeleton, other: &Skeleton) -> bool {
             && a.parent == b.parent
             && a.parent
                 .map(bones)
-                .is_none_or(|[a, b]| a.dot(b) >= LEAST_COSINE * a.length() * b.length())
+                .is_none_or(|[a, b]| a.dot(b) >= MIN_COSINE * a.length() * b.length())
     };
     one.joints.len() == other.joints.len() && one.joints.iter().zip(&other.joints).all(same)
 }

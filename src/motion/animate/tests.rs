@@ -26,11 +26,12 @@ fn names<const N: usize>(names: [&str; N]) -> [String; N] {
 
 /// Where two joints are in each frame, as the hips see them, in leg lengths.
 fn paths(take: &Bvh, joints: [&str; 2]) -> Vec<Vec3> {
-    let (skeleton, leg) = (&take.skeleton, Rig::of_take(&JOB.mocap[0]).unwrap().leg_length_m);
+    let skeleton = &take.skeleton;
+    let leg = Retargeter::of_take(&JOB.mocap[0]).unwrap().leg_length_m;
     let path = |joint: &str| {
         let joint = skeleton.find(joint).unwrap();
         take.clip.poses.iter().map(move |pose| {
-            let places = skeleton.places_m(pose);
+            let places = skeleton.positions_m(pose);
             pose.rotations[0].inverse() * (places[joint] - places[0]) / leg
         })
     };
@@ -63,7 +64,7 @@ fn upper_body_is_synthesised_from_keyed_legs() {
     );
     assert_smooth(&result);
     let travel =
-        |take: &Bvh| Vec::from_iter(take.clip.poses.iter().map(|pose| pose.shifts_m.clone()));
+        |take: &Bvh| Vec::from_iter(take.clip.poses.iter().map(|pose| pose.translations_m.clone()));
     assert_eq!(travel(&result), travel(&JOB.sketch));
 }
 
@@ -138,7 +139,8 @@ fn joint_that_is_unknown_or_unkeyed_is_named() {
 #[test]
 fn fuzzed_bvh_is_textured_or_refused() {
     let short = |take: &Bvh| {
-        let (mut take, mut text) = (take.clone(), Vec::new());
+        let mut take = take.clone();
+        let mut text = Vec::new();
         take.clip = take.clip.resampled(0.2);
         take.clip.poses.truncate(6);
         take.write(&mut text).unwrap();

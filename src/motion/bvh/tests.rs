@@ -28,7 +28,7 @@ fn parse(text: &str) -> Bvh {
 
 fn assert_hand_ends_at(text: &str, place: [f32; 3]) {
     let Bvh { skeleton, clip, .. } = parse(text);
-    let found = *skeleton.places_m(clip.poses.last().unwrap()).last().unwrap();
+    let found = *skeleton.positions_m(clip.poses.last().unwrap()).last().unwrap();
     assert!(found.abs_diff_eq(place.into(), 1e-5), "{found}");
 }
 
@@ -110,11 +110,15 @@ fn file_cut_before_a_whole_row_is_refused() {
 fn garbled_file_is_refused_or_playable() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..2000 {
-        let (mut text, at) = (ARM.to_owned(), random.usize(..ARM.len() - 3));
+        let mut text = ARM.to_owned();
+        let at = random.usize(..ARM.len() - 3);
         let noise = random.choice(["", "{", "}", ":", "\n", "é", "\u{a0}", "-", "9e9"]).unwrap();
         text.replace_range(at..at + random.usize(..3), noise);
         if let Ok(Bvh { skeleton, clip, .. }) = Bvh::parse("arm", &text) {
-            assert!(skeleton.places_m(&clip.pose_at(0.3)).iter().all(|p| p.is_finite()), "{text}");
+            assert!(
+                skeleton.positions_m(&clip.pose_at(0.3)).iter().all(|p| p.is_finite()),
+                "{text}"
+            );
         }
     }
 }

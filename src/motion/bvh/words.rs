@@ -1,8 +1,9 @@
-//! Splits a BVH header into words, and knows which line it is on.
+//! Splits a BVH header into tokens, and tracks the line number for error messages.
 
-use super::Fault;
+use super::SyntaxError;
 
-pub struct Words<'a> {
+/// A cursor in the text of a BVH file.
+pub struct Lexer<'a> {
     text: &'a str,
     lines: std::str::Lines<'a>,
     /// What is unread of the current line.
@@ -10,25 +11,28 @@ pub struct Words<'a> {
     line: usize,
 }
 
-impl<'a> Words<'a> {
+impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
         let mut lines = text.lines();
         Self { rest: lines.next().unwrap_or_default(), text, lines, line: 1 }
     }
 
+    /// The text before the cursor.
     pub fn read_so_far(&self) -> &'a str {
         &self.text[..self.rest.as_ptr().addr() - self.text.as_ptr().addr()]
     }
 
-    pub fn fault(&self, reason: impl Into<String>) -> Fault {
-        Fault { line: self.line, reason: reason.into() }
+    /// An error on the current line.
+    pub fn error(&self, reason: impl Into<String>) -> SyntaxError {
+        SyntaxError { line: self.line, reason: reason.into() }
     }
 
-    /// Braces and colons are words, with or without space around them.
-    pub fn next(&mut self, wanted: &str) -> Result<&'a str, Fault> {
+    /// Reads a token. Braces and colons are tokens even with no space around them. `wanted`
+    /// describes the token, for the message if the file ends first.
+    pub fn next(&mut self, wanted: &str) -> Result<&'a str, SyntaxError> {
         while self.rest.trim_start().is_empty() {
             let line = self.lines.next();
-            self.rest = line.ok_or_else(|| self.fault(format!("the file ends before {wanted}")))?;
+            self.rest = line.ok_or_else(|| self.error(format!("the file ends before {wanted}")))?;
             self.line += 1;
         }
         let rest = self.rest.trim_start();
@@ -38,32 +42,35 @@ impl<'a> Words<'a> {
         Ok(word)
     }
 
-    pub fn expect(&mut self, keyword: &str) -> Result<(), Fault> {
+    /// Reads a keyword, in any case.
+    pub fn expect(&mut self, keyword: &str) -> Result<(), SyntaxError> {
         match self.next(&format!("`{keyword}`"))? {
             word if word.eq_ignore_ascii_case(keyword) => Ok(()),
-            word => Err(self.fault(format!("expected `{keyword}`, found `{word:.40}`"))),
+            word => Err(self.error(format!("expected `{keyword}`, found `{word:.40}`"))),
         }
     }
 
-    pub fn label(&mut self, keyword: &str) -> Result<(), Fault> {
+    /// Reads a keyword and the colon after it.
+    pub fn label(&mut self, keyword: &str) -> Result<(), SyntaxError> {
         self.expect(keyword)?;
         self.expect(":")
     }
 
-    /// The rest of the line, up to a brace: a name may hold spaces, colons and keywords.
+    /// Reads a joint's name: the rest of the line, up to a brace. It may hold spaces, colons and
+    /// keywords.
     pub fn name(&mut self) -> String {
         let name;
         (name, self.rest) = self.rest.split_at(self.rest.find('{').unwrap_or(self.rest.len()));
         name.trim().into()
     }
 
-    pub fn number(&mut self) -> Result<f32, Fault> {
-        number(self.next("a number")?).map_err(|reason| self.fault(reason))
+    pub fn number(&mut self) -> Result<f32, SyntaxError> {
+        number(self.next("a number")?).map_err(|reason| self.error(reason))
     }
 
-    pub fn count(&mut self) -> Result<usize, Fault> {
+    pub fn count(&mut self) -> Result<usize, SyntaxError> {
         let word = self.next("a count")?;
-        word.parse().map_err(|_| self.fault(format!("`{word}` is not a count")))
+        word.parse().map_err(|_| self.error(format!("`{word}` is not a count")))
     }
 
     /// The lines after the current one that are not blank, with their numbers.
@@ -72,9 +79,10 @@ impl<'a> Words<'a> {
     }
 }
 
+/// Parses a finite number of a plausible size.
 pub fn number(word: &str) -> Result<f32, String> {
-    /// Beyond any length or angle, and small enough to be squared twice.
-    const LARGEST: f32 = 1e8;
-    let number = word.parse().ok().filter(|number: &f32| number.abs() < LARGEST);
+    /// This is larger than any real length or angle, and its fourth power still fits in an `f32`.
+    const MAX_MAGNITUDE: f32 = 1e8;
+    let number = word.parse().ok().filter(|number: &f32| number.abs() < MAX_MAGNITUDE);
     number.ok_or_else(|| format!("`{word}` is not a number"))
 }

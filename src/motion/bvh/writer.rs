@@ -1,19 +1,25 @@
-//! Writes a clip under the header that it was read with.
+//! Writes a clip as BVH, under the header that it was read with.
+//!
+//! This keeps the file's skeleton and channel order exactly, but cannot write a new skeleton.
 
 use std::io::{self, Write};
 
 use glam::{EulerRot, Quat, Vec3};
 
-use super::{Bvh, Kind};
+use super::{Bvh, ChannelKind};
 
 impl Bvh {
+    /// Writes the original header and the current frames.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
-        let (hierarchy, clip) = (&self.hierarchy, &self.clip);
+        let hierarchy = &self.hierarchy;
+        let clip = &self.clip;
         self.header.lines().try_for_each(|line| writeln!(out, "{line}"))?;
         writeln!(out, "Frames: {}\nFrame Time: {}", clip.poses.len(), clip.frame_s)?;
 
         let mut orders = vec![Vec::new(); hierarchy.joints.len()];
-        for channel in hierarchy.channels.iter().filter(|channel| channel.kind == Kind::Rotation) {
+        for channel in
+            hierarchy.channels.iter().filter(|channel| channel.kind == ChannelKind::Rotation)
+        {
             orders[channel.joint].push(channel.axis);
         }
         let mut angles_deg = vec![Vec3::ZERO; orders.len()];
@@ -25,10 +31,10 @@ impl Bvh {
             }
             for (column, channel) in hierarchy.channels.iter().enumerate() {
                 let values = match channel.kind {
-                    Kind::Position => {
-                        pose.shifts_m[channel.joint] + hierarchy.offsets[channel.joint]
+                    ChannelKind::Position => {
+                        pose.translations_m[channel.joint] + hierarchy.offsets[channel.joint]
                     }
-                    Kind::Rotation => angles_deg[channel.joint],
+                    ChannelKind::Rotation => angles_deg[channel.joint],
                 };
                 write!(out, "{}{:.5}", if column == 0 { "" } else { " " }, values[channel.axis])?;
             }
@@ -38,8 +44,9 @@ impl Bvh {
     }
 }
 
-/// The angles about X, Y and Z that make a rotation in an order of up to three axes. Of the many that
-/// do, these are the nearest to the `last`, as other programs interpolate them as plain numbers.
+/// Converts a rotation to Euler angles about X, Y and Z, for an `order` of up to three axes. Many
+/// sets of angles give the same rotation. This returns the set nearest to `last_deg` (an Euler
+/// filter), because other programs interpolate the angles as plain numbers.
 fn euler_deg(rotation: Quat, order: &[usize], last_deg: Vec3) -> Vec3 {
     let unused = (0..3).filter(|axis| !order.contains(axis));
     let axes: Vec<usize> = order.iter().copied().chain(unused).collect();

@@ -1,7 +1,7 @@
 //! Shows: short key-framed sketches that mocap fills in, a little differently every time.
 //!
-//! Every show leaves from one stance and returns to it at rest, so it loops without a pop and its
-//! first frame is fit for a portrait. The price is a moment's stillness there.
+//! Every show starts and ends at rest in the same stance, so it loops without a pop and its first
+//! frame suits a portrait. The cost is a moment of stillness between two shows.
 
 mod gait;
 mod script;
@@ -10,21 +10,21 @@ mod spline;
 use glam::{EulerRot, Quat, Vec3};
 use rayon::prelude::*;
 
-use self::script::Script;
-use super::blend::{ease, mean_rotation};
+use self::script::ShowScript;
+use super::blend::{mean_rotation, smootherstep};
 use super::body::BodyPart;
 use super::library::{FRAME_S, Library};
-use super::retarget::Rig;
-use super::texturing::{Angles, Choice, Texturing, Treatment};
-use super::{Clip, DEFAULT_BANDS, MotionError, Pose, Skeleton, footing, hands};
+use super::retarget::Retargeter;
+use super::texturing::{MatchingAngles, PathChoice, Texturing, Treatment};
+use super::{Clip, DEFAULT_BANDS, MotionError, Pose, Skeleton, foot_lock, hands};
 
 /// How long the mocap takes to fade in from the stance, and out to it.
 const FADE_S: f32 = 0.8;
-/// Far more than anyone would watch.
+/// The limit on a playlist's length, which is far more than anyone would watch.
 const MAX_PLAYLIST_SHOWS: usize = 20;
 
-/// Shows one after another, as a character plays them who rests facing +Z with their soles at y = 0.
-/// The same seed gives the same clip.
+/// Performs the shows one after another, as one clip. In its rest pose, the `skeleton` must face +Z
+/// with its soles at y = 0. The same seed gives the same clip.
 pub fn perform_playlist(
     shows: &[&Show],
     skeleton: &Skeleton,
@@ -46,39 +46,44 @@ pub fn perform_playlist(
     Ok(whole)
 }
 
+/// A show whose file has been parsed and checked.
 pub struct Show {
-    script: Script,
+    script: ShowScript,
 }
 
 impl Show {
-    /// `name` is only for messages.
+    /// Parses a show's TOML. `name` is used in messages.
     pub fn parse(name: &str, text: &str) -> Result<Self, MotionError> {
-        let script = Script::parse(text).map_err(|reason| MotionError::In(name.into(), reason))?;
+        let script =
+            ShowScript::parse(text).map_err(|reason| MotionError::In(name.into(), reason))?;
         Ok(Self { script })
     }
 
+    /// Textures the show from the `library`, and retargets it to the `skeleton`. The seed chooses
+    /// among the nearly best matches.
     pub fn perform(
         &self,
         skeleton: &Skeleton,
         library: &Library,
         seed: u64,
     ) -> Result<Clip, MotionError> {
-        let (rig, idle) = (Rig::new(skeleton)?, hands::relaxed(skeleton));
-        let mut keyed = self.keyed(&rig, &idle);
-        gait::walk(&rig, &self.script, &mut keyed);
+        let retargeter = Retargeter::new(skeleton)?;
+        let idle = hands::relaxed(skeleton);
+        let mut keyed = self.keyed(&retargeter, &idle);
+        gait::walk(&retargeter, &self.script, &mut keyed);
         let sketch = Clip {
             frame_s: FRAME_S,
-            poses: keyed.poses.iter().map(|pose| rig.body_pose(pose)).collect(),
+            poses: keyed.poses.iter().map(|pose| retargeter.body_pose(pose)).collect(),
         };
         let (mut clip, _) = Texturing {
             sketch: &sketch,
             mocap: &library.clips,
             matching: &Vec::from_iter(
-                self.script.matching.iter().map(|&part| Angles::all(part as usize)),
+                self.script.matching.iter().map(|&part| MatchingAngles::all(part as usize)),
             ),
             treatments: &BodyPart::ALL.map(|part| self.treatment(part)),
             bands: DEFAULT_BANDS,
-            choice: Choice::Seeded(seed),
+            choice: PathChoice::Seeded(seed),
         }
         .run()?;
         for part in
@@ -90,26 +95,27 @@ impl Show {
         let last = sketch.poses.len() - 1;
         for (frame, (pose, sketched)) in clip.poses.iter_mut().zip(&sketch.poses).enumerate() {
             let from_ends_s = frame.min(last - frame) as f32 * FRAME_S;
-            *pose = rig.pose(&sketched.blend(pose, ease(from_ends_s / FADE_S)), &idle);
+            *pose =
+                retargeter.pose(&sketched.blend(pose, smootherstep(from_ends_s / FADE_S)), &idle);
         }
-        footing::keep(&rig, &keyed, &mut clip, false);
+        foot_lock::apply(&retargeter, &keyed, &mut clip, false);
         Ok(clip)
     }
 
-    /// The character at the keyed angles, with its legs still in the stance.
-    fn keyed(&self, rig: &Rig, idle: &Pose) -> Clip {
+    /// The clip that the keyframes alone give, with the legs still in the stance.
+    fn keyed(&self, retargeter: &Retargeter, idle: &Pose) -> Clip {
         let splines = BodyPart::ALL.map(|part| self.script.spline(self.script.keys.get(&part)));
         Clip::sampled(self.script.duration_s, FRAME_S, |time_s| {
             let rotations = BodyPart::ALL
                 .map(|part| rotation(stance_deg(part) + splines[part as usize].at(time_s)));
-            rig.pose(&Pose::unshifted(rotations.into()), idle)
+            retargeter.pose(&Pose::from_rotations(rotations.into()), idle)
         })
     }
 
     fn treatment(&self, part: BodyPart) -> Treatment {
-        if part == BodyPart::Hips || part.is_of_a_foot() {
+        if part == BodyPart::Hips || part.is_foot() {
             Treatment::Keep
-        } else if part.is_of_a_leg() || self.script.keys.contains_key(&part) {
+        } else if part.is_leg() || self.script.keys.contains_key(&part) {
             Treatment::Texture
         } else {
             Treatment::Synthesise
@@ -117,8 +123,9 @@ impl Show {
     }
 }
 
-/// Keeps a synthesised part's movement but not its mean, which in the trunk is the performer's
-/// stoop or the fit of their markers. Not for limbs: it would bend an elbow backward.
+/// Keeps a synthesised part's movement, but moves its mean to the stance. In the trunk, the mean
+/// only reflects the performer's posture or the placing of their markers. This must not be used on
+/// limbs, where it could bend an elbow backward.
 fn centre_on_stance(clip: &mut Clip, part: BodyPart) {
     let mean = mean_rotation(clip.curve(part as usize).into_iter().map(|rotation| (rotation, 1.0)));
     let stance_from_mean = rotation(stance_deg(part)) * mean.inverse();
@@ -127,13 +134,15 @@ fn centre_on_stance(clip: &mut Clip, part: BodyPart) {
     }
 }
 
-/// Y comes first, so that for a hanging limb it is the twist whatever the other two are.
+/// Converts a show's Euler angles. Y is applied first, so for a hanging limb it is always the
+/// twist.
 fn rotation(angles_deg: Vec3) -> Quat {
     let [x, y, z] = angles_deg.to_array().map(f32::to_radians);
     Quat::from_euler(EulerRot::ZXY, z, x, y)
 }
 
-/// Standing at ease: soft knees and elbows, the feet a little apart, the arms clear of clothes.
+/// The stance is a relaxed standing pose: knees and elbows slightly bent, feet a little apart, and
+/// arms clear of the clothes.
 fn stance_deg(part: BodyPart) -> Vec3 {
     let mirrored = |part| stance_deg(part) * Vec3::new(1.0, -1.0, -1.0);
     match part {

@@ -1,4 +1,6 @@
-//! A show's file, which `docs/motion.md` describes.
+//! Parses and checks a show's TOML file, which `docs/motion.md` describes.
+//!
+//! Operators write these files, so an unknown key is refused rather than ignored.
 
 use std::collections::BTreeMap;
 use std::iter::once;
@@ -11,39 +13,43 @@ use crate::motion::body::BodyPart;
 
 const VERSION: u32 = 1;
 const DURATIONS_S: std::ops::RangeInclusive<f32> = 1.0..=120.0;
-/// Of an angle in degrees, or a length in centimetres.
-const LARGEST: f32 = 720.0;
+/// The limit on an angle in degrees, or on a length in centimetres.
+const MAX_MAGNITUDE: f32 = 720.0;
 
+/// The contents of a show's file.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Script {
+pub struct ShowScript {
     version: u32,
     pub duration_s: f32,
+    /// The parts whose angles are matched against the mocap.
     #[serde(rename = "match")]
     pub matching: Vec<BodyPart>,
-    /// Degrees from the stance.
+    /// Each keyed part's rotation, in degrees from the stance.
     #[serde(default)]
-    pub keys: BTreeMap<BodyPart, Keys>,
-    /// Centimetres from where the feet would carry the hips.
+    pub keys: BTreeMap<BodyPart, Keyframes>,
+    /// The offset of the hips from their position between the feet, in centimetres.
     #[serde(default)]
-    pub travel: Keys,
+    pub travel: Keyframes,
     #[serde(default)]
-    pub steps: Steps,
+    pub steps: Footsteps,
 }
 
-/// A time in seconds, then X, Y and Z.
-pub type Keys = Vec<[f32; 4]>;
+/// Keyframes. Each is a time in seconds, then X, Y and Z.
+pub type Keyframes = Vec<[f32; 4]>;
 
+/// The footsteps of each foot, in order.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Steps {
-    pub left: Vec<Step>,
-    pub right: Vec<Step>,
+pub struct Footsteps {
+    pub left: Vec<Footstep>,
+    pub right: Vec<Footstep>,
 }
 
-/// Written as a list, in this order. The place is from the foot's own in the stance.
+/// One footstep. The file gives it as a list of these fields, in this order. The landing position
+/// is measured from where the same foot is in the stance.
 #[derive(Debug, Deserialize)]
-pub struct Step {
+pub struct Footstep {
     pub lift_s: f32,
     pub land_s: f32,
     pub x_cm: f32,
@@ -51,7 +57,8 @@ pub struct Step {
     pub height_cm: f32,
 }
 
-impl Script {
+impl ShowScript {
+    /// Parses and checks a file. An error is a message for the person who wrote it.
     pub fn parse(text: &str) -> Result<Self, String> {
         let script: Self = toml::from_str(text).map_err(|error| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
@@ -61,12 +68,13 @@ impl Script {
         Ok(script)
     }
 
-    /// A departure from the stance, which is none at either end.
-    pub fn spline(&self, keys: Option<&Keys>) -> Spline {
-        Spline::through(self.closed(keys))
+    /// The curve through some keyframes. It is an offset from the stance, and is zero at both ends
+    /// of the show.
+    pub fn spline(&self, keys: Option<&Keyframes>) -> Spline {
+        Spline::through(self.with_end_keys(keys))
     }
 
-    fn closed(&self, keys: Option<&Keys>) -> Vec<(f32, Vec3)> {
+    fn with_end_keys(&self, keys: Option<&Keyframes>) -> Vec<(f32, Vec3)> {
         let keys =
             keys.into_iter().flatten().map(|&[time_s, x, y, z]| (time_s, Vec3::new(x, y, z)));
         once((0.0, Vec3::ZERO)).chain(keys).chain(once((self.duration_s, Vec3::ZERO))).collect()
@@ -81,21 +89,22 @@ impl Script {
             return Err(format!("`duration_s` must be from {least} to {most}"));
         }
         if self.matching.is_empty()
-            || !self.matching.iter().all(|part| part.is_of_a_leg() || self.keys.contains_key(part))
+            || !self.matching.iter().all(|part| part.is_leg() || self.keys.contains_key(part))
         {
             return Err("`match` must name one or more joints, each keyed or of a leg".into());
         }
-        if let Some(part) = self.keys.keys().find(|part| part.is_of_a_leg()) {
+        if let Some(part) = self.keys.keys().find(|part| part.is_leg()) {
             return Err(format!("{part:?} cannot be keyed: legs follow `steps` and `travel`"));
         }
         let named = self.keys.iter().map(|(part, keys)| (format!("{part:?}"), keys));
         for (name, keys) in named.chain([("`travel`".into(), &self.travel)]) {
-            let keys = self.closed(Some(keys));
+            let keys = self.with_end_keys(Some(keys));
             if !keys.is_sorted_by(|earlier, later| earlier.0 < later.0) {
                 return Err(format!("the times of {name} must rise, between 0 and `duration_s`"));
             }
-            if !keys.iter().all(|(_, values)| values.abs().cmple(Vec3::splat(LARGEST)).all()) {
-                return Err(format!("a value of {name} is beyond ±{LARGEST}"));
+            if !keys.iter().all(|(_, values)| values.abs().cmple(Vec3::splat(MAX_MAGNITUDE)).all())
+            {
+                return Err(format!("a value of {name} is beyond ±{MAX_MAGNITUDE}"));
             }
         }
         for (side, steps) in [("left", &self.steps.left), ("right", &self.steps.right)] {
@@ -105,11 +114,14 @@ impl Script {
                     "the times of the {side} steps must rise, between 0 and `duration_s`"
                 ));
             }
-            let is_sound = |step: &Step| {
-                step.x_cm.hypot(step.z_cm) <= LARGEST && (0.0..=LARGEST).contains(&step.height_cm)
+            let is_valid = |step: &Footstep| {
+                step.x_cm.hypot(step.z_cm) <= MAX_MAGNITUDE
+                    && (0.0..=MAX_MAGNITUDE).contains(&step.height_cm)
             };
-            if !steps.iter().all(is_sound) {
-                return Err(format!("a {side} step is under the floor, or beyond {LARGEST} cm"));
+            if !steps.iter().all(is_valid) {
+                return Err(format!(
+                    "a {side} step is under the floor, or beyond {MAX_MAGNITUDE} cm"
+                ));
             }
             if steps.last().is_some_and(|last| [last.x_cm, last.z_cm] != [0.0; 2]) {
                 return Err(format!(
@@ -129,7 +141,7 @@ mod tests {
 
     #[test]
     fn keys_leave_from_the_stance_and_return_to_it() {
-        let nod = Script::parse(NOD).unwrap();
+        let nod = ShowScript::parse(NOD).unwrap();
         let nod = nod.spline(nod.keys.get(&BodyPart::Head));
         assert_eq!([0.0, 1.0, 2.0].map(|time_s| nod.at(time_s).x), [0.0, 20.0, 0.0]);
     }
@@ -150,7 +162,7 @@ mod tests {
             ("keys", "steps.left = [[1, 0.5, 0, 0, 5]]\nkeys", "the times of the left steps"),
             ("keys", "steps.right = [[0.5, 1, 0, 30, 5]]\nkeys", "the last right step must end"),
         ] {
-            let error = Script::parse(&NOD.replace(good, bad)).unwrap_err();
+            let error = ShowScript::parse(&NOD.replace(good, bad)).unwrap_err();
             assert!(error.starts_with(message), "{error}");
         }
     }

@@ -1,8 +1,11 @@
-//! The curve through a joint's keys: a monotone cubic, so that it never overshoots a key and two
-//! equal keys make a hold.
+//! Interpolates keyframes with a monotone cubic Hermite spline.
+//!
+//! It never overshoots a key, and two equal keys make a hold. In exchange, its acceleration can
+//! jump at a key.
 
 use glam::Vec3;
 
+/// A curve through keyframes, each a time in seconds and a value.
 pub struct Spline {
     keys: Vec<(f32, Vec3)>,
 }
@@ -13,6 +16,7 @@ impl Spline {
         Self { keys }
     }
 
+    /// The value at a time. Before the first key and after the last, it is constant.
     pub fn at(&self, time_s: f32) -> Vec3 {
         let next = self.keys.partition_point(|key| key.0 <= time_s).clamp(1, self.keys.len() - 1);
         let ((from_s, from), (to_s, to)) = (self.keys[next - 1], self.keys[next]);
@@ -22,7 +26,8 @@ impl Spline {
         from.lerp(to, t * t * (3.0 - 2.0 * t)) + span_s * t * (1.0 - t) * bow
     }
 
-    /// The harmonic mean of the chords on either side, or zero where they disagree in sign.
+    /// The tangent at a key: the harmonic mean of the slopes on either side, or zero if their signs
+    /// differ.
     fn slope(&self, key: usize) -> Vec3 {
         let Some(&[before, here, after]) = self.keys.get(key.wrapping_sub(1)..key + 2) else {
             return Vec3::ZERO;

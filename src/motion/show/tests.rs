@@ -14,7 +14,7 @@ static STYLES: LazyLock<Choices<Library>> = LazyLock::new(|| {
 });
 static SKELETON: LazyLock<Skeleton> = LazyLock::new(|| skeleton::for_tests(HEIGHT_M));
 /// Every show by name, once for each seed.
-static TAKES: LazyLock<Vec<(String, Vec<Frame>)>> = LazyLock::new(|| {
+static TAKES: LazyLock<Vec<(String, Vec<SkinnedFrame>)>> = LazyLock::new(|| {
     let takes =
         |show: String| (0..SEEDS).map(move |seed| (show.clone(), take(&show, &SKELETON, seed)));
     catalogue::for_tests().shows.names().into_iter().flat_map(takes).collect()
@@ -22,14 +22,14 @@ static TAKES: LazyLock<Vec<(String, Vec<Frame>)>> = LazyLock::new(|| {
 
 /// The skinning transforms at one time.
 #[derive(PartialEq)]
-struct Frame(Vec<Affine3A>);
+struct SkinnedFrame(Vec<Affine3A>);
 
-impl Frame {
+impl SkinnedFrame {
     fn posed_from_rest(&self, name: &str) -> Affine3A {
         self.0[SKELETON.find(name).unwrap()]
     }
 
-    fn place_m(&self, name: &str) -> Vec3 {
+    fn position_m(&self, name: &str) -> Vec3 {
         self.posed_from_rest(name)
             .transform_point3(SKELETON.joints[SKELETON.find(name).unwrap()].rest_m)
     }
@@ -40,24 +40,25 @@ impl Frame {
 
     /// Points along the bone between two joints.
     fn bone_m(&self, from: &str, to: &str) -> [Vec3; 9] {
-        let (from_m, to_m) = (self.place_m(from), self.place_m(to));
+        let (from_m, to_m) = (self.position_m(from), self.position_m(to));
         std::array::from_fn(|step| from_m.lerp(to_m, step as f32 / 8.0))
     }
 }
 
 /// One loop, and on into the next.
-fn take(shows: &str, skeleton: &Skeleton, seed: u64) -> Vec<Frame> {
+fn take(shows: &str, skeleton: &Skeleton, seed: u64) -> Vec<SkinnedFrame> {
     let shows = shows.split(',').map(|name| catalogue::for_tests().shows.get(name).unwrap());
     let library = STYLES.get(DEFAULT_STYLE).unwrap();
     let clip = perform_playlist(&Vec::from_iter(shows), skeleton, library, seed).unwrap();
     let poses = (0..clip.poses.len() + 5).map(|frame| clip.pose_at(frame as f32 * FRAME_S));
-    poses.map(|pose| Frame(skeleton.posed_from_rest(&pose))).collect()
+    poses.map(|pose| SkinnedFrame(skeleton.posed_from_rest(&pose))).collect()
 }
 
 /// 10 m/s² is a jump of 3 mm between two frames.
-fn peak_m_s2(frames: &[Frame], joint: &str) -> f32 {
-    let change_m = |run: &[Frame]| {
-        (run[0].place_m(joint) - 2.0 * run[1].place_m(joint) + run[2].place_m(joint)).length()
+fn peak_m_s2(frames: &[SkinnedFrame], joint: &str) -> f32 {
+    let change_m = |run: &[SkinnedFrame]| {
+        (run[0].position_m(joint) - 2.0 * run[1].position_m(joint) + run[2].position_m(joint))
+            .length()
     };
     frames.windows(3).map(change_m).fold(0.0, f32::max) / (FRAME_S * FRAME_S)
 }
@@ -69,8 +70,9 @@ fn same_seed_repeats_and_others_differ() {
         let (show, first) = &takes[0];
         assert!(take(show, &SKELETON, 0) == *first);
         for (_, other) in &takes[1..] {
-            let gap_m =
-                |(a, b): (&Frame, &Frame)| a.place_m("LeftHand").distance(b.place_m("LeftHand"));
+            let gap_m = |(a, b): (&SkinnedFrame, &SkinnedFrame)| {
+                a.position_m("LeftHand").distance(b.position_m("LeftHand"))
+            };
             assert!(first.iter().zip(other).map(gap_m).any(|gap_m| gap_m > 0.005), "{show}");
         }
     }
@@ -85,7 +87,9 @@ fn first_frame_is_fit_for_a_portrait() {
             );
         }
         for (arm, hand) in [("LeftArm", "LeftHand"), ("RightArm", "RightHand")] {
-            assert!((first.place_m(hand) - first.place_m(arm)).angle_between(Vec3::NEG_Y) < 0.3);
+            assert!(
+                (first.position_m(hand) - first.position_m(arm)).angle_between(Vec3::NEG_Y) < 0.3
+            );
         }
     }
 }
@@ -128,8 +132,11 @@ fn planted_feet_of_a_short_or_tall_character_neither_slide_nor_sink() {
                 let sole_m = Vec::from_iter(
                     frames.iter().map(|frame| frame.posed_from_rest(name).transform_point3(rest_m)),
                 );
-                assert!(sole_m.iter().all(|place_m| place_m.y > -1e-4), "{show}: {name} sinks");
-                let steps = sole_m.split(|place_m| place_m.y > TOUCHING_M);
+                assert!(
+                    sole_m.iter().all(|position_m| position_m.y > -1e-4),
+                    "{show}: {name} sinks"
+                );
+                let steps = sole_m.split(|position_m| position_m.y > TOUCHING_M);
                 assert!(
                     3 * steps.clone().flatten().count() > frames.len(),
                     "{show}: {name} floats"
@@ -153,7 +160,7 @@ fn face_is_mostly_toward_the_camera_and_no_limb_is_frozen() {
         assert!(3 * frontal.count() > 2 * frames.len(), "{show}");
         for (tip, root) in [("LeftHand", "LeftArm"), ("RightHand", "RightArm"), ("Head", "Hips")] {
             for seconds in frames.chunks_exact(120) {
-                let limb_m = |frame: &Frame| frame.place_m(tip) - frame.place_m(root);
+                let limb_m = |frame: &SkinnedFrame| frame.position_m(tip) - frame.position_m(root);
                 assert!(
                     seconds.iter().any(|frame| limb_m(frame).distance(limb_m(&seconds[0])) > 0.003),
                     "{show}: {tip}"
@@ -166,13 +173,15 @@ fn face_is_mostly_toward_the_camera_and_no_limb_is_frozen() {
 #[test]
 fn greeting_hand_waves_beside_the_head_with_its_palm_forward() {
     for (_, frames) in TAKES.iter().filter(|(show, _)| show == "greeting") {
-        let is_up = |frame: &&Frame| frame.place_m("RightHandMiddle1").y > frame.place_m("Neck").y;
+        let is_up = |frame: &&SkinnedFrame| {
+            frame.position_m("RightHandMiddle1").y > frame.position_m("Neck").y
+        };
         let mut outward_m = Vec::new();
         for frame in frames.iter().filter(is_up) {
-            let from_wrist_m = |name| frame.place_m(name) - frame.place_m("RightHand");
+            let from_wrist_m = |name| frame.position_m(name) - frame.position_m("RightHand");
             let palm = from_wrist_m("RightHandIndex1").cross(from_wrist_m("RightHandPinky1"));
             assert!(palm.angle_between(Vec3::Z) < 1.2, "{palm}");
-            outward_m.push(frame.place_m("Head").x - frame.place_m("RightHandMiddle3").x);
+            outward_m.push(frame.position_m("Head").x - frame.position_m("RightHandMiddle3").x);
         }
         assert!(outward_m.iter().all(|&out_m| out_m > 0.17), "it never covers the face");
         let strokes = outward_m.windows(3).filter(|run| run[1] > run[0].max(run[2]));

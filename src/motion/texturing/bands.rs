@@ -6,49 +6,53 @@
 
 use glam::{Quat, Vec4};
 
-use crate::motion::blend::on_side_of;
+use crate::motion::blend::in_hemisphere_of;
 
-/// The Gaussian that removes the highest band, of about 10 Hz and up. Each next is twice as wide.
+/// The width of the Gaussian that removes the highest band, of about 10 Hz and above. Each further
+/// band doubles it.
 const FINEST_SIGMA_S: f32 = 0.02;
-/// In sigmas. The weight beyond this is a quarter of a percent.
-const KERNEL_REACH: f32 = 3.0;
-/// Frames are blurred this many at a time, so that no sum waits for the last.
+/// The kernel's radius, in standard deviations. The weight beyond it is a quarter of a percent.
+const KERNEL_RADIUS_SIGMAS: f32 = 3.0;
+/// This many frames are blurred together, so that the processor can overlap their sums.
 const BLOCK: usize = 8;
 
-/// In every frame, `lower * upper` is the curve.
-pub struct Split {
+/// A curve's low and high frequencies. In every frame, `lower * upper` is the original rotation.
+pub struct BandSplit {
     pub lower: Vec<Quat>,
     pub upper: Vec<Quat>,
 }
 
-/// Parts a curve's `count` highest bands from the rest.
-pub fn split(curve: &[Quat], count: u32, frame_s: f32) -> Split {
+/// Separates a curve's `count` highest bands from the rest.
+pub fn split(curve: &[Quat], count: u32, frame_s: f32) -> BandSplit {
     let lower = without_highest(curve, count, frame_s);
     let upper = lower.iter().zip(curve).map(|(lower, whole)| lower.inverse() * *whole).collect();
-    Split { lower, upper }
+    BandSplit { lower, upper }
 }
 
+/// A Gaussian low-pass filter that removes a curve's `count` highest bands.
 pub fn without_highest(curve: &[Quat], count: u32, frame_s: f32) -> Vec<Quat> {
     if count == 0 {
         return curve.to_vec();
     }
     let sigma = FINEST_SIGMA_S / frame_s * (count as f32 - 1.0).exp2();
-    let reach = (KERNEL_REACH * sigma).ceil() as isize;
+    let radius = (KERNEL_RADIUS_SIGMAS * sigma).ceil() as isize;
     let kernel =
-        Vec::from_iter((-reach..=reach).map(|i| (-0.5 * (i as f32 / sigma).powi(2)).exp()));
+        Vec::from_iter((-radius..=radius).map(|i| (-0.5 * (i as f32 / sigma).powi(2)).exp()));
 
-    // Signs are made to agree once, which leaves the inner loop a plain sum.
+    // The quaternions are put in one hemisphere first, so the inner loop is a plain sum.
     let mut previous = Vec4::W;
     let blocks = curve.len().div_ceil(BLOCK);
-    let padded = Vec::from_iter((-reach..(blocks * BLOCK) as isize + reach).map(|frame| {
-        previous = on_side_of(previous, continued(curve, frame));
+    let padded = Vec::from_iter((-radius..(blocks * BLOCK) as isize + radius).map(|frame| {
+        previous = in_hemisphere_of(previous, extrapolated(curve, frame));
         previous
     }));
     let mut blurred = Vec::with_capacity(blocks * BLOCK);
     for block in 0..blocks {
         let mut sums = [Vec4::ZERO; BLOCK];
         for (window, weight) in padded[block * BLOCK..].array_windows::<BLOCK>().zip(&kernel) {
-            sums.iter_mut().zip(window).for_each(|(sum, rotation)| *sum += rotation * weight);
+            for (sum, rotation) in sums.iter_mut().zip(window) {
+                *sum += rotation * weight;
+            }
         }
         blurred.extend(sums.iter().map(|sum| Quat::from_vec4(sum.normalize_or(Vec4::W))));
     }
@@ -56,11 +60,13 @@ pub fn without_highest(curve: &[Quat], count: u32, frame_s: f32) -> Vec<Quat> {
     blurred
 }
 
-/// The curve at any frame. Past an end it is reflected through that end, which keeps its speed.
+/// The curve at any frame, also outside it. Past an end, the curve is reflected through its end
+/// point, which keeps its speed continuous.
 #[inline]
-pub fn continued(curve: &[Quat], frame: isize) -> Quat {
+pub fn extrapolated(curve: &[Quat], frame: isize) -> Quat {
     let within = |frame: isize| frame.clamp(0, curve.len() as isize - 1);
-    let (end, at) = (within(frame), |frame| curve[within(frame) as usize]);
+    let end = within(frame);
+    let at = |frame| curve[within(frame) as usize];
     if frame == end { at(frame) } else { at(end) * at(2 * end - frame).inverse() * at(end) }
 }
 
@@ -82,11 +88,11 @@ mod tests {
     }
 
     #[test]
-    fn tremor_is_parted_from_sway_at_any_frame_rate() {
-        let (sway, tremor) =
-            (|s: f32| 0.5 * (0.25 * TAU * s).sin(), |s: f32| 0.2 * (8.0 * TAU * s).sin());
+    fn tremor_is_separated_from_sway_at_any_frame_rate() {
+        let sway = |s: f32| 0.5 * (0.25 * TAU * s).sin();
+        let tremor = |s: f32| 0.2 * (8.0 * TAU * s).sin();
         for rate_hz in [30.0, 120.0] {
-            let Split { lower, upper } =
+            let BandSplit { lower, upper } =
                 split(&curve(rate_hz, |s| sway(s) + tremor(s)), 3, 1.0 / rate_hz);
             assert_alike(&lower, &curve(rate_hz, sway));
             assert_alike(&upper, &curve(rate_hz, tremor));

@@ -1,22 +1,24 @@
-//! Cuts motion into fragments where a low band of one angle turns round.
+//! Cuts motion into fragments at the extrema of one angle's low frequency band.
 //!
-//! Sketch and mocap are then cut at like moments, such as a knee at its most bent.
+//! The sketch and the mocap are then cut at similar moments, such as a knee at its most bent.
 
-/// Turns closer than this are jitter, not strokes.
+/// Extrema that are closer together than this are jitter, and make no cut.
 const MIN_FRAGMENT_S: f32 = 0.12;
-/// A hold has no turns, and is divided so that it need not be matched all at once.
+/// A held pose has no extrema. It is divided into pieces of at most this length, which are matched
+/// separately.
 const MAX_FRAGMENT_S: f32 = 0.8;
 /// In radians a second. Slower than this, a change of direction is rounding error.
 const MIN_SPEED: f32 = 1e-3;
 
-/// From one frame to another, which the next span starts on.
+/// A range of frames that includes both ends. The next fragment starts on this one's last frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Span {
+pub struct FrameSpan {
     pub start: usize,
     pub end: usize,
 }
 
-impl Span {
+impl FrameSpan {
+    /// The length, in intervals between frames.
     pub fn steps(self) -> usize {
         self.end - self.start
     }
@@ -36,13 +38,14 @@ impl Span {
     }
 }
 
-/// At least one span, and together they cover the band.
-pub fn cut(band_rad: &[f32], frame_s: f32) -> Vec<Span> {
+/// Cuts a band into fragments. There is at least one, and together they cover the band.
+pub fn cut(band_rad: &[f32], frame_s: f32) -> Vec<FrameSpan> {
     let frames = |seconds: f32| (seconds / frame_s).ceil() as usize;
     let (shortest, longest) = (frames(MIN_FRAGMENT_S), frames(MAX_FRAGMENT_S));
     let last = band_rad.len().saturating_sub(1);
 
-    let (mut cuts, mut was_rising) = (vec![0], None);
+    let mut cuts = vec![0];
+    let mut was_rising = None;
     for (frame, pair) in band_rad.windows(2).enumerate() {
         let speed = (pair[1] - pair[0]) / frame_s;
         let has_turned =
@@ -54,10 +57,11 @@ pub fn cut(band_rad: &[f32], frame_s: f32) -> Vec<Span> {
     cuts.push(last);
 
     let divided = cuts.windows(2).flat_map(|pair| {
-        let (start, steps) = (pair[0], pair[1] - pair[0]);
+        let start = pair[0];
+        let steps = pair[1] - pair[0];
         let pieces = steps.div_ceil(longest).max(1);
         let border = move |piece: usize| start + steps * piece / pieces;
-        (0..pieces).map(move |piece| Span { start: border(piece), end: border(piece + 1) })
+        (0..pieces).map(move |piece| FrameSpan { start: border(piece), end: border(piece + 1) })
     });
     divided.collect()
 }

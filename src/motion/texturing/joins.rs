@@ -6,59 +6,69 @@
 
 use glam::{Quat, Vec4};
 
-use super::matching::{Match, SPEED_HORIZON_S};
-use super::{Donor, bands};
-use crate::motion::blend::{ease, mean_rotation, on_side_of};
+use super::matching::{FragmentMatch, SPEED_HORIZON_S};
+use super::{JointLayers, bands};
+use crate::motion::blend::{in_hemisphere_of, mean_rotation, smootherstep};
 
 /// The length of a cross-fade.
 const JOIN_S: f32 = 0.3;
-/// A gap at a join costs as much as the same misfit held for this long.
+/// A discontinuity at a join costs as much as a matching error of the same size that lasts this
+/// long.
 const JOIN_COST_S: f32 = 0.1;
 
-/// A moment of the mocap, and its share in one frame of the result.
-pub struct Source {
+/// A moment of the mocap, and its blend weight in one frame of the result.
+pub struct BlendSource {
     clip: usize,
     frame: f32,
     weight: f32,
 }
 
-/// For each match of a fragment and each of the one `before` it: how far apart they are around their
-/// join, in rad² s. Zero if they run on as one.
-pub fn costs(donors: &[Donor], before: &[Match], after: &[Match], frame_s: f32) -> Vec<Vec<f32>> {
-    let (join, horizon) =
-        (after.first().map_or(0, |to| to.fragment.start) as f32, SPEED_HORIZON_S / frame_s);
-    let around = |side: &Match| -> Vec<Quat> {
+/// The transition costs between the matches of two consecutive fragments, indexed as
+/// `[after][before]`. A cost is the difference between the two around the join, in rad² s. It is
+/// zero if they are consecutive in the mocap.
+pub fn costs(
+    layers: &[JointLayers],
+    before: &[FragmentMatch],
+    after: &[FragmentMatch],
+    frame_s: f32,
+) -> Vec<Vec<f32>> {
+    let join = after.first().map_or(0, |to| to.fragment.start) as f32;
+    let horizon = SPEED_HORIZON_S / frame_s;
+    let around = |side: &FragmentMatch| -> Vec<Quat> {
         let moments =
             [join - horizon / 2.0, join + horizon / 2.0].map(|frame| side.source_frame(frame));
-        donors
+        layers
             .iter()
-            .flat_map(|donor| moments.map(|frame| sample(&donor.curves[side.clip], frame)))
+            .flat_map(|joint_layers| {
+                moments.map(|frame| sample(&joint_layers.curves[side.clip], frame))
+            })
             .collect()
     };
     let before: Vec<Vec<Quat>> = before.iter().map(around).collect();
     let cost = |from: &[Quat], to: &[Quat]| {
         // Quaternions are half as far apart as their rotations.
         let gap_rad2 = |(&from, &to): (&Quat, &Quat)| {
-            4.0 * Vec4::from(from).distance_squared(on_side_of(from.into(), to))
+            4.0 * Vec4::from(from).distance_squared(in_hemisphere_of(from.into(), to))
         };
         JOIN_COST_S * from.iter().zip(to).map(gap_rad2).sum::<f32>() / to.len().max(1) as f32
     };
     after.iter().map(around).map(|to| before.iter().map(|from| cost(from, &to)).collect()).collect()
 }
 
-/// What a frame of the result is made of. The weights add up to one, however short the fragments.
-pub fn sources(path: &[Match], frame: usize, frame_s: f32) -> Vec<Source> {
+/// The moments of mocap that are blended into one frame of the result. The weights add up to one,
+/// however short the fragments are.
+pub fn sources(path: &[FragmentMatch], frame: usize, frame_s: f32) -> Vec<BlendSource> {
     let frame = frame as f32;
     let begun = |index: usize| match path.get(index) {
         _ if index == 0 => 1.0,
-        Some(next) => ease(0.5 + (frame - next.fragment.start as f32) * frame_s / JOIN_S),
+        Some(next) => smootherstep(0.5 + (frame - next.fragment.start as f32) * frame_s / JOIN_S),
         None => 0.0,
     };
     let begun_by = |seconds: f32| {
         path.partition_point(|chosen| (chosen.fragment.start as f32) < frame + seconds / frame_s)
     };
     let near = begun_by(-JOIN_S).saturating_sub(1)..begun_by(JOIN_S).max(1);
-    let sources = near.map(|index| Source {
+    let sources = near.map(|index| BlendSource {
         clip: path[index].clip,
         frame: path[index].source_frame(frame),
         weight: begun(index) - begun(index + 1),
@@ -66,15 +76,15 @@ pub fn sources(path: &[Match], frame: usize, frame_s: f32) -> Vec<Source> {
     sources.filter(|source| source.weight > 0.0).collect()
 }
 
-/// One joint's rotation, from its curve in each mocap clip.
-pub fn blend(curves: &[Vec<Quat>], sources: &[Source]) -> Quat {
+/// Blends one joint's rotation from its curve in each mocap clip.
+pub fn blend(curves: &[Vec<Quat>], sources: &[BlendSource]) -> Quat {
     mean_rotation(sources.iter().map(|s| (sample(&curves[s.clip], s.frame), s.weight)))
 }
 
 #[inline]
 fn sample(curve: &[Quat], frame: f32) -> Quat {
-    // `floor` is a call where SSE4 cannot be counted on.
+    // This avoids `floor`, which is a library call on processors without SSE4.
     let before = (frame as isize - isize::from(frame < 0.0)) as f32;
-    let at = |step: isize| bands::continued(curve, before as isize + step);
+    let at = |step: isize| bands::extrapolated(curve, before as isize + step);
     at(0).lerp(at(1), frame - before)
 }

@@ -10,7 +10,8 @@ const ARM: usize = 1;
 
 /// A leg and an arm, each turning about X by a function of time.
 fn clip(duration_s: f32, angles_rad: impl Fn(f32) -> [f32; 2]) -> Clip {
-    let pose_at = |time_s| Pose::unshifted(angles_rad(time_s).map(Quat::from_rotation_x).into());
+    let pose_at =
+        |time_s| Pose::from_rotations(angles_rad(time_s).map(Quat::from_rotation_x).into());
     Clip::sampled(duration_s, FRAME_S, pose_at)
 }
 
@@ -19,7 +20,8 @@ fn swing(time_s: f32, rate_hz: f32) -> f32 {
 }
 
 fn run(sketch: &Clip, mocap: &[Clip], treatments: [Treatment; 2]) -> Result<Clip, MotionError> {
-    let (matching, choice) = (&[Angles::all(LEG)], Choice::Ranked(1));
+    let matching = &[MatchingAngles::all(LEG)];
+    let choice = PathChoice::Ranked(1);
     Ok(Texturing { sketch, mocap, matching, treatments: &treatments, bands: 3, choice }.run()?.0)
 }
 

@@ -1,38 +1,50 @@
-//! How a result came about, for an animator to look at. Times are seconds, and angles are degrees.
+//! The intermediate results of texturing, which an animator can plot.
+//!
+//! Times are in seconds, and angles are in degrees.
 
-use super::matching::{LOW_BAND, Match, Matcher, Profile};
+use super::matching::{ClipFeatures, FragmentMatch, LOW_BAND, Matcher};
 use crate::motion::Clip;
 
-/// From a time of the sketch and one of the mocap, to another of each.
-pub type Stretch = [(f32, f32); 2];
+/// The start and the end of a match. Each is a time in the sketch and a time in the mocap.
+pub type MatchTimes = [(f32, f32); 2];
 
+/// The frequency bands, fragments, matches and path of one run.
 pub struct TexturingTrace {
     pub frame_s: f32,
-    /// The joint and the axis whose turns cut the fragments.
+    /// The joint and the axis of the angle at whose extrema the fragments are cut.
     pub lead: (usize, usize),
     /// That angle's bands in the sketch, the highest first, and then all that is below them.
     pub bands_deg: Vec<Vec<f32>>,
-    /// Which of those is cut.
+    /// The index of the band that is cut.
     pub cut_band: usize,
+    /// The start of each fragment of the sketch.
     pub sketch_cuts_s: Vec<f32>,
     /// The same band of the mocap, with its clips laid end to end.
     pub mocap_band_deg: Vec<f32>,
+    /// The start of each fragment of the mocap.
     pub mocap_cuts_s: Vec<f32>,
-    pub matches: Vec<Stretch>,
-    pub path: Vec<Stretch>,
+    /// Every candidate match.
+    pub matches: Vec<MatchTimes>,
+    /// The match that was chosen for each fragment.
+    pub path: Vec<MatchTimes>,
 }
 
 impl TexturingTrace {
-    pub(super) fn of(sketch: &Clip, matcher: &Matcher, matches: &[Match], path: &[Match]) -> Self {
+    pub(super) fn of(
+        sketch: &Clip,
+        matcher: &Matcher,
+        matches: &[FragmentMatch],
+        path: &[FragmentMatch],
+    ) -> Self {
         let seconds = |frame: usize| frame as f32 * sketch.frame_s;
         let lengths = matcher.mocap.iter().map(|profile| profile.band_rad.len());
         let firsts = Vec::from_iter(
             lengths.scan(0, |next, length| Some(std::mem::replace(next, *next + length))),
         );
-        let cuts = |(profile, first): (&Profile, &usize)| {
+        let cuts = |(profile, first): (&ClipFeatures, &usize)| {
             Vec::from_iter(profile.fragments.iter().map(|span| seconds(first + span.start)))
         };
-        let stretch = |&Match { fragment, clip, source, .. }: &Match| {
+        let times = |&FragmentMatch { fragment, clip, source, .. }: &FragmentMatch| {
             [(fragment.start, source.start), (fragment.end, source.end)]
                 .map(|(at, from)| (seconds(at), seconds(firsts[clip] + from)))
         };
@@ -49,8 +61,8 @@ impl TexturingTrace {
                 .flat_map(|profile| degrees(&profile.band_rad))
                 .collect(),
             mocap_cuts_s: matcher.mocap.iter().zip(&firsts).flat_map(cuts).collect(),
-            matches: matches.iter().map(stretch).collect(),
-            path: path.iter().map(stretch).collect(),
+            matches: matches.iter().map(times).collect(),
+            path: path.iter().map(times).collect(),
         }
     }
 }
