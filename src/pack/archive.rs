@@ -1,4 +1,7 @@
 //! Downloads a package with its ordinary client, and takes the listed files out of it.
+//!
+//! Using pip, npm and apt means that their proxy and mirror settings apply, but also that they must
+//! be installed.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Cursor, Read};
@@ -9,40 +12,41 @@ use flate2::read::GzDecoder;
 use zip::ZipArchive;
 
 use super::PackError;
-use super::packages::{self, Client, Package, Take};
+use super::packages::{self, FileGroup, Package, PackageManager};
 
 /// The contents of files, by their path in the package.
 pub type Files = HashMap<String, Vec<u8>>;
 
+/// Downloads a package's archive into `folder`.
 pub fn download(package: &Package, folder: &Path) -> Result<(), PackError> {
     let Package { name, version, .. } = package;
     // Only data is taken from a wheel, so every machine asks for the one that was pinned.
     let (program, arguments, wanted) = match package.client {
-        Client::Pip => (
+        PackageManager::Pip => (
             "python3",
             "-m pip download --no-deps --only-binary :all: \
              --platform manylinux_2_28_x86_64 --python-version 3.11",
             format!("{name}=={version}"),
         ),
-        Client::Npm => ("npm", "pack --ignore-scripts", format!("{name}@{version}")),
-        Client::Apt => ("apt-get", "download", name.clone()),
+        PackageManager::Npm => ("npm", "pack --ignore-scripts", format!("{name}@{version}")),
+        PackageManager::Apt => ("apt-get", "download", name.clone()),
     };
     let mut command = Command::new(program);
     run(command.args(arguments.split_whitespace()).arg(wanted).current_dir(folder)).map(drop)
 }
 
-/// The verified files that the package list takes from `package`'s archive in `folder`.
+/// Reads the listed files from `package`'s archive in `folder`, and verifies their checksums.
 pub fn extract(package: &Package, folder: &Path) -> Result<Files, PackError> {
     let path = find(package, folder)?;
     let bytes = fs_err::read(&path)?;
     if let Some(pinned) = &package.sha256 {
         packages::verify(&path.display().to_string(), &bytes, pinned)?;
     }
-    let wanted: HashSet<String> = package.take.iter().flat_map(Take::paths).collect();
+    let wanted: HashSet<String> = package.file_groups.iter().flat_map(FileGroup::paths).collect();
     let files = match package.client {
-        Client::Pip => from_zip(&bytes, &wanted)?,
-        Client::Npm => from_tar(GzDecoder::new(&bytes[..]), &wanted)?,
-        Client::Apt => {
+        PackageManager::Pip => from_zip(&bytes, &wanted)?,
+        PackageManager::Npm => from_tar(GzDecoder::new(&bytes[..]), &wanted)?,
+        PackageManager::Apt => {
             let tar = run(Command::new("dpkg-deb").arg("--fsys-tarfile").arg(&path))?;
             from_tar(&tar[..], &wanted)?
         }
@@ -50,7 +54,9 @@ pub fn extract(package: &Package, folder: &Path) -> Result<Files, PackError> {
     if let Some(file) = wanted.into_iter().find(|file| !files.contains_key(file)) {
         return Err(PackError::Bake { file, reason: format!("it is not in {}", path.display()) });
     }
-    for (file, pinned) in package.take.iter().flat_map(|take| take.paths().zip(&take.sha256)) {
+    for (file, pinned) in
+        package.file_groups.iter().flat_map(|group| group.paths().zip(&group.sha256))
+    {
         packages::verify(&file, &files[&file], pinned)?;
     }
     Ok(files)
@@ -59,9 +65,9 @@ pub fn extract(package: &Package, folder: &Path) -> Result<Files, PackError> {
 fn find(package: &Package, folder: &Path) -> Result<PathBuf, PackError> {
     let Package { name, version, .. } = package;
     let (start, end) = match package.client {
-        Client::Pip => (format!("{name}-{version}-"), ".whl"),
-        Client::Npm => (format!("{name}-{version}"), ".tgz"),
-        Client::Apt => (format!("{name}_"), ".deb"),
+        PackageManager::Pip => (format!("{name}-{version}-"), ".whl"),
+        PackageManager::Npm => (format!("{name}-{version}"), ".tgz"),
+        PackageManager::Apt => (format!("{name}_"), ".deb"),
     };
     for entry in fs_err::read_dir(folder)? {
         let entry = entry?;
@@ -96,7 +102,7 @@ fn read_all(mut file: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The command's standard output, or an error that quotes its complaint on one line.
+/// Runs a command and returns its standard output. An error quotes its standard error on one line.
 fn run(command: &mut Command) -> Result<Vec<u8>, PackError> {
     let reason = match command.output() {
         Ok(output) if output.status.success() => return Ok(output.stdout),

@@ -1,4 +1,6 @@
-//! Builds the pack in a scratch folder beside its place, then renames it in.
+//! Installs the pack atomically: builds it in a scratch folder, then renames it into place.
+//!
+//! An interrupted install therefore leaves the old pack whole, but has to start again.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -44,8 +46,8 @@ fn build(draft: &Path, downloads: &Path, archives: Option<&Path>) -> Result<(), 
             archive::download(&package, downloads)?;
         }
         let files = archive::extract(&package, archives.unwrap_or(downloads))?;
-        for take in &package.take {
-            for (entry, bytes) in bake::run(take, &files)? {
+        for group in &package.file_groups {
+            for (entry, bytes) in bake::run(group, &files)? {
                 add(&entry, &bytes)?;
             }
         }

@@ -18,11 +18,12 @@ use serde::de::DeserializeOwned;
 use zip::ZipArchive;
 
 pub use self::baked::{Figure, Morph, Proxy, Quad};
-use self::packages::Bake;
+use self::packages::AssetKind;
 
 const FILE_NAME: &str = "facebooth.pack";
 const STAMP_ENTRY: &str = "stamp";
 
+/// Why the pack could not be installed or read.
 #[derive(Debug, thiserror::Error)]
 pub enum PackError {
     #[error(transparent)]
@@ -46,7 +47,8 @@ pub struct Pack {
 }
 
 impl Pack {
-    /// `FACEBOOTH_PACK`, or `facebooth/pack` in the user's data folder.
+    /// The folder that holds the pack: `FACEBOOTH_PACK`, or `facebooth/pack` in the user's data
+    /// folder.
     pub fn folder() -> PathBuf {
         let chosen = std::env::var_os("FACEBOOTH_PACK").filter(|folder| !folder.is_empty());
         chosen
@@ -59,7 +61,8 @@ impl Pack {
         if pack.is_current() { Ok(pack) } else { Self::install(folder, None) }
     }
 
-    /// Leaves a whole, current pack in `folder`, baked from `archives` or else from downloads.
+    /// Makes sure that `folder` holds an intact, current pack. If it does not, one is baked from
+    /// the package archives in `archives`, or else from downloads.
     pub fn install(folder: &Path, archives: Option<&Path>) -> Result<Self, PackError> {
         let pack = Self { path: folder.join(FILE_NAME) };
         let _lock = install::lock(folder)?;
@@ -69,47 +72,52 @@ impl Pack {
         Ok(pack)
     }
 
-    /// Whether `folder` holds a whole, current pack.
+    /// Whether `folder` holds a pack of this release in which every checksum is correct.
     pub fn is_sound_in(folder: &Path) -> bool {
         let pack = Self { path: folder.join(FILE_NAME) };
-        pack.is_current() && pack.is_whole()
+        pack.is_current() && pack.is_intact()
     }
 
+    /// The pack's file.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// A neural network, as ONNX.
     pub fn network(&self, name: &str) -> Result<Vec<u8>, PackError> {
-        self.read(&Bake::Network.entry(name))
+        self.read(&AssetKind::Network.entry(name))
     }
 
+    /// The character's base mesh, skeleton and skinning weights.
     pub fn figure(&self) -> Result<Figure, PackError> {
-        self.decode(&Bake::Figure.entry("base"))
+        self.decode(&AssetKind::Figure.entry("base"))
     }
 
+    /// A morph target that changes the shape of the body or face.
     pub fn morph(&self, name: &str) -> Result<Morph, PackError> {
-        self.decode(&Bake::Morph.entry(name))
+        self.decode(&AssetKind::Morph.entry(name))
     }
 
-    /// One of ARKit's 52, by Apple's name for it.
+    /// One of ARKit's 52 facial blendshapes, by Apple's name for it.
     pub fn expression(&self, name: &str) -> Result<Morph, PackError> {
-        self.decode(&Bake::Expression.entry(name))
+        self.decode(&AssetKind::Expression.entry(name))
     }
 
+    /// A mesh that is bound to the figure: eyes, hair or a garment.
     pub fn proxy(&self, name: &str) -> Result<Proxy, PackError> {
-        self.decode(&Bake::Proxy.entry(name))
+        self.decode(&AssetKind::Proxy.entry(name))
     }
 
+    /// A decoded texture.
     pub fn texture(&self, name: &str) -> Result<RgbaImage, PackError> {
-        let entry = Bake::Texture.entry(name);
+        let entry = AssetKind::Texture.entry(name);
         let picture = image::load_from_memory(&self.read(&entry)?);
         Ok(picture.map_err(|error| self.damaged(&entry, error))?.into_rgba8())
     }
 
     /// A motion capture clip, as BVH text.
     pub fn mocap(&self, name: &str) -> Result<String, PackError> {
-        let entry = Bake::Mocap.entry(name);
+        let entry = AssetKind::Mocap.entry(name);
         String::from_utf8(self.read(&entry)?).map_err(|error| self.damaged(&entry, error))
     }
 
@@ -117,7 +125,7 @@ impl Pack {
         self.read(STAMP_ENTRY).is_ok_and(|stamp| stamp == packages::stamp().as_bytes())
     }
 
-    fn is_whole(&self) -> bool {
+    fn is_intact(&self) -> bool {
         let check = || -> io::Result<()> {
             let mut zip = ZipArchive::new(BufReader::new(File::open(&self.path)?))?;
             (0..zip.len())
@@ -142,11 +150,13 @@ impl Pack {
     }
 
     fn damaged(&self, entry: &str, reason: impl ToString) -> PackError {
-        let (path, reason) = (self.path.clone(), reason.to_string());
+        let path = self.path.clone();
+        let reason = reason.to_string();
         PackError::Damaged { path, entry: entry.into(), reason }
     }
 }
 
+/// The pack in the default folder, which is installed first if necessary.
 #[cfg(test)]
 pub fn for_tests() -> Pack {
     Pack::open(&Pack::folder()).expect("the tests need the asset pack")
@@ -163,7 +173,7 @@ mod tests {
         bytes[5000] ^= 1;
         std::fs::write(folder.path().join(FILE_NAME), bytes).unwrap();
         let pack = Pack::open(folder.path()).unwrap();
-        assert!(!pack.is_whole());
+        assert!(!pack.is_intact());
         let error = pack.network("face_detection_short_range").unwrap_err();
         assert!(matches!(error, PackError::Damaged { .. }), "{error}");
     }

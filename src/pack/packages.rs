@@ -1,4 +1,6 @@
 //! The pinned package list, `assets/packages.toml`.
+//!
+//! The list is compiled into the program, so a release always bakes the same pack.
 
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
@@ -10,20 +12,24 @@ const LIST: &str = include_str!("../../assets/packages.toml");
 /// Raise this when baking or a baked type changes, so that installed packs are baked again.
 const FORMAT_VERSION: u32 = 1;
 
+/// A third-party package, and the files that are taken from it.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Package {
     pub name: String,
     #[serde(default)]
     pub version: String,
-    pub client: Client,
+    pub client: PackageManager,
+    /// The checksum of the whole archive, if it can be pinned.
     pub sha256: Option<String>,
-    pub take: Vec<Take>,
+    #[serde(rename = "take")]
+    pub file_groups: Vec<FileGroup>,
 }
 
+/// The package manager that downloads a package.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Client {
+pub enum PackageManager {
     Pip,
     Npm,
     Apt,
@@ -32,8 +38,8 @@ pub enum Client {
 /// Files of a package that are baked the same way.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Take {
-    pub bake: Bake,
+pub struct FileGroup {
+    pub bake: AssetKind,
     folder: String,
     files: Vec<String>,
     /// One for each file, where the archive itself cannot be pinned.
@@ -41,9 +47,10 @@ pub struct Take {
     pub sha256: Vec<String>,
 }
 
+/// The kind of asset that a file is baked into.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Bake {
+pub enum AssetKind {
     Network,
     Figure,
     Morph,
@@ -53,18 +60,21 @@ pub enum Bake {
     Mocap,
 }
 
-impl Take {
+impl FileGroup {
+    /// The files' paths inside the package.
     pub fn paths(&self) -> impl Iterator<Item = String> {
         self.files.iter().map(|file| format!("{}/{file}", self.folder))
     }
 }
 
-impl Bake {
+impl AssetKind {
+    /// The name of the pack entry for an asset of this kind.
     pub fn entry(self, name: &str) -> String {
         format!("{self:?}/{name}").to_lowercase()
     }
 }
 
+/// Every package in the list.
 pub fn pinned() -> Vec<Package> {
     #[derive(Deserialize)]
     struct List {
@@ -73,17 +83,18 @@ pub fn pinned() -> Vec<Package> {
     toml::from_str::<List>(LIST).expect("assets/packages.toml is checked by the tests").package
 }
 
-/// A file's name in the pack.
+/// A file's name without its folder or extensions, which is its name in the pack.
 pub fn stem(path: &str) -> &str {
     let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
     name.split_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// Tells a pack of this release from any other.
+/// A string that identifies this release's pack. It changes with the format or the package list.
 pub fn stamp() -> String {
     format!("{FORMAT_VERSION} {}", sha256(LIST.as_bytes()))
 }
 
+/// Checks that `bytes` have the `pinned` SHA-256. `name` is for the error message.
 pub fn verify(name: &str, bytes: &[u8], pinned: &str) -> Result<(), PackError> {
     if sha256(bytes) == pinned { Ok(()) } else { Err(PackError::Checksum(name.into())) }
 }
@@ -97,7 +108,8 @@ mod tests {
     #[test]
     fn every_file_is_pinned() {
         for package in super::pinned() {
-            let each_file = package.take.iter().all(|take| take.sha256.len() == take.files.len());
+            let each_file =
+                package.file_groups.iter().all(|group| group.sha256.len() == group.files.len());
             assert!(package.sha256.is_some() || each_file, "{}", package.name);
         }
     }

@@ -1,4 +1,7 @@
-//! The few messages of `onnx.proto` that a rewritten network needs, under their own field numbers.
+//! Writes ONNX models.
+//!
+//! Only the messages and fields of `onnx.proto` that a converted network needs are declared, with
+//! their field numbers, so no protobuf compiler is needed.
 
 use prost::Message;
 
@@ -6,35 +9,36 @@ const IR_VERSION: i64 = 8;
 const OPSET_VERSION: i64 = 13;
 
 #[derive(Message)]
-struct Model {
+struct ModelProto {
     #[prost(int64, tag = "1")]
     ir_version: i64,
     #[prost(message, optional, tag = "7")]
     graph: Option<Graph>,
     #[prost(message, optional, tag = "8")]
-    opset_import: Option<Opset>,
+    opset_import: Option<OperatorSetIdProto>,
 }
 
 #[derive(Message)]
-struct Opset {
+struct OperatorSetIdProto {
     #[prost(int64, tag = "2")]
     version: i64,
 }
 
+/// A network that is being built.
 #[derive(Message)]
 pub struct Graph {
     #[prost(message, repeated, tag = "1")]
-    nodes: Vec<Node>,
+    nodes: Vec<NodeProto>,
     #[prost(message, repeated, tag = "5")]
-    initializers: Vec<Tensor>,
+    initializers: Vec<TensorProto>,
     #[prost(message, repeated, tag = "11")]
-    inputs: Vec<ValueInfo>,
+    inputs: Vec<ValueInfoProto>,
     #[prost(message, repeated, tag = "12")]
-    outputs: Vec<ValueInfo>,
+    outputs: Vec<ValueInfoProto>,
 }
 
 #[derive(Message)]
-struct Node {
+struct NodeProto {
     #[prost(string, repeated, tag = "1")]
     inputs: Vec<String>,
     #[prost(string, tag = "2")]
@@ -45,6 +49,7 @@ struct Node {
     attributes: Vec<Attribute>,
 }
 
+/// A named parameter of a node.
 #[derive(Message)]
 pub struct Attribute {
     #[prost(string, tag = "1")]
@@ -58,7 +63,7 @@ pub struct Attribute {
 }
 
 #[derive(Message)]
-struct Tensor {
+struct TensorProto {
     #[prost(int64, repeated, packed = "false", tag = "1")]
     dims: Vec<i64>,
     #[prost(int32, tag = "2")]
@@ -70,7 +75,7 @@ struct Tensor {
 }
 
 #[derive(Message)]
-struct ValueInfo {
+struct ValueInfoProto {
     #[prost(string, tag = "1")]
     name: String,
 }
@@ -89,16 +94,19 @@ impl Attribute {
 
 /// Each method that adds a value returns its name.
 impl Graph {
+    /// Adds an input to the network.
     pub fn input(&mut self) -> String {
         let name = format!("input{}", self.inputs.len());
-        self.inputs.push(ValueInfo { name: name.clone() });
+        self.inputs.push(ValueInfoProto { name: name.clone() });
         name
     }
 
+    /// Marks a value as an output of the network.
     pub fn output(&mut self, name: String) {
-        self.outputs.push(ValueInfo { name });
+        self.outputs.push(ValueInfoProto { name });
     }
 
+    /// Adds an operator with one output.
     pub fn node(
         &mut self,
         op_type: &str,
@@ -106,7 +114,7 @@ impl Graph {
         attributes: Vec<Attribute>,
     ) -> String {
         let output = format!("value{}", self.nodes.len());
-        self.nodes.push(Node {
+        self.nodes.push(NodeProto {
             inputs,
             output: output.clone(),
             op_type: op_type.into(),
@@ -115,11 +123,13 @@ impl Graph {
         output
     }
 
+    /// Adds a constant tensor of floats.
     pub fn floats(&mut self, dims: &[i64], values: &[f32]) -> String {
         const FLOAT: i32 = 1;
         self.constant(dims, FLOAT, bytemuck::cast_slice(values))
     }
 
+    /// Adds a constant vector of integers.
     pub fn integers(&mut self, values: &[i64]) -> String {
         const INT64: i32 = 7;
         self.constant(&[values.len() as i64], INT64, bytemuck::cast_slice(values))
@@ -128,12 +138,13 @@ impl Graph {
     fn constant(&mut self, dims: &[i64], data_type: i32, bytes: &[u8]) -> String {
         let name = format!("constant{}", self.initializers.len());
         let (dims, raw_data) = (dims.to_vec(), bytes.to_vec());
-        self.initializers.push(Tensor { dims, data_type, name: name.clone(), raw_data });
+        self.initializers.push(TensorProto { dims, data_type, name: name.clone(), raw_data });
         name
     }
 
+    /// Encodes the graph as an ONNX file.
     pub fn into_model(self) -> Vec<u8> {
-        let opset_import = Some(Opset { version: OPSET_VERSION });
-        Model { ir_version: IR_VERSION, graph: Some(self), opset_import }.encode_to_vec()
+        let opset_import = Some(OperatorSetIdProto { version: OPSET_VERSION });
+        ModelProto { ir_version: IR_VERSION, graph: Some(self), opset_import }.encode_to_vec()
     }
 }
