@@ -1,35 +1,42 @@
-//! A pinhole camera with librealsense's distortion models.
+//! Camera intrinsics: a pinhole model with librealsense's distortion models.
+//!
+//! It follows librealsense's formulas exactly, even where they are odd, so that a camera's own
+//! calibration applies.
 
 use glam::{UVec2, Vec2, Vec2Swizzles, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// Pixel centres are at whole numbers.
+/// The intrinsics of one camera. Pixel centres are at whole numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lens {
+    /// The image's width and height, in pixels.
     pub size: UVec2,
+    /// The focal length, in X and Y.
     pub focal_px: Vec2,
+    /// The principal point.
     pub principal_px: Vec2,
     pub distortion: Distortion,
     /// `k1 k2 p1 p2 k3` for the Brown-Conrady models.
     pub coefficients: [f32; 5],
 }
 
+/// A model of lens distortion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Distortion {
     None,
     BrownConrady,
-    /// Despite its name, librealsense projects it just as the modified model.
+    /// Despite its name, librealsense projects with it exactly as with the modified model.
     InverseBrownConrady,
-    /// librealsense cannot deproject it. Here that is the inverse of its projection.
+    /// librealsense cannot deproject with it. Here, deprojection is the inverse of its projection.
     ModifiedBrownConrady,
-    /// Only for fisheye streams. librealsense's deprojection, which this follows, is not the inverse
-    /// of its projection.
+    /// This is only for fisheye streams. Its deprojection follows librealsense's, and is not the
+    /// inverse of its projection.
     FTheta,
     KannalaBrandt,
 }
 
 impl Distortion {
-    /// With librealsense's name for each.
+    /// Every model, with librealsense's name for it.
     pub const ALL: [(Self, &str); 6] = [
         (Self::None, "None"),
         (Self::BrownConrady, "Brown Conrady"),
@@ -45,23 +52,24 @@ impl Distortion {
 }
 
 impl Lens {
+    /// A lens with no distortion.
     pub fn pinhole(size: UVec2, focal_px: Vec2, principal_px: Vec2) -> Self {
         Self { size, focal_px, principal_px, distortion: Distortion::None, coefficients: [0.0; 5] }
     }
 
-    /// `None` if its numbers are impossible.
+    /// Returns `None` if the numbers are impossible. Distortion that has no effect is removed.
     pub fn checked(self) -> Option<Self> {
         let is_finite = self.principal_px.is_finite()
             && self.focal_px.is_finite()
             && self.coefficients.iter().all(|c| c.is_finite());
-        // The depth lenses name a model but leave it empty, and are projected through most often.
+        // Depth cameras name a model but give it zero coefficients. They are used most, so skip it.
         let is_pinhole =
             self.coefficients == [0.0; 5] && self.distortion != Distortion::KannalaBrandt;
         let distortion = if is_pinhole { Distortion::None } else { self.distortion };
         (is_finite && self.focal_px.min_element() >= 1.0).then_some(Self { distortion, ..self })
     }
 
-    /// The lens of the picture turned a quarter clockwise.
+    /// The intrinsics of the image after a quarter turn clockwise.
     pub fn turned(&self) -> Self {
         let [k1, k2, p1, p2, k3] = self.coefficients;
         Self {
@@ -84,34 +92,36 @@ impl Lens {
     #[inline]
     pub fn project(&self, point: Vec3) -> Vec2 {
         let ideal = point.truncate() / point.z;
-        let bent = if self.distortion == Distortion::None { ideal } else { self.distort(ideal) };
-        bent * self.focal_px + self.principal_px
+        let distorted =
+            if self.distortion == Distortion::None { ideal } else { self.distort(ideal) };
+        distorted * self.focal_px + self.principal_px
     }
 
-    /// What a pixel sees at a depth of one metre.
+    /// Deprojects a pixel: the point that it sees at a depth of one metre.
     #[inline]
     pub fn ray(&self, pixel: Vec2) -> Vec3 {
-        let bent = (pixel - self.principal_px) / self.focal_px;
-        if self.distortion == Distortion::None { bent } else { self.undistort(bent) }.extend(1.0)
+        let distorted = (pixel - self.principal_px) / self.focal_px;
+        if self.distortion == Distortion::None { distorted } else { self.undistort(distorted) }
+            .extend(1.0)
     }
 
-    /// The corner and size of the pixels that can see a sphere. The size may be zero.
+    /// The corner and size of the rectangle of pixels that can see a sphere. The size may be zero.
     pub fn window(&self, centre: Vec3, radius_m: f32) -> (UVec2, UVec2) {
         let centre = centre.with_z(centre.z.max(radius_m));
-        // Off the axis a sphere is drawn out, by the secant of its angle.
-        let reach_px = self.focal_px * radius_m * centre.length() / centre.z.powi(2);
+        // Away from the axis, a sphere's image is stretched by the secant of its angle.
+        let radius_px = self.focal_px * radius_m * centre.length() / centre.z.powi(2);
         let middle = centre.truncate() / centre.z * self.focal_px + self.principal_px;
         let [low, high] =
-            [middle - reach_px, middle + reach_px].map(|p| p.as_uvec2().min(self.size));
+            [middle - radius_px, middle + radius_px].map(|p| p.as_uvec2().min(self.size));
         (low, high - low)
     }
 
-    /// The lens of a part of the picture.
+    /// The intrinsics of a crop of the image.
     pub fn cropped(&self, corner: UVec2, size: UVec2) -> Self {
         Self { size, principal_px: self.principal_px - corner.as_vec2(), ..*self }
     }
 
-    /// The lens of the picture with each square of `merge` pixels a side made one.
+    /// The intrinsics of the image after downsampling by a factor of `merge`.
     pub fn reduced(&self, merge: u32) -> Self {
         let principal_px = (self.principal_px + 0.5) / merge as f32 - 0.5;
         Self {
@@ -151,17 +161,17 @@ impl Lens {
         }
     }
 
-    fn undistort(&self, bent: Vec2) -> Vec2 {
+    fn undistort(&self, distorted: Vec2) -> Vec2 {
         const MAX_STEPS: usize = 50;
         /// A thousandth of a pixel at the longest focal length of any RealSense.
         const TOLERANCE: f32 = 5e-7;
         if let (Distortion::FTheta, [field, ..]) = (self.distortion, self.coefficients) {
-            return bent.normalize_or_zero() * (field * bent.length()).tan()
+            return distorted.normalize_or_zero() * (field * distorted.length()).tan()
                 / (2.0 * (field / 2.0).tan()).atan();
         }
-        let mut ideal = bent;
+        let mut ideal = distorted;
         for _ in 0..MAX_STEPS {
-            let error = bent - self.distort(ideal);
+            let error = distorted - self.distort(ideal);
             ideal += error;
             if error.abs().max_element() < TOLERANCE {
                 break;

@@ -1,14 +1,21 @@
-//! Frames of depth and colour, their calibration, and where they come from.
+//! RGB-D capture: frames of depth and colour, their calibration, and the cameras and recordings
+//! that they come from.
 //!
-//! Camera space is librealsense's: metres, +X right, +Y down, +Z ahead. Frames are never mirrored.
+//! Depth is not resampled to match the colour image. Each keeps its own lens, which loses no
+//! detail, but users must project between them.
+//!
+//! Camera space is librealsense's: metres, with +X right, +Y down and +Z ahead. Frames are never
+//! mirrored.
 
 pub mod bag;
 pub mod camera;
+mod container;
 mod db3;
+mod error;
 mod lens;
 pub mod models;
 mod pairing;
-mod picture;
+mod raw_image;
 mod recording;
 #[cfg(test)]
 mod tests;
@@ -17,29 +24,33 @@ mod wire;
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
 
 use glam::{Affine3A, Vec2, Vec3};
 use image::{ImageBuffer, Luma, RgbImage, imageops};
 use serde::{Deserialize, Serialize};
 
 use self::camera::{Camera, CameraFault};
+pub use self::error::RecordingError;
 pub use self::lens::{Distortion, Lens};
-pub use self::recording::{Fault, Recording};
+pub use self::recording::Recording;
 
 /// Distances along +Z in the camera's depth units; zero where nothing was measured.
 pub type DepthImage = ImageBuffer<Luma<u16>, Vec<u16>>;
 
+/// Why a source gave no frame.
 #[derive(Debug, thiserror::Error)]
 pub enum CaptureError {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("{}", .0.display())]
-    Recording(PathBuf, #[source] Fault),
-    /// It passes: the same source goes on once the camera is back.
+    Recording(PathBuf, #[source] RecordingError),
+    /// This fault is temporary: the same source continues when the camera is back.
     #[error(transparent)]
     Camera(#[from] CameraFault),
 }
 
+/// The intrinsics and extrinsics of an RGB-D camera.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     /// The camera's name for itself, such as "Intel RealSense D435".
@@ -47,14 +58,15 @@ pub struct Calibration {
     pub depth: Lens,
     pub colour: Lens,
     pub colour_from_depth: Affine3A,
+    /// The length of one unit of a [`DepthImage`].
     pub depth_unit_m: f32,
     pub frames_per_second: u32,
 }
 
-/// A depth picture and the colour picture nearest to it in time.
+/// A depth image and the colour image nearest to it in time.
 #[derive(Clone, Debug)]
 pub struct Frame {
-    /// From the source's first frame.
+    /// The time since the source's first frame.
     pub time_s: f64,
     pub calibration: Arc<Calibration>,
     pub depth: DepthImage,
@@ -68,12 +80,14 @@ impl<T: Iterator<Item = Result<Frame, CaptureError>> + Send> Source for T {}
 
 /// Where a booth's frames come from.
 pub enum Feed {
+    /// A camera, which runs whether or not its frames are read.
     Live(Camera),
-    /// Starts from its beginning, as often as it is called.
+    /// A function that opens a recording or a demo, from its beginning each time.
     Played(Box<dyn Fn() -> Result<Box<dyn Source>, CaptureError> + Send>),
 }
 
 impl Feed {
+    /// Starts reading frames.
     pub fn frames(&self) -> Result<Box<dyn Source>, CaptureError> {
         match self {
             Self::Live(camera) => Ok(Box::new(camera.frames())),
@@ -83,10 +97,10 @@ impl Feed {
 }
 
 impl Frame {
-    /// As the camera would see it if it were rolled a quarter turn: the picture turns clockwise.
+    /// The frame with both images rotated a quarter turn clockwise, and its calibration to match.
     pub fn turned(&self) -> Self {
-        let (calibration, turn) =
-            (&*self.calibration, Affine3A::from_rotation_z(std::f32::consts::FRAC_PI_2));
+        let calibration = &*self.calibration;
+        let turn = Affine3A::from_rotation_z(std::f32::consts::FRAC_PI_2);
         Self {
             time_s: self.time_s,
             calibration: Arc::new(Calibration {
@@ -100,14 +114,16 @@ impl Frame {
         }
     }
 
-    /// What the colour camera sees at `pixel`, in its own space, if depth was measured there.
+    /// Back-projects a colour pixel to a point in the colour camera's space, if depth was measured
+    /// there.
     ///
-    /// The depth camera stands to one side, so the search walks along the colour ray from
-    /// `guess_m`, and finds the surface nearest to that guess.
+    /// The depth camera is to one side of the colour camera, so this iterates along the colour ray.
+    /// It starts from `guess_m`, and finds the surface nearest to that depth.
     pub fn lift(&self, pixel: Vec2, guess_m: f32) -> Option<Vec3> {
         const STEPS: usize = 3;
         let Calibration { depth, colour, colour_from_depth, depth_unit_m, .. } = &*self.calibration;
-        let (ray, depth_from_colour) = (colour.ray(pixel), colour_from_depth.inverse());
+        let ray = colour.ray(pixel);
+        let depth_from_colour = colour_from_depth.inverse();
         (0..STEPS).try_fold(ray * guess_m, |point, _| {
             let in_depth = depth_from_colour.transform_point3(point);
             let at = (depth.project(in_depth) + 0.5).floor().as_ivec2();
@@ -117,10 +133,18 @@ impl Frame {
     }
 }
 
-/// The same frames, none dropped, produced on another thread while the caller works.
+/// Reads a source on another thread, a few frames ahead of the caller. No frame is dropped.
 pub fn read_ahead(mut source: impl Source + 'static) -> impl Source {
     const FRAMES_AHEAD: usize = 4;
     let (sender, receiver) = mpsc::sync_channel(FRAMES_AHEAD);
-    std::thread::spawn(move || source.try_for_each(|frame| sender.send(frame).ok()));
+    spawn("frame-reader", move || source.try_for_each(|frame| sender.send(frame).ok()));
     receiver.into_iter()
+}
+
+/// Starts a named thread. Like [`thread::spawn`], it panics if the system refuses.
+fn spawn<T: Send + 'static>(
+    name: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> JoinHandle<T> {
+    thread::Builder::new().name(name.into()).spawn(work).expect("a thread can be started")
 }

@@ -1,27 +1,29 @@
-//! Pairs two streams of pictures by time, using each picture at most once.
+//! Pairs two streams of images by time, using each image at most once.
 //!
 //! Frame numbers cannot do this: a camera's sensors count separately, may run at different rates,
 //! and drop frames on their own.
 
 use std::collections::VecDeque;
 
-/// Bounds memory when one stream stops: about a second of pictures.
+/// This bounds memory when one stream stops. It is about a second of images.
 const MAX_WAITING: usize = 32;
-/// In frame periods. Pictures this close are the best pair whatever comes next.
+/// Images that are this close, in frame periods, are the best pair whatever comes next.
 const SURE_GAP: f64 = 0.1;
-/// In frame periods. Under one, so that a picture whose partner was dropped is dropped too.
+/// The largest gap within a pair, in frame periods. It is under one, so that an image whose partner
+/// was dropped is dropped too.
 const MAX_GAP: f64 = 0.75;
 
-/// The pictures of one stream that wait for a partner, with their times in seconds.
-pub struct Waiting<T>(VecDeque<(f64, T)>);
+/// The images of one stream that wait for a partner, with their times in seconds.
+pub struct PairingQueue<T>(VecDeque<(f64, T)>);
 
-impl<T> Default for Waiting<T> {
+impl<T> Default for PairingQueue<T> {
     fn default() -> Self {
         Self(VecDeque::new())
     }
 }
 
-impl<T> Waiting<T> {
+impl<T> PairingQueue<T> {
+    /// Adds an image. If the queue is full, the oldest is dropped.
     pub fn push(&mut self, time_s: f64, picture: T) {
         if self.0.len() == MAX_WAITING {
             self.0.pop_front();
@@ -34,10 +36,11 @@ impl<T> Waiting<T> {
     }
 }
 
-/// The next pair and the time of its first picture, unless a better partner may yet arrive.
+/// Takes the next pair, and returns it with the time of its first image. Returns `None` while a
+/// better partner may still arrive, which cannot happen once the streams have `ended`.
 pub fn next_pair<A, B>(
-    first: &mut Waiting<A>,
-    second: &mut Waiting<B>,
+    first: &mut PairingQueue<A>,
+    second: &mut PairingQueue<B>,
     period_s: f64,
     ended: bool,
 ) -> Option<(f64, A, B)> {
@@ -45,12 +48,12 @@ pub fn next_pair<A, B>(
         let (first_s, second_s) = (first.time_s(0)?, second.time_s(0)?);
         let (gap_s, first_is_earlier) = ((first_s - second_s).abs(), first_s < second_s);
         let successor_s = if first_is_earlier { first.time_s(1) } else { second.time_s(1) };
-        let outdone = match successor_s {
+        let has_closer_successor = match successor_s {
             Some(successor_s) => (successor_s - first_s.max(second_s)).abs() < gap_s,
             None if ended || gap_s < SURE_GAP * period_s => false,
             None => return None,
         };
-        if !outdone && gap_s <= MAX_GAP * period_s {
+        if !has_closer_successor && gap_s <= MAX_GAP * period_s {
             return Some((first_s, first.0.pop_front()?.1, second.0.pop_front()?.1));
         } else if first_is_earlier {
             first.0.pop_front();
@@ -66,7 +69,7 @@ mod tests {
 
     fn pairs(first_ms: &[u32], second_ms: &[u32], period_ms: f64) -> Vec<(u32, u32)> {
         let waiting =
-            |times: &[u32]| Waiting(times.iter().map(|&ms| (f64::from(ms), ms)).collect());
+            |times: &[u32]| PairingQueue(times.iter().map(|&ms| (f64::from(ms), ms)).collect());
         let (mut first, mut second) = (waiting(first_ms), waiting(second_ms));
         let all = std::iter::from_fn(|| next_pair(&mut first, &mut second, period_ms, true));
         all.map(|(_, first, second)| (first, second)).collect()
@@ -84,8 +87,10 @@ mod tests {
 
     #[test]
     fn lone_stream_does_not_pile_up() {
-        let mut waiting = Waiting::default();
-        (0..1000).for_each(|frame| waiting.push(f64::from(frame), ()));
+        let mut waiting = PairingQueue::default();
+        for frame in 0..1000 {
+            waiting.push(f64::from(frame), ());
+        }
         assert_eq!(waiting.0.len(), MAX_WAITING);
     }
 }

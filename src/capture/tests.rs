@@ -31,7 +31,8 @@ fn turned_frame_sees_the_same_points_turned() {
         .next()
         .unwrap()
         .unwrap();
-    let (turned, point) = (frame.turned(), frame.lift(Vec2::new(330.0, 200.0), 0.4).unwrap());
+    let turned = frame.turned();
+    let point = frame.lift(Vec2::new(330.0, 200.0), 0.4).unwrap();
     assert_eq!(turned.colour[(279, 330)], frame.colour[(330, 200)]);
     let seen = turned.lift(Vec2::new(279.0, 330.0), 0.4).unwrap();
     assert!(seen.abs_diff_eq(Vec3::new(-point.y, point.x, point.z), 1e-5), "{seen} {point}");

@@ -1,16 +1,17 @@
 //! Makes `assets/anchors.json`: where the landmark network puts its points on the unmorphed head.
 //!
-//! The anchors are model-labelled. Whatever bias the network has, it has on a visitor's face too,
-//! so the two match better than true anatomy would. `UPDATE_ANCHORS=1 cargo test anchors` writes them.
+//! The anchors are model-labelled. Any bias that the network has here, it also has on a visitor's
+//! face, so the two match better than true anatomy would. `UPDATE_ANCHORS=1 cargo test anchors`
+//! writes them.
 
 use glam::Vec3;
 
-use super::camera::Camera;
+use super::camera::SimulatedCamera;
 use super::{Moment, Visitor, VisitorSpec};
 use crate::landmarks::{FaceTracker, Landmarker, index};
 use crate::mesh::{centroid, nearest};
 
-/// From the nose tip.
+/// The landmarks of the unmorphed head, relative to its nose tip.
 fn measure() -> Vec<Vec3> {
     let plain = VisitorSpec {
         morphs: [].into(),
@@ -20,10 +21,10 @@ fn measure() -> Vec<Vec3> {
     };
     let visitor = Visitor::for_tests(&plain);
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
-    let mut camera = Camera::without_depth_noise();
-    let sightings = [0.38, 0.4, 0.42, 0.44, 0.46, 0.48].map(|distance_m| {
+    let mut camera = SimulatedCamera::without_depth_noise();
+    let observations = [0.38, 0.4, 0.42, 0.44, 0.46, 0.48].map(|distance_m| {
         let moment = Moment::at(Vec3::new(-0.015, 0.02, distance_m));
-        let frame = camera.shoot(&visitor.pose(&moment), 1.0);
+        let frame = camera.render(&visitor.pose(&moment), 1.0);
         let face = FaceTracker::default().follow(&landmarker, &frame).unwrap().unwrap();
         let depth_from_colour = frame.calibration.colour_from_depth.inverse();
         let from_nose = |point: &Vec3| depth_from_colour.transform_point3(*point) - moment.place_m;
@@ -33,8 +34,8 @@ fn measure() -> Vec<Vec3> {
             .collect::<Vec<_>>()
     });
     let means: Vec<Vec3> =
-        (0..index::COUNT).map(|i| centroid(sightings.iter().map(|s| s[i]))).collect();
-    // The head is symmetric, and the lamp is not.
+        (0..index::COUNT).map(|i| centroid(observations.iter().map(|s| s[i]))).collect();
+    // The head is symmetric but the lighting is not, so average each point with its mirror image.
     let mirrored: Vec<Vec3> = means.iter().map(|point| point.with_x(-point.x)).collect();
     means
         .iter()

@@ -1,30 +1,35 @@
-//! What the demo visitor does.
+//! What the demo visitor does, as keyframes of position, head pose and lighting.
 
 use glam::Vec3;
 
 use super::FRAMES_PER_SECOND;
-use crate::landmarks::Angles;
+use crate::landmarks::HeadAngles;
 use crate::mesh::smoothstep;
 
+/// The state of the demo scene in one frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Moment {
     /// Where the nose would be in the camera's space if the head were not turned.
     pub place_m: Vec3,
-    pub angles: Angles,
+    /// How the head is turned.
+    pub angles: HeadAngles,
     /// The room's brightness, as a multiple of good light.
     pub light: f32,
-    /// From 0 to 1: how far the mouth is open, and the eyes are shut.
+    /// How far the mouth is open, from 0 to 1.
     pub jaw: f32,
+    /// How far the eyes are shut, from 0 to 1.
     pub blink: f32,
-    /// Where a raised hand is, and where another person's nose is.
+    /// The position of a raised hand, if there is one.
     pub hand_m: Option<Vec3>,
+    /// The position of another person's nose, if there is one.
     pub bystander_m: Option<Vec3>,
 }
 
 impl Moment {
+    /// The visitor is in the ideal position, in good light, and faces the camera.
     pub const IN_PLACE: Self = Self {
         place_m: Vec3::new(-0.01, 0.015, 0.43),
-        angles: Angles { left_deg: 0.0, down_deg: 0.0, roll_deg: 0.0 },
+        angles: HeadAngles { left_deg: 0.0, down_deg: 0.0, roll_deg: 0.0 },
         light: 1.0,
         jaw: 0.0,
         blink: 0.0,
@@ -32,16 +37,19 @@ impl Moment {
         bystander_m: None,
     };
 
+    /// The visitor is in the ideal position, with the head turned.
     pub fn turned(left_deg: f32, down_deg: f32) -> Self {
-        Self { angles: Angles { left_deg, down_deg, roll_deg: 0.0 }, ..Self::IN_PLACE }
+        Self { angles: HeadAngles { left_deg, down_deg, roll_deg: 0.0 }, ..Self::IN_PLACE }
     }
 
+    /// The visitor faces forward, with the nose at this position.
     pub fn at(place_m: Vec3) -> Self {
         Self { place_m, ..Self::IN_PLACE }
     }
 
-    /// Eases through `keys`, each with the seconds that it takes to reach. Nobody is ever quite
-    /// still, so a slight sway is added, and a blink now and then.
+    /// Interpolates keyframes, and returns one moment for each frame. Each key has the seconds that
+    /// it takes to reach it. Nobody is ever quite still, so a slight sway and regular blinks are
+    /// added.
     pub fn through(keys: &[(f32, Self)]) -> Vec<Self> {
         const SWAY_M: f32 = 0.002;
         const SWAY_RAD_S: Vec3 = Vec3::new(1.1, 1.7, 0.8);
@@ -68,7 +76,7 @@ impl Moment {
         let (from, to) = (self.angles, other.angles);
         Self {
             place_m: self.place_m.lerp(other.place_m, share),
-            angles: Angles {
+            angles: HeadAngles {
                 left_deg: mix(from.left_deg, to.left_deg),
                 down_deg: mix(from.down_deg, to.down_deg),
                 roll_deg: mix(from.roll_deg, to.roll_deg),
@@ -79,7 +87,7 @@ impl Moment {
     }
 }
 
-/// Walks up, settles into place, and turns each way as a scan asks.
+/// A whole visit: the visitor walks up, settles into position, and turns each way as a scan asks.
 pub fn visit() -> Vec<Moment> {
     Moment::through(&[
         (0.2, Moment::at(Vec3::new(0.75, 0.0, 0.9))),

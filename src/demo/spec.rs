@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::wear::Wear;
+use super::occluders::Occluder;
 use crate::character::Garment;
 
 static FILE: LazyLock<VisitorFile> = LazyLock::new(|| {
@@ -20,11 +20,13 @@ struct VisitorFile {
     visitor: Vec<VisitorSpec>,
 }
 
-/// What every demo visitor wears. It is not from the wardrobe, so recordings stay the same when that changes.
+/// What every demo visitor wears. It is not from the wardrobe, so that recordings stay the same
+/// when the wardrobe changes.
 pub fn clothes() -> &'static Garment {
     &FILE.clothes
 }
 
+/// The description of one demo visitor.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct VisitorSpec {
@@ -34,7 +36,7 @@ pub struct VisitorSpec {
     pub iris: Vec3,
     pub hair: String,
     #[serde(default)]
-    pub wears: Vec<Wear>,
+    pub wears: Vec<Occluder>,
     #[serde(default)]
     pub marked: bool,
     #[serde(default)]
@@ -42,10 +44,12 @@ pub struct VisitorSpec {
 }
 
 impl VisitorSpec {
+    /// Every demo visitor. The first is the default.
     pub fn all() -> &'static [Self] {
         &FILE.visitor
     }
 
+    /// The demo visitor with this name.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::all().iter().find(|spec| spec.name == name)
     }

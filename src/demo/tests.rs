@@ -1,8 +1,8 @@
-//! Guidance and scanning, held against the demo visitors, whose true shape and colour are known.
+//! Tests guidance and scanning on the demo visitors, whose true shape and colour are known.
 
 use glam::Vec3;
 
-use super::truth::Errors;
+use super::truth::ScanErrors;
 use super::*;
 use crate::capture::Frame;
 use crate::guide::{Guide, Hint, Observation};
@@ -10,17 +10,19 @@ use crate::landmarks::{FaceTracker, Landmarker};
 use crate::mesh::{Surface, corners};
 use crate::scan::{Outcome, Refusal, Scanner};
 
+/// Builds the demo visitor with this name.
 pub fn visitor(name: &str) -> Visitor {
     Visitor::for_tests(VisitorSpec::named(name).unwrap())
 }
 
-/// Brisk, to keep the tests quick.
+/// A turn each way. It is brisk, to keep the tests quick.
 pub fn turn() -> Vec<Moment> {
     let turns =
         [(0.4, 0.0, 0.0), (0.5, 34.0, 0.0), (0.9, -34.0, 0.0), (0.5, 0.0, -13.0), (0.4, 0.0, 11.0)];
     Moment::through(&turns.map(|(seconds, left, down)| (seconds, Moment::turned(left, down))))
 }
 
+/// Films the visitor, and scans the frames.
 pub fn scan(visitor: &Visitor, moments: Vec<Moment>) -> Outcome {
     scan_frames(film(visitor.clone(), moments).map(Result::unwrap))
 }
@@ -28,19 +30,24 @@ pub fn scan(visitor: &Visitor, moments: Vec<Moment>) -> Outcome {
 fn scan_frames(frames: impl Iterator<Item = Frame>) -> Outcome {
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
     let mut scanner = Scanner::new(&landmarker);
-    frames.for_each(|frame| scanner.push(&frame).unwrap());
+    for frame in frames {
+        scanner.push(&frame).unwrap();
+    }
     scanner.finish()
 }
 
 /// Scans a turn in which `change` has altered each frame.
-fn errors(name: &str, change: impl Fn(usize, &mut Moment)) -> Errors {
-    let (visitor, mut moments) = (visitor(name), turn());
-    moments.iter_mut().enumerate().for_each(|(frame, moment)| change(frame, moment));
-    Errors::of(&scan(&visitor, moments).scan.unwrap().surface, visitor.head(), |_| true)
+fn errors(name: &str, change: impl Fn(usize, &mut Moment)) -> ScanErrors {
+    let visitor = visitor(name);
+    let mut moments = turn();
+    for (frame, moment) in moments.iter_mut().enumerate() {
+        change(frame, moment);
+    }
+    ScanErrors::of(&scan(&visitor, moments).scan.unwrap().surface, visitor.head(), |_| true)
 }
 
 #[track_caller]
-fn assert_faithful(errors: &Errors) {
+fn assert_faithful(errors: &ScanErrors) {
     assert!(
         errors.covered > 0.999 && errors.median_mm < 0.22 && errors.worst_mm < 1.2,
         "{errors:?}"
@@ -50,10 +57,11 @@ fn assert_faithful(errors: &Errors) {
 
 fn last_hint(name: &str, moment: Moment) -> Hint {
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
-    let (mut follower, mut guide) = (FaceTracker::default(), Guide::default());
+    let mut tracker = FaceTracker::default();
+    let mut guide = Guide::default();
     let hints = film(visitor(name), [moment; 8]).map(|frame| {
         let frame = frame.unwrap();
-        let face = follower.follow(&landmarker, &frame).unwrap();
+        let face = tracker.follow(&landmarker, &frame).unwrap();
         guide.advise(&Observation::of(&frame, face.as_ref()))
     });
     hints.last().unwrap()
@@ -105,7 +113,8 @@ fn badly_warped_sensor_is_told_apart_from_the_face() {
         }
         frame
     });
-    let errors = Errors::of(&scan_frames(warped).scan.unwrap().surface, visitor.head(), |_| true);
+    let errors =
+        ScanErrors::of(&scan_frames(warped).scan.unwrap().surface, visitor.head(), |_| true);
     assert!(errors.median_mm < 0.22 && errors.worst_mm < 1.5, "{errors:?}");
     assert!(errors.median_colour < 0.03, "{errors:?}");
 }
@@ -160,7 +169,7 @@ fn visitor_who_never_turns_gets_a_scan_and_advice() {
     let visitor = visitor("marked");
     let Outcome { scan, report } = scan(&visitor, Moment::through(&[(1.0, Moment::IN_PLACE)]));
     assert!(report.advice.contains(&"Turn further to your left."));
-    let errors = Errors::of(&scan.unwrap().surface, visitor.head(), |_| true);
+    let errors = ScanErrors::of(&scan.unwrap().surface, visitor.head(), |_| true);
     assert!(errors.covered > 0.995 && errors.median_mm < 0.6, "{errors:?}");
 }
 
@@ -172,12 +181,14 @@ fn nobody_and_someone_who_leaves_are_refused() {
     assert_eq!(refusal(&[[Moment::IN_PLACE; 20], [gone; 20]].concat()), Refusal::LeftEarly);
 }
 
-/// How far the worst vertex of the face stands out from the middle of its neighbours.
+/// The largest distance of any vertex of the face from the mean of its neighbours.
 fn sharpest_m(Surface { mesh, .. }: &Surface) -> f32 {
     let mut around = vec![glam::Vec4::ZERO; mesh.positions.len()];
     for &triangle in &mesh.triangles {
         let sum = corners(&mesh.positions, triangle).iter().sum::<Vec3>().extend(3.0);
-        triangle.into_iter().for_each(|vertex| around[vertex as usize] += sum);
+        for vertex in triangle {
+            around[vertex as usize] += sum;
+        }
     }
     let inner = mesh.positions.iter().zip(around).filter(|(_, sum)| sum.w == 18.0);
     inner.map(|(point, sum)| point.distance(sum.truncate() / sum.w)).fold(0.0, f32::max)
@@ -195,8 +206,8 @@ fn glasses_fringes_beards_and_scarves_leave_no_hole_or_spike() {
     for (name, bare) in cases {
         let visitor = visitor(name);
         let face = scan(&visitor, turn()).scan.unwrap().surface;
-        let (whole, bare) =
-            (Errors::of(&face, visitor.head(), |_| true), Errors::of(&face, visitor.head(), bare));
+        let whole = ScanErrors::of(&face, visitor.head(), |_| true);
+        let bare = ScanErrors::of(&face, visitor.head(), bare);
         assert!(whole.covered > 0.995 && whole.worst_mm < 12.0, "{name}: {whole:?}");
         assert!(bare.median_mm < 0.3 && bare.worst_mm < 4.0, "{name}: {bare:?}");
         assert!(sharpest_m(&face) < 0.003, "{name}: {}", sharpest_m(&face));

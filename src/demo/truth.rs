@@ -1,44 +1,49 @@
-//! Measures a face against the demo visitor's true one.
+//! Measures a scanned face against the demo visitor's ground truth.
+//!
+//! Both are rasterised from the front and aligned by ICP, so the sides of the face are not
+//! measured.
 
 use glam::{Affine3A, IVec2, Quat, UVec2, Vec2, Vec3};
 use nalgebra::{Matrix6, Vector6};
 
 use crate::mesh::{Grid, Surface, colour, interpolate, quantile, raster};
 
-/// A millimetre a pixel, about the nose tip.
+/// The size of the front view, at one pixel a millimetre, centred on the nose tip.
 const SIZE: UVec2 = UVec2::splat(200);
-/// Brows to chin.
-const REACH_M: f32 = 0.07;
+/// The radius around the nose tip that is measured. It reaches the brows and the chin.
+const MEASURED_RADIUS_M: f32 = 0.07;
 
 /// A surface seen from straight ahead: each pixel's point and colour.
-struct Front(Grid<Option<(Vec3, Vec3)>>);
+struct FrontView(Grid<Option<(Vec3, Vec3)>>);
 
+/// How far a scan is from the truth.
 #[derive(Debug)]
-pub struct Errors {
-    /// The share of the face that is there at all.
+pub struct ScanErrors {
+    /// The share of the true face that the scan covers.
     pub covered: f32,
     pub median_mm: f32,
-    /// All but one point in two hundred are nearer than this.
+    /// The 99.5th percentile of the distance.
     pub worst_mm: f32,
-    /// The same two for colour, as a share of the true one, once exposure is allowed for.
+    /// The median error in luminance, as a share of the true value, after exposure is matched.
     pub median_colour: f32,
+    /// The 99.5th percentile of that error.
     pub worst_colour: f32,
 }
 
-impl Errors {
-    /// Over the points of the true face that are `wanted`, after a rigid fit.
+impl ScanErrors {
+    /// Aligns the two rigidly, and measures the points of the true face that are `wanted`.
     pub fn of(found: &Surface, truth: &Surface, wanted: impl Fn(Vec3) -> bool) -> Self {
-        let truth = Front::of(truth, Affine3A::IDENTITY);
+        let truth = FrontView::of(truth, Affine3A::IDENTITY);
         let spots: Vec<(IVec2, Vec3)> = (0..truth.0.len())
             .map(|pixel| truth.0.place_of(pixel))
             .filter_map(|at| Some((at, truth.normal(at, &wanted)?)))
             .collect();
         let mut truth_from_found = Affine3A::IDENTITY;
         for _ in 0..12 {
-            let step = truth.step_toward(&Front::of(found, truth_from_found), &spots);
+            let step = truth.icp_step(&FrontView::of(found, truth_from_found), &spots);
             truth_from_found = step * truth_from_found;
         }
-        let found = Front::of(found, truth_from_found);
+        let found = FrontView::of(found, truth_from_found);
         let pairs = || {
             spots
                 .iter()
@@ -59,7 +64,7 @@ impl Errors {
     }
 }
 
-impl Front {
+impl FrontView {
     fn of(Surface { mesh, texture, .. }: &Surface, moved: Affine3A) -> Self {
         let points: Vec<Vec3> = mesh.positions.iter().map(|p| moved.transform_point3(*p)).collect();
         let pixels: Vec<Vec3> =
@@ -75,17 +80,20 @@ impl Front {
         Self(seen)
     }
 
-    /// Where the face can be seen, outside the eyes and brows, which are other surfaces'.
+    /// The normal at a pixel, if that pixel is measured. The eyes and brows are not, because they
+    /// are separate meshes.
     fn normal(&self, at: IVec2, wanted: impl Fn(Vec3) -> bool) -> Option<Vec3> {
         let across = |axis: IVec2| Some(self.0.at(at + axis)?.0 - self.0.at(at - axis)?.0);
-        let (point, normal) =
-            (self.0.at(at)?.0, across(IVec2::X)?.cross(across(IVec2::Y)?).normalize());
+        let point = self.0.at(at)?.0;
+        let normal = across(IVec2::X)?.cross(across(IVec2::Y)?).normalize();
         let in_eye = Vec2::new(point.x.abs(), point.y).distance(Vec2::new(0.031, 0.04)) < 0.025;
-        (point.length() < REACH_M && normal.z > 0.4 && !in_eye && wanted(point)).then_some(normal)
+        (point.length() < MEASURED_RADIUS_M && normal.z > 0.4 && !in_eye && wanted(point))
+            .then_some(normal)
     }
 
-    fn step_toward(&self, found: &Self, spots: &[(IVec2, Vec3)]) -> Affine3A {
-        let (mut matrix, mut gradient) = (Matrix6::<f32>::zeros(), Vector6::zeros());
+    fn icp_step(&self, found: &Self, spots: &[(IVec2, Vec3)]) -> Affine3A {
+        let mut matrix = Matrix6::<f32>::zeros();
+        let mut gradient = Vector6::zeros();
         for (at, normal) in spots {
             let (Some((from, _)), Some((to, _))) = (found.0.at(*at), self.0.at(*at)) else {
                 continue;

@@ -1,7 +1,7 @@
 //! The demo visitor's head and shoulders.
 //!
-//! A marked face has a bump on one side and a painted mark on the other, which no morph can make. Finding
-//! them on an avatar proves that it came from the scan, and was not mirrored on the way.
+//! A marked face has a bump on one cheek and a painted mark on the other, which no morph can make.
+//! Finding them on an avatar proves that it came from the scan, and was not mirrored on the way.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,10 +9,10 @@ use std::sync::Arc;
 use glam::{EulerRot, Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
-use super::camera::Prop;
+use super::camera::PosedMesh;
+use super::occluders::{self, Occluder};
 use super::script::Moment;
 use super::spec::{self, VisitorSpec};
-use super::wear::{self, Wear};
 use crate::catalogue::Wardrobe;
 use crate::character::{
     Blendshape, Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece, morphed,
@@ -20,8 +20,9 @@ use crate::character::{
 use crate::mesh::{Grid, Surface, colour, smoothstep};
 use crate::pack::PackError;
 
-/// Seen from the front, from the nose tip: on the right cheek, and on the left.
+/// The centre of the bump on the right cheek, from the nose tip as seen from the front.
 const BUMP_M: Vec2 = Vec2::new(-0.042, -0.004);
+/// The centre of the mark on the left cheek, in the same terms.
 const MARK_M: Vec2 = Vec2::new(0.042, 0.002);
 const BUMP_HEIGHT_M: f32 = 0.004;
 const BUMP_RADIUS_M: f32 = 0.016;
@@ -33,31 +34,34 @@ const PALM: Vec3 = Vec3::new(0.7, 0.4, 0.3);
 const NECK_M: Vec3 = Vec3::new(0.0, -0.03, -0.13);
 const TEXTURE_SIZE: UVec2 = UVec2::new(1024, 512);
 
-/// In the face's frame: the nose tip is at the origin.
+/// The meshes of a demo visitor, in the face's frame, where the nose tip is the origin.
 #[derive(Clone)]
 pub struct Visitor {
-    parts: Arc<[Part]>,
-    hand: Arc<Part>,
+    parts: Arc<[VisitorPart]>,
+    hand: Arc<VisitorPart>,
     eyes_shut: bool,
 }
 
-struct Part {
+struct VisitorPart {
     surface: Surface,
     normals: Vec<Vec3>,
-    /// One a vertex, or none if all of it turns with the head and nothing else moves it.
-    movements: Vec<Movement>,
+    /// One for each vertex. It is empty if the whole part moves rigidly with the head.
+    motions: Vec<VertexMotion>,
 }
 
+/// How one vertex is animated.
 #[derive(Clone, Copy)]
-struct Movement {
-    /// From 0 to 1: how far it turns with the head.
+struct VertexMotion {
+    /// The skinning weight of the head, from 0 to 1.
     on_head: f32,
-    /// Where an open mouth and shut eyes take it.
+    /// The displacement when the mouth is fully open.
     jaw: Vec3,
+    /// The displacement when the eyes are shut.
     blink: Vec3,
 }
 
 impl Visitor {
+    /// Builds the visitor that `spec` describes.
     pub fn new(
         character: &Character,
         wardrobe: &Wardrobe,
@@ -65,21 +69,23 @@ impl Visitor {
     ) -> Result<Self, PackError> {
         let mut shape = morphed(character.rest(), &character.mix(&spec.morphs)?);
         let nose_tip = shape[NOSE_TIP_VERTEX];
-        shape.iter_mut().for_each(|vertex| *vertex -= nose_tip);
+        for vertex in &mut shape {
+            *vertex -= nose_tip;
+        }
 
         let showing = |shape: &[Vec3], blendshape: Blendshape| {
             morphed(shape, &character.blendshapes[blendshape as usize])
         };
         let open = showing(&shape, Blendshape::JawOpen);
         let shut = showing(&showing(&shape, Blendshape::EyeBlinkLeft), Blendshape::EyeBlinkRight);
-        let movements = |Piece { points, .. }: &Piece| -> Vec<Movement> {
+        let motions = |Piece { points, .. }: &Piece| -> Vec<VertexMotion> {
             let [still, open, shut] = [&shape, &open, &shut].map(|shape| points.on(shape));
-            let movement = |(i, influence): (usize, Influence)| Movement {
+            let motion_of = |(i, influence): (usize, Influence)| VertexMotion {
                 on_head: influence.of(character.head_bone),
                 jaw: open[i] - still[i],
                 blink: shut[i] - still[i],
             };
-            points.influences(&character.figure).into_iter().enumerate().map(movement).collect()
+            points.influences(&character.figure).into_iter().enumerate().map(motion_of).collect()
         };
         let skin = |mesh, texture: &Arc<RgbaImage>| Surface {
             name: String::new(),
@@ -97,40 +103,47 @@ impl Visitor {
             position.z += BUMP_HEIGHT_M
                 * smoothstep(BUMP_RADIUS_M, 0.0, position.truncate().distance(BUMP_M));
         }
-        for &wear in &spec.wears {
-            let movements = (wear != Wear::Glasses).then(|| movements(&character.skin.head));
-            parts.push(Part::new(wear.on(&head, &eyeballs), movements.unwrap_or_default()));
+        for &occluder in &spec.wears {
+            let motions = (occluder != Occluder::Glasses).then(|| motions(&character.skin.head));
+            parts
+                .push(VisitorPart::new(occluder.on(&head, &eyeballs), motions.unwrap_or_default()));
         }
-        parts.push(Part::new(skin(head, &face), movements(&character.skin.head)));
+        parts.push(VisitorPart::new(skin(head, &face), motions(&character.skin.head)));
         let eye = Arc::new(Eyeball::texture(spec.iris, Vec3::splat(0.62)));
-        parts.push(Part::new(skin(Eyeball::mesh(&eyeballs), &eye), Vec::new()));
+        parts.push(VisitorPart::new(skin(Eyeball::mesh(&eyeballs), &eye), Vec::new()));
 
         let hair = wardrobe.hair.iter().filter(|(name, _)| *name == spec.hair);
         for garment in hair.flat_map(|(_, style)| &style.pieces).chain([&wardrobe.face.brows]) {
-            parts.push(Part::new(character.wear(garment)?.surface("", &shape, true), Vec::new()));
+            parts.push(VisitorPart::new(
+                character.wear(garment)?.surface("", &shape, true),
+                Vec::new(),
+            ));
         }
         let lashes = character.wear(&wardrobe.face.lashes)?;
-        parts.push(Part::new(lashes.surface("", &shape, true), movements(&lashes.piece)));
+        parts.push(VisitorPart::new(lashes.surface("", &shape, true), motions(&lashes.piece)));
         let clothes = character.wear(spec::clothes())?;
-        parts.push(Part::new(clothes.surface("", &shape, false), movements(&clothes.piece)));
+        parts.push(VisitorPart::new(clothes.surface("", &shape, false), motions(&clothes.piece)));
         let body = character
             .skin
             .body(&character.figure, &HashSet::from_iter(clothes.hides.iter().copied()));
         let tinted = Arc::new(colour::recoloured(&character.atlas, |skin| skin * spec.tint));
         for piece in [&body, &character.skin.inside] {
-            parts.push(Part::new(skin(piece.on(&shape), &tinted), movements(piece)));
+            parts.push(VisitorPart::new(skin(piece.on(&shape), &tinted), motions(piece)));
         }
-        let hand = Arc::new(Part::new(wear::hand(PALM * spec.tint), Vec::new()));
+        let hand = Arc::new(VisitorPart::new(occluders::hand(PALM * spec.tint), Vec::new()));
         Ok(Self { parts: parts.into(), hand, eyes_shut: spec.eyes_shut })
     }
 
-    pub(super) fn pose(&self, moment: &Moment) -> Vec<Prop<'_>> {
+    /// Every mesh of the scene at one moment, in the depth camera's space.
+    pub(super) fn pose(&self, moment: &Moment) -> Vec<PosedMesh<'_>> {
         let own = Moment { blink: moment.blink.max(self.eyes_shut.into()), ..*moment };
         let people = std::iter::once(own).chain(moment.bystander_m.map(Moment::at));
-        let props = people.flat_map(|moment| self.parts.iter().map(move |part| part.pose(&moment)));
-        props.chain(moment.hand_m.map(|place_m| self.hand.pose(&Moment::at(place_m)))).collect()
+        let meshes =
+            people.flat_map(|moment| self.parts.iter().map(move |part| part.pose(&moment)));
+        meshes.chain(moment.hand_m.map(|place_m| self.hand.pose(&Moment::at(place_m)))).collect()
     }
 
+    /// Builds a visitor from the tests' pack.
     #[cfg(test)]
     pub fn for_tests(spec: &VisitorSpec) -> Self {
         Self::new(crate::character::for_tests(), &crate::catalogue::for_tests().wardrobe, spec)
@@ -145,32 +158,36 @@ impl Visitor {
     }
 }
 
-impl Part {
-    fn new(mut surface: Surface, movements: Vec<Movement>) -> Self {
-        /// The camera never sees further below the nose.
+impl VisitorPart {
+    fn new(mut surface: Surface, motions: Vec<VertexMotion>) -> Self {
+        /// The camera never sees further below the nose than this.
         const WAIST_M: f32 = -0.5;
-        let (normals, mesh) = (surface.mesh.normals(), &mut surface.mesh);
+        let normals = surface.mesh.normals();
+        let mesh = &mut surface.mesh;
         mesh.triangles.retain(|triangle| mesh.positions[triangle[0] as usize].y > WAIST_M);
-        Self { surface, normals, movements }
+        Self { surface, normals, motions }
     }
 
-    fn pose(&self, moment: &Moment) -> Prop<'_> {
+    fn pose(&self, moment: &Moment) -> PosedMesh<'_> {
         /// Turns the face's frame to look at the camera.
         const FACING: Vec3 = Vec3::new(1.0, -1.0, -1.0);
-        const RIGID: Movement = Movement { on_head: 1.0, jaw: Vec3::ZERO, blink: Vec3::ZERO };
-        let (Self { surface, normals, movements }, angles) = (self, moment.angles);
+        const RIGID: VertexMotion =
+            VertexMotion { on_head: 1.0, jaw: Vec3::ZERO, blink: Vec3::ZERO };
+        let Self { surface, normals, motions } = self;
+        let angles = moment.angles;
         let [left, down, roll] =
             [angles.left_deg, angles.down_deg, angles.roll_deg].map(f32::to_radians);
         let turn = glam::Mat3A::from_quat(Quat::from_euler(EulerRot::YXZ, left, down, roll));
-        let turned = |vector: Vec3, moving: &Movement| vector.lerp(turn * vector, moving.on_head);
-        let place = |(point, moving): (&Vec3, &Movement)| {
-            let point = *point + moving.jaw * moment.jaw + moving.blink * moment.blink;
-            (turned(point - NECK_M, moving) + NECK_M) * FACING + moment.place_m
+        let turned =
+            |vector: Vec3, motion: &VertexMotion| vector.lerp(turn * vector, motion.on_head);
+        let place = |(point, motion): (&Vec3, &VertexMotion)| {
+            let point = *point + motion.jaw * moment.jaw + motion.blink * moment.blink;
+            (turned(point - NECK_M, motion) + NECK_M) * FACING + moment.place_m
         };
-        let movements = || movements.iter().chain(std::iter::repeat(&RIGID));
-        Prop {
-            positions: surface.mesh.positions.iter().zip(movements()).map(place).collect(),
-            normals: normals.iter().zip(movements()).map(|(n, m)| turned(*n, m) * FACING).collect(),
+        let motions = || motions.iter().chain(std::iter::repeat(&RIGID));
+        PosedMesh {
+            positions: surface.mesh.positions.iter().zip(motions()).map(place).collect(),
+            normals: normals.iter().zip(motions()).map(|(n, m)| turned(*n, m) * FACING).collect(),
             uvs: &surface.mesh.uvs,
             triangles: &surface.mesh.triangles,
             texture: &surface.texture,
@@ -179,7 +196,8 @@ impl Part {
     }
 }
 
-/// The pack's skin is a blur at this size, so freckles give the scan something fine to keep.
+/// The head's texture. The pack's skin is blurred at this size, so freckles are added to give the
+/// scan fine detail to keep.
 fn paint_head(character: &Character, positions: &[Vec3], spec: &VisitorSpec) -> RgbaImage {
     let layout = character.skin.head.on(character.rest());
     let in_atlas = layout.paint(TEXTURE_SIZE, &character.skin.head_in_atlas);
@@ -187,8 +205,8 @@ fn paint_head(character: &Character, positions: &[Vec3], spec: &VisitorSpec) -> 
     let mut rng = fastrand::Rng::with_seed(0);
     let freckles = Grid::from_fn(TEXTURE_SIZE, |_| f32::from(rng.f32() < 0.012)).blurred(1);
     colour::encode(&Grid::par_from_fn(TEXTURE_SIZE, |at| {
-        let (point, skin) =
-            (points.at(at), colour::sample_texture(&character.atlas, in_atlas.at(at)));
+        let point = points.at(at);
+        let skin = colour::sample_texture(&character.atlas, in_atlas.at(at));
         let freckled = smoothstep(0.07, 0.02, point.distance(Vec3::new(0.0, 0.015, -0.02)));
         let skin = skin.truncate() * spec.tint * (1.0 - 3.0 * freckled * freckles.at(at));
         let diamond = (point.truncate() - MARK_M).abs().element_sum() / MARK_RADIUS_M;

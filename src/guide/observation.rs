@@ -1,47 +1,53 @@
-//! Boils a frame and its face down to the few numbers that guidance needs.
+//! Reduces a frame and its face to the few numbers that the guide needs.
+//!
+//! Brightness is estimated from a sparse grid of pixels, which is cheap enough for every frame.
 
 use glam::{UVec2, Vec2, Vec3};
 use serde::Serialize;
 
 use crate::capture::{Frame, models};
-use crate::landmarks::{Angles, Face, index};
+use crate::landmarks::{Face, HeadAngles, index};
 use crate::mesh::{centroid, colour, quantile};
 
-/// For a camera of no known model: the share of the picture's shorter side that a face should fill.
+/// The share of the image's shorter side that a face should fill, if the camera's model is unknown.
 const BEST_FACE_HEIGHT: f32 = 0.55;
 const USUAL_FACE_HEIGHT_M: f32 = 0.18;
-/// The middle of a head is this far behind its nose tip. Turning does not move it.
+/// The centre of a head, from its nose tip. Turning the head does not move this point.
 const HEAD_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.02, -0.07);
-/// Linear luminance from which a pixel holds no detail.
-const BURNT_OUT: f32 = 0.92;
+/// A pixel with more linear luminance than this is overexposed.
+const CLIPPED_LUMINANCE: f32 = 0.92;
 
+/// What the guide knows about one frame.
 #[derive(Clone, Debug)]
 pub struct Observation {
     pub time_s: f64,
-    /// Linear luminance of the bright parts of the picture or the face, whichever is brighter.
-    /// Skin alone cannot tell a dark room from a dark complexion.
+    /// The linear luminance of the bright parts of the image or of the face, whichever is brighter.
+    /// The skin alone cannot tell a dark room from a dark complexion.
     pub highlight: f32,
+    /// The visitor's head, if a face was found.
     pub head: Option<Head>,
 }
 
+/// The position, pose and exposure of a head.
 #[derive(Clone, Debug, Serialize)]
 pub struct Head {
-    /// In the colour camera's space.
+    /// The nose tip, in the colour camera's space.
     pub nose_m: Vec3,
     #[serde(flatten)]
-    pub angles: Angles,
-    /// The middle of the head from the camera's axis, as a share of its distance.
+    pub angles: HeadAngles,
+    /// The offset of the head's centre from the camera's axis, as a share of its distance.
     #[serde(skip)]
     pub offset: Vec2,
-    /// The distance over the best one.
+    /// The head's distance, relative to the camera's best distance.
     #[serde(skip)]
     pub distance_ratio: f32,
-    /// The share of the face that is burnt out.
+    /// The share of the face that is overexposed.
     #[serde(skip)]
     pub clipped: f32,
 }
 
 impl Observation {
+    /// Measures a frame, and the face that was found in it.
     pub fn of(frame: &Frame, face: Option<&Face>) -> Self {
         const GRID: u32 = 24;
         let brightness =
@@ -55,13 +61,13 @@ impl Observation {
         let head = face.map(|face| {
             let nose_m = Vec3::from(face.colour_from_face.translation);
             let middle_m = face.colour_from_face.transform_point3(HEAD_MIDDLE_M);
-            let burnt_out = on_face.iter().filter(|&&value| value > BURNT_OUT).count();
+            let clipped_count = on_face.iter().filter(|&&value| value > CLIPPED_LUMINANCE).count();
             Head {
                 nose_m,
-                angles: Angles::of(face.colour_from_face),
+                angles: HeadAngles::of(face.colour_from_face),
                 offset: middle_m.truncate() / middle_m.z,
                 distance_ratio: distance_ratio(frame, face),
-                clipped: burnt_out as f32 / on_face.len() as f32,
+                clipped: clipped_count as f32 / on_face.len() as f32,
             }
         });
         let highlight = highlights.into_iter().flatten().fold(0.0, f32::max);

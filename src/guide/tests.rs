@@ -1,10 +1,11 @@
 use glam::Vec2;
 
 use super::*;
-use crate::landmarks::Angles;
+use crate::landmarks::HeadAngles;
 
 fn in_place() -> Head {
-    let (nose_m, angles) = (Vec3::Z * 0.42, Angles::default());
+    let nose_m = Vec3::Z * 0.42;
+    let angles = HeadAngles::default();
     Head { nose_m, angles, offset: Vec2::ZERO, distance_ratio: 1.0, clipped: 0.0 }
 }
 
@@ -25,8 +26,8 @@ fn hints(frames: u32, mut change: impl FnMut(u32, &mut Head)) -> Vec<Hint> {
 
 #[test]
 fn each_fault_has_its_hint_from_the_visitors_side() {
-    type Fault = fn(&mut Head);
-    let cases: [(Fault, Hint); 13] = [
+    type Change = fn(&mut Head);
+    let cases: [(Change, Hint); 13] = [
         (|_| {}, Hint::Ready),
         (|head| head.distance_ratio = 1.5, Hint::MoveCloser),
         (|head| head.distance_ratio = 0.8, Hint::MoveBack),
@@ -41,8 +42,8 @@ fn each_fault_has_its_hint_from_the_visitors_side() {
         (|head| head.angles.roll_deg = -20.0, Hint::LevelHead),
         (|head| head.clipped = 0.5, Hint::TooBright),
     ];
-    for (fault, hint) in cases {
-        assert_eq!(hints(10, |_, head| fault(head))[9], hint);
+    for (change, hint) in cases {
+        assert_eq!(hints(10, |_, head| change(head))[9], hint);
     }
 }
 

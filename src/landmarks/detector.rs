@@ -1,4 +1,6 @@
-//! BlazeFace, the detector that says roughly where faces are.
+//! BlazeFace, the face detector, which finds roughly where the faces are.
+//!
+//! This is its short-range model, which is fast but misses faces that are small in its input.
 
 use glam::{UVec2, Vec2};
 use image::RgbImage;
@@ -13,17 +15,19 @@ const GRIDS: [(usize, usize); 2] = [(16, 2), (8, 6)];
 /// For each anchor: a box's centre and size, then six key points, of which the eyes come first.
 const VALUES_PER_ANCHOR: usize = 16;
 
+/// The loaded detector network.
 pub struct Detector(Network);
 
 impl Detector {
+    /// Loads the network from the pack.
     pub fn load(pack: &Pack) -> Result<Self, LandmarkError> {
         Network::load(pack, "face_detection_short_range", INPUT_PX, -1.0).map(Self)
     }
 
     /// The square around the nearest, most central face.
     ///
-    /// A wide picture squeezed into the network would lose distant faces, so it is searched in
-    /// squares: the middle one, and the two ends only if nobody is there.
+    /// Shrinking a wide image to the network's input would lose distant faces. So it is searched in
+    /// squares: first the middle one, and then the two ends if the middle has no face.
     pub fn most_prominent(&self, picture: &RgbImage) -> Result<Option<Crop>, LandmarkError> {
         let size = UVec2::from(picture.dimensions()).as_vec2();
         let side = size.min_element();
@@ -37,6 +41,7 @@ impl Detector {
         Ok(faces.into_iter().max_by(|a, b| a.prominence(picture).total_cmp(&b.prominence(picture))))
     }
 
+    /// The faces in one square of the image, after non-maximum suppression.
     fn detect(&self, picture: &RgbImage, square: Crop) -> Result<Vec<Crop>, LandmarkError> {
         let [boxes, logits] = self.0.run(picture, square)?;
         let mut hits: Vec<(f32, Crop)> = (anchors().zip(boxes.chunks_exact(VALUES_PER_ANCHOR)))

@@ -1,4 +1,8 @@
-//! A face in space: its landmarks in metres, and which way it looks.
+//! A face in 3D: its landmarks in metres, and its pose.
+//!
+//! A landmark takes its position from the depth image where that agrees with the network, and from
+//! the network's estimate elsewhere. So a face is always whole, though parts of it may be less
+//! exact.
 
 use glam::{Affine3A, EulerRot, Mat3, Vec2, Vec3};
 use serde::Serialize;
@@ -7,47 +11,54 @@ use super::index::{self, EYES};
 use crate::capture::Frame;
 use crate::mesh::{centroid, quantile};
 
-/// Between an adult's outer eye corners: the scale of a face that depth cannot measure.
+/// The distance between an adult's outer eye corners. It gives the scale of a face that has no
+/// depth.
 pub const USUAL_EYE_SPAN_M: f32 = 0.09;
-/// Depth further than this from the network's estimate is of something else: a hand, or the wall.
+/// Depth that is further than this from the network's estimate belongs to something else, such as a
+/// hand or the wall.
 const MAX_DISAGREEMENT_M: f32 = 0.02;
 
+/// The 468 landmarks of one face in one frame, numbered as in [`index`].
 #[derive(Clone, Debug)]
 pub struct Face {
-    /// In the colour picture.
+    /// The landmarks in the colour image.
     pub pixels: Vec<Vec2>,
-    /// In the colour camera's space.
+    /// The landmarks in the colour camera's space.
     pub points: Vec<Vec3>,
     /// The share of the points that depth measured. The rest are the network's estimate.
     pub measured: f32,
-    /// See [`face_frame`].
+    /// The head's pose in the colour camera's space. See [`face_frame`].
     pub colour_from_face: Affine3A,
 }
 
-/// How a head is turned from facing along the camera's axis, in its owner's terms.
+/// A head's yaw, pitch and roll, from the person's own point of view. All are zero when the head
+/// faces along the camera's axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Angles {
+pub struct HeadAngles {
+    /// Yaw: the turn to the left.
     pub left_deg: f32,
+    /// Pitch: the nod downward.
     pub down_deg: f32,
-    /// The crown's tilt toward the right shoulder.
+    /// Roll: the tilt of the crown toward the right shoulder.
     pub roll_deg: f32,
 }
 
 impl Face {
+    /// Back-projects the network's landmarks into 3D, with the frame's depth.
     pub fn lift(frame: &Frame, marks: &[Vec3]) -> Self {
         let lens = &frame.calibration.colour;
         let span_px = marks[EYES[0].outer].distance(marks[EYES[1].outer]);
         let by_size_m = lens.focal_px.x * USUAL_EYE_SPAN_M / span_px;
         // The network gives depth in pixels, from a plane through the middle of the head.
-        let relief = |mark: &Vec3| 1.0 + mark.z / lens.focal_px.x;
+        let relative_depth = |mark: &Vec3| 1.0 + mark.z / lens.focal_px.x;
         let lifted: Vec<Option<Vec3>> = marks
             .iter()
-            .map(|mark| frame.lift(mark.truncate(), by_size_m * relief(mark)))
+            .map(|mark| frame.lift(mark.truncate(), by_size_m * relative_depth(mark)))
             .collect();
 
-        // A face too near to be measured lets only its edges and the wall be seen.
+        // If a face is too near to be measured, only its edges and the wall have depth.
         let distances_m: Vec<f32> = (marks.iter().zip(&lifted))
-            .filter_map(|(mark, point)| Some(point.as_ref()?.z / relief(mark)))
+            .filter_map(|(mark, point)| Some(point.as_ref()?.z / relative_depth(mark)))
             .filter(|distance_m| (0.5..1.5).contains(&(distance_m / by_size_m)))
             .collect();
         let enough = distances_m.len() > marks.len() / 3;
@@ -56,7 +67,7 @@ impl Face {
         let mut measured = 0;
         let points: Vec<Vec3> = (marks.iter().zip(lifted))
             .map(|(mark, lifted)| {
-                let estimate = lens.ray(mark.truncate()) * distance_m * relief(mark);
+                let estimate = lens.ray(mark.truncate()) * distance_m * relative_depth(mark);
                 let lifted = lifted.filter(|point| point.distance(estimate) < MAX_DISAGREEMENT_M);
                 measured += usize::from(lifted.is_some());
                 lifted.unwrap_or(estimate)
@@ -70,7 +81,8 @@ impl Face {
         }
     }
 
-    /// The gap between the lids over the eye's width: about 0.3 when open, and under 0.15 when shut.
+    /// The eye aspect ratio, which is the gap between the lids over the eye's width. It is about
+    /// 0.3 when the eyes are open, and under 0.15 when they are shut.
     pub fn eye_opening(&self) -> f32 {
         let gap = |a: usize, b: usize| self.pixels[a].distance(self.pixels[b]);
         let [right, left] =
@@ -79,7 +91,8 @@ impl Face {
     }
 }
 
-impl Angles {
+impl HeadAngles {
+    /// The angles of a head's pose.
     pub fn of(camera_from_face: Affine3A) -> Self {
         let upright = Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0));
         let turn = upright * Mat3::from(camera_from_face.matrix3);
@@ -89,8 +102,9 @@ impl Angles {
     }
 }
 
-/// The frame that 468 landmarks define: the nose tip at the origin, +X to the face's own left, +Y up
-/// and +Z out of the face. It maps that frame into the landmarks' space.
+/// The pose of a face, from its 468 landmarks. It maps the face's frame into the landmarks' space.
+/// In the face's frame, the nose tip is the origin, +X is the face's own left, +Y is up and +Z
+/// points out of the face.
 pub fn face_frame(points: &[Vec3]) -> Affine3A {
     let [right, left] = [0, 1].map(|side| {
         let marks =

@@ -1,7 +1,8 @@
-//! What the numbered points of MediaPipe's face mesh are.
+//! Names for the numbered landmarks of MediaPipe's face mesh.
 //!
-//! Pairs hold the face's own right first, which an unmirrored picture shows on the left.
+//! In each pair, the face's own right comes first. An unmirrored image shows that side on the left.
 
+/// The number of landmarks.
 pub const COUNT: usize = 468;
 
 pub const NOSE_TIP: usize = 4;
@@ -14,12 +15,16 @@ pub const MOUTH_CORNERS: [usize; 2] = [61, 291];
 pub const BROWS: [usize; 2] = [105, 334];
 pub const CHEEKS: [usize; 2] = [50, 280];
 
+/// The landmarks around one eye.
 #[derive(Clone, Copy)]
 pub struct Eye {
+    /// The corner nearer to the ear.
     pub outer: usize,
+    /// The corner nearer to the nose.
     pub inner: usize,
-    /// From the outer corner to the inner, corners aside.
+    /// The points between the corners, from the outer to the inner.
     pub upper_lid: [usize; 7],
+    /// These are in the same order.
     pub lower_lid: [usize; 7],
 }
 
@@ -30,6 +35,7 @@ impl Eye {
     }
 }
 
+/// The right eye, then the left.
 pub const EYES: [Eye; 2] = [
     Eye {
         outer: 33,

@@ -1,7 +1,9 @@
-//! Finds the visitor's face in colour, and lifts its 468 landmarks into space by depth.
+//! Finds the visitor's face in the colour image, and places its 468 landmarks in 3D with the depth
+//! image.
 //!
-//! Detection is slow and coarse, so it runs only to find a face; after that each picture is
-//! searched where the last one's landmarks were.
+//! Detection is slow and coarse, so it runs only when no face is tracked, and once a second
+//! otherwise. In the other frames, the landmark network looks where the face was in the frame
+//! before.
 
 mod detector;
 mod face;
@@ -12,20 +14,22 @@ use glam::{Vec2, Vec3};
 use image::RgbImage;
 
 use self::detector::Detector;
-pub use self::face::{Angles, Face, USUAL_EYE_SPAN_M, face_frame};
+pub use self::face::{Face, HeadAngles, USUAL_EYE_SPAN_M, face_frame};
 use self::network::{Crop, Network};
 use crate::capture::Frame;
 use crate::pack::{Pack, PackError};
 
-/// The side of the landmark network's picture.
+/// The side of the landmark network's input.
 const INPUT_PX: usize = 192;
 /// The network was trained on crops this much larger than the face.
 const CROP_MARGIN: f32 = 1.5;
-/// How often to look whether someone better placed has arrived.
-const SURVEY_EVERY_S: f64 = 1.0;
-/// How much more prominent they must be, so that two people never trade places.
+/// How often the detector checks whether a more prominent person has arrived.
+const DETECTION_INTERVAL_S: f64 = 1.0;
+/// How much more prominent they must be to take over, so that tracking never flips between two
+/// people.
 const TAKEOVER_RATIO: f32 = 1.3;
 
+/// Why the networks could not be loaded or run. Finding no face is not an error.
 #[derive(Debug, thiserror::Error)]
 pub enum LandmarkError {
     #[error(transparent)]
@@ -34,23 +38,25 @@ pub enum LandmarkError {
     Network(&'static str, String),
 }
 
-/// The landmarks in a picture: pixels, and a depth in pixels that grows away from the camera.
-pub type Marks = Vec<Vec3>;
+/// The landmarks in an image. X and Y are in pixels, and Z is a depth in pixels that grows away
+/// from the camera.
+pub type ImageLandmarks = Vec<Vec3>;
 
-/// The two networks, with no memory of earlier pictures.
+/// The detector and the landmark network. It keeps no state between images.
 pub struct Landmarker {
     detector: Detector,
     network: Network,
 }
 
 impl Landmarker {
+    /// Loads both networks from the pack.
     pub fn load(pack: &Pack) -> Result<Self, LandmarkError> {
         let network = Network::load(pack, "face_landmark", INPUT_PX, 0.0)?;
         Ok(Self { detector: Detector::load(pack)?, network })
     }
 
     /// The landmarks of the nearest, most central face.
-    pub fn search(&self, picture: &RgbImage) -> Result<Option<Marks>, LandmarkError> {
+    pub fn search(&self, picture: &RgbImage) -> Result<Option<ImageLandmarks>, LandmarkError> {
         let Some(crop) = self.detector.most_prominent(picture)? else { return Ok(None) };
         // The detector's box is rough, and the landmarks are only as good as their crop.
         match self.read(picture, crop)? {
@@ -64,11 +70,15 @@ impl Landmarker {
         &self,
         picture: &RgbImage,
         expected: &[Vec2],
-    ) -> Result<Option<Marks>, LandmarkError> {
+    ) -> Result<Option<ImageLandmarks>, LandmarkError> {
         self.read(picture, crop_around(expected))
     }
 
-    fn read(&self, picture: &RgbImage, crop: Crop) -> Result<Option<Marks>, LandmarkError> {
+    fn read(
+        &self,
+        picture: &RgbImage,
+        crop: Crop,
+    ) -> Result<Option<ImageLandmarks>, LandmarkError> {
         let crop = Crop { across: crop.across * CROP_MARGIN, ..crop };
         let [marks, presence_logit] = self.network.run(picture, crop)?;
         let in_picture = |mark: &[f32]| {
@@ -79,14 +89,15 @@ impl Landmarker {
     }
 }
 
-/// Follows one visitor from frame to frame.
+/// Tracks one visitor's face from frame to frame.
 #[derive(Default)]
 pub struct FaceTracker {
     last: Option<Vec<Vec2>>,
-    next_survey_s: f64,
+    next_detection_s: f64,
 }
 
 impl FaceTracker {
+    /// Finds the visitor's face in the next frame.
     pub fn follow(
         &mut self,
         landmarker: &Landmarker,
@@ -97,9 +108,9 @@ impl FaceTracker {
             Some(last) => landmarker.near(picture, last)?,
             None => None,
         };
-        if marks.is_none() || frame.time_s >= self.next_survey_s {
-            self.next_survey_s = frame.time_s + SURVEY_EVERY_S;
-            let prominence = |marks: &Option<Marks>| {
+        if marks.is_none() || frame.time_s >= self.next_detection_s {
+            self.next_detection_s = frame.time_s + DETECTION_INTERVAL_S;
+            let prominence = |marks: &Option<ImageLandmarks>| {
                 marks.as_ref().map_or(0.0, |marks| crop_around(&pixels(marks)).prominence(picture))
             };
             let found = landmarker.search(picture)?;
@@ -116,7 +127,7 @@ fn pixels(marks: &[Vec3]) -> Vec<Vec2> {
     marks.iter().map(|mark| mark.truncate()).collect()
 }
 
-/// The least square around a face's landmarks that is level with its eyes.
+/// The smallest square around a face's landmarks that is level with its eyes.
 fn crop_around(pixels: &[Vec2]) -> Crop {
     let [right, left] = index::EYES.map(|eye| pixels[eye.outer]);
     let level = (left - right).normalize_or(Vec2::X);

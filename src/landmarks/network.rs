@@ -1,4 +1,6 @@
-//! Runs a network on a square cut from a picture.
+//! Runs a neural network on a rotated square crop of an image.
+//!
+//! Inference is on one CPU thread, so it needs no GPU and leaves the other cores free.
 
 use std::sync::Arc;
 
@@ -11,44 +13,47 @@ use super::LandmarkError;
 use crate::mesh::{colour, quantile};
 use crate::pack::Pack;
 
-/// A dim crop is brightened until its highlights reach this, so that a face in a dark room is
-/// still found and can be told so.
+/// A dim crop is brightened until its highlights reach this value. A face in a dark room is then
+/// still found, and the visitor can be told that it is too dark.
 const WANTED_HIGHLIGHT: f32 = 0.7;
-/// More would only show the networks the sensor's grain.
+/// More gain would only amplify the sensor's noise.
 const MAX_GAIN: f32 = 8.0;
 
-/// A square in a picture, at any angle.
+/// A square in an image, at any angle.
 #[derive(Clone, Copy, Debug)]
 pub struct Crop {
     pub centre: Vec2,
-    /// From its left edge to its right.
+    /// The vector from its left edge to its right edge, in pixels.
     pub across: Vec2,
 }
 
 impl Crop {
-    /// The picture's pixel at a place in the square, from (0, 0) at its top left to (1, 1).
+    /// The image's pixel at a place in the square, from (0, 0) at its top left to (1, 1).
     pub fn pixel(&self, place: Vec2) -> Vec2 {
         self.centre + self.across.rotate(place - 0.5)
     }
 
-    /// Grows as a face comes nearer and toward the middle of the picture.
+    /// A score that grows as a face comes nearer, and as it moves toward the middle of the image.
     pub fn prominence(&self, picture: &RgbImage) -> f32 {
         let size = UVec2::from(picture.dimensions()).as_vec2();
         self.across.length() / (1.0 + self.centre.distance(size / 2.0) / size.min_element())
     }
 }
 
+/// A network that takes one square RGB image and has two outputs.
 pub struct Network {
     name: &'static str,
     model: Model,
     side_px: usize,
-    /// The input for black; white is 1.
+    /// The input value for black. White is 1.
     black: f32,
     /// These networks are too small to gain from a second thread.
     thread: Arc<ThreadPool>,
 }
 
 impl Network {
+    /// Loads a network from the pack. Its input has `side_px` pixels on each side, with values from
+    /// `black` to 1.
     pub fn load(
         pack: &Pack,
         name: &'static str,

@@ -1,4 +1,7 @@
-//! Where this visitor's features are, and so which parts of the head can move on their own.
+//! The size and the landmarks of this visitor's head, and masks for the parts that are not rigid.
+//!
+//! The jaw and the eyelids are not modelled. They are left out of any frame in which they have
+//! moved.
 
 use glam::{Vec2, Vec3};
 
@@ -6,29 +9,33 @@ use crate::landmarks::index::{self, EYES};
 use crate::landmarks::{Face, USUAL_EYE_SPAN_M};
 use crate::mesh::smoothstep;
 
-/// How far from the nose tip of an average head a scan reaches: past the hairline, up to the ears.
-const REACH_M: f32 = 0.135;
-/// How far it reaches below the chin. The neck beyond that does not turn with the head.
+/// How far a scan extends from the nose tip of an average head: past the hairline, and up to the
+/// ears.
+const SCAN_RADIUS_M: f32 = 0.135;
+/// How far a scan extends below the chin. The neck beyond that does not turn with the head.
 const UNDER_CHIN_M: f32 = 0.012;
 
-/// In the head's frame, which is the face's frame when the scan began.
+/// The layout of one face. Positions are in the head's frame, which is the face's frame when the
+/// scan began.
 #[derive(Clone, Debug)]
 pub struct Anatomy {
+    /// The landmarks of the first frame.
     pub landmarks: Vec<Vec3>,
-    /// The head's size over an average adult's.
+    /// The head's size, relative to an average adult's.
     pub scale: f32,
     /// The middle of each eye seen from the front, and half its width.
     eyes: [(Vec2, f32); 2],
 }
 
-/// The parts that are not as they were when the scan began.
+/// Which parts of the face have moved since the scan began.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Moved {
+pub struct MovedParts {
     pub jaw: bool,
     pub eyelids: bool,
 }
 
 impl Anatomy {
+    /// Measures a face in the first frame of a scan.
     pub fn of(face: &Face) -> Self {
         let face_from_colour = face.colour_from_face.inverse();
         let landmarks: Vec<Vec3> =
@@ -43,16 +50,17 @@ impl Anatomy {
 
     /// Whether a point belongs in the scan.
     #[inline]
-    pub fn holds(&self, point: Vec3) -> bool {
-        point.length_squared() < self.reach_m().powi(2)
+    pub fn contains(&self, point: Vec3) -> bool {
+        point.length_squared() < self.radius_m().powi(2)
             && point.y > self.landmarks[index::CHIN].y - UNDER_CHIN_M
     }
 
-    pub fn reach_m(&self) -> f32 {
-        REACH_M * self.scale.max(1.0)
+    /// How far the scan extends from the nose tip.
+    pub fn radius_m(&self) -> f32 {
+        SCAN_RADIUS_M * self.scale.max(1.0)
     }
 
-    /// From 0 to 1: how much a point moves when the mouth does.
+    /// How much a point moves with the jaw, from 0 to 1.
     #[inline]
     pub fn jaw(&self, point: Vec3) -> f32 {
         let lips_y = self.landmarks[index::MOUTH_CORNERS[0]].y;
@@ -60,7 +68,7 @@ impl Anatomy {
             * smoothstep(-0.095, -0.065, point.z / self.scale)
     }
 
-    /// From 0 to 1: how much a point is part of an eye or its lids.
+    /// How much a point belongs to an eye or its lids, from 0 to 1.
     #[inline]
     pub fn eye(&self, point: Vec3) -> f32 {
         let (middle, half_width_m) = self.eyes[usize::from(point.x > 0.0)];
@@ -69,9 +77,9 @@ impl Anatomy {
         smoothstep(1.6, 1.1, half_widths)
     }
 
-    /// From 0 to 1: how far a frame in which parts have `moved` can be trusted at a point.
+    /// The weight of a point, from 0 to 1, in a frame in which some parts have `moved`.
     #[inline]
-    pub fn trust(&self, point: Vec3, moved: Moved) -> f32 {
+    pub fn rigid_weight(&self, point: Vec3, moved: MovedParts) -> f32 {
         let jaw = if moved.jaw { self.jaw(point) } else { 0.0 };
         let eye = if moved.eyelids { self.eye(point) } else { 0.0 };
         (1.0 - jaw) * (1.0 - eye)

@@ -1,12 +1,15 @@
-//! How far the visitor has turned each way, and so where they should turn next.
+//! Records how far the visitor has turned each way, and decides where they should turn next.
+//!
+//! It uses angles and not the scanned surface, so a hole that no turn can fill does not prolong the
+//! scan.
 
 use glam::Vec2;
 use serde::Serialize;
 
-/// The time to stay facing the camera first, for the portrait.
+/// How long the visitor first faces the camera, for the portrait.
 const PORTRAIT_S: f64 = 0.8;
-/// Far enough for each cheek to be seen squarely, and for the jaw's underside and the hairline.
-const WANTED: Reach = Reach { left_deg: 28.0, right_deg: 28.0, up_deg: 9.0, down_deg: 7.0 };
+/// These turns show each cheek squarely, and also the underside of the jaw and the hairline.
+const WANTED: TurnRange = TurnRange { left_deg: 28.0, right_deg: 28.0, up_deg: 9.0, down_deg: 7.0 };
 
 /// What the visitor is asked to do during the scan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,16 +28,17 @@ pub enum Cue {
 
 /// The furthest that the head has turned each way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Reach {
+pub struct TurnRange {
     pub left_deg: f32,
     pub right_deg: f32,
     pub up_deg: f32,
     pub down_deg: f32,
 }
 
-impl Reach {
-    /// Takes in a frame in which the camera is at `bearing_deg` around the head: toward its
-    /// left side and above it, which it is when the head turns right and looks down.
+impl TurnRange {
+    /// Extends the range with one frame. `bearing_deg` is the camera's direction from the head:
+    /// toward its left side, and above it. Both are positive when the head turns right and looks
+    /// down.
     pub fn include(&mut self, bearing_deg: Vec2) {
         self.left_deg = self.left_deg.max(-bearing_deg.x);
         self.right_deg = self.right_deg.max(bearing_deg.x);
@@ -67,14 +71,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn turns_made_unasked_are_not_asked_for() {
-        let mut reach = Reach::default();
-        assert_eq!(reach.next(0.0), (Cue::LookAhead, 0.0));
-        reach.include(Vec2::new(30.0, -10.0));
-        assert_eq!(reach.next(1.0), (Cue::TurnLeft, 0.6));
-        reach.include(Vec2::new(-30.0, 0.0));
-        assert_eq!(reach.next(1.0).0, Cue::LookDown);
-        reach.include(Vec2::new(0.0, 8.0));
-        assert_eq!(reach.next(1.0), (Cue::Done, 1.0));
+    fn turns_already_made_are_not_asked_for() {
+        let mut range = TurnRange::default();
+        assert_eq!(range.next(0.0), (Cue::LookAhead, 0.0));
+        range.include(Vec2::new(30.0, -10.0));
+        assert_eq!(range.next(1.0), (Cue::TurnLeft, 0.6));
+        range.include(Vec2::new(-30.0, 0.0));
+        assert_eq!(range.next(1.0).0, Cue::LookDown);
+        range.include(Vec2::new(0.0, 8.0));
+        assert_eq!(range.next(1.0), (Cue::Done, 1.0));
     }
 }

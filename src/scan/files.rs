@@ -1,4 +1,6 @@
-//! A finished scan, and the folder that holds one.
+//! A finished scan, and how it is saved in a folder.
+//!
+//! The formats are OBJ, PNG and JSON. They are not compact, but any other program can open them.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -6,7 +8,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::Report;
+use super::ScanReport;
 use crate::landmarks::index;
 use crate::mesh::json::{self, JsonError};
 use crate::mesh::{Surface, obj};
@@ -21,11 +23,13 @@ const FORMAT_VERSION: u32 = 1;
 /// A face at its true size, with the nose tip at the origin.
 #[derive(Clone, Debug)]
 pub struct FaceScan {
+    /// The mesh and its texture.
     pub surface: Surface,
     /// MediaPipe's 468 points, on the surface.
     pub landmarks: Vec<Vec3>,
 }
 
+/// Why a scan could not be saved or loaded.
 #[derive(Debug, thiserror::Error)]
 pub enum ScanFileError {
     #[error(transparent)]
@@ -39,23 +43,25 @@ pub enum ScanFileError {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Landmarks {
+struct LandmarksFile {
     version: u32,
     points: Vec<Vec3>,
 }
 
 impl FaceScan {
+    /// Writes the mesh, its texture and the landmarks into a folder, which is created if necessary.
     pub fn save(&self, folder: &Path) -> Result<(), ScanFileError> {
         fs_err::create_dir_all(folder)?;
         obj::write(&folder.join(MESH_FILE), std::slice::from_ref(&self.surface))?;
-        let landmarks = Landmarks { version: FORMAT_VERSION, points: self.landmarks.clone() };
+        let landmarks = LandmarksFile { version: FORMAT_VERSION, points: self.landmarks.clone() };
         Ok(json::write(&folder.join(LANDMARKS_FILE), &landmarks)?)
     }
 
+    /// Reads a folder that [`Self::save`] wrote.
     pub fn load(folder: &Path) -> Result<Self, ScanFileError> {
         let surface = obj::read(&folder.join(MESH_FILE), NAME)?;
         let path = folder.join(LANDMARKS_FILE);
-        let Landmarks { points, .. } = json::read(&path, FORMAT_VERSION)?;
+        let LandmarksFile { points, .. } = json::read(&path, FORMAT_VERSION)?;
         if points.len() != index::COUNT || !points.iter().all(|point| point.is_finite()) {
             return Err(ScanFileError::Landmarks(path));
         }
@@ -63,7 +69,8 @@ impl FaceScan {
     }
 }
 
-impl Report {
+impl ScanReport {
+    /// Writes `report.json` into a folder, which is created if necessary.
     pub fn save(&self, folder: &Path) -> io::Result<()> {
         fs_err::create_dir_all(folder)?;
         json::write(&folder.join(REPORT_FILE), self)

@@ -1,98 +1,116 @@
-//! Turns frames of a turning head into one textured face. `docs/scanning.md` has the method.
+//! Face scanning: turns frames of a turning head into one textured mesh.
 //!
-//! The head's frame is the face's frame when the scan began: metres, the nose tip at the origin, +Y
-//! up and +Z out of the face. Memory does not depend on the number of frames.
+//! Each frame is tracked by [`icp`] and added by [`fusion`]. At the end, [`height_field`] cleans
+//! the shape, [`bundle_adjustment`] removes the sensor's bias, and [`texture`] blends the best
+//! colour [`views`]. `docs/scanning.md` describes the method.
+//!
+//! Only a bounded set of frames is kept, so memory does not depend on the length of a scan, but a
+//! frame that was fused cannot be taken back.
+//!
+//! The head's frame is the face's frame when the scan began. It is in metres, with the nose tip at
+//! the origin, +Y up and +Z out of the face.
 
-mod adjust;
 mod anatomy;
-mod chart;
+mod bundle_adjustment;
 mod coverage;
-mod features;
+mod depth_patch;
 mod files;
-mod fuse;
-mod layer;
-mod light;
-mod patch;
-mod register;
-mod relief;
+mod fusion;
+mod height_field;
+mod icp;
+mod landmark_observer;
+mod least_squares;
+mod lighting;
+mod optical_flow;
+mod projection;
 mod report;
 mod session;
-mod sparse;
 mod texture;
-mod track;
+mod unwrap;
 mod views;
 
 use glam::{Vec2, Vec3};
 
 pub use self::coverage::Cue;
 pub use self::files::{FaceScan, ScanFileError};
-use self::report::Figures;
-pub use self::report::{Refusal, Report};
-use self::session::Session;
+use self::report::ScanMeasurements;
+pub use self::report::{Refusal, ScanReport};
+use self::session::ScanSession;
 use crate::capture::Frame;
 use crate::landmarks::{Face, FaceTracker, LandmarkError, Landmarker};
 
 /// The middle of the part of the head that is scanned.
 const HEAD_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.0, -0.05);
-/// A scan begins on a face that looks within this of the camera,
-const FRONTAL_DEG: f32 = 20.0;
-/// and has this share of its landmarks measured.
-const LEAST_MEASURED: f32 = 0.6;
+/// A scan begins only on a face that looks within this angle of the camera.
+const MAX_START_BEARING_DEG: f32 = 20.0;
+/// A scan begins only on a face that has depth at this share of its landmarks.
+const MIN_MEASURED_SHARE: f32 = 0.6;
 
-/// How a scan stands, for the visitor's screen.
+/// The state of a scan, for the visitor's screen.
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
+    /// What the visitor should do next.
     pub cue: Cue,
-    /// From 0 to 1.
+    /// How much of the scan is done, from 0 to 1.
     pub done: f32,
-    /// Pixels of the colour picture that show scanned skin, and from 0 to 1 how well it is measured.
+    /// Pixels of the colour image that show scanned skin, each with how well it is measured, from 0
+    /// to 1.
     pub covered: Vec<(Vec2, f32)>,
 }
 
+/// The result of a scan.
 pub struct Outcome {
+    /// The face, or why there is none.
     pub scan: Result<FaceScan, Refusal>,
-    pub report: Report,
+    /// The quality report, which a refused scan has too.
+    pub report: ScanReport,
 }
 
 /// Waits for a usable frontal frame, and scans from there on.
 pub struct Scanner<'a> {
     landmarker: &'a Landmarker,
-    follower: FaceTracker,
-    session: Option<Session>,
+    tracker: FaceTracker,
+    session: Option<ScanSession>,
     frames: usize,
 }
 
 impl<'a> Scanner<'a> {
+    /// Starts a scan, which waits for a face.
     pub fn new(landmarker: &'a Landmarker) -> Self {
-        Self { landmarker, follower: FaceTracker::default(), session: None, frames: 0 }
+        Self { landmarker, tracker: FaceTracker::default(), session: None, frames: 0 }
     }
 
+    /// Adds the next frame.
     pub fn push(&mut self, frame: &Frame) -> Result<(), LandmarkError> {
         self.frames += 1;
         self.session.take_if(|session| session.is_false_start());
         if let Some(session) = &mut self.session {
             return session.push(self.landmarker, frame);
         }
-        let face = self.follower.follow(self.landmarker, frame)?;
-        self.session = face.filter(is_usable).map(|face| Session::begin(frame, &face));
+        let face = self.tracker.follow(self.landmarker, frame)?;
+        self.session = face.filter(is_usable).map(|face| ScanSession::begin(frame, &face));
         Ok(())
     }
 
     /// Whether the visitor has gone, so that further frames could only show someone else.
     pub fn is_abandoned(&self) -> bool {
-        self.session.as_ref().is_some_and(Session::is_abandoned)
+        self.session.as_ref().is_some_and(ScanSession::is_abandoned)
     }
 
-    /// How the scan stands after `frame`, the last that was pushed.
+    /// The state of the scan after `frame`, which must be the last one that was pushed.
     pub fn progress(&self, frame: &Frame) -> Progress {
         self.session.as_ref().map(|session| session.progress(frame)).unwrap_or_default()
     }
 
+    /// Builds the mesh and its texture from the frames so far.
     pub fn finish(self) -> Outcome {
         match self.session {
             Some(session) => session.finish(self.frames),
             None => {
-                let report = Report::on(Figures { frames: self.frames, ..Figures::default() });
+                let report = ScanReport::on(ScanMeasurements {
+                    frames: self.frames,
+                    ..ScanMeasurements::default()
+                });
                 Outcome { scan: Err(Refusal::NoFace), report }
             }
         }
@@ -100,6 +118,6 @@ impl<'a> Scanner<'a> {
 }
 
 fn is_usable(face: &Face) -> bool {
-    face.measured > LEAST_MEASURED
-        && views::bearing_deg(face.colour_from_face).length() < FRONTAL_DEG
+    face.measured > MIN_MEASURED_SHARE
+        && views::bearing_deg(face.colour_from_face).length() < MAX_START_BEARING_DEG
 }

@@ -1,43 +1,53 @@
-//! The verdict on a scan, as `report.json` holds it.
+//! Judges the quality of a scan, and gives advice. `report.json` holds the result.
+//!
+//! A scan is refused only if it is unusable. Any other scan is accepted, with advice if it could be
+//! better.
 
 use serde::Serialize;
 
-use super::coverage::{Cue, Reach};
+use super::coverage::{Cue, TurnRange};
 
 const FORMAT_VERSION: u32 = 1;
-/// Under a third of a second of frames cannot average away the sensor's noise.
-const LEAST_FRAMES: usize = 10;
+/// Fewer frames, which is under a third of a second, cannot average out the sensor's noise.
+const MIN_FRAMES: usize = 10;
 /// Someone who leaves sooner, without having turned both ways, did not mean to be scanned.
-const LEAST_STAY_S: f64 = 4.0;
-/// With less of the face than this measured, too much of it would be made up.
-const LEAST_COVERAGE_PCT: f32 = 45.0;
-/// A turn that is this much done needs no advice.
-const NEARLY: f32 = 0.8;
-/// Twice a well-calibrated camera's noise at its best distance.
+const MIN_STAY_S: f64 = 4.0;
+/// If less of the face than this is measured, too much of it would be filled in.
+const MIN_COVERAGE_PCT: f32 = 45.0;
+/// A turn needs no advice if this share of it is done.
+const SUFFICIENT_TURN: f32 = 0.8;
+/// This is twice a well-calibrated camera's noise at its best distance.
 const NOISY_MM: f32 = 1.5;
-/// Linear luminance of the face below which its texture is mostly grain: 40 of 255.
-const DIM: f32 = 0.02;
+/// Below this linear luminance, which is 40 of 255, the face's texture is mostly noise.
+const MIN_LUMINANCE: f32 = 0.02;
 
 /// What was counted and measured during a scan.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Figures {
+pub struct ScanMeasurements {
+    /// The frames that were read.
     pub frames: usize,
+    /// The frames in which the head's pose was found.
     pub tracked_frames: usize,
+    /// The frames that were added to the shape.
     pub fused_frames: usize,
-    /// The pictures that the texture was painted from.
+    /// The colour images that the texture was made from.
     pub views: usize,
     /// The share of the face, from cheek to cheek and brow to chin, that was measured.
     pub coverage_pct: f32,
     /// How far single frames lay from the fused face, as a root mean square.
     pub noise_mm: f32,
-    pub reach: Reach,
+    /// How far the head turned.
+    #[serde(rename = "reach")]
+    pub turn_range: TurnRange,
     /// How long the visitor had stayed, if they left before the end.
     #[serde(skip)]
     pub left_after_s: Option<f64>,
+    /// The linear luminance of the face in the portrait.
     #[serde(skip)]
     pub brightness: f32,
 }
 
+/// Why there is no usable scan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum Refusal {
@@ -49,27 +59,31 @@ pub enum Refusal {
     TooLittleSeen,
 }
 
+/// The overall grade of a scan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Quality {
+pub enum ScanQuality {
     Good,
     /// Usable, and the advice says what would be better.
     Fair,
     Refused,
 }
 
+/// The grade of a scan, with the measurements that it is based on.
 #[derive(Clone, Debug, Serialize)]
-pub struct Report {
+pub struct ScanReport {
     version: u32,
-    pub quality: Quality,
+    pub quality: ScanQuality,
     pub refusal: Option<Refusal>,
+    /// Sentences that tell the visitor what to do better.
     pub advice: Vec<&'static str>,
     #[serde(flatten)]
-    pub figures: Figures,
+    pub figures: ScanMeasurements,
 }
 
-impl Report {
-    pub fn on(figures: Figures) -> Self {
+impl ScanReport {
+    /// Judges a scan by its measurements.
+    pub fn on(figures: ScanMeasurements) -> Self {
         let refusal = refusal(&figures);
         let advice = match refusal {
             Some(Refusal::NoFace) => vec!["Face the camera from about half a metre."],
@@ -78,23 +92,23 @@ impl Report {
             None => advice(&figures),
         };
         let quality = match refusal {
-            Some(_) => Quality::Refused,
-            None if advice.is_empty() => Quality::Good,
-            None => Quality::Fair,
+            Some(_) => ScanQuality::Refused,
+            None if advice.is_empty() => ScanQuality::Good,
+            None => ScanQuality::Fair,
         };
         Self { version: FORMAT_VERSION, quality, refusal, advice, figures }
     }
 }
 
-fn refusal(figures: &Figures) -> Option<Refusal> {
-    let turned_both_ways = figures.reach.turns()[..2].iter().all(|(_, done)| *done >= NEARLY);
+fn refusal(figures: &ScanMeasurements) -> Option<Refusal> {
+    let turned_both_ways =
+        figures.turn_range.turns()[..2].iter().all(|(_, done)| *done >= SUFFICIENT_TURN);
     if figures.tracked_frames == 0 {
         Some(Refusal::NoFace)
-    } else if figures.left_after_s.is_some_and(|stay_s| stay_s < LEAST_STAY_S) && !turned_both_ways
-    {
+    } else if figures.left_after_s.is_some_and(|stay_s| stay_s < MIN_STAY_S) && !turned_both_ways {
         Some(Refusal::LeftEarly)
-    } else if figures.tracked_frames < LEAST_FRAMES
-        || figures.coverage_pct < LEAST_COVERAGE_PCT
+    } else if figures.tracked_frames < MIN_FRAMES
+        || figures.coverage_pct < MIN_COVERAGE_PCT
         || figures.views == 0
     {
         Some(Refusal::TooLittleSeen)
@@ -103,19 +117,19 @@ fn refusal(figures: &Figures) -> Option<Refusal> {
     }
 }
 
-fn advice(figures: &Figures) -> Vec<&'static str> {
-    let turns = figures.reach.turns().map(|(cue, done)| {
+fn advice(figures: &ScanMeasurements) -> Vec<&'static str> {
+    let turns = figures.turn_range.turns().map(|(cue, done)| {
         let advice = match cue {
             Cue::TurnLeft => "Turn further to your left.",
             Cue::TurnRight => "Turn further to your right.",
             Cue::LookUp => "Lift your chin a little.",
             _ => "Lower your chin a little.",
         };
-        (done < NEARLY, advice)
+        (done < SUFFICIENT_TURN, advice)
     });
     let conditions = [
         (figures.noise_mm > NOISY_MM, "Sit nearer, and keep your face still while you turn."),
-        (figures.brightness < DIM, "Put more light on the face."),
+        (figures.brightness < MIN_LUMINANCE, "Put more light on the face."),
     ];
     turns.into_iter().chain(conditions).filter(|(due, _)| *due).map(|(_, advice)| advice).collect()
 }

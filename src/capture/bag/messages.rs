@@ -1,18 +1,18 @@
-//! The layouts of the messages that carry pictures and calibration, in both directions.
+//! Decodes and encodes the ROS messages that carry images and calibration in a `.bag` file.
 
 use std::io::Read;
 use std::time::Duration;
 
 use glam::{Affine3A, DQuat, DVec2, DVec3, UVec2};
 
-use super::Messages;
-use crate::capture::picture::{self, Picture};
-use crate::capture::recording::{Container, Contents, Stream};
+use super::BagReader;
+use crate::capture::container::{Container, RecordingState, StreamState};
+use crate::capture::raw_image::{self, RawImage};
 use crate::capture::wire::{Decoder, Encoder};
-use crate::capture::{Distortion, Fault, Lens};
+use crate::capture::{Distortion, Lens, RecordingError};
 
-impl<R: Read + Send> Container for Messages<R> {
-    fn read_into(&mut self, contents: &mut Contents) -> Result<bool, Fault> {
+impl<R: Read + Send> Container for BagReader<R> {
+    fn read_into(&mut self, contents: &mut RecordingState) -> Result<bool, RecordingError> {
         let Some((topic, mut message)) = self.next()? else { return Ok(false) };
         let topic = topic.strip_prefix("/device_0/").unwrap_or_default();
         match topic.split('/').collect::<Vec<_>>()[..] {
@@ -22,7 +22,7 @@ impl<R: Read + Send> Container for Messages<R> {
             [_, "option", "Depth_Units" | "Depth Units", "value"] => {
                 contents.depth_unit_m = Some(message.get()?)
             }
-            // As file version 2 keeps its options.
+            // File version 2 stores its options as properties.
             [_, "property"] if message.bytes()? == b"Depth Units" => {
                 contents.depth_unit_m = Some(message.text()?.parse().unwrap_or(f32::NAN));
             }
@@ -43,34 +43,43 @@ impl<R: Read + Send> Container for Messages<R> {
     }
 }
 
-fn describe<T>(stream: &mut Stream<T>, topic: &[&str], mut message: Decoder) -> Result<(), Fault> {
+fn describe<T>(
+    stream: &mut StreamState<T>,
+    topic: &[&str],
+    mut message: Decoder,
+) -> Result<(), RecordingError> {
     match topic {
         ["info"] => stream.frames_per_second = Some(message.get()?),
         ["info", "camera_info"] => decode_lens(stream, message)?,
         ["tf", _] => {
             let translation_m = DVec3::from_array(message.get()?).as_vec3();
-            stream.place(DQuat::from_array(message.get()?).as_quat(), translation_m)?;
+            stream.set_extrinsics(DQuat::from_array(message.get()?).as_quat(), translation_m)?;
         }
         _ => {}
     }
     Ok(())
 }
 
-/// A `sensor_msgs/Image`, with its time and, where librealsense has added that, its depth unit.
-fn decode_picture(mut message: Decoder<'_>) -> Result<(f64, Picture<'_>, Option<f32>), Fault> {
+/// Decodes a `sensor_msgs/Image`. Returns its time, its pixels, and its depth unit if librealsense
+/// has added one.
+fn decode_picture(
+    mut message: Decoder<'_>,
+) -> Result<(f64, RawImage<'_>, Option<f32>), RecordingError> {
     let [_number, seconds, nanoseconds]: [u32; 3] = message.get()?;
     let has_depth_unit = message.bytes()? == b"1";
-    let (size, encoding) = (decode_size(&mut message)?, message.text()?);
+    let size = decode_size(&mut message)?;
+    let encoding = message.text()?;
     let (_big_endian, stride) = (message.get::<u8>()?, message.get()?);
-    let picture = Picture { size, encoding, stride, data: message.bytes()? };
+    let picture = RawImage { size, encoding, stride, data: message.bytes()? };
     let unit_m = has_depth_unit.then(|| message.get()).transpose()?.filter(|unit_m| *unit_m > 0.0);
     Ok((Duration::new(seconds.into(), nanoseconds).as_secs_f64(), picture, unit_m))
 }
 
+/// Encodes a `sensor_msgs/Image`, followed by librealsense's depth unit.
 pub fn encode_picture(
     number: u32,
     time: Duration,
-    picture: &Picture,
+    picture: &RawImage,
     depth_unit_m: f32,
 ) -> Encoder {
     Encoder::default()
@@ -85,19 +94,22 @@ pub fn encode_picture(
         .put(depth_unit_m)
 }
 
+/// A time as ROS stores it: seconds, then nanoseconds.
 pub fn ros_time(time: Duration) -> [u32; 2] {
     [time.as_secs() as u32, time.subsec_nanos()]
 }
 
-fn decode_size(message: &mut Decoder) -> Result<UVec2, Fault> {
+fn decode_size(message: &mut Decoder) -> Result<UVec2, RecordingError> {
     let [height, width] = message.get::<[u32; 2]>()?;
-    picture::checked_size(width, height)
+    raw_image::checked_size(width, height)
 }
 
-/// From a `sensor_msgs/CameraInfo`.
-fn decode_lens<T>(stream: &mut Stream<T>, mut message: Decoder) -> Result<(), Fault> {
-    let (_number_and_time, _frame_id) = (message.get::<[u32; 3]>()?, message.bytes()?);
-    let (size, model) = (decode_size(&mut message)?, message.text()?);
+/// Decodes a `sensor_msgs/CameraInfo` into the stream's intrinsics.
+fn decode_lens<T>(stream: &mut StreamState<T>, mut message: Decoder) -> Result<(), RecordingError> {
+    let _number_and_time = message.get::<[u32; 3]>()?;
+    let _frame_id = message.bytes()?;
+    let size = decode_size(&mut message)?;
+    let model = message.text()?;
     let mut coefficients = [0.0; 5];
     for index in 0..message.get::<u32>()? as usize {
         let value: f64 = message.get()?;
@@ -110,6 +122,7 @@ fn decode_lens<T>(stream: &mut Stream<T>, mut message: Decoder) -> Result<(), Fa
     stream.set_lens(Lens { coefficients, ..pinhole }, &model)
 }
 
+/// Encodes a `sensor_msgs/CameraInfo`.
 pub fn encode_lens(lens: &Lens) -> Encoder {
     /// The rectification and projection matrices, binning and region, which librealsense ignores.
     const UNUSED_BYTES: usize = 193;
@@ -127,6 +140,7 @@ pub fn encode_lens(lens: &Lens) -> Encoder {
     message
 }
 
+/// Encodes a `geometry_msgs/Transform`.
 pub fn encode_transform(transform: Affine3A) -> Encoder {
     let (_, rotation, translation) = transform.to_scale_rotation_translation();
     Encoder::default().put(translation.as_dvec3().to_array()).put(rotation.as_dquat().to_array())

@@ -1,7 +1,8 @@
-//! librealsense's `.bag` recordings: ROS bag 2.0 files with its own topics.
+//! Reads and writes librealsense's `.bag` recordings, which are ROS bag 2.0 files with its own
+//! topics.
 //!
-//! They are read front to back, without the index, so memory is constant and whatever a crash or a
-//! broken copy left is recovered.
+//! A file is read from start to end without its index. So it cannot seek, but memory is constant,
+//! and whatever a crash or an incomplete copy left can be recovered.
 
 mod messages;
 mod records;
@@ -9,7 +10,7 @@ mod records;
 pub mod tests;
 mod writer;
 
-pub use self::records::Messages;
+pub use self::records::BagReader;
 pub use self::writer::Writer;
 
 const MAGIC: &[u8] = b"#ROSBAG V2.0\n";

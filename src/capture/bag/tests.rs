@@ -7,7 +7,7 @@ use image::{Luma, Rgb, RgbImage};
 use super::*;
 use crate::capture::wire::Encoder;
 use crate::capture::{
-    Calibration, CaptureError, DepthImage, Distortion, Fault, Frame, Lens, Recording,
+    Calibration, CaptureError, DepthImage, Distortion, Frame, Lens, Recording, RecordingError,
 };
 
 pub fn frames() -> Vec<Frame> {
@@ -39,7 +39,9 @@ pub fn frames() -> Vec<Frame> {
 
 pub fn recording() -> Vec<u8> {
     let mut writer = Writer::new(Cursor::new(Vec::new())).unwrap();
-    frames().iter().for_each(|frame| writer.write(frame).unwrap());
+    for frame in frames().iter() {
+        writer.write(frame).unwrap();
+    }
     writer.finish().unwrap().into_inner()
 }
 
@@ -55,10 +57,11 @@ fn with_message(out: Encoder, topic: &str, message: &[u8]) -> Encoder {
     out.bytes(header(op::MESSAGE).0).bytes(message)
 }
 
-/// The same messages with no index and no chunks around them, less the topics that hold `without`.
+/// The same messages with no index and no chunks. Topics whose names contain `without` are left
+/// out.
 pub fn loose_records(without: &str) -> Vec<u8> {
     let recording = recording();
-    let mut messages = Messages::new(&recording[..]).unwrap();
+    let mut messages = BagReader::new(&recording[..]).unwrap();
     let mut out = Encoder(MAGIC.to_vec());
     while let Some((topic, message)) = messages.next().unwrap() {
         if !topic.contains(without) {
@@ -90,7 +93,8 @@ fn pixels_times_and_calibration_round_trip() {
 
 #[test]
 fn file_cut_anywhere_gives_its_whole_frames_or_says_so() {
-    let (bytes, truth) = (recording(), frames());
+    let bytes = recording();
+    let truth = frames();
     let mut recovered = 0;
     for length in (1..bytes.len()).step_by(7) {
         match read(&bytes[..length]) {
@@ -100,7 +104,10 @@ fn file_cut_anywhere_gives_its_whole_frames_or_says_so() {
                 recovered = back.len();
             }
             Err(error) => {
-                assert!(matches!(error, CaptureError::Recording(_, Fault::CutOff)), "{error:?}");
+                assert!(
+                    matches!(error, CaptureError::Recording(_, RecordingError::CutOff)),
+                    "{error:?}"
+                );
                 assert_eq!(recovered, 0);
             }
         }
@@ -113,7 +120,7 @@ fn missing_stream_is_named() {
     for (topic, missing) in [("Depth_0", "depth pictures"), ("Color_0", "colour pictures")] {
         let error = read(&loose_records(topic)).unwrap_err();
         assert!(
-            matches!(error, CaptureError::Recording(_, Fault::Missing(what)) if what == missing)
+            matches!(error, CaptureError::Recording(_, RecordingError::Missing(what)) if what == missing)
         );
     }
 }
@@ -121,7 +128,7 @@ fn missing_stream_is_named() {
 #[test]
 fn version_2_keeps_its_depth_unit_as_a_property_among_other_streams() {
     let mut bytes = Encoder(loose_records("option"));
-    // The pictures give the unit too, unless they lack this mark.
+    // The images give the unit too, unless they lack this mark.
     for at in 0..bytes.0.len() - 13 {
         if bytes.0[at..].starts_with(b"\x01\0\0\x001") {
             bytes.0[at + 4] = b'0';
@@ -143,5 +150,5 @@ fn version_2_keeps_its_depth_unit_as_a_property_among_other_streams() {
 #[test]
 fn record_over_the_limit_is_refused_unread() {
     let error = read(&Encoder(MAGIC.to_vec()).put(u32::MAX).0).unwrap_err();
-    assert!(matches!(error, CaptureError::Recording(_, Fault::TooLarge)), "{error:?}");
+    assert!(matches!(error, CaptureError::Recording(_, RecordingError::TooLarge)), "{error:?}");
 }

@@ -10,7 +10,7 @@ use lz4_flex::frame::{BlockSize, FrameEncoder, FrameInfo};
 
 use super::messages::{self, ros_time};
 use super::{MAGIC, op};
-use crate::capture::picture::Picture;
+use crate::capture::raw_image::RawImage;
 use crate::capture::wire::Encoder;
 use crate::capture::{Calibration, Frame};
 
@@ -27,21 +27,23 @@ const DEPTH_STREAM: &str = "/device_0/sensor_0/Depth_0";
 const COLOUR_STREAM: &str = "/device_0/sensor_1/Color_0";
 
 /// A ROS message type's name and the MD5 of its definition, which readers check.
-type Kind = (&'static str, &'static str);
-const UINT32: Kind = ("std_msgs/UInt32", "304a39449588c7f8ce2df6e8001c5fce");
-const FLOAT32: Kind = ("std_msgs/Float32", "73fcbf46b49191e672908e50842a83d4");
-const STRING: Kind = ("std_msgs/String", "992ce8a1687cec8c8bd883ec73ca41d1");
-const KEY_VALUE: Kind = ("diagnostic_msgs/KeyValue", "cf57fdc6617a881a88c16e768132149c");
-const STREAM_INFO: Kind = ("realsense_msgs/StreamInfo", "311d7e24eac31bb87271d041bf70ff7d");
-const CAMERA_INFO: Kind = ("sensor_msgs/CameraInfo", "c9a58c1b0b154e0e6da7578cb991d214");
-const TRANSFORM: Kind = ("geometry_msgs/Transform", "ac9eff44abf714214112b05d54a3cf9b");
-const IMAGE: Kind = ("sensor_msgs/Image", "060021388200f6f0f447d0fcd9c64743");
+type MessageType = (&'static str, &'static str);
+const UINT32: MessageType = ("std_msgs/UInt32", "304a39449588c7f8ce2df6e8001c5fce");
+const FLOAT32: MessageType = ("std_msgs/Float32", "73fcbf46b49191e672908e50842a83d4");
+const STRING: MessageType = ("std_msgs/String", "992ce8a1687cec8c8bd883ec73ca41d1");
+const KEY_VALUE: MessageType = ("diagnostic_msgs/KeyValue", "cf57fdc6617a881a88c16e768132149c");
+const STREAM_INFO: MessageType = ("realsense_msgs/StreamInfo", "311d7e24eac31bb87271d041bf70ff7d");
+const CAMERA_INFO: MessageType = ("sensor_msgs/CameraInfo", "c9a58c1b0b154e0e6da7578cb991d214");
+const TRANSFORM: MessageType = ("geometry_msgs/Transform", "ac9eff44abf714214112b05d54a3cf9b");
+const IMAGE: MessageType = ("sensor_msgs/Image", "060021388200f6f0f447d0fcd9c64743");
 
+/// Writes a `.bag` file, frame by frame.
 pub struct Writer<W> {
     out: W,
     topics: Vec<String>,
-    /// The connection records, then the chunk summaries: together, the file's index.
+    /// The connection records, which are the first part of the file's index.
     connections: Vec<u8>,
+    /// The chunk summaries, which are the second part of the index.
     summaries: Vec<u8>,
     chunk: Vec<u8>,
     /// For each connection, the time and offset of its messages in `chunk`.
@@ -50,25 +52,27 @@ pub struct Writer<W> {
 }
 
 impl<W: Write + Seek> Writer<W> {
+    /// Writes the file's header.
     pub fn new(mut out: W) -> io::Result<Self> {
         out.write_all(MAGIC)?;
         out.write_all(&bag_header(0, 0, 0))?;
-        let (connections, summaries, chunk) = Default::default();
+
         Ok(Self {
             out,
             topics: vec![],
-            connections,
-            summaries,
-            chunk,
+            connections: vec![],
+            summaries: vec![],
+            chunk: vec![],
             offsets: [].into(),
             frames: 0,
         })
     }
 
+    /// Appends a frame. The first frame's calibration is stored for the whole file.
     pub fn write(&mut self, frame: &Frame) -> io::Result<()> {
         let calibration = &frame.calibration;
         if self.frames == 0 {
-            self.describe(calibration);
+            self.add_calibration(calibration);
         }
         self.frames += 1;
         let time = FIRST_FRAME_TIME + Duration::from_secs_f64(frame.time_s);
@@ -76,7 +80,7 @@ impl<W: Write + Seek> Writer<W> {
             (DEPTH_STREAM, &calibration.depth, "mono16", bytemuck::cast_slice(&frame.depth)),
             (COLOUR_STREAM, &calibration.colour, "rgb8", frame.colour.as_raw().as_slice()),
         ] {
-            let picture = Picture {
+            let picture = RawImage {
                 size: lens.size,
                 encoding: encoding.into(),
                 stride: data.len() as u32 / lens.size.y,
@@ -102,9 +106,11 @@ impl<W: Write + Seek> Writer<W> {
         Ok(self.out)
     }
 
-    fn describe(&mut self, calibration: &Calibration) {
+    fn add_calibration(&mut self, calibration: &Calibration) {
         let new = Encoder::default;
-        let mut add = |topic: &str, kind, message| self.add(topic, kind, STATIC_TIME, message);
+        let mut add = |topic: &str, message_type, message| {
+            self.add(topic, message_type, STATIC_TIME, message)
+        };
         add("/file_version", UINT32, new().put(FILE_VERSION));
         add("/device_0/info", KEY_VALUE, key_value("Name", &calibration.device));
         add(&format!("{DEPTH_SENSOR}/info"), KEY_VALUE, key_value("Name", "Stereo Module"));
@@ -127,7 +133,7 @@ impl<W: Write + Seek> Writer<W> {
         }
     }
 
-    fn add(&mut self, topic: &str, (name, md5): Kind, time: Duration, message: Encoder) {
+    fn add(&mut self, topic: &str, (name, md5): MessageType, time: Duration, message: Encoder) {
         let known = self.topics.iter().position(|known| known == topic);
         let id = known.unwrap_or(self.topics.len()) as u32;
         if known.is_none() {

@@ -1,4 +1,7 @@
-//! The child process: the only code that calls librealsense.
+//! The camera's child process, which is the only code that calls librealsense.
+//!
+//! It does not try to recover. At the first fault it reports and exits, and the supervisor starts
+//! another.
 
 use std::ffi::CString;
 use std::io;
@@ -19,16 +22,18 @@ use realsense_rust::kind::{
 };
 use realsense_rust::pipeline::{ActivePipeline, FrameWaitError, InactivePipeline};
 
-use super::exposure::Meter;
-use super::link::{self, Report};
+use super::exposure::ExposureControl;
+use super::protocol::{self, DriverMessage};
 use super::{CameraFault, Exposure};
 use crate::capture::{Calibration, Distortion, Lens, models};
 
-/// The default of a millimetre would put steps in a face. This still reaches 6.5 m.
+/// The default unit of a millimetre would put visible steps in a face. This one still reaches 6.5
+/// m.
 const DEPTH_UNIT_M: f32 = 1e-4;
-/// A camera that sends nothing for this long has stalled: before its first frame, and after it.
-const FIRST_FRAME: Duration = Duration::from_secs(3);
-const NEXT_FRAME: Duration = Duration::from_secs(1);
+/// A camera has stalled if its first frame takes longer than this.
+const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(3);
+/// A camera has stalled if any later frame takes longer than this.
+const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Runs `facebooth-camera`, which only the booth starts.
 pub fn main() -> ExitCode {
@@ -41,30 +46,34 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Streams until there is trouble, or the booth hangs up.
+/// Streams frames until there is a fault, or the booth closes the socket.
 pub(super) fn serve(context: Result<Context, CameraFault>) -> io::Result<()> {
-    let link = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let serial: Option<String> = link::receive(&link)?;
-    let (listening, (pass_on, orders)) = (link.try_clone()?, mpsc::channel());
-    std::thread::spawn(move || {
-        while link::receive(&listening).is_ok_and(|order| pass_on.send(order).is_ok()) {}
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let serial: Option<String> = protocol::receive(&socket)?;
+    let command_socket = socket.try_clone()?;
+    let (command_sender, commands) = mpsc::channel();
+    std::thread::Builder::new().name("camera-commands".into()).spawn(move || {
+        while protocol::receive(&command_socket)
+            .is_ok_and(|command| command_sender.send(command).is_ok())
+        {}
         // The booth has gone. If the camera has not stopped by now, librealsense has hung.
-        std::thread::sleep(FIRST_FRAME);
+        std::thread::sleep(FIRST_FRAME_TIMEOUT);
         rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL)
-    });
-    let tell = |trouble: CameraFault| drop(link::send(&link, &Report::CameraFault(trouble)));
-    // The trouble is told before the pipeline is dropped, which is where a hang would be.
+    })?;
+    let report =
+        |fault: CameraFault| drop(protocol::send(&socket, &DriverMessage::CameraFault(fault)));
+    // The fault is reported before the pipeline is dropped, because dropping it can hang.
     match context.and_then(|context| Ok((open(&context, serial)?, context))) {
         Ok(((mut pipeline, device), _context)) => {
             let mut has_streamed = false;
-            let Err(trouble) = stream(&mut pipeline, &link, &orders, &mut has_streamed);
-            tell(trouble.clone());
+            let Err(fault) = stream(&mut pipeline, &socket, &commands, &mut has_streamed);
+            report(fault.clone());
             // After an unclean stop, a camera may send nothing until it is reset.
-            if trouble == CameraFault::Stalled && !has_streamed {
+            if fault == CameraFault::Stalled && !has_streamed {
                 device.hardware_reset();
             }
         }
-        Err(trouble) => tell(trouble),
+        Err(fault) => report(fault),
     }
     Ok(())
 }
@@ -127,14 +136,14 @@ fn open(
 
 fn stream(
     pipeline: &mut ActivePipeline,
-    mut link: &UnixStream,
-    orders: &Receiver<Exposure>,
+    mut socket: &UnixStream,
+    commands: &Receiver<Exposure>,
     has_streamed: &mut bool,
 ) -> Result<std::convert::Infallible, CameraFault> {
-    let mut known: Option<(Calibration, Meter)> = None;
+    let mut known: Option<(Calibration, ExposureControl)> = None;
     loop {
         let set = pipeline
-            .wait(Some(if *has_streamed { NEXT_FRAME } else { FIRST_FRAME }))
+            .wait(Some(if *has_streamed { FRAME_TIMEOUT } else { FIRST_FRAME_TIMEOUT }))
             .map_err(|error| match error {
                 FrameWaitError::DidTimeoutBeforeFrameArrival => CameraFault::Stalled,
                 error => failure(error),
@@ -144,22 +153,22 @@ fn stream(
         else {
             continue;
         };
-        let (calibration, meter) = match &mut known {
+        let (calibration, exposure_control) = match &mut known {
             Some(known) => known,
             // On a D405 the depth sensor gives the colour too.
             None => known.insert((
                 calibrate(pipeline.profile().device(), &depth, &colour)?,
-                Meter::new(colour.sensor().map_err(failure)?),
+                ExposureControl::new(colour.sensor().map_err(failure)?),
             )),
         };
         *has_streamed = true;
-        link::send(link, &Report::Frame(calibration.clone())).map_err(failure)?;
+        protocol::send(socket, &DriverMessage::Frame(calibration.clone())).map_err(failure)?;
         let pictures = [pixels(&depth, 2), pixels(&colour, 3)];
         pictures
             .iter()
-            .try_for_each(|pixels| io::Write::write_all(&mut link, pixels))
+            .try_for_each(|pixels| io::Write::write_all(&mut socket, pixels))
             .map_err(failure)?;
-        meter.follow(orders.try_iter().last(), &pictures[1], calibration.colour.size);
+        exposure_control.update(commands.try_iter().last(), &pictures[1], calibration.colour.size);
     }
 }
 
@@ -169,16 +178,16 @@ fn calibrate(
     colour: &ColorFrame,
 ) -> Result<Calibration, CameraFault> {
     let (from, to) = (depth.stream_profile(), colour.stream_profile());
-    let placement = from.extrinsics(to).map_err(failure)?;
+    let extrinsics = from.extrinsics(to).map_err(failure)?;
     Ok(Calibration {
         device: info(device, Rs2CameraInfo::Name),
         depth: lens(&from.intrinsics().map_err(failure)?)?,
         colour: lens(&to.intrinsics().map_err(failure)?)?,
         colour_from_depth: Affine3A::from_mat3_translation(
-            Mat3::from_cols_array(&placement.rotation()),
-            placement.translation().into(),
+            Mat3::from_cols_array(&extrinsics.rotation()),
+            extrinsics.translation().into(),
         ),
-        // Read back, as not every model takes the unit that it is given.
+        // This is read back, because not every model accepts the unit that it is given.
         depth_unit_m: depth.depth_units().map_err(failure)?,
         frames_per_second: from.framerate() as u32,
     })
@@ -204,8 +213,8 @@ fn lens(own: &Rs2Intrinsics) -> Result<Lens, CameraFault> {
     lens.ok_or_else(|| CameraFault::Driver("the camera's calibration is impossible".into()))
 }
 
-/// Without any padding between rows.
-fn pixels<Kind>(frame: &ImageFrame<Kind>, bytes_a_pixel: usize) -> Vec<u8> {
+/// A frame's pixels, without any padding between rows.
+fn pixels<FrameKind>(frame: &ImageFrame<FrameKind>, bytes_per_pixel: usize) -> Vec<u8> {
     // SAFETY: a video frame owns `stride × height` bytes for as long as it lives. Its stated size is
     // of no use, as a software device's is zero.
     let bytes = unsafe {
@@ -215,7 +224,7 @@ fn pixels<Kind>(frame: &ImageFrame<Kind>, bytes_a_pixel: usize) -> Vec<u8> {
         )
     };
     Vec::from_iter(
-        bytes.chunks_exact(frame.stride()).map(|row| &row[..frame.width() * bytes_a_pixel]),
+        bytes.chunks_exact(frame.stride()).map(|row| &row[..frame.width() * bytes_per_pixel]),
     )
     .concat()
 }
@@ -224,7 +233,8 @@ fn info(device: &Device, what: Rs2CameraInfo) -> String {
     device.info(what).unwrap_or_default().to_string_lossy().into()
 }
 
-/// librealsense has no code for a camera that is taken, but passes on the kernel's words.
+/// Classifies an error. librealsense has no error code for a camera that is in use, but it passes
+/// on the kernel's message.
 pub(super) fn failure(error: impl ToString) -> CameraFault {
     let reason = error.to_string();
     if reason.contains("resource busy") { CameraFault::Busy } else { CameraFault::Driver(reason) }

@@ -1,4 +1,6 @@
-//! Meters the colour camera on the face, and holds it there during a scan.
+//! Controls the colour camera's auto-exposure: meters it on the face, and locks it during a scan.
+//!
+//! Locking is best effort. A sensor that reacts badly to it is left on automatic.
 
 use glam::{UVec2, Vec2};
 use realsense_rust::base::Rs2Roi;
@@ -7,32 +9,36 @@ use realsense_rust::sensor::Sensor;
 
 use super::Exposure;
 
-/// A sensor does not say what its automatic exposure is, and some jump to another when that is switched
-/// off. One whose picture changes by this factor within so many frames is not asked to hold again.
-const JUMP: f32 = 1.35;
+/// A sensor does not report its automatic exposure, and some jump to another exposure when it is
+/// switched off. If the brightness changes by this factor just after a lock, the sensor is not
+/// locked again.
+const MAX_BRIGHTNESS_JUMP: f32 = 1.35;
+/// How many frames after a lock are checked for such a jump.
 const WATCHED_FRAMES: u32 = 8;
 
-pub struct Meter {
+/// The exposure control of one colour sensor.
+pub struct ExposureControl {
     sensor: Sensor,
     can_hold: bool,
-    /// The picture's brightness when the hold began, and the frames since.
+    /// The image's brightness when the lock began, and the number of frames since then.
     held: Option<(f32, u32)>,
 }
 
-impl Meter {
-    /// A camera remembers that the last child held it.
+impl ExposureControl {
+    /// Switches auto-exposure on, because a camera stays locked if the previous child process
+    /// locked it.
     pub fn new(sensor: Sensor) -> Self {
-        let mut meter = Self { sensor, can_hold: true, held: None };
-        meter.set_automatic(true);
-        meter
+        let mut exposure_control = Self { sensor, can_hold: true, held: None };
+        exposure_control.set_automatic(true);
+        exposure_control
     }
 
-    /// Takes each frame's colour, and any new order.
-    pub fn follow(&mut self, order: Option<Exposure>, rgb: &[u8], size: UVec2) {
+    /// Call this with each frame's colour image, and with any new command.
+    pub fn update(&mut self, command: Option<Exposure>, rgb: &[u8], size: UVec2) {
         let samples = rgb.iter().step_by(211);
         let brightness =
             1.0 + samples.clone().map(|byte| f32::from(*byte)).sum::<f32>() / samples.len() as f32;
-        match (order, &mut self.held) {
+        match (command, &mut self.held) {
             (Some(Exposure::Held), None) if self.can_hold => {
                 self.set_automatic(false);
                 self.held = Some((brightness, 0));
@@ -43,7 +49,7 @@ impl Meter {
                 }
                 let [low, high] = [a.min(b), a.max(b)]
                     .map(|at| (at.clamp(Vec2::ZERO, Vec2::ONE) * (size - 1).as_vec2()).as_ivec2());
-                // A sensor with no region meters the whole picture.
+                // A sensor with no region meters the whole image.
                 drop(self.sensor.set_region_of_interest(Rs2Roi {
                     min_x: low.x,
                     min_y: low.y,
@@ -53,7 +59,7 @@ impl Meter {
             }
             (_, Some((before, frames))) if *frames < WATCHED_FRAMES => {
                 *frames += 1;
-                if (brightness / *before).max(*before / brightness) > JUMP {
+                if (brightness / *before).max(*before / brightness) > MAX_BRIGHTNESS_JUMP {
                     (self.held, self.can_hold) = (None, false);
                     self.set_automatic(true);
                 }
@@ -64,7 +70,7 @@ impl Meter {
 
     fn set_automatic(&mut self, is_on: bool) {
         for option in [Rs2Option::EnableAutoExposure, Rs2Option::EnableAutoWhiteBalance] {
-            // A scan matches the exposure of its views anyway, so a refusal costs little.
+            // A scan matches the exposure of its views anyway, so a failure here costs little.
             drop(self.sensor.set_option(option, is_on.into()));
         }
     }

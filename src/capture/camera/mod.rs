@@ -1,13 +1,14 @@
 //! The live camera.
 //!
-//! librealsense can hang or crash when a camera stalls or is pulled, so it runs in a child process,
-//! `facebooth-camera`. The child gives up at the first sign of trouble, and is started again.
+//! librealsense can hang or crash when a camera stalls or is unplugged, so it runs in a child
+//! process, `facebooth-camera`. The child exits at the first fault, and is started again. The cost
+//! is that every frame is copied through a socket.
 
 #[cfg(feature = "camera")]
 pub mod driver;
 #[cfg(feature = "camera")]
 mod exposure;
-mod link;
+mod protocol;
 #[cfg(all(test, feature = "camera"))]
 pub mod simulator;
 mod supervisor;
@@ -24,13 +25,13 @@ use glam::Vec2;
 use parking_lot::{Condvar, Mutex};
 use serde::{Deserialize, Serialize};
 
-use super::{Frame, Source};
+use super::{Frame, Source, spawn};
 
 const PROGRAM: &str = "facebooth-camera";
-/// A reader hears something this often, so that it can always do other work.
-const PATIENCE: Duration = Duration::from_millis(250);
+/// While the camera has a fault, a reader is told this often, so that it can do other work.
+const FAULT_REPEAT_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Why there are no frames for now.
+/// Why the camera gives no frames at present.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum CameraFault {
     #[error("the camera is starting")]
@@ -49,24 +50,28 @@ pub enum CameraFault {
     Driver(String),
 }
 
+/// How the colour camera sets its exposure and white balance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Exposure {
-    /// Follows the light between two corners of the colour picture, each from 0 to 1.
+    /// Automatically, from the rectangle between two corners of the colour image. Coordinates are
+    /// from 0 to 1.
     Metered([Vec2; 2]),
+    /// They are locked at their present values.
     Held,
 }
 
+/// Which camera to open, and how it is mounted.
 #[derive(Clone, Debug)]
 pub struct CameraConfig {
     /// The child's program, and its first arguments.
     pub command: Vec<OsString>,
-    /// Without one, the lowest is taken.
+    /// The camera's serial number. If there is none, the camera with the lowest is used.
     pub serial: Option<String>,
-    /// How many times the pictures must be turned clockwise to stand upright.
+    /// How many quarter turns clockwise make the images upright.
     pub quarter_turns: u32,
 }
 
-/// A camera that is kept running for as long as this lives.
+/// A camera that is kept running until this value is dropped.
 pub struct Camera {
     mailbox: Arc<Mailbox>,
     supervisor: Option<JoinHandle<()>>,
@@ -74,21 +79,21 @@ pub struct Camera {
 
 #[derive(Default)]
 struct Mailbox {
-    contents: Mutex<Contents>,
+    state: Mutex<MailboxState>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct Contents {
-    /// Only the newest is kept.
+struct MailboxState {
+    /// The newest frame that has not been read. Older ones are dropped.
     frame: Option<Frame>,
-    trouble: Option<CameraFault>,
+    fault: Option<CameraFault>,
     exposure: Option<Exposure>,
     is_closed: bool,
 }
 
 impl CameraConfig {
-    /// The child is the program beside this one.
+    /// Uses the `facebooth-camera` that is in the same folder as this program.
     pub fn new(serial: Option<String>, quarter_turns: u32) -> Self {
         let program = std::env::current_exe().unwrap_or_default().with_file_name(PROGRAM);
         Self { command: vec![program.into()], serial, quarter_turns }
@@ -96,70 +101,75 @@ impl CameraConfig {
 }
 
 impl Camera {
-    pub fn start(setup: CameraConfig) -> Self {
+    /// Starts the supervisor's thread, and returns at once. Faults are reported by
+    /// [`Self::frames`].
+    pub fn start(config: CameraConfig) -> Self {
         let mailbox = Arc::new(Mailbox::default());
-        mailbox.contents.lock().trouble = Some(CameraFault::Starting);
-        let own = mailbox.clone();
-        Self {
-            mailbox,
-            supervisor: Some(std::thread::spawn(move || supervisor::run(&setup, &own))),
-        }
+        mailbox.state.lock().fault = Some(CameraFault::Starting);
+        let shared = mailbox.clone();
+        let supervisor = spawn("camera-supervisor", move || supervisor::run(&config, &shared));
+        Self { mailbox, supervisor: Some(supervisor) }
     }
 
-    /// Never ends. While there is trouble it is told again and again, and then frames go on.
+    /// The camera's frames, which never end. During a fault it yields that fault repeatedly, and
+    /// afterwards frames again.
     pub fn frames(&self) -> impl Source + use<> {
-        let (mailbox, mut first_s) = (self.mailbox.clone(), None);
+        let mailbox = self.mailbox.clone();
+        let mut first_s = None;
         std::iter::from_fn(move || {
             loop {
-                let mut contents = mailbox.contents.lock();
+                let mut state = mailbox.state.lock();
                 mailbox.changed.wait_while_for(
-                    &mut contents,
-                    |contents| contents.frame.is_none(),
-                    PATIENCE,
+                    &mut state,
+                    |state| state.frame.is_none(),
+                    FAULT_REPEAT_INTERVAL,
                 );
-                if let Some(frame) = contents.frame.take() {
+                if let Some(frame) = state.frame.take() {
                     return Some(Ok(Frame {
                         time_s: frame.time_s - *first_s.get_or_insert(frame.time_s),
                         ..frame
                     }));
-                } else if let Some(trouble) = &contents.trouble {
-                    return Some(Err(trouble.clone().into()));
+                } else if let Some(fault) = &state.fault {
+                    return Some(Err(fault.clone().into()));
                 }
             }
         })
     }
 
-    /// A camera that gives whatever `next` does, and waits for each frame to be taken.
+    /// A fake camera that yields whatever `next` returns. It waits for each frame to be read, so
+    /// none is dropped.
     pub fn scripted(mut next: impl FnMut() -> Result<Frame, CameraFault> + Send + 'static) -> Self {
         let mailbox = Arc::new(Mailbox::default());
-        let own = mailbox.clone();
-        let supervisor = std::thread::spawn(move || {
-            while !own.contents.lock().is_closed {
-                if own.contents.lock().frame.is_none() {
-                    let (heard, mut contents) = (next(), own.contents.lock());
-                    (contents.trouble, contents.frame) =
-                        (heard.as_ref().err().cloned(), heard.ok());
+        let shared = mailbox.clone();
+        let supervisor = spawn("scripted-camera", move || {
+            while !shared.state.lock().is_closed {
+                if shared.state.lock().frame.is_none() {
+                    let result = next();
+                    let mut state = shared.state.lock();
+                    state.fault = result.as_ref().err().cloned();
+                    state.frame = result.ok();
                 }
-                own.changed.notify_all();
+                shared.changed.notify_all();
                 std::thread::sleep(Duration::from_millis(1));
             }
         });
         Self { mailbox, supervisor: Some(supervisor) }
     }
 
-    /// It lasts through a restart.
+    /// Sets the exposure mode. It is applied again if the child is restarted.
     pub fn expose(&self, exposure: Exposure) {
-        self.mailbox.contents.lock().exposure = Some(exposure);
+        self.mailbox.state.lock().exposure = Some(exposure);
     }
 }
 
 impl Drop for Camera {
     fn drop(&mut self) {
-        let mut contents = self.mailbox.contents.lock();
-        (contents.is_closed, contents.trouble) = (true, Some(CameraFault::Absent));
-        drop(contents);
+        let mut state = self.mailbox.state.lock();
+        state.is_closed = true;
+        state.fault = Some(CameraFault::Absent);
+        drop(state);
         self.mailbox.changed.notify_all();
-        // A panic there has been printed already.
+        // If the supervisor panicked, that has already been printed.
         drop(self.supervisor.take().map(JoinHandle::join));
     }
 }

@@ -1,5 +1,7 @@
-//! A child for the tests: the real driver and the real librealsense, with software devices that show
-//! the demo visitor. Files in a folder plug them in and stall them.
+//! A child process for the tests. It runs the real driver and the real librealsense, with software
+//! devices that show the demo visitor.
+//!
+//! The tests plug the devices in and stall them by writing files in a folder.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
@@ -13,11 +15,11 @@ use realsense_sys::*;
 use super::{CameraConfig, driver};
 use crate::capture::{Frame, Lens, Recording, bag};
 
-/// `rs_internal.h`, which realsense-sys leaves out.
+/// This and the functions below are from `rs_internal.h`, which realsense-sys leaves out.
 #[repr(C)]
 struct VideoStream {
     kind: rs2_stream,
-    /// Its index, unique id, width, height, rate and bytes a pixel.
+    /// Its index, unique id, width, height, frame rate and bytes per pixel.
     numbers: [c_int; 6],
     format: rs2_format,
     intrinsics: rs2_intrinsics,
@@ -28,7 +30,7 @@ struct VideoFrame {
     pixels: *const u8,
     deleter: extern "C" fn(*mut c_void),
     stride: c_int,
-    bytes_a_pixel: c_int,
+    bytes_per_pixel: c_int,
     time_ms: f64,
     domain: rs2_timestamp_domain,
     number: c_int,
@@ -36,29 +38,29 @@ struct VideoFrame {
     depth_unit_m: f32,
 }
 
-type Error = *mut *mut rs2_error;
+type ErrorOut = *mut *mut rs2_error;
 unsafe extern "C" {
-    fn rs2_create_software_device(error: Error) -> *mut rs2_device;
+    fn rs2_create_software_device(error: ErrorOut) -> *mut rs2_device;
     fn rs2_software_device_add_sensor(
         device: *mut rs2_device,
         name: *const c_char,
-        error: Error,
+        error: ErrorOut,
     ) -> *mut rs2_sensor;
     fn rs2_software_device_register_info(
         device: *mut rs2_device,
         info: rs2_camera_info,
         value: *const c_char,
-        error: Error,
+        error: ErrorOut,
     );
     fn rs2_software_device_create_matcher(
         device: *mut rs2_device,
         matcher: rs2_matchers,
-        error: Error,
+        error: ErrorOut,
     );
     fn rs2_software_sensor_add_video_stream(
         sensor: *mut rs2_sensor,
         stream: VideoStream,
-        error: Error,
+        error: ErrorOut,
     ) -> *mut rs2_stream_profile;
     fn rs2_software_sensor_add_option(
         sensor: *mut rs2_sensor,
@@ -68,9 +70,13 @@ unsafe extern "C" {
         step: f32,
         usual: f32,
         is_writable: c_int,
-        error: Error,
+        error: ErrorOut,
     );
-    fn rs2_software_sensor_on_video_frame(sensor: *mut rs2_sensor, frame: VideoFrame, error: Error);
+    fn rs2_software_sensor_on_video_frame(
+        sensor: *mut rs2_sensor,
+        frame: VideoFrame,
+        error: ErrorOut,
+    );
 }
 
 /// Calls a function of librealsense that must not fail.
@@ -84,27 +90,30 @@ macro_rules! rs {
     }};
 }
 
-/// The tests' end of it.
+/// The tests' handle on the simulated cameras.
 pub struct Rig(tempfile::TempDir);
 
-/// The visitor stands in place for a second, and then turns each way.
+/// A recording in which the visitor stands in position for a second, and then turns each way.
 static FILM: LazyLock<PathBuf> = LazyLock::new(|| {
     let path = std::env::current_exe().unwrap().with_extension("bag");
     let mut writer =
         bag::Writer::new(std::io::BufWriter::new(std::fs::File::create(&path).unwrap())).unwrap();
-    crate::demo::for_tests(&Default::default(), crate::demo::visit().split_off(85))
-        .for_each(|frame| writer.write(&frame.unwrap()).unwrap());
+    for frame in crate::demo::for_tests(&Default::default(), crate::demo::visit().split_off(85)) {
+        writer.write(&frame.unwrap()).unwrap();
+    }
     writer.finish().unwrap();
     path
 });
 
 impl Rig {
+    /// Starts with no camera plugged in.
     pub fn new() -> Self {
         let rig = Self(tempfile::tempdir().unwrap());
         std::os::unix::fs::symlink(&*FILM, rig.0.path().join("film")).unwrap();
         rig
     }
 
+    /// The configuration that runs the simulator as a camera's child process.
     pub fn setup(&self) -> CameraConfig {
         let mut folder = std::ffi::OsString::from("RIG=");
         folder.push(self.0.path());
@@ -118,14 +127,14 @@ impl Rig {
     /// - `plugged`: a line for each camera, with its serial number and its USB version.
     /// - `stalled`: no frames.
     /// - `still`: the film stays on its first frame.
-    /// - `jumpy`: the picture goes dark while the exposure is held.
+    /// - `jumpy`: the image goes dark while the exposure is held.
     pub fn set(&self, file: &str, text: Option<&str>) {
         let path = self.0.path().join(file);
         text.map_or_else(|| std::fs::remove_file(&path), |text| std::fs::write(&path, text))
             .unwrap();
     }
 
-    /// Reads one that the child writes: `pid`, or `automatic` for the exposure.
+    /// Reads a file that the child writes: `pid`, or `automatic` for the state of auto-exposure.
     pub fn get(&self, file: &str) -> String {
         std::fs::read_to_string(self.0.path().join(file)).unwrap_or_default()
     }
@@ -143,8 +152,10 @@ fn child() {
 
     for line in std::fs::read_to_string(folder.join("plugged")).unwrap_or_default().lines() {
         let (announce, announced) = std::sync::mpsc::channel();
-        let (folder, line, context) = (folder.clone(), line.to_owned(), context as usize);
-        std::thread::spawn(move || {
+        let folder = folder.clone();
+        let line = line.to_owned();
+        let context = context as usize;
+        crate::capture::spawn("simulated-camera", move || {
             film(&folder, &line, context as *mut rs2_context, || announce.send(()).unwrap())
         });
         announced.recv().unwrap();
@@ -158,8 +169,10 @@ fn child() {
 
 fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnOnce()) {
     let open = || Recording::open(&folder.join("film")).unwrap().map(Result::unwrap);
-    let (first, (serial, usb)) = (open().next().unwrap(), line.split_once(' ').unwrap());
-    let (device, calibration) = (rs!(rs2_create_software_device()), first.calibration.clone());
+    let first = open().next().unwrap();
+    let (serial, usb) = line.split_once(' ').unwrap();
+    let device = rs!(rs2_create_software_device());
+    let calibration = first.calibration.clone();
     let text = |text: &str| CString::new(text).unwrap().into_raw();
     rs!(rs2_software_device_register_info(
         device,
@@ -216,16 +229,19 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
         (sensor, profiles, option, bytes)
     });
     let transform = calibration.colour_from_depth;
-    let placement = rs2_extrinsics {
+    let extrinsics = rs2_extrinsics {
         rotation: transform.matrix3.to_cols_array(),
         translation: transform.translation.into(),
     };
-    (0..2).for_each(|rate| rs!(rs2_register_extrinsics(depth.1[rate], colour.1[rate], placement)));
+    for rate in 0..2 {
+        rs!(rs2_register_extrinsics(depth.1[rate], colour.1[rate], extrinsics));
+    }
     rs!(rs2_software_device_create_matcher(device, rs2_matchers_RS2_MATCHER_DEFAULT));
     rs!(rs2_context_add_software_device(context, device));
     announce();
 
-    let (mut frames, rate) = (open(), usize::from(usb.starts_with('2')));
+    let mut frames = open();
+    let rate = usize::from(usb.starts_with('2'));
     for number in 1.. {
         std::thread::sleep(Duration::from_millis(30));
         if folder.join("stalled").exists() || !folder.join("plugged").exists() {
@@ -241,9 +257,9 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
         if automatic == 0.0 && folder.join("jumpy").exists() {
             frame.colour.fill(3);
         }
-        frame.depth.iter_mut().for_each(|units| {
+        for units in frame.depth.iter_mut() {
             *units = (f32::from(*units) * calibration.depth_unit_m / unit_m).round() as u16
-        });
+        }
         for ((sensor, profiles, _, bytes), pixels) in
             [(depth, bytemuck::cast_slice(&frame.depth)), (colour, &**frame.colour.as_raw())]
         {
@@ -258,7 +274,7 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
                 pixels: copy,
                 deleter: free,
                 stride: bytes * frame.depth.width() as c_int,
-                bytes_a_pixel: bytes,
+                bytes_per_pixel: bytes,
                 time_ms: f64::from(number) * 1000.0 / [30.0, 15.0][rate],
                 domain: rs2_timestamp_domain_RS2_TIMESTAMP_DOMAIN_HARDWARE_CLOCK,
                 number,
@@ -273,11 +289,13 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
     }
 }
 
+/// A lens in librealsense's form.
 pub fn intrinsics(lens: &Lens) -> rs2_intrinsics {
     let (model, _) =
         driver::DISTORTIONS.into_iter().find(|(_, own)| *own == lens.distortion).unwrap();
-    let ([width, height], [fx, fy], [ppx, ppy]) =
-        (lens.size.as_ivec2().into(), lens.focal_px.into(), lens.principal_px.into());
+    let [width, height] = lens.size.as_ivec2().into();
+    let [fx, fy] = lens.focal_px.into();
+    let [ppx, ppy] = lens.principal_px.into();
     rs2_intrinsics {
         width,
         height,

@@ -1,4 +1,6 @@
-//! Starts the camera's child, listens to it, and replaces it when it fails or falls silent.
+//! Starts the camera's child process, reads its frames, and replaces it when it fails or hangs.
+//!
+//! It retries for ever at a fixed interval, so a camera that is plugged in again needs no operator.
 
 use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
@@ -10,93 +12,95 @@ use std::time::{Duration, Instant};
 
 use glam::Vec2;
 
-use super::link::{self, Report};
+use super::protocol::{self, DriverMessage};
 use super::{CameraConfig, CameraFault, Exposure, Mailbox};
 use crate::capture::Frame;
 
-/// A child that says nothing for this long has hung: before its first frame, and after it.
-const OPENING: Duration = Duration::from_secs(12);
-const STREAMING: Duration = Duration::from_secs(2);
+/// A child has hung if it sends nothing for this long before its first frame.
+const STARTUP_TIMEOUT: Duration = Duration::from_secs(12);
+/// A child has hung if it sends nothing for this long after a frame.
+const STREAMING_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a child gets to stop the camera cleanly.
-const PARTING: Duration = Duration::from_millis(700);
-const BETWEEN_TRIES: Duration = Duration::from_millis(500);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(700);
+const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
-pub fn run(setup: &CameraConfig, mailbox: &Mailbox) {
+/// Keeps a child running until the mailbox is closed.
+pub fn run(config: &CameraConfig, mailbox: &Mailbox) {
     let began = Instant::now();
-    while !mailbox.contents.lock().is_closed {
-        let trouble = match spawn(setup) {
-            Ok((child, link)) => {
-                let heard = listen(&link, setup, mailbox, began);
-                drop(link);
-                dismiss(child);
-                heard.unwrap_or_else(|error| match error.kind() {
+    while !mailbox.state.lock().is_closed {
+        let fault = match spawn(config) {
+            Ok((child, socket)) => {
+                let result = receive_frames(&socket, config, mailbox, began);
+                drop(socket);
+                stop(child);
+                result.unwrap_or_else(|error| match error.kind() {
                     ErrorKind::WouldBlock | ErrorKind::TimedOut => CameraFault::Stalled,
                     _ => CameraFault::Driver("it ended without a word".into()),
                 })
             }
             Err(error) => CameraFault::NoDriver(error.to_string()),
         };
-        let mut contents = mailbox.contents.lock();
-        (contents.frame, contents.trouble) = (None, Some(trouble));
-        mailbox.changed.wait_while_for(
-            &mut contents,
-            |contents| !contents.is_closed,
-            BETWEEN_TRIES,
-        );
+        let mut state = mailbox.state.lock();
+        state.frame = None;
+        state.fault = Some(fault);
+        mailbox.changed.wait_while_for(&mut state, |state| !state.is_closed, RETRY_INTERVAL);
     }
 }
 
-fn spawn(setup: &CameraConfig) -> io::Result<(Child, UnixStream)> {
+fn spawn(config: &CameraConfig) -> io::Result<(Child, UnixStream)> {
     let (ours, theirs) = UnixStream::pair()?;
-    let mut command = Command::new(&setup.command[0]);
-    // In a group of its own, Ctrl-C reaches only the booth, which then stops it in good order.
+    let mut command = Command::new(&config.command[0]);
+    // The child has its own process group, so Ctrl-C reaches only the booth, which stops it
+    // cleanly.
     command
-        .args(&setup.command[1..])
+        .args(&config.command[1..])
         .stdin(OwnedFd::from(theirs))
         .stdout(Stdio::null())
         .process_group(0);
-    link::send(&ours, &setup.serial)?;
-    ours.set_read_timeout(Some(OPENING))?;
-    ours.set_write_timeout(Some(STREAMING))?;
+    protocol::send(&ours, &config.serial)?;
+    ours.set_read_timeout(Some(STARTUP_TIMEOUT))?;
+    ours.set_write_timeout(Some(STREAMING_TIMEOUT))?;
     Ok((command.spawn()?, ours))
 }
 
-fn listen(
-    link: &UnixStream,
-    setup: &CameraConfig,
+fn receive_frames(
+    socket: &UnixStream,
+    config: &CameraConfig,
     mailbox: &Mailbox,
     began: Instant,
 ) -> io::Result<CameraFault> {
-    let mut told = None;
+    let mut sent_exposure = None;
     loop {
-        let calibration = match link::receive(link)? {
-            Report::Frame(calibration) => Arc::new(calibration),
-            Report::CameraFault(trouble) => return Ok(trouble),
+        let calibration = match protocol::receive(socket)? {
+            DriverMessage::Frame(calibration) => Arc::new(calibration),
+            DriverMessage::CameraFault(fault) => return Ok(fault),
         };
-        link.set_read_timeout(Some(STREAMING))?;
-        let (time_s, (depth, colour)) =
-            (began.elapsed().as_secs_f64(), link::receive_pixels(link, &calibration)?);
-        let frame = (0..setup.quarter_turns)
+        socket.set_read_timeout(Some(STREAMING_TIMEOUT))?;
+        let time_s = began.elapsed().as_secs_f64();
+        let (depth, colour) = protocol::receive_pixels(socket, &calibration)?;
+        let frame = (0..config.quarter_turns)
             .fold(Frame { time_s, calibration, depth, colour }, |frame, _| frame.turned());
 
-        let mut contents = mailbox.contents.lock();
-        if contents.is_closed {
+        let mut state = mailbox.state.lock();
+        if state.is_closed {
             return Ok(CameraFault::Absent);
         }
-        (contents.frame, contents.trouble) = (Some(frame), None);
-        let wanted = contents.exposure;
-        drop(contents);
+        state.frame = Some(frame);
+        state.fault = None;
+        let wanted = state.exposure;
+        drop(state);
         mailbox.changed.notify_all();
-        if let Some(exposure) = wanted.filter(|_| wanted != told) {
-            link::send(
-                link,
-                &(0..setup.quarter_turns).fold(exposure, |exposure, _| turned_back(exposure)),
+        if let Some(exposure) = wanted.filter(|_| wanted != sent_exposure) {
+            protocol::send(
+                socket,
+                &(0..config.quarter_turns).fold(exposure, |exposure, _| turned_back(exposure)),
             )?;
-            told = wanted;
+            sent_exposure = wanted;
         }
     }
 }
 
+/// Rotates the metered rectangle a quarter turn back, toward the sensor's own orientation.
 fn turned_back(exposure: Exposure) -> Exposure {
     match exposure {
         Exposure::Metered(corners) => {
@@ -106,10 +110,10 @@ fn turned_back(exposure: Exposure) -> Exposure {
     }
 }
 
-/// Its link is closed, which tells it to stop.
-fn dismiss(mut child: Child) {
-    let give_up = Instant::now() + PARTING;
-    while matches!(child.try_wait(), Ok(None)) && Instant::now() < give_up {
+/// Waits for a child to stop, and kills it if it does not. Closing its socket has told it to stop.
+fn stop(mut child: Child) {
+    let deadline = Instant::now() + SHUTDOWN_TIMEOUT;
+    while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(20));
     }
     // These fail only if it has gone already.

@@ -9,22 +9,23 @@ use super::simulator::{self, Rig};
 use super::*;
 use crate::capture::{CaptureError, Distortion, Lens};
 
-/// Only so that a broken camera fails instead of hanging.
-const GIVE_UP: Duration = Duration::from_secs(90);
+/// This limit is only there so that a broken camera fails the test instead of hanging it.
+const TIMEOUT: Duration = Duration::from_secs(90);
 
 fn until<T>(camera: &Camera, mut found: impl FnMut(Result<Frame, CameraFault>) -> Option<T>) -> T {
-    let (began, mut last) = (Instant::now(), None);
-    let heard =
-        camera.frames().take_while(|_| began.elapsed() < GIVE_UP).find_map(|heard| match heard {
+    let began = Instant::now();
+    let mut last = None;
+    let result =
+        camera.frames().take_while(|_| began.elapsed() < TIMEOUT).find_map(|result| match result {
             Ok(frame) => found(Ok(frame)),
-            Err(CaptureError::Camera(trouble)) => found(Err(last.insert(trouble).clone())),
+            Err(CaptureError::Camera(fault)) => found(Err(last.insert(fault).clone())),
             Err(error) => panic!("{error}"),
         });
-    heard.unwrap_or_else(|| panic!("the last trouble was {last:?}"))
+    result.unwrap_or_else(|| panic!("the last fault was {last:?}"))
 }
 
-fn trouble(camera: &Camera, is_wanted: impl Fn(&CameraFault) -> bool) -> CameraFault {
-    until(camera, |heard| heard.err().filter(&is_wanted))
+fn wait_for_fault(camera: &Camera, is_wanted: impl Fn(&CameraFault) -> bool) -> CameraFault {
+    until(camera, |result| result.err().filter(&is_wanted))
 }
 
 #[test]
@@ -37,14 +38,15 @@ fn visitor_is_scanned_and_every_fault_is_recovered_from() {
         println!("frames flow {:?} after {after}", began.elapsed());
         frame
     };
-    trouble(&camera, |trouble| *trouble == CameraFault::Absent);
+    wait_for_fault(&camera, |fault| *fault == CameraFault::Absent);
     rig.set("still", Some(""));
     rig.set("plugged", Some("11 3.2"));
     let calibration = comes_back("plugging in").calibration;
     assert_eq!((calibration.depth_unit_m, calibration.frames_per_second), (1e-4, 30));
 
     let landmarker = crate::landmarks::Landmarker::load(&crate::pack::for_tests()).unwrap();
-    let (mut scanner, mut began_s) = (crate::scan::Scanner::new(&landmarker), None);
+    let mut scanner = crate::scan::Scanner::new(&landmarker);
+    let mut began_s = None;
     rig.set("still", None);
     until(&camera, |frame| {
         let frame = frame.ok()?;
@@ -55,19 +57,19 @@ fn visitor_is_scanned_and_every_fault_is_recovered_from() {
     assert!(scanner.finish().scan.unwrap().surface.mesh.positions.len() > 10_000);
 
     rig.set("stalled", Some(""));
-    trouble(&camera, |trouble| *trouble == CameraFault::Stalled);
+    wait_for_fault(&camera, |fault| *fault == CameraFault::Stalled);
     rig.set("stalled", None);
     comes_back("a stall");
 
     rig.set("plugged", None);
-    trouble(&camera, |trouble| *trouble == CameraFault::Absent);
+    wait_for_fault(&camera, |fault| *fault == CameraFault::Absent);
     rig.set("plugged", Some("11 3.2"));
     comes_back("unplugging");
 
     for (signal, fault) in [(Signal::KILL, "a crash"), (Signal::STOP, "a hang")] {
         let child = rig.get("pid");
         kill_process(Pid::from_raw(child.parse().unwrap()).unwrap(), signal).unwrap();
-        trouble(&camera, |_| true);
+        wait_for_fault(&camera, |_| true);
         comes_back(fault);
         assert!(!std::path::Path::new("/proc").join(child).exists(), "the old child is gone");
     }
@@ -93,7 +95,7 @@ fn camera_is_chosen_by_serial_number_slowed_on_usb_2_and_stood_upright() {
         (calibration.frames_per_second, calibration.colour.size),
         (15, UVec2::new(480, 640))
     );
-    let error = trouble(&with(Some("33"), 0), |trouble| *trouble != CameraFault::Starting);
+    let error = wait_for_fault(&with(Some("33"), 0), |fault| *fault != CameraFault::Starting);
     assert!(error.to_string().ends_with("33; there is: 11, 22"), "{error}");
 }
 
@@ -127,9 +129,12 @@ fn lenses_agree_with_librealsense_over_the_whole_picture() {
         let coefficients =
             [if distortion == Distortion::FTheta { 0.9 } else { -0.05 }, 0.06, 0.001, 0.002, -0.02];
         let lens = Lens { distortion, coefficients, ..pinhole };
-        let (theirs, mut worst_px) = (simulator::intrinsics(&lens), 0.0_f32);
+        let theirs = simulator::intrinsics(&lens);
+        let mut worst_px = 0.0_f32;
         for pixel in (0..21 * 21).map(|i| UVec2::new(32 * (i % 21), 24 * (i / 21)).as_vec2()) {
-            let (ray, mut projected, mut deprojected) = (lens.ray(pixel), [0.0; 2], [0.0; 3]);
+            let ray = lens.ray(pixel);
+            let mut projected = [0.0; 2];
+            let mut deprojected = [0.0; 3];
             // SAFETY: each array has the length that its function takes.
             unsafe {
                 realsense_sys::rs2_project_point_to_pixel(

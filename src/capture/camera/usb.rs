@@ -1,19 +1,25 @@
-//! What Linux knows of the RealSense cameras on USB, without librealsense.
+//! Finds RealSense cameras on USB through Linux's sysfs, without librealsense.
+//!
+//! So it works even when a camera cannot be opened, and can tell the operator why.
 
 use std::path::{Path, PathBuf};
 
 use crate::capture::models::{MODELS, USB_VENDOR};
 
-pub struct Plugged {
+/// A RealSense camera that is plugged in.
+pub struct UsbCamera {
+    /// The model's name, such as "D435".
     pub model: &'static str,
+    /// Whether the link is slower than USB 3.
     pub is_usb_2: bool,
+    /// Whether the kernel may suspend it when it is idle.
     pub may_autosuspend: bool,
     /// The files in `/dev` that librealsense opens.
     pub nodes: Vec<PathBuf>,
 }
 
-/// `root` holds `sys`, `dev` and `proc`.
-pub fn plugged(root: &Path) -> Vec<Plugged> {
+/// Every camera of a known model. `root` is the folder that holds `sys`, `dev` and `proc`.
+pub fn plugged(root: &Path) -> Vec<UsbCamera> {
     let camera = |device: PathBuf| {
         let read =
             |name: &str| Some(std::fs::read_to_string(device.join(name)).ok()?.trim().to_owned());
@@ -22,7 +28,7 @@ pub fn plugged(root: &Path) -> Vec<Plugged> {
         let [bus, number] = [read("busnum")?, read("devnum")?];
         let videos = entries(&device).flat_map(|interface| entries(&interface.join("video4linux")));
         let videos = videos.filter_map(|video| Some(root.join("dev").join(video.file_name()?)));
-        Some(Plugged {
+        Some(UsbCamera {
             model: MODELS.iter().find(|model| model.usb_products.contains(&&*product))?.name,
             is_usb_2: read("speed")?.parse::<f32>().ok()? < 5000.0,
             may_autosuspend: read("power/control").as_deref() == Some("auto"),
@@ -34,8 +40,8 @@ pub fn plugged(root: &Path) -> Vec<Plugged> {
     entries(&root.join("sys/bus/usb/devices")).filter_map(camera).collect()
 }
 
-impl Plugged {
-    /// The first of its files that this user cannot open.
+impl UsbCamera {
+    /// The first of its device files that this user has no permission to open.
     pub fn closed_node(&self) -> Option<&PathBuf> {
         use rustix::fs::Access;
         self.nodes
@@ -43,7 +49,8 @@ impl Plugged {
             .find(|node| rustix::fs::access(*node, Access::READ_OK | Access::WRITE_OK).is_err())
     }
 
-    /// The name and number of a process that has it open, among those that this user may look at.
+    /// The name and id of a process that has the camera open. Only processes that this user may
+    /// inspect are found.
     pub fn holder(&self, root: &Path) -> Option<String> {
         let holds = |process: &PathBuf| {
             entries(&process.join("fd"))
@@ -55,7 +62,7 @@ impl Plugged {
     }
 }
 
-/// None of a folder that cannot be read.
+/// The paths in a folder. There are none if it cannot be read.
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }

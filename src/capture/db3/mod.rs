@@ -15,21 +15,23 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 
-use super::recording::{Container, Contents, MAX_RECORD_BYTES, Stream};
-use super::{Fault, Lens, picture};
+use super::container::{Container, MAX_RECORD_BYTES, RecordingState, StreamState};
+use super::{Lens, RecordingError, raw_image};
 
+/// The first bytes of every SQLite file.
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 
-pub struct Database {
+/// A reader of a `.db3` file's messages.
+pub struct Db3Reader {
     connection: Connection,
     topics: HashMap<i64, String>,
     last_row: i64,
 }
 
-/// A message that is a list of `name=value`, parted by semicolons.
-struct Pairs(String);
+/// A message that is a list of `name=value` pairs, separated by semicolons.
+struct KeyValues(String);
 
-impl From<rusqlite::Error> for Fault {
+impl From<rusqlite::Error> for RecordingError {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
             Some(ErrorCode::TooBig) => Self::TooLarge,
@@ -38,22 +40,25 @@ impl From<rusqlite::Error> for Fault {
     }
 }
 
-impl Database {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
-        // An absolute path cannot be taken for a URI.
+impl Db3Reader {
+    /// Opens a file for reading only.
+    pub fn open(path: &Path) -> Result<Self, RecordingError> {
+        // An absolute path cannot be mistaken for a URI.
         let connection = Connection::open_with_flags(
             std::path::absolute(path)?,
             OpenFlags::SQLITE_OPEN_READ_ONLY,
         )?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_RECORD_BYTES as i32)?;
-        // A view could run for ever. The other lets a file that is cut off be read as far as it goes.
+        // Views are disabled because one could run for ever. A writable schema lets SQLite read a
+        // truncated file as far as it goes.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)?;
         Ok(Self { connection, topics: HashMap::new(), last_row: i64::MIN })
     }
 
-    /// The row after the last one: its number, its topic from the device down, and its message.
-    fn peek(&mut self) -> Result<Option<(i64, String, Vec<u8>)>, Fault> {
+    /// The next row, without consuming it: its number, its topic without the device prefix, and its
+    /// message.
+    fn peek(&mut self) -> Result<Option<(i64, String, Vec<u8>)>, RecordingError> {
         let query =
             "SELECT rowid, topic_id, data FROM messages WHERE rowid > ? ORDER BY rowid LIMIT 1";
         let found =
@@ -62,7 +67,7 @@ impl Database {
             return Ok(None);
         };
         if row <= self.last_row {
-            return Err(Fault::Damaged("its rows are out of order"));
+            return Err(RecordingError::Damaged("its rows are out of order"));
         }
         if !self.topics.contains_key(&topic) {
             let name: String = self.connection.query_row(
@@ -75,20 +80,23 @@ impl Database {
         Ok(Some((row, self.topics[&topic].clone(), message)))
     }
 
-    /// A picture is stamped with when it was saved. When it was taken is in the message after it.
-    fn metadata(&mut self) -> Result<Pairs, Fault> {
+    /// The metadata message that follows an image. It has the time of capture; the image's own
+    /// stamp is the time at which it was saved.
+    fn metadata(&mut self) -> Result<KeyValues, RecordingError> {
         match self.peek()? {
-            Some((_, topic, message)) if topic.ends_with("/image/metadata") => Pairs::of(&message),
-            _ => Ok(Pairs(String::new())),
+            Some((_, topic, message)) if topic.ends_with("/image/metadata") => {
+                KeyValues::of(&message)
+            }
+            _ => Ok(KeyValues(String::new())),
         }
     }
 }
 
-impl Container for Database {
-    fn read_into(&mut self, contents: &mut Contents) -> Result<bool, Fault> {
+impl Container for Db3Reader {
+    fn read_into(&mut self, contents: &mut RecordingState) -> Result<bool, RecordingError> {
         let Some((row, topic, message)) = self.peek()? else { return Ok(false) };
         self.last_row = row;
-        let time_s = |metadata: &Pairs, saved_s: f64| {
+        let time_s = |metadata: &KeyValues, saved_s: f64| {
             metadata
                 .number::<f64>("timestamp")
                 .ok()
@@ -97,7 +105,7 @@ impl Container for Database {
         };
         match topic.split('/').collect::<Vec<_>>()[..] {
             ["info"] => {
-                let name = Pairs::of(&message)?.get("Name").map(String::from);
+                let name = KeyValues::of(&message)?.get("Name").map(String::from);
                 contents.device = name.or(contents.device.take());
             }
             [_, "option", "Depth_Units", "value"] => {
@@ -124,13 +132,17 @@ impl Container for Database {
     }
 }
 
-fn describe<T>(stream: &mut Stream<T>, topic: &[&str], message: &[u8]) -> Result<(), Fault> {
+fn describe<T>(
+    stream: &mut StreamState<T>,
+    topic: &[&str],
+    message: &[u8],
+) -> Result<(), RecordingError> {
     match topic {
-        ["info"] => stream.frames_per_second = Some(Pairs::of(message)?.number("fps")?),
+        ["info"] => stream.frames_per_second = Some(KeyValues::of(message)?.number("fps")?),
         ["camera_info"] => {
-            let info = Pairs::of(message)?;
-            let size = picture::checked_size(info.number("width")?, info.number("height")?)?;
-            let pair = |x, y| Ok::<_, Fault>(Vec2::new(info.number(x)?, info.number(y)?));
+            let info = KeyValues::of(message)?;
+            let size = raw_image::checked_size(info.number("width")?, info.number("height")?)?;
+            let pair = |x, y| Ok::<_, RecordingError>(Vec2::new(info.number(x)?, info.number(y)?));
             let pinhole = Lens::pinhole(size, pair("fx", "fy")?, pair("ppx", "ppy")?);
             stream.set_lens(
                 Lens { coefficients: info.list("coeffs")?, ..pinhole },
@@ -138,8 +150,8 @@ fn describe<T>(stream: &mut Stream<T>, topic: &[&str], message: &[u8]) -> Result
             )?;
         }
         ["tf", _] => {
-            let place = Pairs::of(message)?;
-            stream.place(
+            let place = KeyValues::of(message)?;
+            stream.set_extrinsics(
                 Quat::from_mat3(&Mat3::from_cols_array(&place.list("rotation")?)),
                 place.list("translation")?.into(),
             )?;
@@ -149,10 +161,10 @@ fn describe<T>(stream: &mut Stream<T>, topic: &[&str], message: &[u8]) -> Result
     Ok(())
 }
 
-const NO_NUMBER: Fault = Fault::Damaged("a stream's description lacks a number");
+const NO_NUMBER: RecordingError = RecordingError::Damaged("a stream's description lacks a number");
 
-impl Pairs {
-    fn of(message: &[u8]) -> Result<Self, Fault> {
+impl KeyValues {
+    fn of(message: &[u8]) -> Result<Self, RecordingError> {
         cdr::text(message).map(Self)
     }
 
@@ -160,11 +172,11 @@ impl Pairs {
         self.0.split(';').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
     }
 
-    fn number<T: FromStr>(&self, name: &str) -> Result<T, Fault> {
+    fn number<T: FromStr>(&self, name: &str) -> Result<T, RecordingError> {
         self.get(name).and_then(|text| text.parse().ok()).ok_or(NO_NUMBER)
     }
 
-    fn list<const N: usize>(&self, name: &str) -> Result<[f32; N], Fault> {
+    fn list<const N: usize>(&self, name: &str) -> Result<[f32; N], RecordingError> {
         let numbers = self.get(name).unwrap_or_default().split(',').map(|text| text.parse().ok());
         numbers.collect::<Option<Vec<f32>>>().and_then(|all| all.try_into().ok()).ok_or(NO_NUMBER)
     }

@@ -26,9 +26,11 @@ fn aligned(mut message: Encoder) -> Encoder {
 }
 
 fn picture(packing: Packing, picture: &DynamicImage) -> (&'static str, Encoder) {
-    let (is_depth, (width, height), data) =
-        (picture.as_luma16().is_some(), (picture.width(), picture.height()), picture.as_bytes());
-    let (encoding, stride) = (if is_depth { "mono16" } else { "rgb8" }, data.len() as u32 / height);
+    let is_depth = picture.as_luma16().is_some();
+    let (width, height) = (picture.width(), picture.height());
+    let data = picture.as_bytes();
+    let encoding = if is_depth { "mono16" } else { "rgb8" };
+    let stride = data.len() as u32 / height;
     let header = aligned(Encoder(vec![0, 1, 0, 0]).put([77_u32, 0]).bytes("Depth\0"));
     let mut png = Vec::new();
     picture.write_to(Cursor::new(&mut png), ImageFormat::Png).unwrap();
@@ -69,19 +71,22 @@ pub fn database(packing: Packing, without: &str) -> Vec<u8> {
         let insert = "INSERT INTO messages SELECT NULL, id, 0, ? FROM topics WHERE name = ? AND NOT instr(name, ?)";
         connection.execute(insert, (data, topic, without)).unwrap();
     };
-    let say =
+    let add_text =
         |topic: &str, text: &str| add(topic, Encoder(vec![0, 1, 0, 0]).bytes(format!("{text}\0")));
     let (depth, colour) = ("sensor_0/Depth_0", "sensor_1/Color_0");
-    say("info", "Name=Test;Serial Number=1");
-    say("sensor_0/option/Depth_Units/value", "0.000100");
-    say(&format!("{depth}/info"), "encoding=Z16;fps=30");
-    say(
+    add_text("info", "Name=Test;Serial Number=1");
+    add_text("sensor_0/option/Depth_Units/value", "0.000100");
+    add_text(&format!("{depth}/info"), "encoding=Z16;fps=30");
+    add_text(
         &format!("{depth}/camera_info"),
         "width=8;height=6;fx=7;ppx=4.25;fy=7.5;ppy=2.5;model=Brown Conrady;coeffs=0,0,0,0,0",
     );
     let lens = "width=10;height=4;fx=7;ppx=4.25;fy=7.5;ppy=2.5;model=Inverse Brown Conrady";
-    say(&format!("{colour}/camera_info"), &format!("{lens};coeffs=-0.05,0.06,0.001,0.002,-0.02"));
-    say(
+    add_text(
+        &format!("{colour}/camera_info"),
+        &format!("{lens};coeffs=-0.05,0.06,0.001,0.002,-0.02"),
+    );
+    add_text(
         &format!("{colour}/tf/ref_1"),
         "rotation=0.99955,0.029996,0,-0.029996,0.99955,0,0,0,1;translation=1,0,0",
     );
@@ -89,7 +94,7 @@ pub fn database(packing: Packing, without: &str) -> Vec<u8> {
         for (stream, pixels) in [(depth, frame.depth.into()), (colour, frame.colour.into())] {
             let (ending, message) = picture(packing, &pixels);
             add(&format!("{stream}/image/data{ending}"), message);
-            say(
+            add_text(
                 &format!("{stream}/image/metadata"),
                 &format!("timestamp_domain=Hardware Clock;timestamp={};", 1000.0 * frame.time_s),
             );

@@ -1,8 +1,13 @@
-//! Least squares for many equations of a few terms each, by conjugate gradients.
+//! Sparse linear least squares, by conjugate gradients on the normal equations with a Jacobi
+//! preconditioner.
+//!
+//! The normal matrix is never formed. The result is approximate, but the same on any number of
+//! cores.
 
 use rayon::prelude::*;
 
-/// A sum of unknowns, each times a factor, that should come to a value.
+/// One weighted row of the system: a sum of unknowns, each times a factor, that should equal a
+/// value.
 pub struct Equation<const TERMS: usize> {
     unknowns: [u32; TERMS],
     factors: [f32; TERMS],
@@ -26,60 +31,75 @@ impl<const TERMS: usize> Equation<TERMS> {
     }
 }
 
-/// `priors` holds, for each unknown, the weight of an equation that says that it is zero.
+/// Finds the unknowns. `priors` holds, for each one, the weight of an extra equation that says that
+/// it is zero.
 pub fn solve<const TERMS: usize>(
     equations: &[Equation<TERMS>],
     priors: &[f32],
-    rounds: usize,
+    iterations: usize,
 ) -> Vec<f32> {
     let mut diagonal = priors.to_vec();
     for (unknown, factor) in equations.iter().flat_map(Equation::terms) {
         diagonal[unknown] += factor * factor;
     }
-    let scaled =
+    let precondition =
         |values: &[f32]| values.iter().zip(&diagonal).map(|(v, d)| v / d).collect::<Vec<_>>();
 
     let mut solution = vec![0.0; priors.len()];
-    let mut residual = spread(equations, priors.len(), |equation| equation.value);
-    let mut direction = scaled(&residual);
-    let mut size = dot(&residual, &direction);
-    for _ in 0..rounds {
-        if size <= f32::MIN_POSITIVE {
+    let mut residual = transpose_multiply(equations, priors.len(), |equation| equation.value);
+    let mut direction = precondition(&residual);
+    let mut residual_norm = dot(&residual, &direction);
+    for _ in 0..iterations {
+        if residual_norm <= f32::MIN_POSITIVE {
             break;
         }
-        let mut bent = spread(equations, priors.len(), |equation| {
+        let mut product = transpose_multiply(equations, priors.len(), |equation| {
             equation.terms().map(|(unknown, factor)| direction[unknown] * factor).sum()
         });
-        bent.iter_mut().zip(priors.iter().zip(&direction)).for_each(|(b, (p, d))| *b += p * d);
-        let step = size / dot(&direction, &bent);
-        solution.iter_mut().zip(&direction).for_each(|(x, d)| *x += step * d);
-        residual.iter_mut().zip(&bent).for_each(|(r, b)| *r -= step * b);
-        let steepest = scaled(&residual);
-        let last_size = std::mem::replace(&mut size, dot(&residual, &steepest));
-        direction.iter_mut().zip(steepest).for_each(|(d, s)| *d = s + *d * size / last_size);
+        for (b, (p, d)) in product.iter_mut().zip(priors.iter().zip(&direction)) {
+            *b += p * d;
+        }
+        let step = residual_norm / dot(&direction, &product);
+        for (x, d) in solution.iter_mut().zip(&direction) {
+            *x += step * d;
+        }
+        for (r, b) in residual.iter_mut().zip(&product) {
+            *r -= step * b;
+        }
+        let preconditioned = precondition(&residual);
+        let last_residual_norm =
+            std::mem::replace(&mut residual_norm, dot(&residual, &preconditioned));
+        for (d, s) in direction.iter_mut().zip(preconditioned) {
+            *d = s + *d * residual_norm / last_residual_norm;
+        }
     }
     solution
 }
 
-/// Hands an `amount` for each equation out to its unknowns, by their factors.
-fn spread<const TERMS: usize>(
+/// Multiplies by the transposed matrix: computes an `amount` for each equation, and adds it to that
+/// equation's unknowns, scaled by their factors.
+fn transpose_multiply<const TERMS: usize>(
     equations: &[Equation<TERMS>],
     unknowns: usize,
     amount: impl Fn(&Equation<TERMS>) -> f32 + Sync,
 ) -> Vec<f32> {
-    /// Fixed, so that the sums round alike on any number of cores.
+    /// The batch size is fixed, so that the sums round in the same way on any number of cores.
     const BATCH: usize = 8192;
     let batches = equations.par_chunks(BATCH).map(|batch| {
         let mut sums = vec![0.0; unknowns];
         for equation in batch {
             let amount = amount(equation);
-            equation.terms().for_each(|(unknown, factor)| sums[unknown] += amount * factor);
+            for (unknown, factor) in equation.terms() {
+                sums[unknown] += amount * factor;
+            }
         }
         sums
     });
     let mut total = vec![0.0; unknowns];
     for sums in batches.collect::<Vec<_>>() {
-        total.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+        for (total, sum) in total.iter_mut().zip(sums) {
+            *total += sum;
+        }
     }
     total
 }

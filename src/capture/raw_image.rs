@@ -1,29 +1,30 @@
-//! The encodings in which recordings hold pictures.
+//! Converts the pixel formats of recordings to RGB and to 16-bit depth.
 
 use std::borrow::Cow;
 
 use glam::UVec2;
 use image::RgbImage;
 
-use super::{DepthImage, Fault};
+use super::{DepthImage, RecordingError};
 
-/// Over twice the longest side that any RealSense gives.
+/// The limit on an image's side. It is over twice the longest that any RealSense gives.
 pub const MAX_SIDE_PX: u32 = 4096;
 
-/// Rows of pixels, `stride` bytes apart.
-pub struct Picture<'a> {
+/// An image as a recording stores it: rows of pixels that are `stride` bytes apart.
+pub struct RawImage<'a> {
     pub size: UVec2,
-    /// ROS's name, or librealsense's.
+    /// ROS's or librealsense's name for the pixel format.
     pub encoding: Cow<'a, str>,
     pub stride: u32,
     pub data: &'a [u8],
 }
 
-pub fn checked_size(width: u32, height: u32) -> Result<UVec2, Fault> {
+/// Checks that an image's size is neither empty nor over the limit.
+pub fn checked_size(width: u32, height: u32) -> Result<UVec2, RecordingError> {
     if width == 0 || height == 0 {
-        Err(Fault::Damaged("a picture has no pixels"))
+        Err(RecordingError::Damaged("a picture has no pixels"))
     } else if width.max(height) > MAX_SIDE_PX {
-        Err(Fault::Unsupported(format!(
+        Err(RecordingError::Unsupported(format!(
             "a picture of {width}x{height} (over {MAX_SIDE_PX} a side)"
         )))
     } else {
@@ -31,16 +32,18 @@ pub fn checked_size(width: u32, height: u32) -> Result<UVec2, Fault> {
     }
 }
 
-impl Picture<'_> {
-    pub fn to_depth(&self) -> Result<DepthImage, Fault> {
+impl RawImage<'_> {
+    /// Decodes a depth image.
+    pub fn to_depth(&self) -> Result<DepthImage, RecordingError> {
         let units = match &*self.encoding {
             "mono16" | "16UC1" | "Z16" => self.converted(1, |bytes| [u16::from_le_bytes(bytes)]),
-            other => Err(Fault::Unsupported(format!("depth encoded as {other:?}"))),
+            other => Err(RecordingError::Unsupported(format!("depth encoded as {other:?}"))),
         };
         DepthImage::from_raw(self.size.x, self.size.y, units?).ok_or(TOO_FEW_BYTES)
     }
 
-    pub fn to_colour(&self) -> Result<RgbImage, Fault> {
+    /// Decodes a colour or grey image.
+    pub fn to_colour(&self) -> Result<RgbImage, RecordingError> {
         let channels = match &*self.encoding {
             "rgb8" => self.converted_rows(1, |rgb: &[[u8; 3]], out| out.extend_from_slice(rgb)),
             "bgr8" => self.converted(1, |[b, g, r]| [r, g, b]),
@@ -50,17 +53,17 @@ impl Picture<'_> {
             "mono16" | "16UC1" => self.converted(1, |[_, grey]| [grey; 3]),
             "YUYV" => self.converted(2, |[y0, u, y1, v]| rgb_from_yuv([y0, y1], u, v)),
             "UYVY" | "yuv422" => self.converted(2, |[u, y0, v, y1]| rgb_from_yuv([y0, y1], u, v)),
-            other => Err(Fault::Unsupported(format!("colour encoded as {other:?}"))),
+            other => Err(RecordingError::Unsupported(format!("colour encoded as {other:?}"))),
         };
         RgbImage::from_raw(self.size.x, self.size.y, channels?).ok_or(TOO_FEW_BYTES)
     }
 
-    /// Takes the bytes of so many `pixels` at a time.
+    /// Converts the image in groups of `pixels` pixels, each of `IN` bytes in all.
     fn converted<const IN: usize, const OUT: usize, T>(
         &self,
         pixels: u32,
         convert: impl Fn([u8; IN]) -> [T; OUT],
-    ) -> Result<Vec<T>, Fault> {
+    ) -> Result<Vec<T>, RecordingError> {
         self.converted_rows(pixels, |row, out| out.extend(row.iter().map(|bytes| convert(*bytes))))
     }
 
@@ -68,9 +71,10 @@ impl Picture<'_> {
         &self,
         pixels: u32,
         append: impl Fn(&[[u8; IN]], &mut Vec<[T; OUT]>),
-    ) -> Result<Vec<T>, Fault> {
-        let (stride, rows, groups) =
-            (self.stride as usize, self.size.y as usize, (self.size.x / pixels) as usize);
+    ) -> Result<Vec<T>, RecordingError> {
+        let stride = self.stride as usize;
+        let rows = self.size.y as usize;
+        let groups = (self.size.x / pixels) as usize;
         if stride < (groups * IN).max(1) || self.data.len() / stride < rows {
             return Err(TOO_FEW_BYTES);
         }
@@ -82,9 +86,11 @@ impl Picture<'_> {
     }
 }
 
-const TOO_FEW_BYTES: Fault = Fault::Damaged("a picture has fewer bytes than pixels");
+const TOO_FEW_BYTES: RecordingError =
+    RecordingError::Damaged("a picture has fewer bytes than pixels");
 
-/// Two pixels. BT.601 with its limited range, as librealsense takes it.
+/// Converts two pixels that share their chroma. It uses BT.601 with limited range, as librealsense
+/// does.
 fn rgb_from_yuv(lumas: [u8; 2], u: u8, v: u8) -> [u8; 6] {
     let (u, v) = (f32::from(u) - 128.0, f32::from(v) - 128.0);
     let chroma = [1.596 * v, -0.392 * u - 0.813 * v, 2.017 * u];
@@ -108,10 +114,11 @@ mod tests {
             ("yuv422", &[91, 123, 175, 123], [200, 101, 50]),
         ] {
             let data = [row, &[0], row, &[0]].concat();
-            let (size, stride) = (UVec2::splat(2), row.len() as u32 + 1);
-            let picture = Picture { size, encoding: encoding.into(), stride, data: &data };
+            let size = UVec2::splat(2);
+            let stride = row.len() as u32 + 1;
+            let picture = RawImage { size, encoding: encoding.into(), stride, data: &data };
             assert_eq!(picture.to_colour().unwrap().into_raw(), rgb.repeat(4), "{encoding}");
-            assert!(Picture { data: &data[2..], ..picture }.to_colour().is_err());
+            assert!(RawImage { data: &data[2..], ..picture }.to_colour().is_err());
         }
     }
 }

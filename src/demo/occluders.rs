@@ -1,5 +1,7 @@
-//! What real people have in front of their faces, in shapes that are just good enough to trouble a
-//! scan. Lengths are from the nose tip.
+//! Occluders: glasses, hair, scarves and hands, which real people have in front of their faces.
+//!
+//! The shapes are crude, but are enough to make a scan difficult. Positions are relative to the
+//! nose tip.
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -14,17 +16,19 @@ const BLACK_HAIR: Vec3 = vec3(0.016, 0.011, 0.008);
 const CLOTH: Vec3 = vec3(0.03, 0.12, 0.16);
 const FRAME: Vec3 = vec3(0.05, 0.02, 0.015);
 
+/// Something that a demo visitor wears over the face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Wear {
+pub enum Occluder {
     Glasses,
     Fringe,
     Beard,
     Scarf,
 }
 
-impl Wear {
-    /// All but the glasses are a shell of `head`, with the same vertices.
+impl Occluder {
+    /// Builds the occluder for a head. Except for the glasses, it is a shell that has the same
+    /// vertices as `head`.
     pub fn on(self, head: &Mesh, eyeballs: &[Eyeball; 2]) -> Surface {
         let outside = |middle: Vec2, radii: Vec2, point: Vec3| {
             smoothstep(0.95, 1.1, ((point.truncate() - middle) / radii).length())
@@ -53,7 +57,7 @@ impl Wear {
     }
 }
 
-/// An open hand of a colour, about its middle.
+/// An open hand with this skin colour, centred on the origin.
 pub fn hand(skin: Vec3) -> Surface {
     let mut mesh = Mesh::default();
     for (x, length_m) in [(-0.027, 0.05), (-0.009, 0.075), (0.009, 0.08), (0.027, 0.07)] {
@@ -76,7 +80,8 @@ fn mottled(mesh: Mesh, colour: Vec3) -> Surface {
     }
 }
 
-/// The part of a head that is covered, standing off it as far as `cover` says, from 0 to 1.
+/// A copy of the covered part of a head, offset along its normals. `cover` gives the share of the
+/// thickness at each point, from 0 to 1.
 fn shell(head: &Mesh, thickness_m: f32, cover: impl Fn(Vec3) -> f32) -> Mesh {
     let covers: Vec<f32> = head.positions.iter().map(|point| cover(*point)).collect();
     let mut shell = head.clone();
@@ -106,7 +111,7 @@ fn glasses(eyeballs: &[Eyeball; 2]) -> Mesh {
     mesh
 }
 
-/// Open at both ends.
+/// A tube along a path, open at both ends.
 fn tube(path: &[Vec3], radius_m: f32) -> Mesh {
     const SIDES: u32 = 8;
     let mut mesh = Mesh::default();

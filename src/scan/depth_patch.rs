@@ -1,34 +1,42 @@
-//! The part of a depth picture that holds the head, in metres, at about a millimetre a pixel.
+//! Crops a depth image to the head, converts it to metres, and downsamples it to about a millimetre
+//! a pixel.
+//!
+//! This makes the cost of a frame nearly the same for every camera.
 
 use glam::{Affine3A, IVec2, UVec2, Vec2, Vec3};
 
-use super::anatomy::Moved;
+use super::anatomy::MovedParts;
 use crate::capture::{Frame, Lens};
 use crate::mesh::Grid;
 use crate::mesh::bilinear::rounded;
 
-/// Finer pixels are merged: stereo matching blurs over several, so they add time but no detail.
+/// Smaller pixels are merged. Stereo matching blurs over several of them, so they add time but no
+/// detail.
 const FINEST_PIXEL_M: f32 = 0.001;
 /// Neighbouring pixels that differ by more are on different surfaces.
 const MAX_STEP_M: f32 = 0.008;
 
+/// The part of a depth image that contains the head.
 #[derive(Clone)]
-pub struct Patch {
+pub struct DepthPatch {
+    /// The intrinsics of the patch itself.
     pub lens: Lens,
     /// Zero where nothing was measured.
     pub depth_m: Grid<f32>,
 }
 
-/// A patch in which the head was found.
+/// A depth patch in which the head was tracked, with the head's pose. Those that are kept are the
+/// keyframes.
 #[derive(Clone)]
-pub struct Shot {
-    pub patch: Patch,
+pub struct TrackedDepth {
+    pub patch: DepthPatch,
     pub depth_from_head: Affine3A,
-    pub moved: Moved,
+    pub moved: MovedParts,
 }
 
-impl Shot {
-    /// How far the face has moved across the sensor since another pose: at the nose or at an ear.
+impl TrackedDepth {
+    /// How far the face has moved relative to the sensor since another pose. It is the larger of
+    /// the movements of the nose and of an ear.
     pub fn moved_from_m(&self, other: &Affine3A) -> f32 {
         let [nose, ear] = [Vec3::ZERO, Vec3::new(0.07, 0.0, -0.1)]
             .map(|p| self.depth_from_head.transform_point3(p).distance(other.transform_point3(p)));
@@ -36,17 +44,20 @@ impl Shot {
     }
 }
 
-impl Patch {
-    /// What the depth camera sees of a sphere.
+impl DepthPatch {
+    /// Crops a frame's depth image to a sphere, which is given in the depth camera's space.
     pub fn around(frame: &Frame, centre: Vec3, radius_m: f32) -> Self {
         let (whole, unit_m) = (&frame.calibration.depth, frame.calibration.depth_unit_m);
         let merge = (FINEST_PIXEL_M * whole.focal_px.x / centre.z).round().clamp(1.0, 4.0) as u32;
         let (corner, size) = whole.window(centre, radius_m);
         let lens = whole.cropped(corner, size).reduced(merge);
-        let (units, stride) = (frame.depth.as_raw(), whole.size.x);
+        let units = frame.depth.as_raw();
+        let stride = whole.size.x;
         let depth_m = Grid::from_fn(lens.size, |at| {
             let first = corner + at.as_uvec2() * merge;
-            let (mut least, mut most, mut sum) = (u16::MAX, 0, 0);
+            let mut least = u16::MAX;
+            let mut most = 0;
+            let mut sum = 0;
             for y in first.y..first.y + merge {
                 for &value in &units[(y * stride + first.x) as usize..][..merge as usize] {
                     (least, most, sum) =
@@ -59,17 +70,22 @@ impl Patch {
         Self { lens, depth_m }
     }
 
+    /// The width and height, in pixels.
     pub fn size(&self) -> UVec2 {
         self.lens.size
     }
 
-    /// The depth measured along the ray through `point`, unless that meets a hole or an edge.
+    /// The depth measured along the ray through `point`, or `None` at a hole or a depth
+    /// discontinuity.
     #[inline]
     pub fn depth_toward(&self, point: Vec3) -> Option<f32> {
         let pixel = self.lens.project(point);
         let low = rounded((pixel - 0.5).max(Vec2::NEG_ONE).min(self.size().as_vec2()));
         let at = |x: i32, y: i32| self.depth_m.at(low + IVec2::new(x, y));
-        let (a, b, c, d) = (at(0, 0), at(1, 0), at(0, 1), at(1, 1));
+        let a = at(0, 0);
+        let b = at(1, 0);
+        let c = at(0, 1);
+        let d = at(1, 1);
         let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
         let t = pixel - low.as_vec2();
         let [top, bottom] = [a + (b - a) * t.x, c + (d - c) * t.x];
@@ -81,16 +97,18 @@ impl Patch {
     /// The cosine is near zero on the flying pixels that join a silhouette to what is behind it.
     #[inline]
     pub fn facing(&self, at: IVec2, ray: Vec3) -> (f32, bool) {
-        /// Nearer neighbours share too much of the pixel's noise.
-        const REACH_PX: i32 = 2;
+        /// The slope is measured to neighbours this far away. Nearer ones share too much of the
+        /// pixel's noise.
+        const SLOPE_RADIUS_PX: i32 = 2;
         let depth_m = self.depth_m.at(at);
         let mut beside_hole = false;
         let slope = Vec2::from(IVec2::AXES.map(|axis| {
-            let sides = [-REACH_PX, REACH_PX].map(|step| self.depth_m.at(at + axis * step));
+            let sides =
+                [-SLOPE_RADIUS_PX, SLOPE_RADIUS_PX].map(|step| self.depth_m.at(at + axis * step));
             let [before, after] = sides.map(|side| if side > 0.0 { side } else { depth_m });
             let known = sides.iter().filter(|side| **side > 0.0).count() as i32;
             beside_hole |= known < 2;
-            (after - before) / (known.max(1) * REACH_PX) as f32
+            (after - before) / (known.max(1) * SLOPE_RADIUS_PX) as f32
         })) * self.lens.focal_px
             / depth_m;
         let normal = (-slope).extend(1.0 + slope.dot(ray.truncate()));

@@ -1,0 +1,114 @@
+//! Runs the landmark network during a scan, to detect blinks and to place the landmarks on the
+//! finished face.
+//!
+//! The network is slow, so it runs on only some frames, and can miss a short blink.
+
+use glam::{Affine3A, Vec3};
+
+use super::anatomy::Anatomy;
+use super::height_field::RadialHeightField;
+use super::views::bearing_deg;
+use crate::capture::Frame;
+use crate::landmarks::{Face, LandmarkError, Landmarker};
+use crate::mesh::{centroid, quantile};
+
+/// The time between two runs until there are enough observations, and during a blink.
+const SHORT_INTERVAL_S: f64 = 0.09;
+/// The time between two runs otherwise. A blink that is missed does little harm: other frames
+/// outweigh it in the shape, and the eyes are textured only from a frame that was checked.
+const LONG_INTERVAL_S: f64 = 0.19;
+/// Beyond this angle, the network cannot see both eyes.
+const MAX_BEARING_DEG: f32 = 30.0;
+/// An eye opening below this share of the usual one is a blink.
+const BLINK_RATIO: f32 = 0.6;
+/// The usual opening is the median of the first measurements, up to this many.
+const MAX_OPENINGS: usize = 100;
+/// The landmarks are averaged over this many of the most frontal observations.
+const MAX_OBSERVATIONS: usize = 8;
+
+/// The best observations of the landmarks so far, and the state of the eyes.
+#[derive(Default)]
+pub struct LandmarkObserver {
+    next_s: f64,
+    openings: Vec<f32>,
+    observations: Vec<LandmarkObservation>,
+    /// Whether the eyes were shut when the network last ran.
+    pub blinking: bool,
+}
+
+/// The landmarks of one frame, and the camera's position, in the head's frame.
+struct LandmarkObservation {
+    camera: Vec3,
+    points: Vec<Vec3>,
+    /// The angle from the front in degrees, plus a penalty for a blink or a moved jaw.
+    penalty: f32,
+}
+
+impl LandmarkObserver {
+    /// Runs the network if that is due, and in that case returns how far the eyes are open.
+    pub fn observe(
+        &mut self,
+        landmarker: &Landmarker,
+        frame: &Frame,
+        anatomy: &Anatomy,
+        colour_from_head: Affine3A,
+        jaw_moved: bool,
+    ) -> Result<Option<f32>, LandmarkError> {
+        let away_deg = bearing_deg(colour_from_head).length();
+        if away_deg > MAX_BEARING_DEG {
+            self.blinking = false;
+            return Ok(None);
+        } else if frame.time_s < self.next_s {
+            return Ok(None);
+        }
+        self.next_s = frame.time_s + SHORT_INTERVAL_S;
+        let project = |point: &Vec3| {
+            frame.calibration.colour.project(colour_from_head.transform_point3(*point))
+        };
+        let expected: Vec<_> = anatomy.landmarks.iter().map(project).collect();
+        let Some(marks) = landmarker.near(&frame.colour, &expected)? else { return Ok(None) };
+
+        let face = Face::lift(frame, &marks);
+        let opening = face.eye_opening();
+        if self.openings.len() < MAX_OPENINGS {
+            self.openings.push(opening);
+        }
+        self.blinking = quantile(self.openings.iter().copied(), 0.5)
+            .is_some_and(|usual| opening < BLINK_RATIO * usual);
+
+        let head_from_colour = colour_from_head.inverse();
+        self.observations.push(LandmarkObservation {
+            camera: head_from_colour.translation.into(),
+            points: face
+                .points
+                .iter()
+                .map(|point| head_from_colour.transform_point3(*point))
+                .collect(),
+            penalty: away_deg + if self.blinking || jaw_moved { MAX_BEARING_DEG } else { 0.0 },
+        });
+        self.observations.sort_by(|a, b| a.penalty.total_cmp(&b.penalty));
+        self.observations.truncate(MAX_OBSERVATIONS);
+        if self.observations.len() == MAX_OBSERVATIONS && !self.blinking {
+            self.next_s = frame.time_s + LONG_INTERVAL_S;
+        }
+        Ok(Some(opening))
+    }
+
+    /// The final landmarks: the mean of the points where each one's rays meet the finished surface.
+    pub fn place(&self, height_field: &RadialHeightField, anatomy: &Anatomy) -> Vec<Vec3> {
+        /// Observations whose penalty exceeds the lowest by this much are left out.
+        const MARGIN: f32 = 8.0;
+        let Some(best) = self.observations.first() else { return anatomy.landmarks.clone() };
+        let good = || {
+            self.observations
+                .iter()
+                .filter(|observation| observation.penalty < best.penalty + MARGIN)
+        };
+        let place = |mark: usize| {
+            centroid(good().map(|LandmarkObservation { camera, points, .. }| {
+                height_field.intersect(*camera, (points[mark] - *camera).normalize(), points[mark])
+            }))
+        };
+        (0..anatomy.landmarks.len()).map(place).collect()
+    }
+}
