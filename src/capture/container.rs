@@ -1,7 +1,7 @@
 //! What the `.bag` and `.db3` readers have in common: the state that their messages build up.
 //!
-//! A reader only decodes messages. Checking the calibration and pairing the images is done once, for
-//! both formats.
+//! A reader only decodes messages. The calibration is checked and the images are paired in one
+//! place, for both formats.
 
 use glam::{Affine3A, Quat, Vec3};
 use image::RgbImage;

@@ -21,7 +21,7 @@ const MAX_STEP_M: f32 = 0.008;
 pub struct DepthPatch {
     /// The intrinsics of the patch itself.
     pub lens: Lens,
-    /// Zero where nothing was measured.
+    /// The depth of each pixel. It is zero where nothing was measured.
     pub depth_m: Grid<f32>,
 }
 

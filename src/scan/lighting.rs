@@ -128,7 +128,8 @@ mod tests {
         1.0 + 0.5 * normal.dot(Vec3::new(-0.6, -0.3, -0.74))
     }
 
-    /// From the front, both sides, above and below. The scan's normals are wrong by up to `doubt`.
+    /// Samples from the front, both sides, above and below. The scan's normals are wrong by up to
+    /// `normal_error`.
     fn spots(exposures: [f32; 5], normal_error: f32) -> Vec<Vec<LightSample>> {
         let turns = [Vec3::ZERO, Vec3::Y, -Vec3::Y, 0.5 * Vec3::X, -0.5 * Vec3::X]
             .map(|turn| Quat::from_scaled_axis(0.5 * turn));

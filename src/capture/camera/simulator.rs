@@ -146,7 +146,7 @@ fn child() {
     let folder = PathBuf::from(std::env::var_os("RIG").unwrap());
     std::fs::write(folder.join("pid"), std::process::id().to_string()).unwrap();
     let context = rs!(rs2_create_context(RS2_API_VERSION as c_int));
-    // 2.56.5 forgets a software device unless the list that announces it is kept.
+    // librealsense 2.56.5 forgets a software device unless the list that announces it is kept.
     extern "C" fn keep(_: *mut rs2_device_list, _: *mut rs2_device_list, _: *mut c_void) {}
     rs!(rs2_set_devices_changed_callback(context, Some(keep), null_mut()));
 
@@ -281,7 +281,7 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
                 profile: profiles[rate],
                 depth_unit_m: unit_m,
             };
-            // It is refused until the driver has started the sensor, and after it has stopped it.
+            // librealsense refuses the frame unless the driver has the sensor running.
             let mut error = null_mut();
             // SAFETY: as for `rs!`.
             unsafe { rs2_software_sensor_on_video_frame(sensor, frame, &raw mut error) };

@@ -116,6 +116,6 @@ fn stop(mut child: Child) {
     while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
         std::thread::sleep(Duration::from_millis(20));
     }
-    // These fail only if it has gone already.
+    // These calls fail only if the child has already exited.
     drop(child.kill().and_then(|()| child.wait()));
 }

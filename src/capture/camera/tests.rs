@@ -150,7 +150,8 @@ fn lenses_agree_with_librealsense_over_the_whole_picture() {
                 );
             }
             let deprojection_px = match distortion {
-                // librealsense has none, so ours must undo its projection.
+                // librealsense has no deprojection for this model, so ours must invert its
+                // projection.
                 Distortion::ModifiedBrownConrady => pixel.distance(projected.into()),
                 _ => ray.distance(Vec3::from(deprojected)) * lens.focal_px.x,
             };
