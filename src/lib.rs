@@ -26,7 +26,6 @@ mod scan;
 mod scene;
 mod sway;
 mod visits;
-mod words;
 
 #[cfg(feature = "camera")]
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// As in `docs/architecture.md`.
 const LAYERS: &[&[&str]] = &[
-    &["mesh", "pack", "language", "words"],
+    &["mesh", "pack", "language"],
     &["gpu", "capture", "character", "motion", "sway"],
     &["landmarks"],
     &["guide", "scan"],

@@ -114,6 +114,13 @@ impl Catalogue {
         Ok(catalogue)
     }
 
+    /// The language with this code. Without one, or for one that there is not, it is the default.
+    pub fn language(&self, code: Option<&str>) -> &Language {
+        let named = code.and_then(|code| self.languages.get(code).ok());
+        let default = self.languages.iter().next().map(|(_, language)| language);
+        named.or(default).expect("the built-in languages were loaded")
+    }
+
     /// Fails if a garment names a rig or a material that there is not.
     fn check_references(&self) -> Result<(), CatalogueError> {
         for garment in self.wardrobe.garments() {

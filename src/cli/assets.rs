@@ -1,6 +1,5 @@
 //! `facebooth assets`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::character::Character;
@@ -34,7 +33,7 @@ impl Args {
                 write_maps(out.unwrap_or_else(|| super::data_folder().join("maps")))?
             }
         };
-        Ok(writeln!(io::stdout(), "{}", made.display())?)
+        Ok(super::output::print(made.display())?)
     }
 }
 

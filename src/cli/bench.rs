@@ -1,7 +1,6 @@
 //! `facebooth bench`.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -60,7 +59,7 @@ impl Args {
         let feed = self
             .recording
             .map_or(SourceName::Demo(None), SourceName::Recording)
-            .open(&Default::default())?;
+            .open(&Default::default(), &crate::catalogue::Catalogue::built_in()?.into())?;
         let (pack, gpu, mut times) = (super::open_pack()?, Gpu::headless()?, Times::default());
         let landmarker = Landmarker::load(&pack)?;
         let mut screen = OffscreenView {
@@ -135,7 +134,7 @@ impl Args {
             "qualities": qualities,
             "peak_memory_mb": peak_memory_mb,
         });
-        Ok(writeln!(io::stdout(), "{report:#}")?)
+        Ok(super::output::print(format_args!("{report:#}"))?)
     }
 }
 

@@ -1,140 +1,146 @@
-//! `facebooth doctor`.
+//! `facebooth doctor`. It changes nothing.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::ensure;
 
+use super::output;
 use crate::capture::camera::{Camera, CameraConfig, CameraFault, usb};
 use crate::capture::{CaptureError, Frame};
+use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
 use crate::pack::Pack;
-use crate::visits::{self, Settings};
+use crate::visits::{self, MAX_KEEP_HOURS, Now, Problem, Settings, VisitStore};
 
-const MEND_RULES: &str = "run `sudo scripts/install-udev`, and add this user to the video group";
+const INSTALL_RULES: &str = "run `sudo scripts/install-udev`, and add this user to the video group";
+const CLOSE_HOLDER: &str = "close that program, unless it is the booth";
+const USE_OWN_FOLDER: &str = "set FACEBOOTH_DATA to a folder that this user can write in";
 
-/// Checks the camera, USB, udev, graphics, the asset pack and the disk, and says how to mend each.
+/// Checks the camera, USB, udev, graphics, the asset pack and the data folder, and says how to mend each.
 #[derive(clap::Args)]
 pub struct Args {}
 
-/// What was found, and for a problem how to mend it.
-type Finding = (String, Option<&'static str>);
+/// What was found to be in order, or a problem with its remedy.
+type Check = Result<String, Problem>;
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let (mut findings, settings) =
-            (on_usb(Path::new("/")), Settings::load(&super::data_folder()));
-        findings.push(match &settings {
-            Ok(_) => ("the settings can be read".into(), None),
+        let data = super::data_folder();
+        let settings = Settings::load(&data, &Catalogue::built_in()?);
+        let keep_hours = settings.as_ref().map_or(MAX_KEEP_HOURS, |settings| settings.keep_hours.0);
+
+        let mut checks = check_usb(Path::new("/"));
+        checks.push(match &settings {
+            Ok(_) => Ok("the settings can be read".into()),
             Err(error) => {
-                (error.to_string(), Some("correct that line, or remove it to get the default"))
+                Err(Problem::new(error, "correct that line, or remove it to get the default"))
             }
         });
-        findings.extend([
-            streaming(settings.unwrap_or_default().camera.setup()),
-            graphics(),
-            pack(),
-            disk(),
-        ]);
-        for (found, mend) in &findings {
-            match mend {
-                None => writeln!(io::stdout(), "ok       {found}")?,
-                Some(mend) => writeln!(io::stdout(), "PROBLEM  {found}: {mend}")?,
+        checks.push(check_stream(settings.unwrap_or_default().camera.config()));
+        checks.extend([check_graphics(), check_pack(), check_disk(&data)]);
+        checks.extend(check_stored_files(&data, keep_hours));
+        for check in &checks {
+            match check {
+                Ok(finding) => output::print(format_args!("ok       {finding}"))?,
+                Err(problem) => output::print(format_args!("PROBLEM  {problem}"))?,
             }
         }
-        ensure!(findings.iter().all(|(_, mend)| mend.is_none()), "the booth needs attention");
+        ensure!(checks.iter().all(Result::is_ok), "the booth needs attention");
         Ok(())
     }
 }
 
-fn on_usb(root: &Path) -> Vec<Finding> {
-    let mut findings = Vec::new();
+fn check_usb(root: &Path) -> Vec<Check> {
+    let mut checks = Vec::new();
     for camera in usb::plugged(root) {
-        let mut add = |found: Option<String>, mend| {
-            findings.extend(found.map(|found| (format!("the {} {found}", camera.model), mend)))
+        let problem = |finding: &str, remedy| {
+            Err(Problem::new(format!("the {} {finding}", camera.model), remedy))
         };
-        add(Some("is plugged in".into()), None);
-        add(
-            camera
-                .closed_node()
-                .map(|node| format!("cannot be opened: no permission for {}", node.display())),
-            Some(MEND_RULES),
-        );
-        add(camera.may_autosuspend.then(|| "may be put to sleep".into()), Some(MEND_RULES));
-        add(
-            camera.is_usb_2.then(|| "is on USB 2, which gives coarser scans".into()),
-            Some("use a USB 3 port and cable, with no hub, and push the plug in quickly"),
-        );
-        add(
-            camera.holder(root).map(|holder| format!("is busy with {holder}")),
-            Some("close that program, unless it is the booth"),
-        );
+        checks.push(Ok(format!("the {} is plugged in", camera.model)));
+        if let Some(node) = camera.closed_node() {
+            let finding = format!("cannot be opened: no permission for {}", node.display());
+            checks.push(problem(&finding, INSTALL_RULES));
+        }
+        if camera.may_autosuspend {
+            checks.push(problem("may be put to sleep", INSTALL_RULES));
+        }
+        if camera.is_usb_2 {
+            let remedy = "use a USB 3 port and cable, with no hub, and push the plug in quickly";
+            checks.push(problem("is on USB 2, which gives coarser scans", remedy));
+        }
+        if let Some(holder) = camera.holder(root) {
+            checks.push(problem(&format!("is busy with {holder}"), CLOSE_HOLDER));
+        }
     }
-    if findings.is_empty() {
-        findings.push((
-            "no D405, D415, D435 or D455 is on USB".into(),
-            Some("plug one in, or try another port or cable"),
-        ));
+    if checks.is_empty() {
+        let remedy = "plug one in, or try another port or cable";
+        checks.push(Err(Problem::new("no D405, D415, D435 or D455 is on USB", remedy)));
     }
-    findings
+    checks
 }
 
-fn streaming(setup: CameraConfig) -> Finding {
-    match Camera::start(setup)
-        .frames()
-        .find(|heard| !matches!(heard, Err(CaptureError::Camera(CameraFault::Starting))))
-    {
+fn check_stream(config: CameraConfig) -> Check {
+    let has_started =
+        |frame: &_| !matches!(frame, Err(CaptureError::Camera(CameraFault::Starting)));
+    match Camera::start(config).frames().find(has_started) {
         Some(Ok(Frame { calibration, .. })) => {
-            let (size, rate) = (calibration.depth.size, calibration.frames_per_second);
-            (format!("{} sends {}x{} depth at {rate} Hz", calibration.device, size.x, size.y), None)
+            let size = calibration.depth.size;
+            let rate_hz = calibration.frames_per_second;
+            Ok(format!("{} sends {}x{} depth at {rate_hz} Hz", calibration.device, size.x, size.y))
         }
-        Some(Err(CaptureError::Camera(trouble))) => {
-            let mend = match trouble {
+        Some(Err(CaptureError::Camera(fault))) => {
+            let remedy = match fault {
                 CameraFault::NoDriver(_) => {
                     "install librealsense or micromamba, and use scripts/run"
                 }
                 CameraFault::Absent => "see to USB first",
                 CameraFault::OtherSerials(..) => "correct `serial` in the settings",
-                CameraFault::Busy => "close that program, unless it is the booth",
+                CameraFault::Busy => CLOSE_HOLDER,
                 _ => "unplug the camera, and plug it in again",
             };
-            (trouble.to_string(), Some(mend))
+            Err(Problem::new(fault, remedy))
         }
-        _ => ("the camera cannot be asked".into(), Some("try again")),
+        _ => Err(Problem::new("the camera cannot be asked", "try again")),
     }
 }
 
-fn graphics() -> Finding {
-    match Gpu::headless().map(|gpu| gpu.device.adapter_info()) {
-        Ok(adapter) => (format!("{} draws through {}", adapter.name, adapter.backend), None),
-        Err(error) => {
-            (error.to_string(), Some("run scripts/setup, or install the GPU's Vulkan driver"))
-        }
-    }
+fn check_graphics() -> Check {
+    let remedy = "run scripts/setup, or install the GPU's Vulkan driver";
+    let adapter =
+        Gpu::headless().map_err(|error| Problem::new(error, remedy))?.device.adapter_info();
+    Ok(format!("{} draws through {}", adapter.name, adapter.backend))
 }
 
-fn pack() -> Finding {
-    match Pack::is_sound_in(&Pack::folder()) {
-        true => ("the asset pack is whole".into(), None),
-        false => (
-            "the asset pack is missing, outdated or damaged".into(),
-            Some("run `facebooth assets install`"),
-        ),
+fn check_pack() -> Check {
+    if Pack::is_sound_in(&Pack::folder()) {
+        return Ok("the asset pack is whole".into());
     }
+    let finding = "the asset pack is missing, outdated or damaged";
+    Err(Problem::new(finding, "run `facebooth assets install`"))
 }
 
-fn disk() -> Finding {
-    let folder = super::data_folder();
-    match visits::free_bytes(&folder) {
-        Ok(free) => (
-            format!("{} MB are free for {}", free >> 20, folder.display()),
-            (free < visits::LOW_BYTES).then_some("export and delete visits"),
-        ),
-        Err(error) => (
-            format!("{}: {error}", folder.display()),
-            Some("set FACEBOOTH_DATA to a folder of this user's"),
-        ),
+fn check_disk(data: &Path) -> Check {
+    let unusable = |error| Problem::new(format!("{}: {error}", data.display()), USE_OWN_FOLDER);
+    if data.exists() {
+        rustix::fs::access(data, rustix::fs::Access::WRITE_OK).map_err(|e| unusable(e.into()))?;
     }
+    let free_bytes = visits::free_bytes(data).map_err(unusable)?;
+    let finding = format!("{} MB are free for {}", free_bytes >> 20, data.display());
+    if free_bytes < visits::LOW_BYTES {
+        return Err(Problem::new(finding, "export and delete visits"));
+    }
+    Ok(finding)
+}
+
+fn check_stored_files(data: &Path, keep_hours: u32) -> Vec<Check> {
+    let problems = match VisitStore::new(data).inspect(&Now::read(), keep_hours) {
+        Ok(inventory) => visits::find_problems(data, &inventory),
+        Err(error) => vec![Problem::new(error, USE_OWN_FOLDER)],
+    };
+    if problems.is_empty() {
+        return vec![Ok("the clock, the visits, the counts and the PIN are sound".into())];
+    }
+    problems.into_iter().map(Err).collect()
 }
 
 #[cfg(test)]
@@ -144,14 +150,15 @@ mod tests {
     #[test]
     fn no_camera_no_permission_usb_2_and_busy_are_told_apart() {
         let root = tempfile::tempdir().unwrap();
-        let (root, device) = (root.path(), "sys/bus/usb/devices/2-1");
+        let root = root.path();
+        let device = "sys/bus/usb/devices/2-1";
         let write = |file: &str, text: &str| {
             std::fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
             std::fs::write(root.join(file), format!("{text}\n")).unwrap();
         };
         let problem = || {
             Vec::from_iter(
-                on_usb(root).into_iter().filter(|(_, mend)| mend.is_some()).map(|(found, _)| found),
+                check_usb(root).into_iter().filter_map(|check| Some(check.err()?.finding)),
             )
             .join("\n")
         };

@@ -1,6 +1,5 @@
 //! `facebooth hints`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -28,13 +27,16 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let frames = capture::read_ahead(Recording::open(&self.recording)?);
         let landmarker = Landmarker::load(&super::open_pack()?)?;
-        let (mut follower, mut guide) = (FaceTracker::default(), Guide::default());
+        let mut tracker = FaceTracker::default();
+        let mut guide = Guide::default();
         for (index, frame) in frames.enumerate() {
             let frame = frame?;
-            let seen = Observation::of(&frame, follower.follow(&landmarker, &frame)?.as_ref());
+            let seen = Observation::of(&frame, tracker.follow(&landmarker, &frame)?.as_ref());
             let hint = guide.advise(&seen);
             let line = Line { frame: index, hint, time_s: seen.time_s, head: seen.head };
-            writeln!(io::stdout(), "{}", serde_json::to_string(&line)?)?;
+            if !super::output::print_if_read(serde_json::to_string(&line)?)? {
+                break;
+            }
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! `facebooth inspect`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -46,7 +45,7 @@ impl Args {
             colour: Stream::new(&calibration.colour, colour_frames),
             pairs,
         };
-        Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&description)?)?)
+        Ok(super::output::print(serde_json::to_string_pretty(&description)?)?)
     }
 }
 

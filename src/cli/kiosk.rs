@@ -1,8 +1,12 @@
 //! `facebooth kiosk`.
 
+use std::sync::Arc;
+
 use super::source::{SOURCES, SourceName};
-use crate::kiosk::{Setup, window};
-use crate::visits::Settings;
+use crate::catalogue::Catalogue;
+use crate::kiosk::{KioskConfig, window};
+use crate::pack::Pack;
+use crate::visits::{MAX_KEEP_HOURS, Now, Settings, VisitStore};
 
 /// Opens the booth. This is what runs when no command is given.
 #[derive(clap::Args)]
@@ -18,15 +22,29 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let data = super::data_folder();
-        let settings = Settings::load(&data)?;
-        let source = self.source.unwrap_or_else(|| SourceName::usual(&settings));
-        let caption = match &source {
+        let store = VisitStore::new(&data);
+        let catalogue = Arc::new(Catalogue::load(&data).or_else(|error| {
+            tracing::warn!("the operator's own items are left out: {error}");
+            Catalogue::built_in()
+        })?);
+        let settings = Settings::load(&data, &catalogue);
+
+        // Visits must expire even if the booth fails to start, time after time.
+        let keep_hours = settings.as_ref().map_or(MAX_KEEP_HOURS, |settings| settings.keep_hours.0);
+        if let Err(error) = store.expire(&Now::read(), keep_hours) {
+            tracing::warn!("expired visits are not erased: {error}");
+        }
+
+        let settings = settings?;
+        let source = self.source.unwrap_or_else(|| SourceName::default_for(&settings));
+        let source_phrase = match &source {
             SourceName::Camera(_) => None,
             SourceName::Demo(_) => Some("visit.demo"),
             SourceName::Recording(_) => Some("visit.recording"),
         };
-        let feed = source.open(&settings)?;
-        let setup = Setup { feed, caption, pack: super::open_pack()?, data, settings };
-        Ok(window::open(setup, !self.windowed)?)
+        let feed = source.open(&settings, &catalogue)?;
+        let pack_folder = Pack::folder();
+        let config = KioskConfig { feed, source_phrase, catalogue, pack_folder, store, settings };
+        Ok(window::open(config, !self.windowed)?)
     }
 }

@@ -10,6 +10,7 @@ mod hints;
 mod inspect;
 mod kiosk;
 mod log;
+mod output;
 mod record;
 mod render;
 mod scan;
@@ -67,10 +68,6 @@ enum Command {
 pub fn main() -> ExitCode {
     log::to_standard_error();
     let Err(error) = parse_arguments().and_then(run) else { return ExitCode::SUCCESS };
-    // Whoever read the output, such as `head`, has had enough of it.
-    if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
     if let Some(refusal) = error.downcast_ref::<Refusal>() {
         tracing::error!("the scan was refused: {refusal}");
         return ExitCode::from(REFUSED);

@@ -11,6 +11,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use super::source::{SOURCES, SourceName};
 use crate::capture::camera::CameraFault;
 use crate::capture::{CaptureError, bag};
+use crate::catalogue::Catalogue;
 use crate::visits::Settings;
 
 /// Saves what a source sees as a .bag file that librealsense can play.
@@ -31,8 +32,10 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let limit_s = self.seconds.unwrap_or(f64::INFINITY);
         ensure!(limit_s > 0.0, "--seconds must be more than zero");
-        let settings = Settings::load(&super::data_folder())?;
-        let feed = self.source.unwrap_or_else(|| SourceName::usual(&settings)).open(&settings)?;
+        let catalogue = Arc::new(Catalogue::built_in()?);
+        let settings = Settings::load(&super::data_folder(), &catalogue)?;
+        let source = self.source.unwrap_or_else(|| SourceName::default_for(&settings));
+        let feed = source.open(&settings, &catalogue)?;
         let mut frames = feed
             .frames()?
             .skip_while(|frame| matches!(frame, Err(CaptureError::Camera(CameraFault::Starting))));

@@ -89,9 +89,10 @@ impl Args {
             &mut SceneRenderer::new(&gpu),
         );
         super::make_parent(&self.out)?;
+        let never_cancel = &|_| std::ops::ControlFlow::Continue(());
         Ok(match &*kind {
-            "gif" => clip.save_gif(&self.out, renderer),
-            "mp4" => clip.save_mp4(&self.out, renderer),
+            "gif" => clip.save_gif(&self.out, renderer, never_cancel),
+            "mp4" => clip.save_mp4(&self.out, renderer, never_cancel),
             _ => {
                 export::save_picture(&self.out, &renderer.render_image(&animator, shot, self.size)?)
             }

@@ -1,17 +1,18 @@
 //! `facebooth soak`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use serde_json::json;
 
 use super::vitals::Vitals;
+use crate::catalogue::Catalogue;
 use crate::character::Character;
 use crate::demo::Visitor;
 use crate::gpu::Gpu;
-use crate::kiosk::{Fate, Soak};
+use crate::kiosk::{Scenario, Soak};
 use crate::mesh::quantile;
+use crate::pack::Pack;
 use crate::visits;
 
 /// Caches and the heap fill during these visits. As many after them are compared with as many at the end.
@@ -41,16 +42,20 @@ impl Args {
             "{} has over 1 GiB free, so it is not filled; give a small scratch disk",
             place.display()
         );
-        let (data, pack, gpu) =
-            (tempfile::tempdir_in(place)?, super::open_pack()?, Gpu::headless()?);
-        let wardrobe = crate::catalogue::Catalogue::built_in()?.wardrobe;
-        let visitor = Visitor::new(&Character::load(&pack)?, &wardrobe, &Default::default())?;
-        let mut soak = Soak::open(&gpu, pack, visitor, data.path(), self.disk.is_some())?;
+        let data = tempfile::tempdir_in(place)?;
+        let gpu = Gpu::headless()?;
+        let catalogue = Catalogue::built_in()?;
+        let character = Character::load(&super::open_pack()?)?;
+        let visitor = Visitor::new(&character, &catalogue.wardrobe, &Default::default())?;
+        drop(character);
+        let may_fill = self.disk.is_some();
+        let mut soak =
+            Soak::open(&gpu, catalogue.into(), Pack::folder(), visitor, data.path(), may_fill)?;
         let mut history = Vec::new();
-        for (visit, fate) in (1..=self.visits).zip(Fate::ROUND.into_iter().cycle()) {
-            soak.visit(fate).with_context(|| format!("visit {visit} went wrong"))?;
+        for (visit, scenario) in (1..=self.visits).zip(Scenario::CYCLE.into_iter().cycle()) {
+            soak.visit(scenario).with_context(|| format!("visit {visit} went wrong"))?;
             let vitals = Vitals::now(&gpu)?;
-            writeln!(io::stdout(), "{}", json!({"visit": visit, "fate": fate, "after": vitals}))?;
+            super::output::print(json!({"visit": visit, "fate": scenario, "after": vitals}))?;
             history.push(vitals);
         }
         check_level(&history)

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::bail;
 
@@ -37,7 +37,7 @@ impl From<OsString> for SourceName {
 
 impl SourceName {
     /// A camera if one is plugged in or the settings name one, and else the demo visitor.
-    pub fn usual(settings: &Settings) -> Self {
+    pub fn default_for(settings: &Settings) -> Self {
         match settings.camera.serial.is_some() || !usb::plugged(Path::new("/")).is_empty() {
             true => Self::Camera(None),
             false => Self::Demo(None),
@@ -45,13 +45,13 @@ impl SourceName {
     }
 
     /// A recording fails here, and not later, if it has no first frame.
-    pub fn open(self, settings: &Settings) -> anyhow::Result<Feed> {
+    pub fn open(self, settings: &Settings, catalogue: &Arc<Catalogue>) -> anyhow::Result<Feed> {
         match self {
             Self::Camera(serial) => {
-                let usual = settings.camera.setup();
+                let configured = settings.camera.config();
                 Ok(Feed::Live(Camera::start(CameraConfig {
-                    serial: serial.or(usual.serial.clone()),
-                    ..usual
+                    serial: serial.or(configured.serial.clone()),
+                    ..configured
                 })))
             }
             Self::Demo(name) => {
@@ -63,14 +63,14 @@ impl SourceName {
                     bail!("there is no such demo visitor; the choices are: {}", names.join(", "))
                 };
                 // It takes a while to make, and the booth should open first.
-                let pack = super::open_pack()?;
-                let wardrobe = Catalogue::built_in()?.wardrobe;
+                let catalogue = catalogue.clone();
                 let visitor = LazyLock::new(move || {
-                    Visitor::new(&Character::load(&pack)?, &wardrobe, appearance)
+                    let character = Character::load(&super::open_pack()?)?;
+                    anyhow::Ok(Visitor::new(&character, &catalogue.wardrobe, appearance)?)
                 });
                 Ok(Feed::Played(Box::new(move || {
                     let visitor =
-                        visitor.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
+                        visitor.as_ref().map_err(|error| io::Error::other(format!("{error:#}")))?;
                     Ok(Box::new(demo::film(visitor.clone(), demo::visit())))
                 })))
             }

@@ -1,16 +1,20 @@
 //! `facebooth visits`.
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::ZonedDateTime;
 use serde_json::json;
 
+use super::output;
+use crate::catalogue::Catalogue;
 use crate::export::Unit;
 use crate::gpu::Gpu;
 use crate::scene::SceneRenderer;
-use crate::visits::{ClipKind, Counts, Handout, Options, Visits};
+use crate::visits::{
+    self, ClipKind, Counts, ExportOptions, Inventory, JobControl, MAX_KEEP_HOURS, Now, Settings,
+    VisitError, VisitExporter, VisitStore,
+};
 
 /// Lists, exports and deletes the visits that the booth has kept.
 #[derive(clap::Subcommand)]
@@ -20,7 +24,7 @@ pub enum Args {
     /// Makes a new folder for each visit, and prints its path. It overwrites nothing.
     Export {
         #[command(flatten)]
-        which: Which,
+        selection: Selection,
         /// The folder or USB stick to export to.
         #[arg(short, long, value_name = "DIR")]
         out: PathBuf,
@@ -32,14 +36,16 @@ pub enum Args {
         clip: Option<ClipKind>,
     },
     /// Removes every file of each visit, for good.
-    Delete(Which),
+    Delete(Selection),
     /// Prints today's counts as JSON.
     Counts,
+    /// Says that the computer's clock is right after a jump. Visits that are then overdue are erased.
+    ConfirmClock,
 }
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
-pub struct Which {
+pub struct Selection {
     #[arg(value_name = "CODE")]
     codes: Vec<String>,
     #[arg(long)]
@@ -47,64 +53,92 @@ pub struct Which {
 }
 
 impl Args {
+    /// Each first erases what has expired. Those that only read also work on a read-only folder.
     pub fn run(self) -> anyhow::Result<()> {
         let data = super::data_folder();
-        let visits = Visits::open(&data)?;
-        let kept = visits.list(Timestamp::now())?;
+        let store = VisitStore::new(&data);
+        // Wrong settings stop the booth, but must not stop a rescue.
+        let settings = Settings::load(&data, &Catalogue::built_in()?);
+        let keep_hours = settings.map_or(MAX_KEEP_HOURS, |settings| settings.keep_hours.0);
+        if let Err(error) = store.create() {
+            tracing::debug!("the data folder is used as it is: {error}");
+        }
+        if matches!(self, Self::ConfirmClock) {
+            store.confirm_clock(&Now::read(), keep_hours)?;
+        }
+        let inventory = store.expire(&Now::read(), keep_hours)?;
+        for problem in visits::find_problems(&data, &inventory) {
+            tracing::warn!("{problem}");
+        }
+
         match self {
-            Self::List => {
-                for visit in kept {
-                    writeln!(
-                        io::stdout(),
-                        "{}",
-                        json!({"code": visit.code, "saved": visit.saved, "expires": visit.expires})
-                    )?;
-                }
+            Self::List => list(&inventory)?,
+            Self::Export { selection, out, units, clip } => {
+                let options = ExportOptions { unit: units, clip };
+                export(store, &selection.codes(&inventory)?, &out, options)?;
             }
-            Self::Export { which, out, units, clip } => {
-                let (codes, gpu) = (which.codes(&visits)?, Gpu::headless()?);
-                let mut handout = Handout {
-                    visits: &visits,
-                    builder: &super::open_avatar_builder(&gpu)?,
-                    renderer: &mut SceneRenderer::new(&gpu),
-                };
-                fs_err::create_dir_all(&out)?;
-                let mut failed = 0;
-                for code in &codes {
-                    match handout
-                        .export(code, &out, Options { unit: units, clip })
-                        .with_context(|| format!("{code} is not exported"))
-                    {
-                        Ok(folder) => writeln!(io::stdout(), "{}", folder.display())?,
-                        Err(error) if codes.len() == 1 => return Err(error),
-                        Err(error) => {
-                            tracing::warn!("{error:#}");
-                            failed += 1;
-                        }
-                    }
-                }
-                ensure!(failed == 0, "{failed} of {} visits were not exported", codes.len());
+            Self::Counts => {
+                output::print(json!(Counts::load(&data)?.on(ZonedDateTime::now().date())))?;
             }
-            Self::Delete(which) => {
-                which.codes(&visits)?.iter().try_for_each(|code| visits.delete(code))?
+            Self::Delete(selection) => {
+                store.delete(&selection.codes(&inventory)?)?;
+                let leaves_expired = selection.all && inventory.erase_error.is_some();
+                ensure!(!leaves_expired, "expired visits are still on the disk");
             }
-            Self::Counts => writeln!(
-                io::stdout(),
-                "{}",
-                json!(Counts::load(&data)?.on(ZonedDateTime::now().date()))
-            )?,
+            Self::ConfirmClock => {}
         }
         Ok(())
     }
 }
 
-impl Which {
-    fn codes(&self, visits: &Visits) -> anyhow::Result<Vec<String>> {
-        let mut codes = if self.all {
-            visits.codes()?
+fn list(inventory: &Inventory) -> std::io::Result<()> {
+    for visit in &inventory.visits {
+        let expires = visit.can_expire().then_some(visit.expires);
+        let mut line = json!({"code": visit.code, "saved": visit.saved, "expires": expires});
+        if let Some(problem) = visit.problem() {
+            line["problem"] = problem.into();
+        }
+        output::print(line)?;
+    }
+    Ok(())
+}
+
+/// Goes on past a visit that fails, and past a path that cannot be printed.
+fn export(
+    store: VisitStore,
+    codes: &[String],
+    out: &Path,
+    options: ExportOptions,
+) -> anyhow::Result<()> {
+    let gpu = Gpu::headless()?;
+    let builder = super::open_avatar_builder(&gpu)?;
+    let mut exporter = VisitExporter { store, builder, renderer: SceneRenderer::new(&gpu) };
+    fs_err::create_dir_all(out)?;
+    let mut failures = 0;
+    let mut printed = Ok(());
+    for code in codes {
+        let exported = exporter.export(code, out, options, &|_| JobControl::Continue);
+        match exported.with_context(|| format!("{code} is not exported")) {
+            Ok(folder) => printed = printed.and(output::print(folder.display())),
+            Err(error) if codes.len() == 1 => return Err(error),
+            Err(error) => {
+                tracing::warn!("{error:#}");
+                failures += 1;
+            }
+        }
+    }
+    ensure!(failures == 0, "{failures} of {} visits were not exported", codes.len());
+    printed.context("the visits are exported, but their paths cannot be printed")
+}
+
+impl Selection {
+    fn codes(&self, inventory: &Inventory) -> Result<Vec<String>, VisitError> {
+        let visits = if self.all {
+            inventory.visits.iter().collect()
         } else {
-            self.codes.iter().map(|code| visits.find(code)).collect::<Result<_, _>>()?
+            self.codes.iter().map(|typed| inventory.find(typed)).collect::<Result<Vec<_>, _>>()?
         };
+        let mut codes = Vec::from_iter(visits.into_iter().map(|visit| visit.code.clone()));
         codes.sort();
         codes.dedup();
         Ok(codes)

@@ -49,6 +49,8 @@ pub enum ExportError {
     NoFfmpeg(#[source] io::Error),
     #[error("ffmpeg failed: {0}")]
     Ffmpeg(String),
+    #[error("it was cancelled")]
+    Cancelled,
 }
 
 /// The unit of length in an OBJ file, which has no way to state it.

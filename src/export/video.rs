@@ -1,6 +1,7 @@
 //! One loop of a show as a moving picture: a GIF, or an MP4 through `ffmpeg`.
 
 use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -12,7 +13,6 @@ use rayon::prelude::*;
 
 use super::ExportError;
 use crate::avatar::{Animator, Avatar};
-use crate::gpu::GpuError;
 use crate::scene::{SceneRenderer, Shot};
 
 /// A GIF counts in hundredths of a second.
@@ -23,6 +23,10 @@ const PALETTE_FRAMES: u32 = 4;
 /// Colours are looked up by this many of the highest bits of each channel.
 const LOOKUP_BITS: usize = 6;
 
+/// Is told before each frame how much of a clip is done, from 0 to 1. Breaking cancels the clip, and
+/// leaves the part of its file that has been written.
+type Progress<'a> = &'a dyn Fn(f32) -> ControlFlow<()>;
+
 pub struct VideoClip<'a> {
     pub avatar: &'a Arc<Avatar>,
     pub shot: Shot,
@@ -32,8 +36,15 @@ pub struct VideoClip<'a> {
 }
 
 impl VideoClip<'_> {
-    pub fn save_gif(&self, path: &Path, renderer: &mut SceneRenderer) -> Result<(), ExportError> {
-        let samples = self.frames(renderer, self.avatar.duration_s() / f64::from(PALETTE_FRAMES));
+    pub fn save_gif(
+        &self,
+        path: &Path,
+        renderer: &mut SceneRenderer,
+        progress: Progress,
+    ) -> Result<(), ExportError> {
+        let before_start = |_| progress(0.0);
+        let sample_s = self.avatar.duration_s() / f64::from(PALETTE_FRAMES);
+        let samples = self.frames(renderer, sample_s, &before_start);
         let samples =
             samples.map(|frame| frame.map(RgbaImage::into_raw)).collect::<Result<Vec<_>, _>>()?;
         let palette = NeuQuant::new(10, 256, &samples.concat());
@@ -49,7 +60,7 @@ impl VideoClip<'_> {
         let file = BufWriter::new(fs_err::File::create(path)?);
         let mut gif = gif::Encoder::new(file, width, height, &palette.color_map_rgb())?;
         gif.set_repeat(gif::Repeat::Infinite)?;
-        for picture in self.frames(renderer, f64::from(GIF_FRAME_CS) / 100.0) {
+        for picture in self.frames(renderer, f64::from(GIF_FRAME_CS) / 100.0, progress) {
             let index = |(x, y, pixel): (u32, u32, &image::Rgba<u8>)| {
                 // An ordered dither hides the bands, and stays still from frame to frame.
                 let dither = [[-3, 1], [3, -1]][y as usize % 2][x as usize % 2];
@@ -71,7 +82,12 @@ impl VideoClip<'_> {
         Ok(gif.into_inner()?.flush()?)
     }
 
-    pub fn save_mp4(&self, path: &Path, renderer: &mut SceneRenderer) -> Result<(), ExportError> {
+    pub fn save_mp4(
+        &self,
+        path: &Path,
+        renderer: &mut SceneRenderer,
+        progress: Progress,
+    ) -> Result<(), ExportError> {
         let UVec2 { x, y } = self.size;
         // What phones can play has an even width and height.
         let options = format!(
@@ -88,11 +104,11 @@ impl VideoClip<'_> {
             .spawn()
             .map_err(ExportError::NoFfmpeg)?;
         let mut input = ffmpeg.stdin.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
-        let mut frames = self.frames(renderer, f64::from(MP4_RATE_HZ).recip());
+        let mut frames = self.frames(renderer, f64::from(MP4_RATE_HZ).recip(), progress);
         let fed = frames.try_for_each(|picture| Ok(input.write_all(&picture?)?));
         drop(input);
         match ffmpeg.wait_with_output()? {
-            done if done.status.success() => fed,
+            done if done.status.success() || matches!(fed, Err(ExportError::Cancelled)) => fed,
             done => Err(ExportError::Ffmpeg(
                 String::from_utf8_lossy(&done.stderr).lines().next().unwrap_or_default().into(),
             )),
@@ -103,11 +119,16 @@ impl VideoClip<'_> {
         &self,
         renderer: &mut SceneRenderer,
         frame_s: f64,
-    ) -> impl Iterator<Item = Result<RgbaImage, GpuError>> {
+        progress: Progress,
+    ) -> impl Iterator<Item = Result<RgbaImage, ExportError>> {
         let mut animator = Animator::at(self.avatar.clone(), self.from_s);
-        (0..(self.avatar.duration_s() / frame_s).round() as u32).map(move |frame| {
+        let count = (self.avatar.duration_s() / frame_s).round() as u32;
+        (0..count).map(move |frame| {
+            if progress(frame as f32 / count as f32).is_break() {
+                return Err(ExportError::Cancelled);
+            }
             animator.seek(self.from_s + f64::from(frame) * frame_s);
-            renderer.render_image(&animator, self.shot, self.size)
+            Ok(renderer.render_image(&animator, self.shot, self.size)?)
         })
     }
 }

@@ -2,34 +2,37 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
 use serde::Serialize;
 
-use super::flow::{Action, COUNTDOWN_S, Step};
-use super::stand_in::{Film, Scene, StandIn};
-use super::{Kiosk, Setup};
+use super::app::{Kiosk, KioskConfig};
+use super::fake_camera::{CameraScene, FakeCamera, Footage};
+use super::flow::{Action, COUNTDOWN_S, State};
+use super::ui::UiCommand;
+use super::ui::visitor::next_look;
+use crate::avatar::Blending;
 use crate::capture::{CaptureError, Feed};
+use crate::catalogue::Catalogue;
 use crate::demo::Visitor;
 use crate::export::{self, ExportError};
 use crate::gpu::{Gpu, GpuError};
-use crate::pack::Pack;
-use crate::visits::{Settings, VisitError, Visits};
+use crate::visits::{Now, Settings, VisitError, VisitStore};
 
 const SCREEN: egui::Vec2 = egui::vec2(640.0, 360.0);
 /// Between two frames of the screen, so that the workers have the cores.
-const REST: Duration = Duration::from_millis(100);
-const PATIENCE: Duration = Duration::from_secs(240);
+const FRAME_PAUSE: Duration = Duration::from_millis(100);
+const STUCK_AFTER: Duration = Duration::from_secs(240);
 /// Older visits are deleted, so that a small disk lasts.
-const HELD_VISITS: usize = 5;
+const MAX_STORED_VISITS: usize = 5;
 /// What a full disk still has room for: a save begins, and fails on the way.
 const SPARE_BYTES: u64 = 1 << 20;
 
-/// What becomes of a visit.
+/// How one visit goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Fate {
+pub enum Scenario {
     Kept,
     Deleted,
     LeavesScanning,
@@ -41,9 +44,9 @@ pub enum Fate {
     DiskFull,
 }
 
-impl Fate {
+impl Scenario {
     /// Each fault is followed by some visit that must work.
-    pub const ROUND: [Self; 8] = [
+    pub const CYCLE: [Self; 8] = [
         Self::Kept,
         Self::LeavesScanning,
         Self::Refused,
@@ -77,10 +80,10 @@ pub struct Soak {
     kiosk: Kiosk,
     context: egui::Context,
     gpu: Gpu,
-    stand_in: StandIn,
+    camera: FakeCamera,
     /// The booth's clock, which moves only when a time-out is waited for.
     now_s: f64,
-    visits: Visits,
+    store: VisitStore,
     /// The codes that visitors were given, the oldest first.
     kept: Vec<String>,
     may_fill: bool,
@@ -90,21 +93,29 @@ impl Soak {
     /// Unless it `may_fill` the disk of `data`, a save is made to fail by taking its folder away.
     pub fn open(
         gpu: &Gpu,
-        pack: Pack,
+        catalogue: Arc<Catalogue>,
+        pack_folder: PathBuf,
         visitor: Visitor,
         data: &Path,
         may_fill: bool,
     ) -> Result<Self, SoakError> {
-        let (context, stand_in) = (egui::Context::default(), StandIn::default());
-        let feed = Feed::Live(stand_in.camera(Film::of(visitor)?));
-        let setup =
-            Setup { feed, caption: None, pack, data: data.into(), settings: Settings::default() };
+        let context = egui::Context::default();
+        let camera = FakeCamera::default();
+        let store = VisitStore::new(data);
+        let config = KioskConfig {
+            feed: Feed::Live(camera.start(Footage::of(visitor)?)),
+            source_phrase: None,
+            catalogue,
+            pack_folder,
+            store: store.clone(),
+            settings: Settings::default(),
+        };
         Ok(Self {
-            visits: Visits::open(data)?,
-            kiosk: Kiosk::new(&context, gpu, wgpu::TextureFormat::Rgba8Unorm, setup),
+            store,
+            kiosk: Kiosk::new(&context, gpu, wgpu::TextureFormat::Rgba8Unorm, config)?,
             context,
             gpu: gpu.clone(),
-            stand_in,
+            camera,
             now_s: 0.0,
             kept: Vec::new(),
             may_fill,
@@ -112,108 +123,114 @@ impl Soak {
     }
 
     /// From the attract screen back to it. Fails if the disk is not then as visitors were told.
-    pub fn visit(&mut self, fate: Fate) -> Result<(), SoakError> {
-        self.stand_in.play(Scene::Still);
-        [Action::Begin, Action::Agree].into_iter().try_for_each(|action| self.press(action))?;
-        self.start()?;
-        match fate {
-            Fate::Kept => self.turn().and_then(|()| self.keep())?,
-            Fate::Deleted => self.turn().and_then(|()| self.press(Action::Delete))?,
-            Fate::LeavesScanning => {}
-            Fate::LeavesShowing => self.turn()?,
-            Fate::Refused => {
-                self.until(Scene::Empty, |step| matches!(step, Step::Refused(_)))?;
-                self.stand_in.play(Scene::Still);
-                self.press(Action::Retake)?;
-                self.start()?;
-                self.turn()?;
+    pub fn visit(&mut self, scenario: Scenario) -> Result<(), SoakError> {
+        self.camera.play(CameraScene::Still);
+        self.press(Action::Begin)?;
+        self.press(Action::Agree)?;
+        self.start_scan()?;
+        match scenario {
+            Scenario::Kept => {
+                self.scan_and_restyle()?;
                 self.keep()?;
             }
-            Fate::CameraLost => {
-                self.until(Scene::Unplugged, |step| matches!(step, Step::NoCamera(_)))?
+            Scenario::Deleted => {
+                self.scan_and_restyle()?;
+                self.press(Action::Delete)?;
+                self.press(Action::Confirm)?;
             }
-            Fate::DiskFull => {
-                self.turn()?;
+            Scenario::LeavesScanning => {}
+            Scenario::LeavesShowing => self.scan_and_restyle()?,
+            Scenario::Refused => {
+                self.until(CameraScene::Empty, |state| matches!(state, State::Refused(_)))?;
+                self.camera.play(CameraScene::Still);
+                self.press(Action::Retake)?;
+                self.start_scan()?;
+                self.scan_and_restyle()?;
+                self.keep()?;
+            }
+            Scenario::CameraLost => {
+                self.until(CameraScene::Unplugged, |state| matches!(state, State::NoCamera(_)))?
+            }
+            Scenario::DiskFull => {
+                self.scan_and_restyle()?;
                 self.fail_to_keep()?;
                 self.keep()?;
             }
         }
-        self.stand_in.play(Scene::Empty);
-        self.run(2.0, |kiosk| kiosk.flow.step == Step::Attract)?;
+        self.camera.play(CameraScene::Empty);
+        self.run(2.0, |kiosk| *kiosk.flow.state() == State::Attract)?;
         (0..3).try_for_each(|_| self.frame())?;
         self.check_disk()
     }
 
-    fn start(&mut self) -> Result<(), SoakError> {
+    fn start_scan(&mut self) -> Result<(), SoakError> {
         self.press(Action::Start)?;
         self.now_s += COUNTDOWN_S;
         // Long enough for the scan to take the face as its visitor's.
         (0..6).try_for_each(|_| self.frame())
     }
 
-    fn turn(&mut self) -> Result<(), SoakError> {
-        self.until(Scene::Turning(0), |step| *step == Step::Showing(None))?;
-        self.kiosk.panel.next_look();
-        self.kiosk.ask_for_look();
-        self.run(0.0, |kiosk| kiosk.showcase.look() == Some(&kiosk.panel.look))
+    fn scan_and_restyle(&mut self) -> Result<(), SoakError> {
+        self.until(CameraScene::Turning(0), |state| *state == State::Showing(None))?;
+        let look = next_look(&self.kiosk.look, &self.kiosk.catalogue);
+        self.kiosk.on_ui_command(UiCommand::Restyle(look, Blending::Baked));
+        self.run(0.0, |kiosk| kiosk.viewport.look() == Some(&kiosk.look))
     }
 
     fn keep(&mut self) -> Result<(), SoakError> {
         self.press(Action::Keep)?;
-        self.until(Scene::Still, |step| matches!(step, Step::Kept(_)))?;
-        if let Step::Kept(visit) = &self.kiosk.flow.step {
+        self.until(CameraScene::Still, |state| matches!(state, State::Kept(_)))?;
+        if let State::Kept(visit) = self.kiosk.flow.state() {
             self.kept.push(visit.code.clone());
         }
         self.press(Action::Done)
     }
 
     fn fail_to_keep(&mut self) -> Result<(), SoakError> {
-        let data = self.kiosk.data.clone();
-        let [visits, aside]: [PathBuf; 2] = ["visits", "aside"].map(|name| data.join(name));
-        let ballast = self.may_fill.then(|| fill(&data)).transpose()?;
-        if ballast.is_none() {
+        let data = self.store.data_folder().to_owned();
+        let [visits, aside] = ["visits", "aside"].map(|name| data.join(name));
+        let filler = self.may_fill.then(|| fill(&data)).transpose()?;
+        if filler.is_none() {
             fs_err::rename(&visits, &aside)?;
         }
         self.press(Action::Keep)?;
-        self.until(Scene::Still, |step| matches!(step, Step::Showing(Some(_))))?;
-        if ballast.is_none() {
+        self.until(CameraScene::Still, |state| matches!(state, State::Showing(Some(_))))?;
+        if filler.is_none() {
             fs_err::rename(&aside, &visits)?;
         }
         Ok(())
     }
 
     fn check_disk(&mut self) -> Result<(), SoakError> {
-        let listed = self.visits.list(Timestamp::now())?;
+        let listed = self.store.expire(&Now::read(), Settings::default().keep_hours.0)?.visits;
         let found = Vec::from_iter(listed.into_iter().rev().map(|visit| visit.code));
         if found != self.kept {
             return Err(SoakError::Lost { found, kept: self.kept.clone() });
         }
         if let Some(newest) = found.last() {
-            export::load(&self.visits.folder_of(newest))?;
+            export::load(&self.store.folder_of(newest))?;
         }
-        let old = self.kept.len().saturating_sub(HELD_VISITS);
-        Ok(self.kept.drain(..old).try_for_each(|code| self.visits.delete(&code))?)
+        let old = self.kept.len().saturating_sub(MAX_STORED_VISITS);
+        Ok(self.store.delete(&Vec::from_iter(self.kept.drain(..old)))?)
     }
 
     fn press(&mut self, action: Action) -> Result<(), SoakError> {
         self.run(0.0, |kiosk| kiosk.flow.allows(action))?;
-        let before = self.kiosk.flow.step.clone();
-        self.kiosk.flow.press(action);
-        self.kiosk.follow(&before);
+        self.kiosk.on_ui_command(UiCommand::Act(action));
         Ok(())
     }
 
-    fn until(&mut self, scene: Scene, is_there: fn(&Step) -> bool) -> Result<(), SoakError> {
-        self.stand_in.play(scene);
-        self.run(0.0, |kiosk| is_there(&kiosk.flow.step))
+    fn until(&mut self, scene: CameraScene, is_there: fn(&State) -> bool) -> Result<(), SoakError> {
+        self.camera.play(scene);
+        self.run(0.0, |kiosk| is_there(kiosk.flow.state()))
     }
 
     /// Each frame moves the booth's clock by `frame_s`.
     fn run(&mut self, frame_s: f64, is_done: impl Fn(&Kiosk) -> bool) -> Result<(), SoakError> {
         let began = Instant::now();
         while !is_done(&self.kiosk) {
-            if began.elapsed() > PATIENCE {
-                return Err(SoakError::Stuck(format!("{:?}", self.kiosk.flow.step)));
+            if began.elapsed() > STUCK_AFTER {
+                return Err(SoakError::Stuck(format!("{:?}", self.kiosk.flow.state())));
             }
             self.now_s += frame_s;
             self.frame()?;
@@ -222,11 +239,11 @@ impl Soak {
     }
 
     fn frame(&mut self) -> Result<(), SoakError> {
-        std::thread::sleep(REST);
+        std::thread::sleep(FRAME_PAUSE);
         let screen_rect =
             Some(egui::Rect::from_min_size(egui::Pos2::ZERO, SCREEN / self.context.zoom_factor()));
         let input = egui::RawInput { time: Some(self.now_s), screen_rect, ..Default::default() };
-        self.context.run_ui(input, |ui| self.kiosk.show(ui)).drop_without_applying_deltas();
+        self.context.run_ui(input, |ui| self.kiosk.frame(ui)).drop_without_applying_deltas();
         // Nothing paints this screen, and pictures are only uploaded with some commands.
         self.gpu.submit("uploads", |_| {});
         Ok(self.gpu.finish()?)
@@ -235,12 +252,11 @@ impl Soak {
 
 /// A file with no name that takes up the rest of a disk until it is dropped.
 fn fill(folder: &Path) -> io::Result<std::fs::File> {
-    let mut ballast = tempfile::tempfile_in(folder)?;
-    let full =
-        std::iter::repeat(vec![0; 1 << 16]).find_map(|zeros| ballast.write_all(&zeros).err());
+    let mut filler = tempfile::tempfile_in(folder)?;
+    let full = std::iter::repeat(vec![0; 1 << 16]).find_map(|zeros| filler.write_all(&zeros).err());
     match full {
         Some(error) if error.kind() != io::ErrorKind::StorageFull => return Err(error),
-        _ => ballast.set_len(ballast.metadata()?.len().saturating_sub(SPARE_BYTES))?,
+        _ => filler.set_len(filler.metadata()?.len().saturating_sub(SPARE_BYTES))?,
     }
-    Ok(ballast)
+    Ok(filler)
 }

@@ -57,8 +57,12 @@ impl Pack {
 
     /// Opens the pack in `folder`, downloading it first if it is absent or of another release.
     pub fn open(folder: &Path) -> Result<Self, PackError> {
-        let pack = Self { path: folder.join(FILE_NAME) };
-        if pack.is_current() { Ok(pack) } else { Self::install(folder, None) }
+        Self::installed(folder).map_or_else(|| Self::install(folder, None), Ok)
+    }
+
+    /// The pack in `folder`, if it is there and of this release. It downloads nothing.
+    pub fn installed(folder: &Path) -> Option<Self> {
+        Some(Self { path: folder.join(FILE_NAME) }).filter(Self::is_current)
     }
 
     /// Makes sure that `folder` holds an intact, current pack. If it does not, one is baked from

@@ -1,17 +1,36 @@
-//! Writing so that a crash, a full disk or a pulled stick leaves either all or nothing.
+//! Writing and removing so that a crash, a full disk or a pulled stick leaves either all or nothing.
+//!
+//! A folder that is being written or read is locked with `flock`, which ends with its process. So an
+//! unlocked draft is one that a crash has left.
 
-use std::fs::{File, Permissions};
+use std::fs::{File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
+use serde::Serialize;
 use tempfile::TempDir;
+
+use crate::mesh::json::JsonError;
 
 /// Room for about fifty visits.
 pub const LOW_BYTES: u64 = 500 << 20;
-const DRAFT_PREFIX: &str = ".facebooth-draft-";
+/// In the data folder. The first release used it on sticks too.
+const HIDDEN_PREFIX: &str = ".facebooth-draft-";
+/// On a stick, where nobody would find a hidden folder of face files.
+const VISIBLE_PREFIX: &str = "unfinished-facebooth-export-";
+/// A job lets go of a deleted visit within a step of its work. One that takes this long has stopped.
+const UNLOCK_TIMEOUT: Duration = Duration::from_secs(120);
+const UNLOCK_POLL: Duration = Duration::from_millis(20);
 
-/// A hidden folder that is filled and then renamed, or else removed.
+#[cfg(test)]
+thread_local! {
+    /// How many entries this thread has listed, as a measure of work that no clock disturbs.
+    pub static ENTRIES_LISTED: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
+}
+
+/// A folder that is filled and then published, or else removed when it is dropped.
 pub struct Draft {
     folder: TempDir,
     /// Tells [`sweep`] that its writer is alive.
@@ -19,14 +38,19 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(parent: &Path) -> io::Result<Self> {
+    pub(super) fn hidden(parent: &Path) -> io::Result<Self> {
+        Self::new(parent, HIDDEN_PREFIX)
+    }
+
+    pub(super) fn visible(parent: &Path) -> io::Result<Self> {
+        Self::new(parent, VISIBLE_PREFIX)
+    }
+
+    fn new(parent: &Path, prefix: &str) -> io::Result<Self> {
         // Keeps a sweep from coming between the folder and its lock.
-        let guard = File::open(parent)?;
-        guard.lock()?;
-        let folder = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(parent)?;
-        let lock = File::open(folder.path())?;
-        lock.lock()?;
-        Ok(Self { folder, _lock: lock })
+        let _no_sweep = lock_folder(parent)?;
+        let folder = tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?;
+        Ok(Self { _lock: lock_folder(folder.path())?, folder })
     }
 
     pub fn path(&self) -> &Path {
@@ -34,11 +58,10 @@ impl Draft {
     }
 
     /// Gives it the first of `names` that nothing has yet, once all of it is on the disk.
-    pub fn publish(self, mut names: impl Iterator<Item = String>) -> io::Result<PathBuf> {
-        sync_all(self.path())?;
-        let free = names.find_map(|name| {
-            Some(self.path().with_file_name(name)).filter(|path| path.symlink_metadata().is_err())
-        });
+    pub(super) fn publish(self, names: impl IntoIterator<Item = String>) -> io::Result<PathBuf> {
+        sync_tree(self.path())?;
+        let mut paths = names.into_iter().map(|name| self.path().with_file_name(name));
+        let free = paths.find(|path| path.symlink_metadata().is_err());
         let path = free.ok_or(io::ErrorKind::AlreadyExists)?;
         fs_err::rename(self.path(), &path)?;
         sync_parent(&path)?;
@@ -46,28 +69,80 @@ impl Draft {
     }
 }
 
-/// Removes the drafts that a crash has left.
+/// Waits until no other thread or process has the folder locked. Dropping the file unlocks it.
+pub fn lock_folder(folder: &Path) -> io::Result<File> {
+    let file = fs_err::File::open(folder)?.into_file();
+    file.lock()?;
+    Ok(file)
+}
+
+/// What is in a folder. A missing folder is empty.
+pub fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let paths = match fs_err::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        listing => listing?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?,
+    };
+    #[cfg(test)]
+    ENTRIES_LISTED.set(ENTRIES_LISTED.get() + paths.len());
+    Ok(paths)
+}
+
+/// Removes the drafts and unfinished exports that a crash has left in a folder.
 pub fn sweep(parent: &Path) -> io::Result<()> {
-    let guard = File::open(parent)?;
-    guard.lock()?;
-    for entry in fs_err::read_dir(parent)? {
-        let entry = entry?;
-        let is_draft = entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes());
-        if is_draft && File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok()) {
-            fs_err::remove_dir_all(entry.path())?;
+    let _no_new_draft = lock_folder(parent)?;
+    let mut outcome = Ok(());
+    for path in entries(parent)? {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with(HIDDEN_PREFIX) || name.starts_with(VISIBLE_PREFIX) {
+            outcome = outcome.and(remove_if_unlocked(&path).map(drop));
         }
+    }
+    outcome
+}
+
+/// Turns a folder into a draft, which needs no free space, and returns its new path. It may be
+/// missing, or hidden already.
+pub fn hide(folder: &Path) -> io::Result<PathBuf> {
+    let name = folder.file_name().unwrap_or_default().display();
+    let hidden = folder.with_file_name(format!("{HIDDEN_PREFIX}{name}"));
+    allow_missing(fs_err::rename(folder, &hidden))?;
+    Ok(hidden)
+}
+
+/// If it times out, a later [`sweep`] removes the folder.
+pub fn remove_when_unlocked(folder: &Path) -> io::Result<()> {
+    let began = Instant::now();
+    while !remove_if_unlocked(folder)? {
+        if began.elapsed() > UNLOCK_TIMEOUT {
+            let reason = format!("an export still holds {}; stop it", folder.display());
+            return Err(io::Error::new(io::ErrorKind::TimedOut, reason));
+        }
+        std::thread::sleep(UNLOCK_POLL);
     }
     Ok(())
 }
 
-/// Hides a folder at once, and then removes it. That needs no free space.
-pub fn remove(folder: &Path) -> io::Result<()> {
-    let name = folder.file_name().unwrap_or_default().display();
-    fs_err::rename(folder, folder.with_file_name(format!("{DRAFT_PREFIX}{name}")))?;
-    sweep(folder.parent().unwrap_or(folder))?;
-    sync_parent(folder)
+/// Returns whether it is gone.
+fn remove_if_unlocked(folder: &Path) -> io::Result<bool> {
+    let lock = match fs_err::File::open(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
+        opened => opened?.into_file(),
+    };
+    match lock.try_lock() {
+        Ok(()) => allow_missing(fs_err::remove_dir_all(folder)).map(|()| true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
 }
 
+fn allow_missing(outcome: io::Result<()>) -> io::Result<()> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// Replaces a file in one step.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     file.write_all(text.as_bytes())?;
@@ -76,40 +151,70 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
     sync_parent(path)
 }
 
-/// Makes a folder that only its owner can enter.
+pub fn replace_json(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    replace(path, &(serde_json::to_string_pretty(value)? + "\n"))
+}
+
+/// Whether the file itself is lost. A later release's file is not, and nor is one that the disk
+/// refuses to read just now.
+pub fn is_damage(error: &JsonError) -> bool {
+    use io::ErrorKind::{InvalidData, IsADirectory, NotFound};
+    match error {
+        JsonError::Io(error) => matches!(error.kind(), NotFound | InvalidData | IsADirectory),
+        JsonError::Version { found, known, .. } => found < known,
+        JsonError::TooLarge(_) | JsonError::Syntax(..) => true,
+    }
+}
+
+/// Makes a folder that no other account can enter. One that is read-only stays so.
 pub fn make_private(folder: &Path) -> io::Result<()> {
     fs_err::create_dir_all(folder)?;
-    fs_err::set_permissions(folder, Permissions::from_mode(0o700))
+    match fs_err::metadata(folder)?.mode() {
+        mode if mode & 0o077 == 0 => Ok(()),
+        mode => fs_err::set_permissions(folder, Permissions::from_mode(mode & 0o700)),
+    }
 }
 
 /// Of the disk that a folder is on, or would be made on.
 pub fn free_bytes(folder: &Path) -> io::Result<u64> {
-    let disk = rustix::fs::statvfs(
-        folder.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new(".")),
-    )?;
+    let existing = folder.ancestors().find(|folder| folder.exists());
+    let disk = rustix::fs::statvfs(existing.unwrap_or(Path::new(".")))?;
     Ok(disk.f_bavail * disk.f_frsize)
 }
 
-/// The disks that are mounted where desktops put USB sticks.
-pub fn sticks() -> Vec<PathBuf> {
-    let inside =
-        |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let device = |path: &Path| path.metadata().ok().map(|found| found.dev());
-    let near = ["/media", "/run/media", "/mnt"].into_iter().flat_map(|top| inside(top.as_ref()));
-    let is_mounted = |path: &PathBuf| device(path) != path.parent().and_then(device);
-    near.flat_map(|path| {
-        if is_mounted(&path) { vec![path] } else { inside(&path).filter(is_mounted).collect() }
-    })
-    .collect()
+/// Where exports go if there is no stick. It is made when it is first used.
+pub fn home_export_place() -> PathBuf {
+    dirs::home_dir().unwrap_or_default().join("Facebooth exports")
 }
 
-fn sync_all(path: &Path) -> io::Result<()> {
-    if path.is_dir() {
-        fs_err::read_dir(path)?.try_for_each(|entry| sync_all(&entry?.path()))?;
+/// The home folder's place, and then the disks that are mounted where desktops put USB sticks.
+pub fn export_places() -> Vec<PathBuf> {
+    let inside = |folder: &Path| entries(folder).unwrap_or_default();
+    let device = |path: &Path| path.metadata().ok().map(|found| found.dev());
+    let is_mounted = |path: &PathBuf| device(path) != path.parent().and_then(device);
+    let mut places = vec![home_export_place()];
+    for path in ["/media", "/run/media", "/mnt"].into_iter().flat_map(|top| inside(top.as_ref())) {
+        if is_mounted(&path) {
+            places.push(path);
+        } else {
+            places.extend(inside(&path).into_iter().filter(is_mounted));
+        }
     }
+    places
+}
+
+/// Waits until a file, or a folder's list of names, is on the disk.
+pub fn sync(path: &Path) -> io::Result<()> {
     fs_err::File::open(path)?.sync_all()
 }
 
+fn sync_tree(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        entries(path)?.iter().try_for_each(|entry| sync_tree(entry))?;
+    }
+    sync(path)
+}
+
 fn sync_parent(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), |parent| fs_err::File::open(parent)?.sync_all())
+    path.parent().map_or(Ok(()), sync)
 }

@@ -1,26 +1,37 @@
 //! What the booth keeps on disk, for how long, and how it is handed out. `docs/privacy.md` lists it.
+//!
+//! [`VisitStore`] keeps, expires and deletes visits. It needs no graphics and no asset pack, and nor
+//! do [`Settings`], [`PinLock`], [`Counts`] and the take-home page's [`ShareServer`]. Only
+//! [`VisitExporter`] does, to make a visit's meshes and clips.
 
+mod clock;
 mod counts;
 mod disk;
-mod handout;
-mod http;
-mod page;
+mod expiry;
 mod pin;
+mod problems;
+mod record;
 mod settings;
+mod share;
 mod store;
 #[cfg(test)]
 mod tests;
+mod visit_export;
 
 use std::io;
 use std::path::PathBuf;
 
-pub use self::counts::{Counts, Tally};
-pub use self::disk::{LOW_BYTES, free_bytes, sticks};
-pub use self::handout::{ClipKind, Handout, Options};
-pub use self::page::Page;
-pub use self::pin::{Lock, PIN_DIGITS, Verdict};
-pub use self::settings::Settings;
-pub use self::store::{RECORDING_FILE, Visit, Visits};
+pub use self::clock::Now;
+pub use self::counts::{Counter, Counts};
+pub use self::disk::{Draft, LOW_BYTES, export_places, free_bytes, home_export_place, sweep};
+pub use self::expiry::Inventory;
+pub use self::pin::{PIN_DIGITS, PinCheck, PinLock};
+pub use self::problems::{Problem, find_problems};
+pub use self::record::{RecordFault, Visit};
+pub use self::settings::{MAX_KEEP_HOURS, Settings, Terms};
+pub use self::share::ShareServer;
+pub use self::store::{RECORDING_FILE, VisitStore};
+pub use self::visit_export::{ClipKind, ExportOptions, JobControl, VisitExporter};
 use crate::avatar::AvatarError;
 use crate::export::ExportError;
 use crate::mesh::json::JsonError;
@@ -35,12 +46,18 @@ pub enum VisitError {
     Avatar(#[from] AvatarError),
     #[error(transparent)]
     Export(#[from] ExportError),
-    #[error("{}, line {}: {}", .0.display(), .1, .2)]
-    Settings(PathBuf, usize, String),
+    #[error("{}, line {line}: {reason}", path.display())]
+    Settings { path: PathBuf, line: usize, reason: String },
     #[error("there is no visit {0:?}")]
     Unknown(String),
+    #[error("the visit {0} was deleted meanwhile")]
+    Deleted(String),
     #[error("{} is not there; is the stick plugged in?", .0.display())]
     NoFolder(PathBuf),
+    #[error("the PIN's file is damaged: delete {}, and then choose a new PIN", .0.display())]
+    DamagedPin(PathBuf),
+    #[error("the clock says {}, which cannot be right; set it first", .0.strftime("%Y-%m-%d"))]
+    ImpossibleClock(jiff::Timestamp),
     #[error("the take-home page cannot be served: {0}")]
     Page(String),
 }

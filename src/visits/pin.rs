@@ -13,6 +13,7 @@ use super::{VisitError, disk};
 use crate::mesh::json;
 
 pub const PIN_DIGITS: std::ops::RangeInclusive<usize> = 4..=12;
+const FILE: &str = "pin.json";
 const FORMAT_VERSION: u32 = 1;
 /// After this many wrong guesses each one brings a wait, which doubles up to a quarter of an hour.
 const FREE_GUESSES: u32 = 2;
@@ -20,8 +21,8 @@ const FIRST_WAIT_S: i64 = 5;
 const LONGEST_WAIT_S: i64 = 900;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Open,
+pub enum PinCheck {
+    Right,
     Wrong,
     /// The PIN was not looked at.
     Wait {
@@ -30,25 +31,31 @@ pub enum Verdict {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct PinRecord {
     version: u32,
     hash: String,
     wrong_guesses: u32,
     last_guess: Timestamp,
 }
 
-pub struct Lock {
+/// Checks PINs against `pin.json`.
+pub struct PinLock {
     path: PathBuf,
-    stored: Option<Stored>,
+    stored: Option<PinRecord>,
 }
 
-impl Lock {
+impl PinLock {
+    /// A damaged file is an error, and never the same as having no PIN.
     pub fn load(data: &Path) -> Result<Self, VisitError> {
-        let path = data.join("pin.json");
-        Ok(Self {
-            stored: path.exists().then(|| json::read(&path, FORMAT_VERSION)).transpose()?,
-            path,
-        })
+        let path = data.join(FILE);
+        if !path.try_exists()? {
+            return Ok(Self { path, stored: None });
+        }
+        match json::read::<PinRecord>(&path, FORMAT_VERSION) {
+            Ok(stored) if stored.has_whole_hash() => Ok(Self { path, stored: Some(stored) }),
+            Err(error) if !disk::is_damage(&error) => Err(error.into()),
+            _ => Err(VisitError::DamagedPin(path)),
+        }
     }
 
     pub fn is_set(&self) -> bool {
@@ -56,20 +63,20 @@ impl Lock {
     }
 
     /// The first PIN that is entered becomes the PIN.
-    pub fn enter(&mut self, pin: &str, now: Timestamp) -> Result<Verdict, VisitError> {
+    pub fn enter(&mut self, pin: &str, now: Timestamp) -> Result<PinCheck, VisitError> {
         let Some(stored) = &mut self.stored else {
             let hash = Argon2::default()
                 .hash_password(pin.as_bytes())
                 .map_err(|error| io::Error::other(error.to_string()))?;
-            let stored = Stored {
+            let stored = PinRecord {
                 version: FORMAT_VERSION,
                 hash: hash.to_string(),
                 wrong_guesses: 0,
                 last_guess: now,
             };
-            stored.save(&self.path)?;
+            disk::replace_json(&self.path, &stored)?;
             self.stored = Some(stored);
-            return Ok(Verdict::Open);
+            return Ok(PinCheck::Right);
         };
         let doublings = stored.wrong_guesses.checked_sub(FREE_GUESSES + 1);
         let wait_s = doublings
@@ -77,20 +84,22 @@ impl Lock {
         // A clock that was put back does not lock the operator out.
         let waited_s = now.duration_since(stored.last_guess).as_secs().abs();
         if waited_s < wait_s {
-            return Ok(Verdict::Wait { seconds: wait_s - waited_s });
+            return Ok(PinCheck::Wait { seconds: wait_s - waited_s });
         }
         let is_right = PasswordHash::new(&stored.hash)
             .is_ok_and(|hash| Argon2::default().verify_password(pin.as_bytes(), &hash).is_ok());
-        (stored.wrong_guesses, stored.last_guess) =
-            (if is_right { 0 } else { stored.wrong_guesses.saturating_add(1) }, now);
-        // A full disk is just when the operator must get in.
-        stored.save(&self.path).unwrap_or_else(|error| tracing::warn!("{error}"));
-        Ok(if is_right { Verdict::Open } else { Verdict::Wrong })
+        stored.wrong_guesses = if is_right { 0 } else { stored.wrong_guesses.saturating_add(1) };
+        stored.last_guess = now;
+        // The operator must be able to get in on a full disk, to make room.
+        if let Err(error) = disk::replace_json(&self.path, stored) {
+            tracing::warn!("the count of wrong PINs is not saved: {error}");
+        }
+        Ok(if is_right { PinCheck::Right } else { PinCheck::Wrong })
     }
 }
 
-impl Stored {
-    fn save(&self, path: &Path) -> io::Result<()> {
-        disk::replace(path, &serde_json::to_string_pretty(self)?)
+impl PinRecord {
+    fn has_whole_hash(&self) -> bool {
+        PasswordHash::new(&self.hash).is_ok_and(|parsed| parsed.hash.is_some())
     }
 }

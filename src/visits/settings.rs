@@ -1,49 +1,64 @@
 //! The operator's `settings.toml`. Everything has a default, so there need be no file.
 
 use std::net::IpAddr;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::{VisitError, disk};
 use crate::capture::camera::CameraConfig;
-use crate::words::Language;
+use crate::catalogue::Catalogue;
 
 const FILE: &str = "settings.toml";
 const MAX_BYTES: u64 = 1 << 20;
+/// A year.
+pub const MAX_KEEP_HOURS: u32 = 8760;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     version: Within<1, 1>,
-    pub language: Language,
+    /// The code of the language that a visit begins in. Without one, it is the catalogue's default.
+    pub language: Option<String>,
     pub keep_hours: Hours,
     pub keep_recordings: bool,
     pub start_by_itself: bool,
-    pub camera: Camera,
-    pub share: Share,
+    pub camera: CameraSettings,
+    pub share: ShareSettings,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Camera {
+pub struct CameraSettings {
     pub serial: Option<String>,
     quarter_turns: Within<0, 3>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Share {
+pub struct ShareSettings {
     pub enabled: bool,
     pub address: Option<IpAddr>,
     pub port: u16,
     pub link_hours: Hours,
 }
 
-/// Up to a year.
-pub type Hours = Within<1, 8760>;
+/// What a visitor agrees to, which is stored with their visit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Terms {
+    pub keep_hours: u32,
+    /// None if there is no take-home page.
+    pub link_hours: Option<u32>,
+    /// The code of the language that their page is in.
+    pub language: String,
+}
 
+pub type Hours = Within<1, MAX_KEEP_HOURS>;
+
+/// A number that is refused outside its range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(try_from = "i64")]
 pub struct Within<const LEAST: u32, const MOST: u32>(pub u32);
@@ -61,79 +76,110 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             version: Within(1),
-            language: Language::default(),
+            language: None,
             keep_hours: Within(24),
             keep_recordings: false,
             start_by_itself: true,
-            camera: Camera::default(),
-            share: Share::default(),
+            camera: CameraSettings::default(),
+            share: ShareSettings::default(),
         }
     }
 }
 
-impl Default for Share {
+impl Default for ShareSettings {
     fn default() -> Self {
         Self { enabled: false, address: None, port: 8080, link_hours: Within(6) }
     }
 }
 
-impl Camera {
-    pub fn setup(&self) -> CameraConfig {
+impl CameraSettings {
+    pub fn config(&self) -> CameraConfig {
         CameraConfig::new(self.serial.clone(), self.quarter_turns.0)
     }
 }
 
 impl Settings {
-    pub fn load(data: &Path) -> Result<Self, VisitError> {
-        let text = read(data)?;
-        toml::from_str(&text).map_err(|error| fault(data, &text, error.span(), error.message()))
+    /// A wrong key or value is an error that names its line. So is a language that `catalogue` lacks.
+    pub fn load(data: &Path, catalogue: &Catalogue) -> Result<Self, VisitError> {
+        #[derive(Deserialize)]
+        struct LanguageLine {
+            language: Option<toml::Spanned<String>>,
+        }
+        let file = SettingsFile::read(data)?;
+        let settings = file.parse()?;
+        if let Some(code) = file.parse::<LanguageLine>()?.language
+            && let Err(unknown) = catalogue.languages.get(code.get_ref())
+        {
+            return Err(file.error(Some(code.span()), &unknown.to_string()));
+        }
+        Ok(settings)
     }
 
     /// Writes what the operator's panel can change, and leaves the rest of the file as it is.
     pub fn save(&self, data: &Path) -> Result<(), VisitError> {
-        Self::load(data)?;
-        let text = read(data)?;
-        let mut file: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-            fault(data, &text, error.span(), error.message())
-        })?;
-        let set = |item: &mut Item, mut value: Value| {
-            item.as_value().into_iter().for_each(|old| value.decor_mut().clone_from(old.decor()));
-            *item = value.into();
-        };
-        set(&mut file["version"], i64::from(self.version.0).into());
-        set(&mut file["language"], self.language.code().into());
-        set(&mut file["keep_hours"], i64::from(self.keep_hours.0).into());
-        set(&mut file["keep_recordings"], self.keep_recordings.into());
-        set(&mut file["start_by_itself"], self.start_by_itself.into());
-        set(
-            &mut file.entry("share").or_insert(toml_edit::table())["enabled"],
-            self.share.enabled.into(),
-        );
-        Ok(disk::replace(&data.join(FILE), &file.to_string())?)
+        let file = SettingsFile::read(data)?;
+        // It may have been edited since the booth started, and its tables must be tables.
+        file.parse::<Self>()?;
+        let mut document: DocumentMut = file
+            .text
+            .parse()
+            .map_err(|error: toml_edit::TomlError| file.error(error.span(), error.message()))?;
+        set(&mut document["version"], i64::from(self.version.0));
+        if let Some(code) = &self.language {
+            set(&mut document["language"], code);
+        }
+        set(&mut document["keep_hours"], i64::from(self.keep_hours.0));
+        set(&mut document["keep_recordings"], self.keep_recordings);
+        set(&mut document["start_by_itself"], self.start_by_itself);
+        let share = document.entry("share").or_insert(toml_edit::table());
+        set(&mut share["enabled"], self.share.enabled);
+        Ok(disk::replace(&file.path, &document.to_string())?)
+    }
+
+    /// For a visitor who reads the language with this code.
+    pub fn terms(&self, language: &str) -> Terms {
+        Terms {
+            keep_hours: self.keep_hours.0,
+            link_hours: self.share.enabled.then_some(self.share.link_hours.0),
+            language: language.into(),
+        }
     }
 }
 
-fn read(data: &Path) -> Result<String, VisitError> {
-    let path = data.join(FILE);
-    if !path.exists() {
-        return Ok(String::new());
-    } else if fs_err::metadata(&path)?.len() > MAX_BYTES {
-        return Err(VisitError::Settings(
-            path,
-            1,
-            "the file is larger than the limit of 1 MiB".into(),
-        ));
+/// Keeps the comment on the item's line.
+fn set(item: &mut Item, value: impl Into<Value>) {
+    let mut value = value.into();
+    if let Some(old) = item.as_value() {
+        value.decor_mut().clone_from(old.decor());
     }
-    let bytes = fs_err::read(path)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
+    *item = value.into();
 }
 
-fn fault(
-    data: &Path,
-    text: &str,
-    span: Option<std::ops::Range<usize>>,
-    reason: &str,
-) -> VisitError {
-    let before = span.and_then(|span| text.get(..span.start)).unwrap_or_default();
-    VisitError::Settings(data.join(FILE), before.split('\n').count(), reason.into())
+struct SettingsFile {
+    path: PathBuf,
+    text: String,
+}
+
+impl SettingsFile {
+    /// A missing file is empty. Editors on Windows may have written it as UTF-16.
+    fn read(data: &Path) -> Result<Self, VisitError> {
+        let mut file = Self { path: data.join(FILE), text: String::new() };
+        if file.path.exists() {
+            if fs_err::metadata(&file.path)?.len() > MAX_BYTES {
+                return Err(file.error(None, "the file is larger than the limit of 1 MiB"));
+            }
+            file.text = encoding_rs::UTF_8.decode(&fs_err::read(&file.path)?).0.into();
+        }
+        Ok(file)
+    }
+
+    fn parse<T: DeserializeOwned>(&self) -> Result<T, VisitError> {
+        toml::from_str(&self.text).map_err(|error| self.error(error.span(), error.message()))
+    }
+
+    fn error(&self, span: Option<Range<usize>>, reason: &str) -> VisitError {
+        let before = span.and_then(|span| self.text.get(..span.start)).unwrap_or_default();
+        let line = before.split('\n').count();
+        VisitError::Settings { path: self.path.clone(), line, reason: reason.into() }
+    }
 }

@@ -1,140 +1,224 @@
 //! The visits that were kept: one folder each, named by its code.
+//!
+//! Several processes may use a store at once. Whoever reads a visit's files takes a [`VisitHold`],
+//! and a deletion waits for each hold to be given up.
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
+use jiff::Timestamp;
 
+use super::clock::{ClockRecord, EARLIEST_POSSIBLE, Now, later_by};
 use super::disk::{self, Draft};
-use super::{Settings, VisitError};
-use crate::mesh::json;
+use super::expiry::{self, Assessment, Inventory};
+use super::{Terms, Visit, VisitError};
 
 pub const RECORDING_FILE: &str = "raw.bag";
-const RECORD_FILE: &str = "visit.json";
-const FORMAT_VERSION: u32 = 1;
 /// Easy to read out, and with no vowel to spell a word with.
 const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPRTVWX34679";
 const CODE_LENGTH: usize = 6;
+/// A visit with a damaged record is kept for the booth's present term, but at least the default one.
+const MIN_DAMAGED_KEEP_HOURS: u32 = 24;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Visit {
-    version: u32,
-    pub code: String,
-    pub saved: Timestamp,
-    /// As the visitor was told, whatever the settings have become since.
-    pub expires: Timestamp,
-    pub link: Option<Link>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Link {
-    /// 128 random bits.
-    pub token: String,
-    pub expires: Timestamp,
-    pub language: String,
-}
-
+/// It holds only paths, so each thread may have a copy.
 #[derive(Clone)]
-pub struct Visits {
+pub struct VisitStore {
+    data: PathBuf,
     folder: PathBuf,
 }
 
-impl Visits {
-    pub fn open(data: &Path) -> io::Result<Self> {
-        let folder = data.join("visits");
-        [data, &folder].into_iter().try_for_each(disk::make_private)?;
-        Ok(Self { folder })
+/// Keeps a deletion of the visit from finishing until this is dropped. Its holder must look at
+/// [`Self::check`] often, and remove what it has made of the visit before it lets go.
+pub struct VisitHold {
+    code: String,
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl VisitHold {
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
-    /// Keeps what `fill` writes into a folder. It is whole on the disk when this returns, or not there.
-    pub fn keep(
-        &self,
-        terms: &Settings,
-        now: Timestamp,
-        fill: impl FnOnce(&Path) -> Result<(), VisitError>,
-    ) -> Result<Visit, VisitError> {
-        let letter = || char::from(CODE_LETTERS[fastrand::usize(..CODE_LETTERS.len())]);
-        let code = std::iter::repeat_with(|| String::from_iter((0..CODE_LENGTH).map(|_| letter())))
-            .find(|code| !self.folder_of(code).exists());
-        let after =
-            |hours: u32| now + SignedDuration::from_hours(hours.min(terms.keep_hours.0).into());
-        let mut token = [0; 16];
-        getrandom::fill(&mut token).map_err(|error| io::Error::other(error.to_string()))?;
-        let link = Link {
-            token: format!("{:032x}", u128::from_le_bytes(token)),
-            expires: after(terms.share.link_hours.0),
-            language: terms.language.code().into(),
-        };
-        let visit = Visit {
-            version: FORMAT_VERSION,
-            code: code.unwrap_or_default(),
-            saved: now,
-            expires: after(u32::MAX),
-            link: terms.share.enabled.then_some(link),
-        };
+    /// Fails once a deletion has begun.
+    pub fn check(&self) -> Result<(), VisitError> {
+        if self.folder.exists() { Ok(()) } else { Err(VisitError::Deleted(self.code.clone())) }
+    }
+}
 
-        let draft = self.draft()?;
-        fill(draft.path())?;
-        json::write(&draft.path().join(RECORD_FILE), &visit)?;
-        draft.publish([visit.code.clone()].into_iter())?;
-        Ok(visit)
+impl VisitStore {
+    /// Touches nothing, so the data folder may be missing or read-only.
+    pub fn new(data: &Path) -> Self {
+        Self { data: data.into(), folder: data.join("visits") }
     }
 
-    /// The newest first. What has expired is deleted on the way, and so is what a crash has left.
-    pub fn list(&self, now: Timestamp) -> Result<Vec<Visit>, VisitError> {
-        disk::sweep(&self.folder)?;
-        let mut visits = Vec::new();
-        for code in self.codes()? {
-            match json::read::<Visit>(&self.folder_of(&code).join(RECORD_FILE), FORMAT_VERSION) {
-                Ok(visit) if visit.expires <= now => {
-                    drop(self.delete(&code).inspect_err(|error| tracing::warn!("{error}")))
-                }
-                Ok(visit) => visits.push(Visit { code, ..visit }),
-                Err(error) => {
-                    tracing::warn!("the visit {code} is left out, and will not expire: {error}")
-                }
-            }
-        }
-        visits.sort_by_key(|visit| std::cmp::Reverse(visit.saved));
-        Ok(visits)
+    /// Makes its folders, and closes them to other accounts.
+    pub fn create(&self) -> io::Result<()> {
+        disk::make_private(&self.data)?;
+        disk::make_private(&self.folder)
     }
 
-    /// Of every visit, also those that cannot be read.
-    pub fn codes(&self) -> io::Result<Vec<String>> {
-        let names = fs_err::read_dir(&self.folder)?
-            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-        let mut names = names.collect::<io::Result<Vec<String>>>()?;
-        names.retain(|name| {
-            name.len() == CODE_LENGTH && name.bytes().all(|letter| CODE_LETTERS.contains(&letter))
-        });
-        Ok(names)
-    }
-
-    /// Takes a code as someone has typed it.
-    pub fn find(&self, typed: &str) -> Result<String, VisitError> {
-        let found = self
-            .codes()?
-            .into_iter()
-            .find(|code| code.eq_ignore_ascii_case(&typed.replace([' ', '-'], "")));
-        found.ok_or_else(|| VisitError::Unknown(typed.into()))
-    }
-
-    pub fn delete(&self, code: &str) -> Result<(), VisitError> {
-        Ok(disk::remove(&self.folder_of(&self.find(code)?))?)
-    }
-
-    /// Whether its take-home files are still to be made.
-    pub fn awaits_page(&self, visit: &Visit) -> bool {
-        visit.link.is_some()
-            && !self.folder_of(&visit.code).join(super::handout::ARCHIVE_FILE).exists()
+    pub fn data_folder(&self) -> &Path {
+        &self.data
     }
 
     pub fn folder_of(&self, code: &str) -> PathBuf {
         self.folder.join(code)
     }
 
-    pub(super) fn draft(&self) -> io::Result<Draft> {
-        Draft::new(&self.folder)
+    /// A hidden folder to fill and give to [`Self::keep`].
+    pub fn draft(&self) -> io::Result<Draft> {
+        Draft::hidden(&self.folder)
     }
+
+    /// Makes a visit of a draft. It is whole on the disk when this returns, or not there.
+    pub fn keep(&self, draft: Draft, terms: &Terms, now: &Now) -> Result<Visit, VisitError> {
+        let is_clock_trusted = self.assess_and_record(now, terms.keep_hours)?.clock.is_trusted;
+        let code = loop {
+            let letter = |_| char::from(CODE_LETTERS[fastrand::usize(..CODE_LETTERS.len())]);
+            let code = String::from_iter((0..CODE_LENGTH).map(letter));
+            if !self.folder_of(&code).exists() {
+                break code;
+            }
+        };
+        let visit = Visit::new(code, terms, now.wall, is_clock_trusted)?;
+        visit.write(draft.path())?;
+        draft.publish([visit.code.clone()])?;
+        if visit.undated {
+            // Its age counts from the first assessment that sees it. If this one fails, the next does.
+            drop(self.assess_and_record(now, terms.keep_hours));
+        }
+        Ok(visit)
+    }
+
+    /// What [`Self::expire`] would leave. It changes nothing.
+    pub fn inspect(&self, now: &Now, keep_hours: u32) -> io::Result<Inventory> {
+        let stored = ClockRecord::load(&self.data);
+        Ok(self.assess(stored.as_ref(), now, keep_hours, false)?.inventory)
+    }
+
+    /// Erases what has expired and what a crash has left, and returns the rest. `keep_hours` is the
+    /// booth's present term, for visits whose own is lost.
+    pub fn expire(&self, now: &Now, keep_hours: u32) -> io::Result<Inventory> {
+        let Assessment { inventory, expired, .. } = self.assess_and_record(now, keep_hours)?;
+        let codes = Vec::from_iter(expired.into_iter().map(|visit| visit.code));
+        let erase_error = self.erase(&codes, "has expired").err().map(|error| error.to_string());
+        Ok(Inventory { erase_error, ..inventory })
+    }
+
+    /// Takes the operator's word that the wall clock is right. A visit that was saved under a wrong
+    /// one gets the dates that its age implies. The next [`Self::expire`] erases what is then overdue.
+    pub fn confirm_clock(&self, now: &Now, keep_hours: u32) -> Result<(), VisitError> {
+        if now.wall < EARLIEST_POSSIBLE {
+            return Err(VisitError::ImpossibleClock(now.wall));
+        }
+        let _alone = disk::lock_folder(&self.data)?;
+        let stored = ClockRecord::load(&self.data);
+        let Assessment { inventory, mut clock, .. } =
+            self.assess(stored.as_ref(), now, keep_hours, true)?;
+        for mut visit in inventory.visits.into_iter().filter(|visit| visit.fault.is_none()) {
+            let Some(age_s) = clock.undated_ages_s.remove(&visit.code) else { continue };
+            let term_s = visit.term_s();
+            visit.saved = later_by(now.wall, age_s.saturating_neg());
+            visit.expires = later_by(visit.saved, term_s);
+            visit.undated = false;
+            visit.write(&self.folder_of(&visit.code))?;
+        }
+        clock.save_if_changed(None, &self.data)?;
+        tracing::info!("the clock is confirmed at {:.0}", now.wall);
+        Ok(())
+    }
+
+    /// Returns once no file of these visits is left, here or in an export that is under way. A visit
+    /// that has gone already is no error.
+    pub fn delete(&self, codes: &[String]) -> Result<(), VisitError> {
+        if let Some(wrong) = codes.iter().find(|code| !is_code(code)) {
+            return Err(VisitError::Unknown(wrong.clone()));
+        }
+        Ok(self.erase(codes, "was deleted")?)
+    }
+
+    pub fn hold(&self, code: &str) -> Result<VisitHold, VisitError> {
+        let folder = self.folder_of(code);
+        let lock = match File::open(&folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(VisitError::Deleted(code.into()));
+            }
+            opened => opened?,
+        };
+        lock.lock_shared()?;
+        let hold = VisitHold { code: code.into(), folder, _lock: lock };
+        hold.check()?;
+        Ok(hold)
+    }
+
+    /// Goes on past a visit that cannot be erased, and returns the first error.
+    fn erase(&self, codes: &[String], reason: &str) -> io::Result<()> {
+        if !self.folder.exists() {
+            return Ok(());
+        }
+        // Hiding them all first tells every holder to let go before any is waited for.
+        let hidden = Vec::from_iter(codes.iter().map(|code| disk::hide(&self.folder_of(code))));
+        let mut outcome = Ok(());
+        for (code, hidden) in codes.iter().zip(hidden) {
+            match hidden.and_then(|hidden| disk::remove_when_unlocked(&hidden)) {
+                Ok(()) => tracing::info!("the visit {code} {reason}, and its files are erased"),
+                Err(error) => outcome = outcome.and(Err(error)),
+            }
+        }
+        // A job that was killed may have left a draft of one of them.
+        outcome.and(disk::sweep(&self.folder))?;
+        if codes.is_empty() { Ok(()) } else { disk::sync(&self.folder) }
+    }
+
+    fn assess_and_record(&self, now: &Now, keep_hours: u32) -> io::Result<Assessment> {
+        // On a missing, full or read-only disk there is no lock or no new record. The last record
+        // still serves then, as the time since is measured from it.
+        let _alone = disk::lock_folder(&self.data);
+        let stored = ClockRecord::load(&self.data);
+        let assessment = self.assess(stored.as_ref(), now, keep_hours, false)?;
+        if let Err(error) = assessment.clock.save_if_changed(stored.as_ref(), &self.data) {
+            tracing::debug!("the time is not recorded: {error}");
+        }
+        Ok(assessment)
+    }
+
+    fn assess(
+        &self,
+        stored: Option<&ClockRecord>,
+        now: &Now,
+        keep_hours: u32,
+        is_confirmed: bool,
+    ) -> io::Result<Assessment> {
+        let mut visits = Vec::new();
+        let mut last_written = None;
+        for folder in disk::entries(&self.folder)? {
+            let code = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            // Another process may have deleted it since the listing.
+            let Some(written) = folder_time(&folder).filter(|_| is_code(&code)) else { continue };
+            last_written = last_written.max(Some(written));
+            visits.push(match Visit::read(&folder) {
+                Ok(mut visit) => {
+                    visit.code = code;
+                    visit
+                }
+                Err(fault) => {
+                    Visit::estimate(code, fault, written, keep_hours.max(MIN_DAMAGED_KEEP_HOURS))
+                }
+            });
+        }
+        let estimate = ClockRecord::estimate(last_written.unwrap_or(now.wall), now);
+        Ok(expiry::assess(visits, stored.unwrap_or(&estimate), now, is_confirmed))
+    }
+}
+
+fn is_code(name: &str) -> bool {
+    name.len() == CODE_LENGTH && name.bytes().all(|letter| CODE_LETTERS.contains(&letter))
+}
+
+/// When a file was last added to it. None if it is no folder.
+fn folder_time(folder: &Path) -> Option<Timestamp> {
+    let metadata = folder.metadata().ok().filter(std::fs::Metadata::is_dir)?;
+    Some(Timestamp::try_from(metadata.modified().ok()?).unwrap_or(Timestamp::UNIX_EPOCH))
 }

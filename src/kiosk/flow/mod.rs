@@ -1,259 +1,267 @@
-//! The steps of a visit, and what leads from one to the next. It knows no screen, clock or disk.
+//! The booth's state machine. It knows no egui, clock or disk.
+//!
+//! [`Flow`] is told the time, the visitor's [`Action`]s and the workers' [`FlowEvent`]s. Each may
+//! change its [`State`] and return a [`FlowCommand`].
 
+mod messages;
+mod state;
 #[cfg(test)]
 mod tests;
 
+pub use self::messages::{Action, FlowCommand, FlowEvent, VisitEvent, VisitId};
+pub use self::state::{CaptureMode, KeptVisit, Question, State};
 use crate::guide::Hint;
-use crate::scan::{Cue, Refusal};
-use crate::visits::{Tally, Visit};
+use crate::scan::Cue;
+use crate::visits::Counter;
 
 pub const COUNTDOWN_S: f64 = 3.0;
 /// Someone who stays in place for this long is ready.
 const STEADY_S: f64 = 1.5;
-/// A face that has been gone for this long is taken off the screen.
-const VEIL_S: f64 = 1.0;
+/// A face that the camera has not seen for this long is taken off the screen.
+const HIDE_FACE_S: f64 = 1.0;
+/// The code stays a little longer, because the phone that reads it covers the face.
+const HIDE_CODE_S: f64 = 3.0;
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Step {
-    #[default]
-    Attract,
-    Consent,
-    Positioning(Hint),
-    Countdown,
-    Scanning {
-        cue: Cue,
-        done: f32,
-    },
-    Building,
-    Refused(Refusal),
-    /// With why the last try to keep it failed.
-    Showing(Option<String>),
-    Saving,
-    Kept(Visit),
-    Deleted,
-    NoCamera(String),
-    Failed(String),
-    Operator,
-}
-
-/// What someone at the screen can ask for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Begin,
-    Agree,
-    Decline,
-    Start,
-    Cancel,
-    Keep,
-    Retake,
-    Delete,
-    Done,
-    Operate,
-}
-
-/// What the workers report.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Event {
-    Advised(Hint),
-    Scanned {
-        cue: Cue,
-        done: f32,
-    },
-    ScanEnded,
-    Refused(Refusal),
-    Built,
-    /// Whether anyone is in front of the camera.
-    Seen(bool),
-    Saved(Result<Visit, String>),
-    Erased,
-    CameraLost(String),
-    CameraBack,
-    Failed(String),
-}
-
-/// What must be done on the disk.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Order {
-    Count(Tally),
-    Keep,
-    Erase(String),
-}
-
-/// What the camera's frames are used for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Watch {
-    #[default]
-    Nothing,
-    Position {
-        is_steady: bool,
-    },
-    Scan,
-    /// None for the moment in which an avatar is built, which needs every core.
-    Rest,
-    Presence,
-}
+/// The next state, and what must be done on the way there.
+type Transition = (State, Option<FlowCommand>);
 
 #[derive(Default)]
 pub struct Flow {
-    pub step: Step,
-    /// Counts the tries at a scan. News of an earlier one is dropped.
-    pub take: u64,
+    /// Whether holding still in place starts the countdown.
     pub starts_by_itself: bool,
-    pub orders: Vec<Order>,
+    state: State,
+    visit: VisitId,
+    /// Why the booth is out of order.
+    outage: Option<String>,
     now_s: f64,
-    /// When the step began, or its hint; when the screen was last touched; and since when nobody is there.
-    began_s: f64,
-    touched_s: f64,
-    gone_s: Option<f64>,
-}
-
-impl Step {
-    pub fn watch(&self) -> Watch {
-        match self {
-            Self::Positioning(_) | Self::Countdown => {
-                Watch::Position { is_steady: *self == Self::Countdown }
-            }
-            Self::Scanning { .. } => Watch::Scan,
-            Self::Building => Watch::Rest,
-            Self::Refused(_) | Self::Showing(_) | Self::Saving | Self::Kept(_) => Watch::Presence,
-            _ => Watch::Nothing,
-        }
-    }
-
-    /// Whether a visitor's scan or avatar may be in memory.
-    pub fn holds_a_face(&self) -> bool {
-        matches!(self, Self::Building | Self::Showing(_) | Self::Saving | Self::Kept(_))
-    }
-
-    /// How long it lasts with nobody there, and with no touch.
-    fn patience_s(&self) -> [f64; 2] {
-        const NEVER: f64 = f64::INFINITY;
-        match self {
-            Self::Attract | Self::NoCamera(_) | Self::Saving => [NEVER; 2],
-            Self::Consent => [NEVER, 40.0],
-            Self::Positioning(_) | Self::Countdown | Self::Scanning { .. } => [8.0, 90.0],
-            Self::Building | Self::Showing(_) => [4.0, 90.0],
-            Self::Refused(_) => [8.0, 30.0],
-            // A phone that is held up to the code hides the face.
-            Self::Kept(_) => [12.0, 60.0],
-            Self::Deleted => [NEVER, 4.0],
-            Self::Failed(_) => [NEVER, 10.0],
-            Self::Operator => [NEVER, 120.0],
-        }
-    }
+    /// When the state last changed, even if only in its hint.
+    entered_s: f64,
+    last_input_s: f64,
+    /// Only the camera sets or clears it. A touch may come from someone out of view.
+    absent_since_s: Option<f64>,
 }
 
 impl Flow {
+    #[cfg(test)]
+    pub fn at(state: State) -> Self {
+        Self { state, ..Self::default() }
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub fn visit(&self) -> VisitId {
+        self.visit
+    }
+
+    /// Why no visit can begin, also while the operator's panel is open.
+    pub fn outage(&self) -> Option<&str> {
+        self.outage.as_deref()
+    }
+
+    /// In the present state.
     pub fn elapsed_s(&self) -> f64 {
-        self.now_s - self.began_s
+        self.now_s - self.entered_s
     }
 
-    pub fn is_veiled(&self) -> bool {
-        self.step.holds_a_face() && self.gone_s.is_some_and(|gone_s| self.now_s - gone_s > VEIL_S)
+    /// Whether the avatar is off the screen because its visitor is not seen.
+    pub fn is_face_hidden(&self) -> bool {
+        self.state.holds_face() && self.is_absent_for(HIDE_FACE_S)
     }
 
-    pub fn touch(&mut self) {
-        (self.touched_s, self.gone_s) = (self.now_s, None);
+    /// Whether a kept visit's code and link are. They are not shown until a face has been seen.
+    pub fn is_code_hidden(&self) -> bool {
+        let left_before = self.absent_since_s.is_some_and(|since_s| since_s <= self.entered_s);
+        left_before || self.is_absent_for(HIDE_CODE_S)
     }
 
-    pub fn tick(&mut self, now_s: f64) {
+    /// Someone has touched the screen or pressed a key. That only puts off the idle timeout.
+    pub fn note_input(&mut self) {
+        self.last_input_s = self.now_s;
+    }
+
+    #[must_use]
+    pub fn tick(&mut self, now_s: f64) -> Option<FlowCommand> {
         self.now_s = now_s;
-        let [alone_s, untouched_s] = self.step.patience_s();
-        if self.gone_s.is_some_and(|gone_s| now_s - gone_s > alone_s)
-            || now_s - self.touched_s > untouched_s
-        {
-            let has_left =
-                self.step.watch() != Watch::Nothing && !matches!(self.step, Step::Kept(_));
-            self.orders.extend(has_left.then_some(Order::Count(Tally::Left)));
-            self.enter(Step::Attract);
-        } else if self.step == Step::Countdown && self.elapsed_s() >= COUNTDOWN_S {
-            self.enter(Step::Scanning { cue: Cue::default(), done: 0.0 });
+        let timeouts = self.state.timeouts();
+        if self.is_absent_for(timeouts.absent_s) || now_s - self.last_input_s > timeouts.idle_s {
+            let has_left = self.state.capture_mode() != CaptureMode::Off && !self.state.is_kept();
+            self.apply((self.home(), has_left.then_some(FlowCommand::Count(Counter::Left))))
+        } else if self.state == State::Countdown && self.elapsed_s() >= COUNTDOWN_S {
+            self.apply((State::Scanning { cue: Cue::default(), done: 0.0 }, None))
         } else if self.starts_by_itself && self.elapsed_s() >= STEADY_S {
-            self.press(Action::Start);
+            self.act(Action::Start)
+        } else {
+            None
         }
     }
 
     pub fn allows(&self, action: Action) -> bool {
-        self.outcome(action).is_some()
+        self.after_action(action).is_some()
     }
 
-    pub fn press(&mut self, action: Action) {
-        if let Some((step, order)) = self.outcome(action) {
-            self.orders.extend(order);
-            self.take += u64::from(matches!(step, Step::Positioning(_)));
-            self.touch();
-            self.enter(step);
+    /// An action that is not allowed does nothing.
+    #[must_use]
+    pub fn act(&mut self, action: Action) -> Option<FlowCommand> {
+        let transition = self.after_action(action)?;
+        if matches!(transition.0, State::Positioning(_)) {
+            self.next_visit();
         }
+        self.note_input();
+        self.apply(transition)
     }
 
-    fn outcome(&self, action: Action) -> Option<(Step, Option<Order>)> {
-        let (again, count) = (Step::Positioning(Hint::NoFace), |tally| Some(Order::Count(tally)));
-        Some(match (&self.step, action) {
-            (Step::Attract, Action::Begin) => (Step::Consent, None),
-            (Step::Attract | Step::NoCamera(_) | Step::Failed(_), Action::Operate) => {
-                (Step::Operator, None)
+    /// An event that was on its way when the state changed is dropped.
+    #[must_use]
+    pub fn handle(&mut self, event: FlowEvent) -> Option<FlowCommand> {
+        let transition = match event {
+            FlowEvent::Visit(visit, _) if visit != self.visit => return None,
+            FlowEvent::Visit(_, VisitEvent::Presence(is_seen)) => {
+                let since_s = self.absent_since_s.unwrap_or(self.now_s);
+                self.absent_since_s = (!is_seen).then_some(since_s);
+                return None;
             }
-            (Step::Consent, Action::Agree) => (again, count(Tally::Agreed)),
-            (Step::Consent, Action::Decline) => (Step::Attract, count(Tally::Declined)),
-            (Step::Positioning(Hint::Ready), Action::Start) => (Step::Countdown, None),
+            FlowEvent::Visit(_, event) => self.after_visit_event(event)?,
+            // Once the scan is done, its visitor can finish without the camera.
+            FlowEvent::CameraLost(reason) => match self.state {
+                State::Attract
+                | State::Consent
+                | State::Positioning(_)
+                | State::Countdown
+                | State::Scanning { .. }
+                | State::Refused(_)
+                | State::NoCamera(_) => (State::NoCamera(reason), None),
+                _ => return None,
+            },
+            // Whoever is there now may not be the one who agreed.
+            FlowEvent::CameraBack => {
+                matches!(self.state, State::NoCamera(_)).then(|| (self.home(), None))?
+            }
+            FlowEvent::OutOfOrder(reason) => {
+                self.outage = Some(reason);
+                (self.state != State::Operator).then(|| (self.home(), None))?
+            }
+            FlowEvent::InOrder => {
+                self.outage = None;
+                matches!(self.state, State::OutOfOrder(_)).then(|| (self.home(), None))?
+            }
+        };
+        self.apply(transition)
+    }
+
+    fn after_action(&self, action: Action) -> Option<Transition> {
+        // Whoever presses while the visitor is not seen may be someone else.
+        if self.is_face_hidden() && action != Action::Done {
+            return None;
+        }
+        let count = |counter| Some(FlowCommand::Count(counter));
+        let ask = |question| (State::Confirming { question, is_yes_marked: false }, None);
+        let positioning = State::Positioning(Hint::NoFace);
+        Some(match (&self.state, action) {
+            (State::Attract, Action::Begin) => (State::Consent, None),
             (
-                Step::Positioning(_) | Step::Countdown | Step::Scanning { .. } | Step::Refused(_),
+                State::Attract | State::NoCamera(_) | State::Failed(_) | State::OutOfOrder(_),
+                Action::OpenPanel,
+            ) => (State::Operator, None),
+            (State::Consent, Action::Agree) => (positioning, count(Counter::Agreed)),
+            (State::Consent, Action::Decline) => (self.home(), count(Counter::Declined)),
+            (State::Positioning(Hint::Ready), Action::Start) => (State::Countdown, None),
+            (
+                State::Positioning(_)
+                | State::Countdown
+                | State::Scanning { .. }
+                | State::Refused(_),
                 Action::Cancel,
-            ) => (Step::Attract, count(Tally::Left)),
-            (Step::Refused(_) | Step::Showing(_), Action::Retake) => (again, None),
-            (Step::Showing(_), Action::Keep) => (Step::Saving, Some(Order::Keep)),
-            (Step::Showing(_), Action::Delete) => (Step::Deleted, count(Tally::Deleted)),
-            // Nobody is told that it is deleted until it is.
-            (Step::Kept(visit), Action::Delete) => {
-                (Step::Saving, Some(Order::Erase(visit.code.clone())))
+            ) => (self.home(), count(Counter::Left)),
+            (State::Refused(_), Action::Retake) => (positioning, None),
+            (State::Showing(_), Action::Keep) => {
+                (State::Saving, Some(FlowCommand::Keep(self.visit)))
             }
-            (Step::Kept(_) | Step::Deleted | Step::Operator, Action::Done) => (Step::Attract, None),
+            (State::Showing(_), Action::Retake) => ask(Question::Retake),
+            (State::Showing(_), Action::Delete) => ask(Question::Discard),
+            (State::Kept(kept), Action::Delete) => ask(Question::Delete(kept.clone())),
+            (State::Confirming { question, is_yes_marked }, Action::MarkOtherAnswer) => {
+                let question = question.clone();
+                (State::Confirming { question, is_yes_marked: !is_yes_marked }, None)
+            }
+            (State::Confirming { question, .. }, Action::Back) => match question {
+                Question::Discard | Question::Retake => (State::Showing(None), None),
+                Question::Delete(kept) => (State::Kept(kept.clone()), None),
+            },
+            (State::Confirming { question, .. }, Action::Confirm) => match question {
+                Question::Retake => (positioning, None),
+                Question::Discard => (State::Deleting, Some(FlowCommand::Discard(self.visit))),
+                Question::Delete(kept) => {
+                    (State::Deleting, Some(FlowCommand::Delete(self.visit, kept.code.clone())))
+                }
+            },
+            (State::Kept(_) | State::Deleted | State::Operator, Action::Done) => {
+                (self.home(), None)
+            }
             _ => return None,
         })
     }
 
-    /// An event that was on its way when the step changed is dropped.
-    pub fn hear(&mut self, event: Event) {
-        let (step, tally) = match (&self.step, event) {
-            (_, Event::Seen(false)) => return self.gone_s = self.gone_s.or(Some(self.now_s)),
-            (_, Event::Seen(true)) => return self.gone_s = None,
-            (Step::Operator | Step::Failed(_), _) => return,
-            (_, Event::Failed(reason)) => (Step::Failed(reason), None),
-            (
-                Step::Building | Step::Showing(_) | Step::Saving | Step::Kept(_) | Step::Deleted,
-                Event::CameraLost(_),
-            ) => return self.gone_s = None,
-            (_, Event::CameraLost(reason)) => (Step::NoCamera(reason), None),
-            // Whoever is there now may not be who agreed.
-            (Step::NoCamera(_), Event::CameraBack) => (Step::Attract, None),
-            (Step::Countdown, Event::Advised(Hint::Ready | Hint::HoldStill)) => return,
-            (Step::Positioning(_) | Step::Countdown, Event::Advised(hint)) => {
-                (Step::Positioning(hint), None)
+    fn after_visit_event(&self, event: VisitEvent) -> Option<Transition> {
+        let count = |counter| Some(FlowCommand::Count(counter));
+        Some(match (&self.state, event) {
+            (State::Countdown, VisitEvent::Hint(Hint::Ready | Hint::HoldStill)) => return None,
+            (State::Positioning(_) | State::Countdown, VisitEvent::Hint(hint)) => {
+                (State::Positioning(hint), None)
             }
-            (Step::Scanning { .. }, Event::Scanned { cue, done }) => {
-                (Step::Scanning { cue, done }, None)
+            (State::Scanning { .. }, VisitEvent::ScanProgress { cue, done }) => {
+                (State::Scanning { cue, done }, None)
             }
-            (Step::Scanning { .. }, Event::ScanEnded) => (Step::Building, None),
-            (Step::Building, Event::Refused(refusal)) => {
-                (Step::Refused(refusal), Some(Tally::Refused))
+            (State::Scanning { .. }, VisitEvent::ScanEnded) => (State::Building, None),
+            (State::Building, VisitEvent::Refused(refusal)) => {
+                (State::Refused(refusal), count(Counter::Refused))
             }
-            (Step::Building, Event::Built) => (Step::Showing(None), Some(Tally::Scanned)),
-            (Step::Saving, Event::Saved(Ok(visit))) => (Step::Kept(visit), Some(Tally::Kept)),
-            (Step::Saving, Event::Saved(Err(reason))) => (Step::Showing(Some(reason)), None),
-            (Step::Saving, Event::Erased) => (Step::Deleted, Some(Tally::Deleted)),
-            _ => return,
-        };
-        self.orders.extend(tally.map(Order::Count));
-        self.enter(step);
+            (State::Building, VisitEvent::AvatarBuilt) => {
+                (State::Showing(None), count(Counter::Scanned))
+            }
+            (State::Saving, VisitEvent::Saved(Ok(kept))) => {
+                (State::Kept(kept), count(Counter::Kept))
+            }
+            (State::Saving, VisitEvent::Saved(Err(reason))) => (State::Showing(Some(reason)), None),
+            (State::Deleting, VisitEvent::Deleted(Ok(()))) => {
+                (State::Deleted, count(Counter::Deleted))
+            }
+            (State::Deleting, VisitEvent::Deleted(Err(reason))) => (State::Failed(reason), None),
+            // The visitor must hear how a save or a deletion has ended.
+            (State::Saving | State::Deleting, VisitEvent::Failed(_)) => return None,
+            (State::Operator | State::Failed(_) | State::OutOfOrder(_), _) => return None,
+            (_, VisitEvent::Failed(reason)) => (State::Failed(reason), None),
+            _ => return None,
+        })
     }
 
-    fn enter(&mut self, step: Step) {
-        // A hint that comes and goes is no touch, or a poster of a face could hold the booth for ever.
-        if step != self.step && !matches!(step.watch(), Watch::Position { .. }) {
-            self.touched_s = self.now_s;
+    fn apply(&mut self, (state, command): Transition) -> Option<FlowCommand> {
+        if state != self.state {
+            // A hint that comes and goes is no input, or a poster of a face could hold the booth.
+            if !matches!(state.capture_mode(), CaptureMode::Position { .. }) {
+                self.note_input();
+            }
+            if state == self.home() {
+                self.next_visit();
+            }
+            self.state = state;
+            self.entered_s = self.now_s;
         }
-        if step != self.step {
-            (self.step, self.began_s) = (step, self.now_s);
-        }
+        command
+    }
+
+    /// Where the booth waits between visits.
+    fn home(&self) -> State {
+        self.outage.clone().map_or(State::Attract, State::OutOfOrder)
+    }
+
+    fn next_visit(&mut self) {
+        self.visit = self.visit.next();
+        self.absent_since_s = None;
+    }
+
+    fn is_absent_for(&self, seconds: f64) -> bool {
+        self.absent_since_s.is_some_and(|since_s| self.now_s - since_s > seconds)
     }
 }

@@ -1,85 +1,160 @@
-use super::*;
+use std::collections::HashSet;
+use std::mem::discriminant;
 
-fn at(step: Step) -> Flow {
-    Flow { step, ..Flow::default() }
+use strum::{EnumCount, IntoEnumIterator};
+
+use super::*;
+use crate::scan::Refusal;
+
+impl Flow {
+    fn report(&mut self, event: VisitEvent) -> Option<FlowCommand> {
+        self.handle(FlowEvent::Visit(self.visit, event))
+    }
+}
+
+fn kept() -> KeptVisit {
+    KeptVisit { code: "BCD346".into(), link: None }
 }
 
 #[test]
 fn holding_still_starts_the_countdown_and_moving_stops_it() {
-    let mut flow = Flow { starts_by_itself: true, ..at(Step::Positioning(Hint::HoldStill)) };
+    let mut flow = Flow { starts_by_itself: true, ..Flow::at(State::Positioning(Hint::HoldStill)) };
     assert!(!flow.allows(Action::Start));
-    for (time_s, hint, step) in [
-        (5.0, Hint::Ready, Step::Positioning(Hint::Ready)),
-        (6.0, Hint::Ready, Step::Positioning(Hint::Ready)),
-        (6.6, Hint::HoldStill, Step::Countdown),
-        (7.0, Hint::MoveBack, Step::Positioning(Hint::MoveBack)),
-        (8.0, Hint::Ready, Step::Positioning(Hint::Ready)),
-        (9.6, Hint::Ready, Step::Countdown),
-        (12.7, Hint::Ready, Step::Scanning { cue: Cue::default(), done: 0.0 }),
+    for (time_s, hint, state) in [
+        (5.0, Hint::Ready, State::Positioning(Hint::Ready)),
+        (6.0, Hint::Ready, State::Positioning(Hint::Ready)),
+        (6.6, Hint::HoldStill, State::Countdown),
+        (7.0, Hint::MoveBack, State::Positioning(Hint::MoveBack)),
+        (8.0, Hint::Ready, State::Positioning(Hint::Ready)),
+        (9.6, Hint::Ready, State::Countdown),
+        (12.7, Hint::Ready, State::Scanning { cue: Cue::default(), done: 0.0 }),
     ] {
-        flow.tick(time_s);
-        flow.hear(Event::Advised(hint));
-        assert_eq!(flow.step, step, "{time_s}");
+        assert_eq!(flow.tick(time_s), None);
+        assert_eq!(flow.report(VisitEvent::Hint(hint)), None);
+        assert_eq!(flow.state, state, "{time_s}");
     }
 }
 
 #[test]
-fn face_is_veiled_at_once_and_forgotten_soon_after_its_owner_leaves() {
-    let mut flow = at(Step::Showing(None));
-    flow.hear(Event::Seen(false));
-    flow.tick(1.1);
-    assert!(flow.is_veiled());
-    flow.touch();
-    assert!(!flow.is_veiled());
-    flow.hear(Event::Seen(false));
-    flow.tick(5.2);
-    assert_eq!((flow.step, flow.orders), (Step::Attract, vec![Order::Count(Tally::Left)]));
+fn face_is_hidden_soon_after_its_owner_leaves_and_only_the_camera_brings_it_back() {
+    let mut flow = Flow::at(State::Showing(None));
+    _ = flow.report(VisitEvent::Presence(false));
+    _ = flow.tick(1.1);
+    assert!(flow.is_face_hidden());
+    _ = flow.report(VisitEvent::Presence(true));
+    assert!(!flow.is_face_hidden());
+
+    _ = flow.report(VisitEvent::Presence(false));
+    _ = flow.tick(5.0);
+    flow.note_input();
+    _ = flow.handle(FlowEvent::CameraLost(String::new()));
+    assert!(flow.is_face_hidden());
+    assert_eq!(flow.act(Action::Keep), None);
+    assert_eq!(flow.tick(5.2), Some(FlowCommand::Count(Counter::Left)));
+    assert_eq!(flow.state, State::Attract);
+}
+
+#[test]
+fn code_is_not_shown_to_someone_who_pressed_keep_from_out_of_view() {
+    let mut flow = Flow::at(State::Showing(None));
+    _ = flow.report(VisitEvent::Presence(false));
+    _ = flow.tick(0.5);
+    assert_eq!(flow.act(Action::Keep), Some(FlowCommand::Keep(flow.visit)));
+    _ = flow.report(VisitEvent::Saved(Ok(kept())));
+    assert!(flow.is_code_hidden());
+
+    _ = flow.report(VisitEvent::Presence(true));
+    _ = flow.tick(1.0);
+    _ = flow.report(VisitEvent::Presence(false));
+    _ = flow.tick(3.5);
+    assert!(!flow.is_code_hidden(), "a phone may cover the face for a moment");
+    _ = flow.tick(4.1);
+    assert!(flow.is_code_hidden());
+}
+
+#[test]
+fn event_about_an_earlier_visit_is_dropped() {
+    let mut flow = Flow::at(State::Refused(Refusal::NoFace));
+    let earlier = flow.visit;
+    _ = flow.act(Action::Retake);
+    _ = flow.handle(FlowEvent::Visit(earlier, VisitEvent::Failed(String::new())));
+    assert_eq!(flow.state, State::Positioning(Hint::NoFace));
 }
 
 /// Whatever happens in whatever order.
 #[test]
-fn nothing_is_watched_without_consent_or_kept_unasked_and_the_booth_always_comes_round() {
-    use Action::*;
-    let actions = [Begin, Agree, Decline, Start, Cancel, Keep, Retake, Delete, Done, Operate];
+fn nothing_is_watched_kept_or_deleted_unasked_and_the_booth_always_comes_round() {
+    let actions = Vec::from_iter(Action::iter());
     let events = [
-        Event::Advised(Hint::Ready),
-        Event::Scanned { cue: Cue::LookUp, done: 0.5 },
-        Event::ScanEnded,
-        Event::Refused(Refusal::LeftEarly),
-        Event::Built,
-        Event::Seen(false),
-        Event::Seen(true),
-        Event::Saved(Err("full".into())),
-        Event::CameraBack,
+        VisitEvent::Hint(Hint::Ready),
+        VisitEvent::ScanProgress { cue: Cue::LookUp, done: 0.5 },
+        VisitEvent::ScanEnded,
+        VisitEvent::Refused(Refusal::LeftEarly),
+        VisitEvent::AvatarBuilt,
+        VisitEvent::Presence(false),
+        VisitEvent::Presence(true),
+        VisitEvent::Saved(Ok(kept())),
+        VisitEvent::Saved(Err("full".into())),
+        VisitEvent::Deleted(Ok(())),
+        VisitEvent::Deleted(Err("read-only".into())),
     ];
-    let faults = [Event::CameraLost(String::new()), Event::Failed(String::new())];
-    let (mut random, mut saves) = (fastrand::Rng::with_seed(1), 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut reached = HashSet::new();
+    let mut saves = 0;
+    let mut deletions = 0;
     for _ in 0..30_000 {
-        let (mut flow, mut has_agreed) = (Flow::default(), false);
+        let mut flow = Flow::default();
+        let mut has_agreed = false;
         for _ in 0..random.u32(..300) {
-            let action = actions[random.usize(..actions.len())];
-            match random.u8(..100) {
-                0 => flow.hear(faults[random.usize(..2)].clone()),
-                1..10 => flow.tick(flow.now_s + 3.0),
-                10..35 => {
-                    has_agreed |= action == Agree && flow.step == Step::Consent;
-                    flow.press(action);
-                    saves += flow
-                        .orders
-                        .extract_if(.., |order| *order == Order::Keep && action == Keep)
-                        .count();
+            let before = flow.state.clone();
+            let was_hidden = flow.is_face_hidden();
+            let mut action = None;
+            let command = match random.u16(..300) {
+                0 => flow.handle(FlowEvent::CameraLost(String::new())),
+                1 => flow.handle(FlowEvent::OutOfOrder(String::new())),
+                2 => flow.report(VisitEvent::Failed(String::new())),
+                3..12 => flow.handle(FlowEvent::CameraBack),
+                12..21 => flow.handle(FlowEvent::InOrder),
+                21..45 => flow.tick(flow.now_s + 3.0),
+                45..90 => {
+                    // Without a visitor who mostly goes on, the later states would be too rare.
+                    let exits = [Action::Decline, Action::Cancel, Action::OpenPanel];
+                    let goes_on = |action: &Action| flow.allows(*action) && !exits.contains(action);
+                    action = random.choice(Vec::from_iter(Action::iter().filter(goes_on)));
+                    action.and_then(|action| flow.act(action))
                 }
-                _ => flow.hear(events[random.usize(..events.len())].clone()),
+                90..140 => flow.act(*action.insert(actions[random.usize(..actions.len())])),
+                _ => flow.report(events[random.usize(..events.len())].clone()),
+            };
+            reached.insert(discriminant(&flow.state));
+
+            let is_watching = flow.state.capture_mode() != CaptureMode::Off;
+            has_agreed |= action == Some(Action::Agree) && before == State::Consent;
+            has_agreed &= is_watching;
+            assert!(has_agreed || !is_watching);
+            match command {
+                Some(FlowCommand::Keep(_)) => {
+                    assert!(action == Some(Action::Keep) && !was_hidden);
+                    saves += 1;
+                }
+                Some(FlowCommand::Discard(_) | FlowCommand::Delete(..)) => {
+                    assert!(action == Some(Action::Confirm) && !was_hidden);
+                    assert!(matches!(before, State::Confirming { .. }));
+                    deletions += usize::from(before.is_kept());
+                }
+                Some(FlowCommand::Count(_)) | None => {}
             }
-            has_agreed &= flow.step.watch() != Watch::Nothing;
-            assert!(has_agreed || flow.step.watch() == Watch::Nothing);
-            assert!(!flow.orders.contains(&Order::Keep));
+            if flow.state == State::Deleted {
+                assert!(matches!(before, State::Deleting | State::Deleted));
+            }
         }
-        [Event::Saved(Err(String::new())), Event::CameraBack]
-            .into_iter()
-            .for_each(|event| flow.hear(event));
-        flow.tick(flow.now_s + 121.0);
-        assert_eq!(flow.step, Step::Attract);
+        _ = flow.report(VisitEvent::Saved(Err(String::new())));
+        _ = flow.report(VisitEvent::Deleted(Ok(())));
+        _ = flow.handle(FlowEvent::CameraBack);
+        _ = flow.handle(FlowEvent::InOrder);
+        _ = flow.tick(flow.now_s + 121.0);
+        assert_eq!(flow.state, State::Attract);
     }
-    assert!(saves > 10, "{saves}");
+    assert_eq!(reached.len(), State::COUNT, "{reached:?}");
+    assert!(saves > 10 && deletions > 10, "{saves} saves, {deletions} deletions");
 }

@@ -1,70 +1,66 @@
+//! Every screen in every language: its phrases, its letters and its layout.
+
+use std::collections::BTreeSet;
+
 use egui::{Rect, Role};
 
 use super::*;
 use crate::guide::Hint;
+use crate::kiosk::flow::{Flow, KeptVisit, Question};
 use crate::scan::{Cue, Refusal};
 
 #[test]
 fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
-    let mut booth = Booth::open(
-        Some(Feed::Played(Box::new(|| Ok(Box::new(std::iter::empty()))))),
-        Settings::default(),
-    );
-    // With no workers, every step stays as it is put.
-    (booth.kiosk().eye, booth.kiosk().atelier) = (
-        Worker::spawn(|jobs| jobs.iter().for_each(drop)),
-        Worker::spawn(|jobs| jobs.iter().for_each(drop)),
-    );
-    booth.kiosk().news.try_iter().for_each(drop);
-    let visits = crate::visits::Visits::open(booth.folder.path()).unwrap();
-    let visit = visits.keep(&Settings::default(), jiff::Timestamp::now(), |_| Ok(())).unwrap();
+    // With no pack the workers report nothing more, so each state stays as it is put.
+    let mut booth = Booth::open_without_pack(tempfile::tempdir().unwrap());
+    let catalogue = catalogue::for_tests();
+    let kept = |link| KeptVisit { code: "WWWWWW".into(), link };
+    let ask = |question| State::Confirming { question, is_yes_marked: true };
     let reason = || "No space left on device (os error 28)".to_owned();
-    let steps = [
-        Step::Attract,
-        Step::Consent,
-        Step::Positioning(Hint::TurnLeft),
-        Step::Countdown,
-        Step::Scanning { cue: Cue::TurnLeft, done: 0.5 },
-        Step::Scanning { cue: Cue::LookUp, done: 0.5 },
-        Step::Building,
-        Step::Refused(Refusal::NoFace),
-        Step::Showing(None),
-        Step::Showing(Some(reason())),
-        Step::Saving,
-        Step::Kept(visit),
-        Step::Deleted,
-        Step::NoCamera(reason()),
-        Step::Failed(reason()),
+    let states = [
+        State::Attract,
+        State::Consent,
+        State::Positioning(Hint::TurnLeft),
+        State::Countdown,
+        State::Scanning { cue: Cue::TurnLeft, done: 0.5 },
+        State::Scanning { cue: Cue::LookUp, done: 0.5 },
+        State::Building,
+        State::Refused(Refusal::NoFace),
+        State::Showing(None),
+        State::Showing(Some(reason())),
+        State::Saving,
+        State::Kept(kept(None)),
+        State::Kept(kept(Some(format!("http://192.168.100.100:8080/{:032}/", 7)))),
+        ask(Question::Discard),
+        ask(Question::Retake),
+        State::Deleting,
+        State::OutOfOrder(reason()),
+        State::Deleted,
+        State::NoCamera(reason()),
+        State::Failed(reason()),
     ];
     for size in [[1280.0, 720.0], [720.0, 1280.0], [960.0, 720.0]] {
         booth.harness.set_size(size.into());
-        for (language, step) in
-            Language::all().flat_map(|language| steps.iter().map(move |step| (language, step)))
+        let languages = catalogue.languages.iter().map(|(_, language)| language);
+        for (language, state) in
+            languages.flat_map(|it| states.iter().map(move |state| (it, state)))
         {
-            let kiosk = booth.kiosk();
-            (kiosk.flow.step, kiosk.language, kiosk.switch.is_used) =
-                (step.clone(), language, true);
-            kiosk.link = matches!(step, Step::Kept(_))
-                .then(|| format!("http://192.168.100.100:8080/{:032}/", 7));
-            (0..3).for_each(|_| booth.step());
+            booth.kiosk().flow = Flow::at(state.clone());
+            booth.steps(1);
+            booth.kiosk().language = language.clone();
+            booth.kiosk().visitor_ui.single_key.is_used = true;
+            booth.steps(2);
 
             // The choices scroll, so they may lie under the buttons.
-            let scrolls = Vec::from_iter(
-                [
-                    crate::catalogue::for_tests().wardrobe.hair.names(),
-                    crate::catalogue::for_tests().wardrobe.hair_colours.names(),
-                ]
-                .concat()
-                .into_iter()
-                .map(|name| language.say(&format!("choice.{name}")).to_owned()),
-            );
+            let names = [catalogue.wardrobe.hair.names(), catalogue.wardrobe.hair_colours.names()];
+            let scrolls = Vec::from_iter(names.iter().flatten().map(|name| language.choice(name)));
             let widgets = booth.harness.query_all_by(|node| {
                 matches!(node.role(), Role::Button | Role::Label | Role::Image)
             });
             let widgets = widgets.map(|node| {
                 (node.accesskit_node().label().or(node.value()).unwrap_or_default(), node.rect())
             });
-            let widgets = Vec::from_iter(widgets.filter(|(text, _)| !scrolls.contains(text)));
+            let widgets = Vec::from_iter(widgets.filter(|(text, _)| !scrolls.contains(&&**text)));
             let screen = Rect::from_min_size(egui::Pos2::ZERO, size.into());
             assert!(widgets.len() > 1);
             for (index, (text, place)) in widgets.iter().enumerate() {
@@ -79,12 +75,40 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
 
 #[test]
 fn fonts_have_every_letter_and_symbol() {
-    let files = ["src/kiosk", "src/kiosk/operator", "assets/languages"].map(Path::new).map(entries);
-    let texts = files.iter().flatten().filter_map(|file| std::fs::read_to_string(file).ok());
-    let mut missing = Vec::from_iter(texts.collect::<String>().chars().filter(|c| !c.is_ascii()));
+    let texts = ["src/kiosk", "assets/languages"].map(|folder| text_of_files_in(folder.as_ref()));
+    let mut missing = Vec::from_iter(texts.concat().chars().filter(|letter| !letter.is_ascii()));
     assert!(missing.contains(&'⚙') && missing.contains(&'ß'));
     Harness::new_ui(|_| {}).ctx.fonts_mut(|fonts| {
         missing.retain(|letter| !fonts.has_glyph(&egui::FontId::default(), *letter))
     });
     assert_eq!(missing, []);
+}
+
+/// The catalogue's tests check that every other language has the phrases that English has.
+#[test]
+fn every_phrase_that_the_code_names_is_translated() {
+    const FILE_ENDINGS: [&str; 3] = ["json", "bag", "html"];
+    let english = catalogue::for_tests().language(Some("en")).keys();
+    let source = text_of_files_in("src".as_ref());
+    let mut named = 0;
+    for section in BTreeSet::from_iter(english.keys().filter_map(|key| key.split('.').next())) {
+        for rest in source.split(&format!("\"{section}.")).skip(1) {
+            let name = rest.split('"').next().unwrap();
+            let is_word = name.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_');
+            if is_word && !FILE_ENDINGS.contains(&name) {
+                assert!(english.contains_key(&*format!("{section}.{name}")), "{section}.{name}");
+                named += 1;
+            }
+        }
+    }
+    assert!(named > 90, "{named}");
+}
+
+/// Of a folder and all under it, except tests.
+fn text_of_files_in(path: &Path) -> String {
+    match path.file_stem() {
+        Some(name) if name == "tests" => String::new(),
+        _ if path.is_dir() => entries(path).iter().map(|entry| text_of_files_in(entry)).collect(),
+        _ => std::fs::read_to_string(path).unwrap(),
+    }
 }

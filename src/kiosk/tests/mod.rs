@@ -1,54 +1,88 @@
 //! Whole visits, driven through the booth's own widgets by their labels.
 
 mod layout;
+mod operator;
 mod visits;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
-use super::stand_in::{Film, Scene, StandIn};
-use super::*;
+use super::app::{Kiosk, KioskConfig};
+use super::fake_camera::{CameraScene, FakeCamera, Footage};
+use super::flow::State;
+use crate::capture::Feed;
 use crate::demo::{self, Visitor};
+use crate::pack::Pack;
+use crate::visits::{Settings, VisitStore};
+use crate::{catalogue, gpu};
 
-static FILM: LazyLock<Film> =
-    LazyLock::new(|| Film::of(Visitor::for_tests(&Default::default())).unwrap());
+const ATTRACT: &str = "Become a character";
+const PIN: [&str; 5] = ["2", "5", "8", "0", "OK"];
+/// What it takes a person to find a button.
+const REACTION_S: f64 = 0.6;
 
-/// Its clock moves only when it is told to, so no time-out depends on how fast the machine is.
+static FOOTAGE: LazyLock<Footage> =
+    LazyLock::new(|| Footage::of(Visitor::for_tests(&Default::default())).unwrap());
+
+/// Its clock moves only when it is told to, so no timeout depends on how fast the machine is.
 struct Booth {
     harness: Harness<'static, Option<Kiosk>>,
     now_s: f64,
-    stand_in: StandIn,
+    camera: FakeCamera,
     folder: tempfile::TempDir,
 }
 
 impl Booth {
     /// Without a feed, it has a scripted camera.
     fn open(feed: Option<Feed>, settings: Settings) -> Self {
-        let (folder, stand_in) = (tempfile::tempdir().unwrap(), StandIn::default());
-        let builder = Harness::builder().with_size([640.0, 360.0]);
-        let mut harness = builder.build_ui_state(
-            |ui, kiosk: &mut Option<Kiosk>| kiosk.iter_mut().for_each(|kiosk| kiosk.show(ui)),
-            None,
-        );
-        let setup = Setup {
-            caption: matches!(feed, Some(Feed::Played(_))).then_some("visit.recording"),
-            feed: feed.unwrap_or_else(|| Feed::Live(stand_in.camera(FILM.clone()))),
-            pack: crate::pack::for_tests(),
-            data: folder.path().join("data"),
+        let camera = FakeCamera::default();
+        let feed = feed.unwrap_or_else(|| Feed::Live(camera.start(FOOTAGE.clone())));
+        let pack_folder = crate::pack::for_tests().path().parent().unwrap().into();
+        Self::start(tempfile::tempdir().unwrap(), camera, feed, pack_folder, settings)
+    }
+
+    /// A booth whose asset pack cannot be installed, on the `data` in `folder`. It draws no avatar.
+    fn open_without_pack(folder: tempfile::TempDir) -> Self {
+        std::fs::write(folder.path().join("file"), "").unwrap();
+        let pack_folder = folder.path().join("file/pack");
+        assert!(Pack::open(&pack_folder).is_err());
+        let feed = Feed::Played(Box::new(|| Ok(Box::new(std::iter::empty()))));
+        let mut booth =
+            Self::start(folder, FakeCamera::default(), feed, pack_folder, Settings::default());
+        booth.until("the asset pack cannot be installed");
+        booth
+    }
+
+    fn start(
+        folder: tempfile::TempDir,
+        camera: FakeCamera,
+        feed: Feed,
+        pack_folder: PathBuf,
+        settings: Settings,
+    ) -> Self {
+        let show = |ui: &mut egui::Ui, kiosk: &mut Option<Kiosk>| {
+            if let Some(kiosk) = kiosk {
+                kiosk.frame(ui);
+            }
+        };
+        let mut harness = Harness::builder().with_size([640.0, 360.0]).build_ui_state(show, None);
+        let config = KioskConfig {
+            source_phrase: matches!(feed, Feed::Played(_)).then_some("visit.recording"),
+            feed,
+            catalogue: catalogue::for_tests().clone(),
+            pack_folder,
+            store: VisitStore::new(&folder.path().join("data")),
             settings,
         };
-        *harness.state_mut() = Some(Kiosk::new(
-            &harness.ctx,
-            crate::gpu::for_tests(),
-            wgpu::TextureFormat::Rgba8Unorm,
-            setup,
-        ));
-        let mut booth = Self { harness, now_s: 0.0, stand_in, folder };
-        (0..3).for_each(|_| booth.step());
+        let format = wgpu::TextureFormat::Rgba8Unorm;
+        *harness.state_mut() =
+            Some(Kiosk::new(&harness.ctx, gpu::for_tests(), format, config).unwrap());
+        let mut booth = Self { harness, now_s: 0.0, camera, folder };
+        booth.steps(3);
         booth
     }
 
@@ -56,24 +90,36 @@ impl Booth {
         self.harness.state_mut().as_mut().unwrap()
     }
 
-    fn sees(&mut self, scene: Scene) {
-        self.stand_in.play(scene);
+    fn sees(&mut self, scene: CameraScene) {
+        self.camera.play(scene);
     }
 
-    fn step(&mut self) {
-        self.harness.input_mut().time = Some(self.now_s);
-        self.harness.input_mut().predicted_dt = 0.0;
-        self.harness.step();
-        crate::gpu::for_tests().finish().unwrap();
+    fn steps(&mut self, count: usize) {
+        for _ in 0..count {
+            self.harness.input_mut().time = Some(self.now_s);
+            self.harness.step();
+            gpu::for_tests().finish().unwrap();
+        }
     }
 
     fn wait(&mut self, seconds: f64) {
         self.now_s += seconds;
-        (0..2).for_each(|_| self.step());
+        self.steps(2);
+    }
+
+    /// Lets what is on the screen settle, so that a press on it counts.
+    fn settle(&mut self) {
+        self.steps(1);
+        self.now_s += REACTION_S;
     }
 
     fn shows(&self, text: &str) -> bool {
         self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn is_enabled(&self, button: &str) -> bool {
+        let found = self.harness.query_by_label(button);
+        found.is_some_and(|found| !found.accesskit_node().is_disabled())
     }
 
     /// Start must be enabled exactly when the visitor is in place.
@@ -82,12 +128,12 @@ impl Booth {
         // Only so that a broken booth fails instead of hanging.
         let give_up = Instant::now() + Duration::from_secs(240);
         while !is_done(self) {
-            assert!(Instant::now() < give_up, "stuck at {:?}", self.kiosk().flow.step);
+            assert!(Instant::now() < give_up, "stuck at {:?}", self.kiosk().flow.state());
             std::thread::sleep(Duration::from_millis(250));
-            self.step();
-            let in_place = self.kiosk().language.say("hint.ready").to_owned();
-            if let Some(start) = self.harness.query_by_label("Start") {
-                assert_eq!(start.accesskit_node().is_disabled(), !self.shows(&in_place));
+            self.steps(1);
+            let in_place = self.kiosk().language.text("hint.ready").to_owned();
+            if self.harness.query_by_label("Start").is_some() {
+                assert_eq!(self.is_enabled("Start"), self.shows(&in_place));
             }
         }
     }
@@ -99,29 +145,98 @@ impl Booth {
 
     #[track_caller]
     fn press(&mut self, button: &str) {
-        self.until_true(|booth| {
-            booth
-                .harness
-                .query_by_label(button)
-                .is_some_and(|found| !found.accesskit_node().is_disabled())
-        });
+        self.until_true(|booth| booth.is_enabled(button));
+        self.settle();
         self.harness.get_by_label(button).click_accesskit();
-        (0..2).for_each(|_| self.step());
+        self.steps(2);
     }
 
-    fn stroke(&mut self, held_s: f64) {
+    #[track_caller]
+    fn press_each(&mut self, buttons: &[&str]) {
+        for button in buttons {
+            self.press(button);
+        }
+    }
+
+    /// The middle of a button, once it can be pressed.
+    #[track_caller]
+    fn aim_at(&mut self, button: &str) -> egui::Pos2 {
+        self.until_true(|booth| booth.is_enabled(button));
+        self.settle();
+        self.harness.get_by_label(button).rect().center()
+    }
+
+    /// With a finger, on whatever is there.
+    fn tap(&mut self, place: egui::Pos2, held_s: f64) {
+        self.harness.hover_at(place);
+        self.harness.drag_at(place);
+        self.steps(1);
+        self.now_s += held_s;
+        self.harness.drop_at(place);
+        self.steps(2);
+    }
+
+    #[track_caller]
+    fn double_tap(&mut self, button: &str) -> egui::Pos2 {
+        let place = self.aim_at(button);
+        self.tap(place, 0.05);
+        self.wait(0.2);
+        self.tap(place, 0.05);
+        place
+    }
+
+    /// The single key, without a moment's thought.
+    fn key_at_once(&mut self, held_s: f64) {
         self.harness.key_down(egui::Key::Space);
-        self.step();
+        self.steps(1);
         self.wait(held_s);
         self.harness.key_up(egui::Key::Space);
-        self.wait(0.0);
+        self.steps(2);
     }
 
+    fn key(&mut self, held_s: f64) {
+        self.settle();
+        self.key_at_once(held_s);
+    }
+
+    fn choose_pin(&mut self) {
+        self.press("Operator");
+        self.until("Choose a PIN");
+        self.press_each(&PIN);
+        self.press_each(&PIN);
+    }
+
+    fn type_export_place(&mut self, place: &Path) {
+        self.until("Export to");
+        self.harness.get_by_role(egui::Role::TextInput).focus();
+        self.steps(1);
+        self.harness.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
+        self.harness.get_by_role(egui::Role::TextInput).type_text(place.to_str().unwrap());
+        self.steps(1);
+    }
+
+    fn visits_folder(&self) -> PathBuf {
+        self.folder.path().join("data/visits")
+    }
+
+    /// Drafts too.
     fn kept(&self) -> Vec<PathBuf> {
-        entries(&self.folder.path().join("data/visits"))
+        entries(&self.visits_folder())
     }
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
+    let mut paths = Vec::from_iter(folder.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+    paths.sort();
+    paths
+}
+
+/// Writes the record of a visit that was saved so many hours ago, for a day.
+fn plant_record(visit: &Path, age_hours: i64) {
+    let saved = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(age_hours);
+    let expires = saved + jiff::SignedDuration::from_hours(24);
+    let code = visit.file_name().unwrap().to_str();
+    let record = serde_json::json!({"version": 1, "code": code, "saved": saved, "expires": expires, "link": null});
+    std::fs::create_dir_all(visit).unwrap();
+    std::fs::write(visit.join("visit.json"), record.to_string()).unwrap();
 }

@@ -1,3 +1,5 @@
+//! Visits, from the first screen back to it.
+
 use std::io::{BufWriter, Read, Write};
 
 use glam::Vec3;
@@ -5,37 +7,52 @@ use glam::Vec3;
 use super::*;
 use crate::capture::{Recording, bag};
 
-const ATTRACT: &str = "Become a character";
-
 impl Booth {
     fn agree(&mut self) {
-        self.sees(Scene::Still);
-        ["Let’s go", "I agree"].into_iter().for_each(|button| self.press(button));
+        self.sees(CameraScene::Still);
+        self.press_each(&["Let’s go", "I agree"]);
         self.until("That is just right");
     }
 
-    fn start(&mut self) {
+    fn start_scan(&mut self) {
         self.press("Start");
         self.wait(3.1);
         self.until("Scanned: ");
     }
 
     fn scan(&mut self) {
-        self.start();
-        self.sees(Scene::Turning(0));
+        self.start_scan();
+        self.sees(CameraScene::Turning(0));
         self.until("Here you are");
+    }
+
+    #[track_caller]
+    fn step_out_of_view(&mut self, until_text: &str) {
+        self.sees(CameraScene::Empty);
+        self.until_true(|booth| {
+            booth.wait(0.3);
+            booth.shows(until_text)
+        });
     }
 
     /// The booth must come round by itself, and keep nothing of the visitor on the screen.
     #[track_caller]
     fn leave(&mut self) {
-        self.sees(Scene::Empty);
+        self.sees(CameraScene::Empty);
         self.until_true(|booth| {
             booth.wait(1.0);
             booth.shows(ATTRACT)
         });
-        assert!(!self.kiosk().showcase.has_visitor());
+        assert!(!self.kiosk().viewport.has_visitor());
     }
+}
+
+fn with_take_home_page() -> Settings {
+    let mut settings = Settings::default();
+    settings.share.enabled = true;
+    settings.share.address = Some([127, 0, 0, 1].into());
+    settings.share.port = 0;
+    settings
 }
 
 fn load(path: &Path) -> Vec<tobj::Model> {
@@ -50,8 +67,9 @@ fn load(path: &Path) -> Vec<tobj::Model> {
 fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut writer = bag::Writer::new(BufWriter::new(file.reopen().unwrap())).unwrap();
-    demo::for_tests(&Default::default(), demo::visit())
-        .for_each(|frame| writer.write(&frame.unwrap()).unwrap());
+    for frame in demo::for_tests(&Default::default(), demo::visit()) {
+        writer.write(&frame.unwrap()).unwrap();
+    }
     writer.finish().unwrap();
     let mut booth = Booth::open(
         Some(Feed::Played(Box::new(move || Ok(Box::new(Recording::open(file.path())?))))),
@@ -65,21 +83,19 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     );
     booth.press("I agree");
     booth.until("Come closer");
-    booth.start();
-    ["turn your head to the left", "turn your head to the right", "Here you are"]
-        .into_iter()
-        .for_each(|text| booth.until(text));
+    booth.start_scan();
+    for text in ["turn your head to the left", "turn your head to the right", "Here you are"] {
+        booth.until(text);
+    }
 
-    ["Braid", "Blond", "💨 Wind", "🔄 Turn", "Outfit", "Overalls", "More"]
-        .into_iter()
-        .for_each(|button| booth.press(button));
+    booth.press_each(&["Braid", "Blond", "💨 Wind", "🔄 Turn", "Outfit", "Overalls", "More"]);
     booth.harness.get_by_role_and_label(egui::Role::Slider, "Shoulders").focus();
-    booth.step();
+    booth.settle();
     booth.harness.key_press(egui::Key::ArrowRight);
-    booth.step();
+    booth.steps(1);
 
     // The visits' folder is gone, and then is back.
-    let visits = booth.folder.path().join("data/visits");
+    let visits = booth.visits_folder();
     std::fs::remove_dir(&visits).unwrap();
     booth.press("Keep");
     booth.until("Not saved");
@@ -91,26 +107,17 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     assert!(booth.shows(code) && !visit.join("raw.bag").exists());
     booth.press("Done");
 
-    booth.press("Operator");
-    booth.until("Choose a PIN");
-    for pin in ["2580", "2580"] {
-        pin.chars().for_each(|digit| booth.press(&digit.to_string()));
-        booth.press("OK");
-    }
-    ["Health", "Close", "Operator"].into_iter().for_each(|button| booth.press(button));
-    ["1", "1", "1", "1", "OK"].into_iter().for_each(|key| booth.press(key));
+    booth.choose_pin();
+    booth.press_each(&["Health", "Close", "Operator"]);
+    booth.press_each(&["1", "1", "1", "1", "OK"]);
     booth.until("That is not the PIN");
     assert!(!booth.shows("Visits"));
-    ["2", "5", "8", "0", "OK", "Health"].into_iter().for_each(|key| booth.press(key));
+    booth.press_each(&["2", "5", "8", "0", "OK", "Health"]);
     booth.until("Kept: 1");
-    ["Sway", "Tubes", "Visits", code, "cm"].into_iter().for_each(|button| booth.press(button));
+    booth.press_each(&["Sway", "Tubes", "Visits", code, "cm"]);
 
     let stick = booth.folder.path().join("stick");
-    booth.harness.get_by_role(egui::Role::TextInput).focus();
-    booth.step();
-    booth.harness.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
-    booth.harness.get_by_role(egui::Role::TextInput).type_text(stick.to_str().unwrap());
-    booth.step();
+    booth.type_export_place(&stick);
     booth.press("Export 1 chosen");
     booth.until("is the stick plugged in?");
     std::fs::create_dir(&stick).unwrap();
@@ -143,44 +150,45 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
         );
     }
 
-    ["Delete 1 chosen", "Yes, delete for good: 1 chosen"]
-        .into_iter()
-        .for_each(|button| booth.press(button));
+    booth.press_each(&["Delete 1 chosen", "Yes, delete for good: 1 chosen"]);
     booth.until("No visit is kept");
     assert!(booth.kept().is_empty());
 }
 
 #[test]
 fn one_key_declines_and_then_takes_a_character_home_and_deletes_it() {
-    let mut settings = Settings::default();
-    (settings.share.enabled, settings.share.address, settings.share.port) =
-        (true, Some([127, 0, 0, 1].into()), 0);
+    let mut settings = with_take_home_page();
     settings.keep_recordings = true;
     let mut booth = Booth::open(None, settings);
-    booth.stroke(0.1);
+    booth.key(0.1);
     assert!(booth.shows("The video of the scan is stored") && booth.shows("Hold: No, thanks"));
-    booth.stroke(1.2);
+    booth.key(1.2);
     assert!(booth.shows(ATTRACT));
 
     booth.press("Deutsch");
-    (0..2).for_each(|_| booth.stroke(0.1));
+    booth.key(0.1);
+    booth.key_at_once(0.1);
+    assert!(booth.shows("Einverstanden"), "a double press is no consent");
+    booth.key(0.1);
     booth.until("Genau so");
     booth.wait(1.6);
     assert!(booth.shows("Gleich geht’s los"));
     booth.wait(3.1);
-    booth.sees(Scene::Turning(0));
+    booth.sees(CameraScene::Turning(0));
     booth.until("Das bist du");
-    booth.stroke(0.1);
-    booth.stroke(1.2);
+    booth.key(0.1);
+    booth.key(1.2);
     booth.until("http://127.0.0.1:");
-    let (link, visit) =
-        (booth.kiosk().link.clone().unwrap(), booth.kept().into_iter().max().unwrap());
+    let State::Kept(kept) = booth.kiosk().flow.state() else { panic!() };
+    let link = kept.link.clone().unwrap();
+    let visit = booth.kept().pop().unwrap();
     assert_eq!(crate::export::load(&visit).unwrap().1.hair, "braid");
     assert!(Recording::open(&visit.join("raw.bag")).unwrap().count() > 50);
 
     let get = |file: &str| {
         let (address, path) = link["http://".len()..].split_once('/').unwrap();
-        let (mut stream, mut reply) = (std::net::TcpStream::connect(address).unwrap(), Vec::new());
+        let mut stream = std::net::TcpStream::connect(address).unwrap();
+        let mut reply = Vec::new();
         write!(stream, "GET /{path}{file} HTTP/1.1\r\n\r\n")
             .and_then(|()| stream.read_to_end(&mut reply))
             .unwrap();
@@ -195,18 +203,81 @@ fn one_key_declines_and_then_takes_a_character_home_and_deletes_it() {
     let archive = zip::ZipArchive::new(std::io::Cursor::new(get("files.zip"))).unwrap();
     assert!(archive.file_names().flatten().any(|name| name.ends_with("/avatar.glb")));
 
-    booth.stroke(1.2);
+    // Long presses alone only ask the question and answer it with no.
+    for expected in ["Deinen Scan löschen?", "Dein Code", "Deinen Scan löschen?"] {
+        booth.key(1.2);
+        assert!(booth.shows(expected) && visit.exists(), "{expected}");
+    }
+    booth.key(0.1);
+    assert!(booth.shows("Halten: Ja, löschen"));
+    booth.key(1.2);
     booth.until("Gelöscht");
-    booth.until_true(|booth| booth.kept().is_empty());
+    assert!(booth.kept().is_empty());
     assert!(get("portrait.png").starts_with(b"HTTP/1.1 404"));
     booth.wait(4.1);
     assert!(booth.shows(ATTRACT), "the next visitor gets the booth's own language");
 }
 
 #[test]
+fn deletion_stops_the_take_home_job_and_a_visit_overtakes_a_long_export() {
+    let mut booth = Booth::open(None, with_take_home_page());
+    booth.agree();
+    booth.scan();
+    booth.press("Keep");
+    booth.until("Your code");
+    let visit = booth.kept().pop().unwrap();
+    let files =
+        ["avatar.json", "scan/face.obj", "scan/face.mtl", "scan/face.png", "scan/landmarks.json"];
+    let contents = files.map(|file| std::fs::read(visit.join(file)).unwrap());
+
+    booth.press("Delete");
+    booth.until_true(|booth| booth.kept().iter().any(|draft| draft.join("files/scan").exists()));
+    booth.press("Yes, delete");
+    booth.until("Nothing of you is kept");
+    assert_eq!(booth.kept(), Vec::<PathBuf>::new());
+    booth.press("Done");
+
+    for letter in "BCDFGHJKMNPRTVWX3467".chars() {
+        let copy = booth.visits_folder().join(format!("BBBBB{letter}"));
+        plant_record(&copy, 1);
+        std::fs::create_dir(copy.join("scan")).unwrap();
+        for (file, bytes) in files.iter().zip(&contents) {
+            std::fs::write(copy.join(file), bytes).unwrap();
+        }
+    }
+    let stick = booth.folder.path().join("stick");
+    std::fs::create_dir(&stick).unwrap();
+    booth.choose_pin();
+    booth.type_export_place(&stick);
+    booth.press_each(&["GIF", "Export all (20)"]);
+    booth.until_true(|_| !entries(&stick).is_empty());
+    assert!(booth.shows("Exporting 1 of 20") && !booth.is_enabled("Export all (20)"));
+    booth.press("Close");
+
+    booth.agree();
+    booth.scan();
+    booth.press_each(&["Delete", "Yes, delete", "Done", "Operator"]);
+    booth.press_each(&PIN);
+    booth.press("Cancel export");
+    booth.until("Cancelled, with");
+    assert!(entries(&stick).len() < 20);
+    for export in entries(&stick) {
+        let name = export.file_name().unwrap().to_str().unwrap();
+        assert!(name.starts_with("facebooth-") && export.join("clip.gif").exists(), "{name}");
+    }
+}
+
+#[test]
 fn leaving_at_any_step_resets_the_booth_and_keeps_nothing_unasked() {
     let mut booth = Booth::open(None, Settings::default());
-    booth.press("Let’s go");
+    let finger =
+        booth.harness.get_by_label("Let’s go").rect().right_center() - egui::vec2(80.0, 0.0);
+    booth.settle();
+    booth.tap(finger, 0.05);
+    assert!(booth.harness.get_by_label("I agree").rect().contains(finger));
+    booth.wait(0.2);
+    booth.tap(finger, 0.6);
+    assert!(booth.shows("May we scan your face?"), "a double tap is no consent");
     booth.leave();
     booth.agree();
     booth.leave();
@@ -214,16 +285,21 @@ fn leaving_at_any_step_resets_the_booth_and_keeps_nothing_unasked() {
     booth.press("Start");
     booth.leave();
     booth.agree();
-    booth.start();
+    booth.start_scan();
     booth.leave();
 
     booth.agree();
     booth.scan();
-    booth.sees(Scene::Empty);
-    booth.until_true(|booth| {
-        booth.wait(0.3);
-        booth.shows("Are you still there?")
-    });
+    let keep = booth.aim_at("Keep");
+    booth.step_out_of_view("Are you still there?");
+    // Taps from out of view neither bring the face back, nor keep it, nor put off the reset.
+    for _ in 0..2 {
+        booth.tap(keep, 0.3);
+        assert!(booth.shows("Are you still there?") && !booth.is_enabled("Keep"));
+        booth.wait(0.7);
+    }
+    booth.wait(1.1);
+    assert!(booth.shows(ATTRACT));
     booth.leave();
     assert!(booth.kept().is_empty());
 
@@ -231,6 +307,9 @@ fn leaving_at_any_step_resets_the_booth_and_keeps_nothing_unasked() {
     booth.scan();
     booth.press("Keep");
     booth.until("Your code");
+    booth.step_out_of_view("Look at the screen to see your code");
+    booth.tap(egui::pos2(100.0, 100.0), 0.05);
+    assert!(!booth.shows("Your code") && !booth.is_enabled("Delete"));
     booth.leave();
     assert_eq!(booth.kept().len(), 1);
 }
@@ -239,21 +318,29 @@ fn leaving_at_any_step_resets_the_booth_and_keeps_nothing_unasked() {
 fn refused_scan_is_retaken_and_a_lost_camera_is_waited_for() {
     let mut booth = Booth::open(None, Settings::default());
     booth.agree();
-    booth.start();
-    booth.sees(Scene::Unplugged);
+    booth.start_scan();
+    booth.sees(CameraScene::Unplugged);
     booth.until("waiting for its camera");
-    booth.sees(Scene::Still);
+    booth.sees(CameraScene::Still);
     booth.until(ATTRACT);
 
     booth.agree();
-    booth.start();
-    booth.sees(Scene::Empty);
+    booth.start_scan();
+    booth.sees(CameraScene::Empty);
     booth.until("That scan did not work");
-    booth.sees(Scene::Still);
+    booth.sees(CameraScene::Still);
     booth.press("Try again");
     booth.scan();
-    booth.press("Delete");
-    assert!(booth.shows("Nothing of you is kept") && booth.kept().is_empty());
+    for (button, question) in [("Try again", "Scan again?"), ("Delete", "Delete your scan?")] {
+        let finger = booth.double_tap(button);
+        assert!(booth.shows(question));
+        booth.wait(2.0);
+        booth.tap(finger, 0.05);
+        assert!(booth.shows("Here you are"), "a third tap in the same place answers no");
+    }
+    booth.press_each(&["Delete", "Yes, delete"]);
+    booth.until("Nothing of you is kept");
+    assert!(booth.kept().is_empty());
 }
 
 #[cfg(feature = "camera")]
@@ -268,7 +355,7 @@ fn booth_on_librealsense_waits_for_its_camera_and_outlasts_its_unplugging() {
     booth.until("no RealSense camera was found");
     rig.set("plugged", Some("11 3.2"));
     booth.agree();
-    booth.start();
+    booth.start_scan();
     rig.set("plugged", None);
     booth.until("waiting for its camera");
     rig.set("plugged", Some("11 3.2"));

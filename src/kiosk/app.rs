@@ -1,0 +1,302 @@
+//! One frame of the booth: take in the workers' events, show a screen, and carry out what it asks.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::flow::{CaptureMode, Flow, FlowCommand, FlowEvent, State, VisitEvent, VisitId};
+use super::paint::{self, Mirror, Viewport};
+use super::ui::operator::{LiveHealth, OperatorPanel, OperatorView};
+use super::ui::visitor::{Pictures, VisitorUi, VisitorView};
+use super::ui::{self, UiCommand};
+use super::workers::{
+    AvatarRequest, CaptureRequest, ExportStatus, OperatorRequest, StorageRequest, WorkerConfig,
+    WorkerEvent, Workers,
+};
+use crate::avatar::Look;
+use crate::capture::Feed;
+use crate::catalogue::Catalogue;
+use crate::gpu::Gpu;
+use crate::language::Language;
+use crate::visits::{Settings, VisitStore};
+
+/// Timeouts are noticed this often, when nothing else asks for a frame.
+const IDLE_FRAME: Duration = Duration::from_millis(250);
+/// While an avatar is built the screen does not change, and each frame would delay it.
+const BUILDING_FRAME: Duration = Duration::from_secs(1);
+
+pub struct KioskConfig {
+    pub feed: Feed,
+    /// The phrase that says what the pictures are, unless they are a camera's.
+    pub source_phrase: Option<&'static str>,
+    pub catalogue: Arc<Catalogue>,
+    /// The pack is installed there if it is missing, while the window is open.
+    pub pack_folder: PathBuf,
+    pub store: VisitStore,
+    pub settings: Settings,
+}
+
+/// The soak and the tests read the fields that are not private. No screen sees this struct.
+pub struct Kiosk {
+    pub(super) flow: Flow,
+    pub(super) viewport: Viewport,
+    pub(super) catalogue: Arc<Catalogue>,
+    /// This visitor's, like `look`.
+    pub(super) language: Language,
+    pub(super) look: Look,
+    pub(super) visitor_ui: VisitorUi,
+    workers: Workers,
+    mirror: Mirror,
+    operator_panel: Option<OperatorPanel>,
+    store: VisitStore,
+    settings: Settings,
+    source_phrase: Option<&'static str>,
+    /// The names of the styles of motion capture, once the avatar worker has loaded them.
+    styles: Vec<String>,
+    camera_fault: Option<String>,
+    export: Option<ExportStatus>,
+    /// What the workers and screens were last brought into line with.
+    synced_state: State,
+    capture_request: CaptureRequest,
+}
+
+impl Kiosk {
+    /// `context` is drawn on `gpu`, in `format`.
+    pub fn new(
+        context: &egui::Context,
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        config: KioskConfig,
+    ) -> io::Result<Self> {
+        let KioskConfig { feed, source_phrase, catalogue, pack_folder, store, settings } = config;
+        ui::configure(context);
+        let worker_config = WorkerConfig {
+            gpu: gpu.clone(),
+            feed,
+            catalogue: catalogue.clone(),
+            pack_folder,
+            store: store.clone(),
+            settings: settings.clone(),
+        };
+        let context = context.clone();
+        Ok(Self {
+            workers: Workers::start(worker_config, move || paint::request_frame(&context))?,
+            flow: Flow::default(),
+            viewport: Viewport::new(gpu, format),
+            mirror: Mirror::new(gpu, format),
+            language: catalogue.language(settings.language.as_deref()).clone(),
+            look: Look::for_booth(&catalogue),
+            catalogue,
+            visitor_ui: VisitorUi::default(),
+            operator_panel: None,
+            store,
+            settings,
+            source_phrase,
+            styles: Vec::new(),
+            camera_fault: None,
+            export: None,
+            synced_state: State::default(),
+            capture_request: CaptureRequest::default(),
+        })
+    }
+
+    pub fn frame(&mut self, ui: &mut egui::Ui) {
+        // Nothing in here can mend that, but whoever started the booth can start it again.
+        if let Some(name) = self.workers.dead() {
+            panic!("the booth's {name} thread has died");
+        }
+        self.flow.starts_by_itself = self.settings.start_by_itself;
+        self.update_flow(|flow| flow.tick(ui.input(|input| input.time)));
+        if ui.input(|input| input.pointer.any_down() || !input.keys_down.is_empty()) {
+            self.flow.note_input();
+        }
+        while let Some(event) = self.workers.events.try_next() {
+            self.on_worker_event(event, ui.ctx());
+        }
+        self.update_mirror();
+
+        if ui::begin_frame(ui.ctx()) {
+            for command in self.show_screen(ui) {
+                self.on_ui_command(command);
+                paint::request_frame(ui.ctx());
+            }
+        }
+        let is_building = *self.flow.state() == State::Building;
+        ui.ctx().request_repaint_after(if is_building { BUILDING_FRAME } else { IDLE_FRAME });
+    }
+
+    fn show_screen(&mut self, ui: &mut egui::Ui) -> Vec<UiCommand> {
+        if let Some(panel) = &mut self.operator_panel {
+            let default_language = self.catalogue.language(None);
+            let view = OperatorView {
+                catalogue: &self.catalogue,
+                settings: &self.settings,
+                health: LiveHealth {
+                    camera_fault: self.camera_fault.as_deref(),
+                    source: self.source_phrase.map(|phrase| default_language.text(phrase)),
+                    outage: self.flow.outage(),
+                },
+                export: self.export.as_ref(),
+            };
+            return panel.show(ui, &view, &mut self.viewport);
+        }
+        let view = VisitorView {
+            flow: &self.flow,
+            catalogue: &self.catalogue,
+            settings: &self.settings,
+            language: &self.language,
+            look: &self.look,
+            styles: &self.styles,
+            source_phrase: self.source_phrase,
+        };
+        let pictures = Pictures { viewport: &mut self.viewport, mirror: &self.mirror };
+        self.visitor_ui.show(ui, &view, pictures)
+    }
+
+    pub(super) fn on_ui_command(&mut self, command: UiCommand) {
+        let workers = &self.workers;
+        match command {
+            UiCommand::Act(action) => self.update_flow(|flow| flow.act(action)),
+            UiCommand::SetLanguage(language) => self.language = language,
+            UiCommand::Restyle(look, blending) => {
+                self.look.clone_from(&look);
+                workers.avatar.send(AvatarRequest::Restyle(self.flow.visit(), look, blending));
+            }
+            UiCommand::RestyleHost(look) => workers.avatar.send(AvatarRequest::RestyleHost(look)),
+            UiCommand::SetFraming(framing) => self.viewport.set_framing(framing),
+            UiCommand::Operator(request) => workers.storage.send(StorageRequest::Operator(request)),
+            UiCommand::Export(request) => {
+                let total = request.codes.len();
+                self.export = Some(ExportStatus::Running { number: 1, total, percent: 0 });
+                workers.jobs.set_export_cancelled(false);
+                workers.export.send(request);
+            }
+            UiCommand::CancelExport => workers.jobs.set_export_cancelled(true),
+        }
+    }
+
+    fn on_worker_event(&mut self, event: WorkerEvent, context: &egui::Context) {
+        match event {
+            WorkerEvent::Flow(event) => {
+                match &event {
+                    FlowEvent::CameraLost(fault) => self.camera_fault = Some(fault.clone()),
+                    FlowEvent::CameraBack => self.camera_fault = None,
+                    _ => {}
+                }
+                self.update_flow(|flow| flow.handle(event));
+            }
+            WorkerEvent::Scanned(visit, _)
+            | WorkerEvent::Avatar(visit, _)
+            | WorkerEvent::Drafted(visit, _)
+                if !self.may_hold_face(visit) => {}
+            WorkerEvent::Scanned(visit, scan) => {
+                self.workers.avatar.send(AvatarRequest::Build(visit, scan));
+            }
+            WorkerEvent::Avatar(visit, actor) => {
+                if *self.flow.state() == State::Building {
+                    self.look.clone_from(&actor.avatar.look);
+                    self.visitor_ui.reset_look_editor();
+                }
+                self.viewport.set_visitor(actor);
+                self.update_flow(|flow| {
+                    flow.handle(FlowEvent::Visit(visit, VisitEvent::AvatarBuilt))
+                });
+            }
+            WorkerEvent::Drafted(visit, draft) => {
+                let terms = self.settings.terms(self.language.code());
+                self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
+            }
+            WorkerEvent::Host(host) => self.viewport.set_host(host),
+            WorkerEvent::AvatarsReady { styles } => {
+                self.styles = styles;
+                self.workers.storage.send(StorageRequest::FindMissingShareFiles);
+                self.update_flow(|flow| flow.handle(FlowEvent::InOrder));
+            }
+            WorkerEvent::LacksShareFiles(code) => self.workers.share.send(code),
+            WorkerEvent::SettingsSaved(settings) => self.settings = settings,
+            WorkerEvent::Operator(reply) => {
+                if let Some(panel) = &mut self.operator_panel {
+                    panel.receive(reply, context);
+                }
+            }
+            WorkerEvent::Export(status) => {
+                if let (Some(panel), ExportStatus::Finished(_)) =
+                    (&mut self.operator_panel, &status)
+                {
+                    panel.clear_outcome();
+                }
+                self.export = Some(status);
+            }
+        }
+    }
+
+    /// A scan or avatar that arrives for any other visit is dropped.
+    fn may_hold_face(&self, visit: VisitId) -> bool {
+        visit == self.flow.visit() && self.flow.state().holds_face()
+    }
+
+    /// Every change to the flow goes through here, so that the workers and screens follow it.
+    fn update_flow(&mut self, update: impl FnOnce(&mut Flow) -> Option<FlowCommand>) {
+        let command = update(&mut self.flow);
+        self.sync_with_state();
+        let workers = &self.workers;
+        match command {
+            Some(FlowCommand::Count(counter)) => {
+                workers.storage.send(StorageRequest::Count(counter))
+            }
+            Some(FlowCommand::Keep(visit)) => workers.avatar.send(AvatarRequest::Draft(visit)),
+            Some(FlowCommand::Discard(visit)) => workers.avatar.send(AvatarRequest::Discard(visit)),
+            Some(FlowCommand::Delete(visit, code)) => {
+                workers.storage.send(StorageRequest::Delete(visit, code));
+            }
+            None => {}
+        }
+    }
+
+    fn sync_with_state(&mut self) {
+        let state = self.flow.state();
+        let request = CaptureRequest {
+            visit: self.flow.visit(),
+            mode: state.capture_mode(),
+            records_in: self.settings.keep_recordings.then(|| self.store.data_folder().into()),
+        };
+        if request != self.capture_request {
+            self.workers.capture.send(request.clone());
+            self.capture_request = request;
+        }
+        if *state == self.synced_state {
+            return;
+        }
+
+        let before = std::mem::replace(&mut self.synced_state, state.clone());
+        self.workers.jobs.set_paused(state.pauses_jobs());
+        if before.holds_face() && !state.holds_face() {
+            self.viewport.reset();
+            self.workers.avatar.send(AvatarRequest::Forget);
+        }
+        if *state == State::Operator {
+            self.operator_panel = Some(OperatorPanel::default());
+            self.workers.storage.send(StorageRequest::Operator(OperatorRequest::HasPin));
+        } else if self.operator_panel.take().is_some() {
+            // The Sway tab may have dressed the host differently.
+            self.viewport.reset();
+            self.workers.avatar.send(AvatarRequest::RestyleHost(Look::for_host(&self.catalogue)));
+        }
+        if *state == State::Attract {
+            self.language = self.catalogue.language(self.settings.language.as_deref()).clone();
+            self.visitor_ui = VisitorUi::default();
+        }
+    }
+
+    fn update_mirror(&mut self) {
+        let preview = self.workers.events.take_preview();
+        match (self.flow.state().capture_mode(), preview) {
+            (CaptureMode::Off | CaptureMode::Paused | CaptureMode::Presence, _) => {
+                self.mirror.clear()
+            }
+            (_, Some((visit, preview))) if visit == self.flow.visit() => self.mirror.set(preview),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! The screens: [`visitor`]'s, and the [`operator`]'s panel.
+//!
+//! A screen reads the state that it is given, and returns [`UiCommand`]s. It changes nothing but its
+//! own widgets. Every control comes from [`widgets`], so that [`press_guard`] covers it.
+
+mod command;
+pub mod operator;
+mod press_guard;
+mod single_key;
+mod viewport_controls;
+pub mod visitor;
+mod widgets;
+
+pub use self::command::UiCommand;
+use super::theme;
+
+/// Sets egui up for a booth.
+pub fn configure(context: &egui::Context) {
+    theme::apply(context);
+    // A visitor who finds a keyboard must not be able to close or zoom the booth.
+    context.options_mut(|options| {
+        options.quit_shortcuts.clear();
+        options.zoom_with_keyboard = false;
+    });
+}
+
+/// To be called before any screen. Returns whether the window is large enough to show one.
+pub fn begin_frame(context: &egui::Context) -> bool {
+    press_guard::begin_frame(context);
+    theme::fit_to_window(context)
+}

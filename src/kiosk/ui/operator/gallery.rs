@@ -1,0 +1,112 @@
+//! The portraits of the kept visits, of which the operator chooses some.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use egui::{Align2, Button, ColorImage, FontId, ScrollArea, TextureHandle, Ui, Vec2, vec2};
+use image::RgbImage;
+use jiff::tz::TimeZone;
+
+use crate::kiosk::theme;
+use crate::kiosk::ui::command::UiCommand;
+use crate::kiosk::ui::press_guard;
+use crate::kiosk::workers::{OperatorRequest, THUMBNAIL_PX};
+use crate::visits::Visit;
+
+const PORTRAIT: Vec2 = vec2(128.0, 160.0);
+const TILE: Vec2 = vec2(150.0, 232.0);
+const TILE_RADIUS: f32 = 10.0;
+const SCROLL_BAR_WIDTH: f32 = 20.0;
+
+#[derive(Default)]
+pub struct Gallery {
+    /// By code. None while it is on its way.
+    thumbnails: HashMap<String, Option<TextureHandle>>,
+    chosen: BTreeSet<String>,
+}
+
+impl Gallery {
+    pub fn chosen(&self) -> &BTreeSet<String> {
+        &self.chosen
+    }
+
+    /// Forgets every visit but these.
+    pub fn retain(&mut self, visits: &[Visit]) {
+        let codes: HashSet<&String> = visits.iter().map(|visit| &visit.code).collect();
+        self.chosen.retain(|code| codes.contains(code));
+        self.thumbnails.retain(|code, _| codes.contains(code));
+    }
+
+    pub fn add_thumbnail(&mut self, context: &egui::Context, code: String, picture: &RgbImage) {
+        let picture = ColorImage::from_rgb(THUMBNAIL_PX.map(|side| side as usize), picture);
+        let texture = context.load_texture("thumbnail", picture, Default::default());
+        self.thumbnails.insert(code, Some(texture));
+    }
+
+    /// Asks for the thumbnails of those that have come into view.
+    pub fn show(&mut self, ui: &mut Ui, visits: &[Visit]) -> Vec<UiCommand> {
+        if visits.is_empty() {
+            ui.label(theme::remark("No visit is kept"));
+        }
+        let column_width = TILE.x + ui.spacing().item_spacing.x;
+        let columns = ((ui.available_width() - SCROLL_BAR_WIDTH) / column_width).max(1.0) as usize;
+        let rows = Vec::from_iter(visits.chunks(columns));
+        let mut commands = Vec::new();
+        ScrollArea::vertical().auto_shrink(false).show_rows(ui, TILE.y, rows.len(), |ui, shown| {
+            for row in &rows[shown] {
+                ui.horizontal_top(|ui| {
+                    for visit in *row {
+                        commands.extend(self.request_thumbnail(&visit.code));
+                        self.show_tile(ui, visit);
+                    }
+                });
+            }
+        });
+        commands
+    }
+
+    fn request_thumbnail(&mut self, code: &str) -> Option<UiCommand> {
+        if self.thumbnails.contains_key(code) {
+            return None;
+        }
+        self.thumbnails.insert(code.into(), None);
+        Some(UiCommand::Operator(OperatorRequest::Thumbnail(code.into())))
+    }
+
+    fn show_tile(&mut self, ui: &mut Ui, visit: &Visit) {
+        let code = &visit.code;
+        let is_chosen = self.chosen.contains(code);
+        let problem = visit.problem();
+        let button = Button::new("").fill(theme::RAISED).corner_radius(TILE_RADIUS);
+        let tile = ui.add_sized(TILE, button.selected(is_chosen));
+        tile.widget_info(|| {
+            let label = problem.map_or(code.clone(), |problem| format!("{code} {problem}"));
+            egui::WidgetInfo::selected(egui::Role::Button, true, is_chosen, label)
+        });
+
+        let top = tile.rect.center_top() + vec2(0.0, 10.0);
+        if let Some(Some(texture)) = self.thumbnails.get(code) {
+            egui::Image::new(texture).paint_at(ui, Align2::CENTER_TOP.anchor_size(top, PORTRAIT));
+        }
+        let detail = match problem {
+            Some(problem) => format!("⚠ {problem}"),
+            None => {
+                let saved = visit.saved.to_zoned_datetime(TimeZone::system());
+                saved.strftime("kept %a %H:%M").to_string()
+            }
+        };
+        ui.painter().text(
+            top + vec2(0.0, PORTRAIT.y + 6.0),
+            Align2::CENTER_TOP,
+            format!("{}{code}\n{detail}", if is_chosen { "✔ " } else { "" }),
+            FontId::proportional(19.0),
+            if problem.is_some() { theme::NOTICE } else { theme::TEXT },
+        );
+        if is_chosen {
+            let outline = (4.0, theme::ACCENT);
+            ui.painter().rect_stroke(tile.rect, TILE_RADIUS, outline, egui::StrokeKind::Inside);
+        }
+        if press_guard::clicked(&tile, code) && !self.chosen.remove(code) {
+            self.chosen.insert(code.clone());
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The Health tab: the camera, the disk and the clock, each problem with its remedy, and today's counts.
+
+use egui::{RichText, ScrollArea, Ui};
+
+use super::confirmation;
+use crate::kiosk::theme;
+use crate::kiosk::ui::command::UiCommand;
+use crate::kiosk::ui::widgets;
+use crate::kiosk::workers::{OperatorRequest, Overview};
+use crate::visits::{Counter, LOW_BYTES};
+
+/// `doctor` lists them all.
+const MAX_PROBLEMS_SHOWN: usize = 30;
+
+/// What the booth knows of its health, apart from the data folder.
+pub struct LiveHealth<'a> {
+    /// Why the camera gives no frames.
+    pub camera_fault: Option<&'a str>,
+    /// What the pictures are, unless they are a camera's.
+    pub source: Option<&'a str>,
+    /// Why no avatar can be made.
+    pub outage: Option<&'a str>,
+}
+
+#[derive(Default)]
+pub struct HealthTab {
+    is_confirming_clock: bool,
+}
+
+impl HealthTab {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        live: &LiveHealth,
+        overview: &Overview,
+    ) -> Option<UiCommand> {
+        if self.is_confirming_clock {
+            let consequence = format!(
+                "The clock says {}. Visits that have expired by that time are erased for good.",
+                overview.clock
+            );
+            let is_right = confirmation::show(ui, "Yes, it is right", "No, go back", &consequence)?;
+            self.is_confirming_clock = false;
+            return is_right.then_some(UiCommand::Operator(OperatorRequest::ConfirmClock));
+        }
+
+        // These do not scroll, so the button never comes to lie where "yes" will be.
+        for line in status_lines(live, overview) {
+            ui.label(line);
+        }
+        if overview.inventory.awaits_clock() && widgets::chip(ui, "Confirm the clock", false) {
+            self.is_confirming_clock = true;
+        }
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            show_problems(ui, live, overview);
+            ui.add_space(theme::GAP);
+            ui.label(theme::headline("Today"));
+            for (counter, count) in &overview.counts_today {
+                ui.label(format!("{}: {count}", counter_name(*counter)));
+            }
+        });
+        None
+    }
+}
+
+fn status_lines(live: &LiveHealth, overview: &Overview) -> [String; 5] {
+    let camera = match (live.camera_fault, live.source) {
+        (Some(fault), _) => format!("⚠ {fault}"),
+        (None, Some(source)) => source.into(),
+        (None, None) if live.outage.is_some() => "not in use".into(),
+        (None, None) => "✔ sending pictures".into(),
+    };
+    let disk = match overview.free_bytes {
+        Some(bytes) => {
+            let sign = if bytes < LOW_BYTES { "⚠ only" } else { "✔" };
+            format!("{sign} {:.1} GB free", bytes as f64 / 1e9)
+        }
+        None => "⚠ its free space cannot be read".into(),
+    };
+    let page = match &overview.share_address {
+        Some(Ok(address)) => format!("at {address}"),
+        Some(Err(reason)) => format!("⚠ {reason}"),
+        None => "off".into(),
+    };
+    let clock_sign = if overview.inventory.clock_jump_s.is_some() { "⚠" } else { "✔" };
+    [
+        format!("Camera: {camera}"),
+        format!("Disk: {disk}"),
+        format!("Take-home page: {page}"),
+        format!("Data folder: {}", overview.data.display()),
+        format!("Clock: {clock_sign} {}", overview.clock),
+    ]
+}
+
+fn show_problems(ui: &mut Ui, live: &LiveHealth, overview: &Overview) {
+    let mut warn = |text: String| ui.label(RichText::new(format!("⚠ {text}")).color(theme::NOTICE));
+    if let Some(outage) = live.outage {
+        warn(format!("no visit can begin, as {outage}"));
+    }
+    for problem in overview.problems.iter().take(MAX_PROBLEMS_SHOWN) {
+        warn(problem.to_string());
+    }
+    if let Some(more @ 1..) = overview.problems.len().checked_sub(MAX_PROBLEMS_SHOWN) {
+        warn(format!("{more} more, which `facebooth doctor` lists"));
+    }
+}
+
+fn counter_name(counter: Counter) -> &'static str {
+    match counter {
+        Counter::Agreed => "Agreed to a scan",
+        Counter::Declined => "Said no",
+        Counter::Scanned => "Scans that worked",
+        Counter::Refused => "Scans that did not",
+        Counter::Kept => "Kept",
+        Counter::Deleted => "Deleted",
+        Counter::Left => "Walked away",
+    }
+}

@@ -1,0 +1,85 @@
+//! The Sway tab: the host with its colliders drawn, and sliders for the forces on what swings.
+
+use egui::{Align, Rect, ScrollArea, Ui};
+
+use crate::avatar::Look;
+use crate::catalogue::Catalogue;
+use crate::kiosk::paint::Viewport;
+use crate::kiosk::theme;
+use crate::kiosk::ui::command::UiCommand;
+use crate::kiosk::ui::viewport_controls;
+use crate::kiosk::ui::widgets::{self, within};
+use crate::sway::{ColliderKind, Sway};
+
+const LEGEND: &str = "For trying out; nothing here is saved. Joints are green, bones yellow, springs \
+                      red, colliders blue and guards violet.";
+
+#[derive(Default)]
+pub struct SwayTab {
+    /// What the host is trying on.
+    look: Option<Look>,
+}
+
+impl SwayTab {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        [picture, controls]: [Rect; 2],
+        catalogue: &Catalogue,
+        viewport: &mut Viewport,
+    ) -> Option<UiCommand> {
+        viewport_controls::show(ui, viewport, picture, catalogue.language(None));
+        let look = self.look.get_or_insert_with(|| Look::for_host(catalogue));
+        let before = look.clone();
+        within(ui, controls, Align::Min, |ui| {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                ui.label(theme::remark(LEGEND).size(17.0));
+                show_swaying_items(ui, look, catalogue);
+                if let Some(sway) = viewport.edit_sway() {
+                    show_collisions(ui, sway);
+                    show_forces(ui, sway);
+                }
+            });
+        });
+        (*look != before).then(|| UiCommand::RestyleHost(look.clone()))
+    }
+}
+
+fn show_swaying_items(ui: &mut Ui, look: &mut Look, catalogue: &Catalogue) {
+    let wardrobe = &catalogue.wardrobe;
+    for (chosen, items) in [(&mut look.hair, &wardrobe.hair), (&mut look.outfit, &wardrobe.outfits)]
+    {
+        let swaying = items.iter().filter(|(name, item)| {
+            name == chosen || item.pieces.iter().any(|piece| piece.rig.is_some())
+        });
+        let names = Vec::from_iter(swaying.map(|(name, _)| (name.to_owned(), name)));
+        widgets::choice(ui, chosen, names);
+    }
+}
+
+fn show_collisions(ui: &mut Ui, sway: &mut Sway) {
+    ui.horizontal_wrapped(|ui| {
+        for (kind, is_solid) in ColliderKind::ALL.iter().zip(&mut sway.collisions.colliders) {
+            widgets::checkbox(ui, &format!("{kind:?}s"), is_solid);
+        }
+        widgets::checkbox(ui, "Tubes", &mut sway.collisions.tubes);
+        widgets::checkbox(ui, "Rings", &mut sway.collisions.rings);
+    });
+}
+
+fn show_forces(ui: &mut Ui, sway: &mut Sway) {
+    for group in sway.groups.iter_mut().rev() {
+        ui.label(theme::remark(&group.name));
+        let forces = &mut group.forces;
+        for (name, value, most) in [
+            ("decay", &mut forces.decay, 20.0),
+            ("gravity", &mut forces.gravity, 30.0),
+            ("return_force", &mut forces.return_force, 200.0),
+            ("springs", &mut forces.springs, 2000.0),
+        ] {
+            if let Some(moved) = widgets::slider(ui, name, *value, 0.0..=most, true) {
+                *value = moved;
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The tabs in which visitors choose their look and adjust their face.
+
+use egui::{ScrollArea, Ui};
+
+use super::card::VisitorView;
+use crate::avatar::{Blending, Look};
+use crate::catalogue::Catalogue;
+use crate::character::adjustments::{Adjustments, CONTROLS, Group};
+use crate::kiosk::paint::Framing;
+use crate::kiosk::ui::command::UiCommand;
+use crate::kiosk::ui::widgets;
+use crate::language::Language;
+
+const TABS: [(Tab, &str); 4] = [
+    (Tab::Hair, "tab.hair"),
+    (Tab::Outfit, "tab.outfit"),
+    (Tab::Show, "tab.show"),
+    (Tab::Sliders, "tab.more"),
+];
+const SLIDER_GROUPS: [(Group, &str); 4] = [
+    (Group::Body, "tab.body"),
+    (Group::Face, "tab.face"),
+    (Group::Colour, "tab.colour"),
+    (Group::Fit, "tab.fit"),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Hair,
+    Outfit,
+    Show,
+    Sliders,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct LookEditor {
+    tab: Tab,
+    slider_group: Group,
+}
+
+impl Default for LookEditor {
+    fn default() -> Self {
+        Self { tab: Tab::Hair, slider_group: Group::Body }
+    }
+}
+
+impl LookEditor {
+    /// Sliders need an avatar that is quick to change.
+    pub fn blending(&self) -> Blending {
+        if self.tab == Tab::Sliders { Blending::Live } else { Blending::Baked }
+    }
+
+    /// The framing in which the open tab's changes can be seen.
+    fn framing(&self) -> Framing {
+        match (self.tab, self.slider_group) {
+            (Tab::Outfit | Tab::Show, _) | (Tab::Sliders, Group::Body) => Framing::Body,
+            _ => Framing::Face,
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, view: &VisitorView) -> Vec<UiCommand> {
+        let before = *self;
+        let mut look = view.look.clone();
+        self.show_tabs(ui, view.language);
+        let page = ScrollArea::vertical().id_salt((self.tab as u8, self.slider_group as u8));
+        page.auto_shrink(false)
+            .show(ui, |ui| ui.vertical(|ui| self.show_page(ui, view, &mut look)));
+
+        let mut commands = Vec::new();
+        let has_new_hair = look.hair != view.look.hair || look.hair_colour != view.look.hair_colour;
+        if *self != before || has_new_hair {
+            commands.push(UiCommand::SetFraming(self.framing()));
+        }
+        if look != *view.look || self.blending() != before.blending() {
+            commands.push(UiCommand::Restyle(look, self.blending()));
+        }
+        commands
+    }
+
+    fn show_tabs(&mut self, ui: &mut Ui, language: &Language) {
+        ui.columns(TABS.len(), |columns| {
+            for (ui, (tab, phrase)) in columns.iter_mut().zip(TABS) {
+                ui.vertical_centered_justified(|ui| {
+                    if widgets::tab(ui, language.text(phrase), tab == self.tab) {
+                        self.tab = tab;
+                    }
+                });
+            }
+        });
+    }
+
+    fn show_page(&mut self, ui: &mut Ui, view: &VisitorView, look: &mut Look) {
+        let language = view.language;
+        let wardrobe = &view.catalogue.wardrobe;
+        match self.tab {
+            Tab::Hair => {
+                items(ui, language, &mut look.hair, &wardrobe.hair.names());
+                items(ui, language, &mut look.hair_colour, &wardrobe.hair_colours.names());
+            }
+            Tab::Outfit => {
+                items(ui, language, &mut look.outfit, &wardrobe.outfits.names());
+                items(ui, language, &mut look.accessory, &wardrobe.accessories.names());
+            }
+            Tab::Show => {
+                // Choosing a show makes it the whole playlist.
+                let shows = view.catalogue.shows.iter();
+                let playlists = shows.map(|(name, _)| (vec![name.into()], language.choice(name)));
+                ui.separator();
+                widgets::choice(ui, &mut look.playlist, playlists);
+                items(ui, language, &mut look.style, view.styles);
+            }
+            Tab::Sliders => self.show_sliders(ui, language, &mut look.adjustments),
+        }
+    }
+
+    fn show_sliders(&mut self, ui: &mut Ui, language: &Language, adjustments: &mut Adjustments) {
+        let groups = SLIDER_GROUPS.map(|(group, phrase)| (group, language.text(phrase)));
+        widgets::choice(ui, &mut self.slider_group, groups);
+        let controls = CONTROLS.iter().filter(|control| control.group == self.slider_group);
+        for control in controls.clone() {
+            let phrase = format!("slider.{}", control.name);
+            let value = adjustments.get(&control.name);
+            let [low, high] = control.range;
+            if let Some(moved) =
+                widgets::slider(ui, language.text(&phrase), value, low..=high, false)
+            {
+                adjustments.set(control, moved);
+            }
+        }
+        if widgets::chip(ui, language.text("button.reset"), false) {
+            for control in controls {
+                adjustments.set(control, control.usual);
+            }
+        }
+    }
+}
+
+/// A choice among items of the catalogue. With only one there is nothing to show.
+fn items(ui: &mut Ui, language: &Language, chosen: &mut String, names: &[String]) {
+    if names.len() > 1 {
+        ui.separator();
+        widgets::choice(ui, chosen, names.iter().map(|name| (name.clone(), language.choice(name))));
+    }
+}
+
+/// The same look with the next hair and the next outfit, for a visitor who has only one key.
+pub fn next_look(look: &Look, catalogue: &Catalogue) -> Look {
+    let next = |chosen: &String, mut names: Vec<String>| {
+        let index = names.iter().position(|name| name == chosen).map_or(0, |index| index + 1);
+        names.swap_remove(index % names.len())
+    };
+    Look {
+        hair: next(&look.hair, catalogue.wardrobe.hair.names()),
+        outfit: next(&look.outfit, catalogue.wardrobe.outfits.names()),
+        ..look.clone()
+    }
+}

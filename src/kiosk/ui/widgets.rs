@@ -1,0 +1,119 @@
+//! The booth's controls. Each returns whether it was pressed or changed, as far as the press guard
+//! lets that count.
+
+use std::ops::RangeInclusive;
+
+use egui::{Align, Button, Color32, Layout, Rect, RichText, TextWrapMode, Ui, UiBuilder, Vec2};
+
+use super::press_guard;
+use crate::kiosk::theme::{ACCENT, BACKGROUND, MUTED, RAISED, TEXT, TOUCH_SIZE};
+
+/// The room for a card's text, across a wide screen. A tall one gives it a little more.
+const TEXT_PANE: f32 = 560.0;
+
+/// The two parts of a screen: side by side if it is wide, and else one above the other.
+#[derive(Clone, Copy)]
+pub struct Panes {
+    pub picture: Rect,
+    pub text: Rect,
+}
+
+impl Panes {
+    pub fn of(screen: Rect) -> Self {
+        let (picture, text) = if screen.aspect_ratio() > 1.0 {
+            screen.split_left_right_at_x(screen.max.x - TEXT_PANE)
+        } else {
+            screen.split_top_bottom_at_y(screen.max.y - TEXT_PANE - 80.0)
+        };
+        Self { picture, text }
+    }
+}
+
+/// Lays widgets out from the top of `area`.
+pub fn within<T>(ui: &mut Ui, area: Rect, align: Align, add: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.scope_builder(UiBuilder::new().max_rect(area).layout(Layout::top_down(align)), add).inner
+}
+
+/// A large button that fills `place`. A screen has at most one that is primary.
+pub fn button(ui: &mut Ui, place: Rect, text: &str, is_primary: bool, is_enabled: bool) -> bool {
+    let (fill, ink) = if is_primary && is_enabled { (ACCENT, BACKGROUND) } else { (RAISED, TEXT) };
+    let button = Button::new(RichText::new(text).size(29.0).color(ink));
+    let button = button.fill(fill).corner_radius(place.height() / 2.0);
+    let builder = UiBuilder::new().max_rect(place);
+    let builder = if is_enabled { builder } else { builder.disabled() };
+    press_guard::clicked(&ui.scope_builder(builder, |ui| ui.put(place, button)).inner, text)
+}
+
+/// A small button, or one of several choices. The chosen one is dark on light.
+pub fn chip(ui: &mut Ui, text: &str, is_chosen: bool) -> bool {
+    let colours = if is_chosen { [TEXT, BACKGROUND] } else { [RAISED, TEXT] };
+    coloured_chip(ui, text, colours, is_chosen)
+}
+
+pub fn primary_chip(ui: &mut Ui, text: &str) -> bool {
+    coloured_chip(ui, text, [ACCENT, BACKGROUND], false)
+}
+
+fn coloured_chip(ui: &mut Ui, text: &str, [fill, ink]: [Color32; 2], is_chosen: bool) -> bool {
+    let button = touch_button(RichText::new(text).size(22.0).color(ink), fill);
+    press_guard::clicked(&ui.add(button.selected(is_chosen)), text)
+}
+
+/// The chosen one is underlined.
+pub fn tab(ui: &mut Ui, text: &str, is_chosen: bool) -> bool {
+    let label = RichText::new(text).size(24.0).color(if is_chosen { TEXT } else { MUTED });
+    let response = ui.add(touch_button(label, BACKGROUND).corner_radius(2.0).selected(is_chosen));
+    if is_chosen {
+        ui.painter().hline(response.rect.x_range(), response.rect.max.y, (5.0, ACCENT));
+    }
+    press_guard::clicked(&response, text)
+}
+
+/// `name` is what a screen reader calls it.
+pub fn symbol_button(ui: &mut Ui, symbol: &str, name: &str) -> bool {
+    let response = ui.add(touch_button(RichText::new(symbol).size(24.0).color(MUTED), BACKGROUND));
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
+    press_guard::clicked(&response, name)
+}
+
+fn touch_button(label: RichText, fill: Color32) -> Button<'static> {
+    let button = Button::new(label).wrap_mode(TextWrapMode::Extend).fill(fill);
+    button.min_size(Vec2::splat(TOUCH_SIZE)).corner_radius(TOUCH_SIZE / 2.0)
+}
+
+/// A row of chips that sets `chosen`.
+pub fn choice<T: PartialEq, Text: AsRef<str>>(
+    ui: &mut Ui,
+    chosen: &mut T,
+    options: impl IntoIterator<Item = (T, Text)>,
+) {
+    ui.horizontal_wrapped(|ui| {
+        for (option, text) in options {
+            if chip(ui, text.as_ref(), option == *chosen) {
+                *chosen = option;
+            }
+        }
+    });
+}
+
+pub fn checkbox(ui: &mut Ui, text: &str, is_on: &mut bool) {
+    let mut shown = *is_on;
+    if press_guard::clicked(&ui.checkbox(&mut shown, text), text) {
+        *is_on = !*is_on;
+    }
+}
+
+/// Returns the new value, if it was moved.
+pub fn slider(
+    ui: &mut Ui,
+    text: &str,
+    mut value: f32,
+    range: RangeInclusive<f32>,
+    shows_value: bool,
+) -> Option<f32> {
+    ui.spacing_mut().slider_width = if shows_value { 200.0 } else { 270.0 };
+    ui.spacing_mut().interact_size.y = 48.0;
+    let slider = egui::Slider::new(&mut value, range).show_value(shows_value).trailing_fill(true);
+    let response = ui.add(slider.text(text));
+    (press_guard::accepts_press(&response, text) && response.changed()).then_some(value)
+}

@@ -1,0 +1,322 @@
+//! The thread that reads the camera: it guides, scans, and notices when the visitor has gone.
+//!
+//! It looks at no pixel while its mode is off, and only consent turns that on.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, TryRecvError};
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+
+use super::events::{CapturedScan, EventSender, WorkerEvent};
+use super::preview::Preview;
+use super::thread::Worker;
+use crate::capture::camera::{CameraFault, Exposure};
+use crate::capture::{CaptureError, Feed, Frame, Source, bag};
+use crate::guide::{Guide, Hint, Observation};
+use crate::kiosk::flow::{CaptureMode, FlowEvent, VisitEvent, VisitId};
+use crate::landmarks::{Face, FaceTracker, LandmarkError, Landmarker};
+use crate::pack::{Pack, PackError};
+use crate::scan::{Cue, Scanner};
+
+/// A visitor who cannot make every turn gets a scan of what has been seen by then.
+const LONGEST_SCAN_S: f64 = 25.0;
+/// A longer gap in a recording's times is not waited for.
+const LONGEST_GAP: Duration = Duration::from_millis(500);
+/// How often the visitor's presence is checked, and the light on their face is metered.
+const CHECK_INTERVAL_S: f64 = 0.3;
+const METER_CENTRE: Exposure = Exposure::Metered([Vec2::splat(0.3), Vec2::splat(0.7)]);
+
+/// It holds until the next one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CaptureRequest {
+    pub visit: VisitId,
+    pub mode: CaptureMode,
+    /// The folder on whose disk a scan's frames are recorded, if they are.
+    pub records_in: Option<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum CaptureWorkerError {
+    #[error(transparent)]
+    Pack(#[from] PackError),
+    #[error(transparent)]
+    Capture(#[from] CaptureError),
+    #[error(transparent)]
+    Landmarks(#[from] LandmarkError),
+}
+
+/// What is known of one visit. It is replaced for the next, so nothing is carried over.
+struct CaptureSession<'a> {
+    feed: &'a Feed,
+    landmarker: &'a Landmarker,
+    events: &'a EventSender,
+    request: CaptureRequest,
+    /// None once a recording has ended.
+    frames: Option<Box<dyn Source>>,
+    /// A recording cannot hold still, so it waits on its first frame that is ready.
+    held_frame: Option<Frame>,
+    tracker: FaceTracker,
+    guide: Guide,
+    scan: Option<RunningScan<'a>>,
+    last_check_s: f64,
+    is_camera_lost: bool,
+}
+
+struct RunningScan<'a> {
+    scanner: Scanner<'a>,
+    began_s: f64,
+    recorder: Option<bag::Writer<BufWriter<File>>>,
+}
+
+pub fn spawn(
+    feed: Feed,
+    pack_folder: PathBuf,
+    events: EventSender,
+) -> io::Result<Worker<CaptureRequest>> {
+    Worker::spawn("capture", move |requests| {
+        let next_visit =
+            || requests.iter().find(|request: &CaptureRequest| request.mode != CaptureMode::Off);
+        // A missing pack is for the avatar worker to install, and no visit begins until it has.
+        let has_pack = Pack::installed(&pack_folder).is_some();
+        let mut next = if has_pack { Some(CaptureRequest::default()) } else { next_visit() };
+        while let Some(mut request) = next {
+            let Err(error) = run(&feed, &pack_folder, &events, &mut request, &requests) else {
+                return;
+            };
+            events.fail_visit(request.visit, &error);
+            next = next_visit();
+        }
+    })
+}
+
+/// Returns when the queue closes. `request` is kept at the latest one.
+fn run(
+    feed: &Feed,
+    pack_folder: &Path,
+    events: &EventSender,
+    request: &mut CaptureRequest,
+    requests: &Receiver<CaptureRequest>,
+) -> Result<(), CaptureWorkerError> {
+    let landmarker = Landmarker::load(&Pack::open(pack_folder)?)?;
+    let mut session = CaptureSession::new(feed, &landmarker, events, request.clone())?;
+    loop {
+        let received = if session.is_idle() {
+            requests.recv().map_err(|_| TryRecvError::Disconnected)
+        } else {
+            requests.try_recv()
+        };
+        match received {
+            Ok(next) => {
+                request.clone_from(&next);
+                if next.visit == session.request.visit && next.mode != CaptureMode::Off {
+                    session.request = next;
+                } else {
+                    session.restart(next)?;
+                }
+            }
+            Err(TryRecvError::Empty) => session.process_frame()?,
+            Err(TryRecvError::Disconnected) => return Ok(()),
+        }
+    }
+}
+
+impl<'a> CaptureSession<'a> {
+    fn new(
+        feed: &'a Feed,
+        landmarker: &'a Landmarker,
+        events: &'a EventSender,
+        request: CaptureRequest,
+    ) -> Result<Self, CaptureError> {
+        let frames = match feed {
+            Feed::Live(_) => Some(feed.frames()?),
+            Feed::Played(_) if request.mode == CaptureMode::Off => None,
+            Feed::Played(_) => Some(Box::new(at_own_speed(feed.frames()?)) as _),
+        };
+        let session = Self {
+            feed,
+            landmarker,
+            events,
+            request,
+            frames,
+            held_frame: None,
+            tracker: FaceTracker::default(),
+            guide: Guide::default(),
+            scan: None,
+            last_check_s: 0.0,
+            is_camera_lost: false,
+        };
+        session.set_exposure(METER_CENTRE);
+        Ok(session)
+    }
+
+    fn restart(&mut self, request: CaptureRequest) -> Result<(), CaptureError> {
+        let fresh = Self::new(self.feed, self.landmarker, self.events, request)?;
+        *self = Self { is_camera_lost: self.is_camera_lost, ..fresh };
+        Ok(())
+    }
+
+    /// Whether there is nothing to do until the next request.
+    fn is_idle(&self) -> bool {
+        self.frames.is_none()
+            || self.request.mode == CaptureMode::Paused
+            || (self.held_frame.is_some() && self.request.mode != CaptureMode::Scan)
+    }
+
+    fn process_frame(&mut self) -> Result<(), CaptureWorkerError> {
+        let next = self.held_frame.take().map(Ok).or_else(|| self.frames.as_mut()?.next());
+        let frame = match next {
+            Some(Ok(frame)) => frame,
+            Some(Err(CaptureError::Camera(fault))) => {
+                self.report_camera_fault(&fault);
+                return Ok(());
+            }
+            Some(Err(error)) => return Err(error.into()),
+            None => return Ok(self.end_recording()?),
+        };
+        if std::mem::take(&mut self.is_camera_lost) {
+            self.events.send(WorkerEvent::Flow(FlowEvent::CameraBack));
+        }
+        let is_check_due = frame.time_s - self.last_check_s >= CHECK_INTERVAL_S;
+        if is_check_due {
+            self.last_check_s = frame.time_s;
+        }
+        match self.request.mode {
+            CaptureMode::Position { holds_exposure } => {
+                self.position(frame, holds_exposure, is_check_due)?;
+            }
+            CaptureMode::Scan => self.scan(frame)?,
+            CaptureMode::Presence if is_check_due => {
+                let face = self.tracker.follow(self.landmarker, &frame)?;
+                self.report(VisitEvent::Presence(face.is_some()));
+                self.set_exposure(METER_CENTRE);
+            }
+            CaptureMode::Presence | CaptureMode::Paused | CaptureMode::Off => {}
+        }
+        Ok(())
+    }
+
+    fn report_camera_fault(&mut self, fault: &CameraFault) {
+        // A camera that is starting matters only to a visitor who is waiting for it.
+        if matches!(fault, CameraFault::Starting) && self.request.mode == CaptureMode::Off {
+            return;
+        }
+        if !std::mem::replace(&mut self.is_camera_lost, true) {
+            tracing::warn!("{fault}");
+        }
+        self.events.send(WorkerEvent::Flow(FlowEvent::CameraLost(fault.to_string())));
+    }
+
+    fn position(
+        &mut self,
+        frame: Frame,
+        holds_exposure: bool,
+        is_check_due: bool,
+    ) -> Result<(), CaptureWorkerError> {
+        let face = self.tracker.follow(self.landmarker, &frame)?;
+        let hint = self.guide.advise(&Observation::of(&frame, face.as_ref()));
+        self.events.send_preview(self.request.visit, Preview::of(&frame, &[]));
+        self.report(VisitEvent::Presence(face.is_some()));
+        self.report(VisitEvent::Hint(hint));
+        if is_check_due {
+            self.set_exposure(match face {
+                _ if holds_exposure => Exposure::Held,
+                Some(face) => metered_on(&face, &frame),
+                None => METER_CENTRE,
+            });
+        }
+        if hint == Hint::Ready && matches!(self.feed, Feed::Played(_)) {
+            self.held_frame = Some(frame);
+        }
+        Ok(())
+    }
+
+    fn scan(&mut self, mut frame: Frame) -> Result<(), CaptureWorkerError> {
+        let RunningScan { scanner, began_s, recorder } = self.scan.get_or_insert_with(|| {
+            let record = |folder| bag::Writer::new(BufWriter::new(tempfile::tempfile_in(folder)?));
+            let folder = self.request.records_in.as_ref();
+            RunningScan {
+                scanner: Scanner::new(self.landmarker),
+                began_s: frame.time_s,
+                recorder: folder.and_then(|folder| warn_unrecorded(record(folder))),
+            }
+        });
+        frame.time_s -= *began_s;
+        recorder.take_if(|recorder| warn_unrecorded(recorder.write(&frame)).is_none());
+        scanner.push(&frame)?;
+        let progress = scanner.progress(&frame);
+        if progress.cue == Cue::Done || scanner.is_abandoned() || frame.time_s > LONGEST_SCAN_S {
+            self.finish_scan();
+        } else {
+            self.events.send_preview(self.request.visit, Preview::of(&frame, &progress.covered));
+            self.report(VisitEvent::ScanProgress { cue: progress.cue, done: progress.done });
+        }
+        Ok(())
+    }
+
+    fn finish_scan(&mut self) {
+        let Some(RunningScan { scanner, recorder, .. }) = self.scan.take() else { return };
+        self.request.mode = CaptureMode::Paused;
+        self.report(VisitEvent::ScanEnded);
+        match scanner.finish().scan {
+            Ok(scan) => {
+                let recording = recorder.and_then(|recorder| {
+                    warn_unrecorded(recorder.finish().and_then(|file| Ok(file.into_inner()?)))
+                });
+                let captured = Box::new(CapturedScan { scan, recording });
+                self.events.send(WorkerEvent::Scanned(self.request.visit, captured));
+            }
+            Err(refusal) => self.report(VisitEvent::Refused(refusal)),
+        }
+    }
+
+    /// A recording that ends before anyone is in place is played again.
+    fn end_recording(&mut self) -> Result<(), CaptureError> {
+        if matches!(self.request.mode, CaptureMode::Position { .. }) {
+            return self.restart(self.request.clone());
+        }
+        self.finish_scan();
+        self.frames = None;
+        Ok(())
+    }
+
+    fn set_exposure(&self, exposure: Exposure) {
+        if let Feed::Live(camera) = self.feed {
+            camera.expose(exposure);
+        }
+    }
+
+    fn report(&self, event: VisitEvent) {
+        self.events.send_visit(self.request.visit, event);
+    }
+}
+
+/// In coarse steps, as each change is a message to the camera.
+fn metered_on(face: &Face, frame: &Frame) -> Exposure {
+    const STEPS: f32 = 10.0;
+    let size_px = frame.calibration.colour.size.as_vec2();
+    let steps = face.pixels.iter().map(|pixel| pixel / size_px * STEPS);
+    let (low, high) =
+        steps.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    Exposure::Metered([low.floor() / STEPS, high.ceil() / STEPS])
+}
+
+/// A visit goes on without its recording.
+fn warn_unrecorded<T>(outcome: io::Result<T>) -> Option<T> {
+    outcome.inspect_err(|error| tracing::warn!("the scan is not recorded: {error}")).ok()
+}
+
+/// The same frames, each no sooner after the last than it was recorded.
+fn at_own_speed(frames: impl Source) -> impl Source {
+    let mut last: Option<(Instant, f64)> = None;
+    frames.inspect(move |frame| {
+        let Ok(frame) = frame else { return };
+        if let Some((shown, last_s)) = last {
+            let gap = Duration::try_from_secs_f64(frame.time_s - last_s).unwrap_or_default();
+            std::thread::sleep(gap.min(LONGEST_GAP).saturating_sub(shown.elapsed()));
+        }
+        last = Some((Instant::now(), frame.time_s));
+    })
+}

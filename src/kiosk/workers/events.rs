@@ -1,0 +1,156 @@
+//! What the workers tell the screen's thread, and the channel that carries it.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fs::File;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use image::RgbImage;
+use parking_lot::Mutex;
+
+use super::preview::Preview;
+use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
+use crate::scan::FaceScan;
+use crate::scene::Actor;
+use crate::visits::{Counter, Draft, Inventory, PinCheck, Problem, Settings};
+
+pub const THUMBNAIL_PX: [u32; 2] = [160, 200];
+
+pub enum WorkerEvent {
+    Flow(FlowEvent),
+    Scanned(VisitId, Box<CapturedScan>),
+    /// The first avatar of a visit, or a restyled one.
+    Avatar(VisitId, Actor),
+    /// The files of a visit that is being kept, for storage to publish.
+    Drafted(VisitId, Draft),
+    /// The character that greets visitors.
+    Host(Actor),
+    /// Avatars can be made, with the styles of motion capture that have these names.
+    AvatarsReady {
+        styles: Vec<String>,
+    },
+    /// The visit with this code has an open link, but no clip or archive yet.
+    LacksShareFiles(String),
+    SettingsSaved(Settings),
+    Operator(OperatorReply),
+    Export(ExportStatus),
+}
+
+pub struct CapturedScan {
+    pub scan: FaceScan,
+    /// A file with no name, which vanishes unless it is copied.
+    pub recording: Option<File>,
+}
+
+pub enum OperatorReply {
+    HasPin(bool),
+    PinChecked(PinCheck),
+    Overview(Overview),
+    /// Of the visit with this code.
+    Thumbnail(String, RgbImage),
+    /// How a request ended, in words for the operator.
+    Finished(Result<String, String>),
+}
+
+/// The state of the data folder, for the operator's panel.
+#[derive(Default)]
+pub struct Overview {
+    pub data: PathBuf,
+    pub inventory: Inventory,
+    pub problems: Vec<Problem>,
+    /// The local date and time, for the operator to check.
+    pub clock: String,
+    pub counts_today: BTreeMap<Counter, u32>,
+    pub free_bytes: Option<u64>,
+    /// The home folder's place for exports, and then any sticks.
+    pub export_places: Vec<PathBuf>,
+    /// Where the take-home page is served, or why it is not. None if it is switched off.
+    pub share_address: Option<Result<SocketAddr, String>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExportStatus {
+    Running {
+        /// Of the visit that is being exported, from 1.
+        number: usize,
+        total: usize,
+        /// Of the whole export.
+        percent: u32,
+    },
+    /// In words for the operator.
+    Finished(Result<String, String>),
+}
+
+type PreviewSlot = Arc<Mutex<Option<(VisitId, Preview)>>>;
+
+#[derive(Clone)]
+pub struct EventSender {
+    events: Sender<WorkerEvent>,
+    preview: PreviewSlot,
+    wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+pub struct EventReceiver {
+    events: Receiver<WorkerEvent>,
+    preview: PreviewSlot,
+}
+
+pub fn channel(wake: impl Fn() + Send + Sync + 'static) -> (EventSender, EventReceiver) {
+    let (sender, receiver) = mpsc::channel();
+    let preview = PreviewSlot::default();
+    (
+        EventSender { events: sender, preview: preview.clone(), wake: Arc::new(wake) },
+        EventReceiver { events: receiver, preview },
+    )
+}
+
+impl EventSender {
+    /// Once the screen has closed, the event is dropped.
+    pub fn send(&self, event: WorkerEvent) {
+        drop(self.events.send(event));
+        (self.wake)();
+    }
+
+    pub fn send_visit(&self, visit: VisitId, event: VisitEvent) {
+        self.send(WorkerEvent::Flow(FlowEvent::Visit(visit, event)));
+    }
+
+    /// Logs the error, and ends the visit with it.
+    pub fn fail_visit(&self, visit: VisitId, error: &dyn Error) {
+        let reason = with_causes(error);
+        tracing::error!("{reason}");
+        self.send_visit(visit, VisitEvent::Failed(reason));
+    }
+
+    /// Logs the error, and lets the visitor try to keep their avatar again.
+    pub fn fail_save(&self, visit: VisitId, error: &dyn Error) {
+        let reason = with_causes(error);
+        tracing::error!("a visit is not saved: {reason}");
+        self.send_visit(visit, VisitEvent::Saved(Err(reason)));
+    }
+
+    /// Replaces any preview that the screen has not shown yet.
+    pub fn send_preview(&self, visit: VisitId, preview: Preview) {
+        *self.preview.lock() = Some((visit, preview));
+        (self.wake)();
+    }
+}
+
+impl EventReceiver {
+    pub fn try_next(&self) -> Option<WorkerEvent> {
+        self.events.try_recv().ok()
+    }
+
+    pub fn take_preview(&self) -> Option<(VisitId, Preview)> {
+        self.preview.lock().take()
+    }
+}
+
+/// An error and its causes, on one line.
+pub fn with_causes(error: &dyn Error) -> String {
+    let causes = std::iter::successors(Some(error), |&error| error.source());
+    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

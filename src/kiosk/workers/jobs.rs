@@ -1,0 +1,92 @@
+//! What the slow jobs share: the signals that pause and cancel them, and the tools that they work with.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::avatar::{AvatarBuilder, AvatarError};
+use crate::catalogue::Catalogue;
+use crate::gpu::{Gpu, GpuError};
+use crate::pack::{Pack, PackError};
+use crate::scene::SceneRenderer;
+use crate::visits::{JobControl, VisitExporter, VisitStore};
+
+/// Set by the screen's thread, and read by a job between two steps of its work.
+#[derive(Default)]
+pub struct JobSignals {
+    is_paused: AtomicBool,
+    is_export_cancelled: AtomicBool,
+    is_closing: AtomicBool,
+}
+
+impl JobSignals {
+    pub fn set_paused(&self, is_paused: bool) {
+        self.is_paused.store(is_paused, Ordering::Relaxed);
+    }
+
+    /// To be cleared before the next export is asked for.
+    pub fn set_export_cancelled(&self, is_cancelled: bool) {
+        self.is_export_cancelled.store(is_cancelled, Ordering::Relaxed);
+    }
+
+    pub(super) fn cancel_all(&self) {
+        self.is_closing.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn for_share_files(&self) -> JobControl {
+        if self.is_closing.load(Ordering::Relaxed) {
+            JobControl::Cancel
+        } else if self.is_paused.load(Ordering::Relaxed) {
+            JobControl::Pause
+        } else {
+            JobControl::Continue
+        }
+    }
+
+    pub(super) fn for_export(&self) -> JobControl {
+        if self.is_export_cancelled.load(Ordering::Relaxed) {
+            JobControl::Cancel
+        } else {
+            self.for_share_files()
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("the asset pack cannot be installed")]
+    Pack(#[from] PackError),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Avatar(#[from] AvatarError),
+}
+
+/// What a worker needs to make avatars.
+#[derive(Clone)]
+pub struct AvatarResources {
+    /// The screen's.
+    pub gpu: Gpu,
+    pub catalogue: Arc<Catalogue>,
+    pub pack_folder: PathBuf,
+    pub store: VisitStore,
+}
+
+impl AvatarResources {
+    /// Installs the pack first if it is missing.
+    pub fn open_builder(&self, gpu: &Gpu) -> Result<AvatarBuilder, OpenError> {
+        let pack = Pack::open(&self.pack_folder)?;
+        Ok(AvatarBuilder::open(gpu, &pack, self.catalogue.clone(), self.store.data_folder())?)
+    }
+
+    /// It takes much memory, so a worker keeps it only while it has jobs.
+    pub fn open_exporter(&self) -> Result<VisitExporter, OpenError> {
+        // A software device does one thing at a time, so on the screen's a job would hold up frames.
+        let gpu = if self.gpu.is_software() { Gpu::headless()? } else { self.gpu.clone() };
+        Ok(VisitExporter {
+            store: self.store.clone(),
+            builder: self.open_builder(&gpu)?,
+            renderer: SceneRenderer::new(&gpu),
+        })
+    }
+}

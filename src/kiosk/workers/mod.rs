@@ -1,0 +1,101 @@
+//! The threads that do the booth's work, so that the screen never waits.
+//!
+//! Each worker takes requests from a queue of its own, and answers with [`WorkerEvent`]s. No worker
+//! calls another. Storage needs no graphics, and the two job workers pause while a visitor is scanned.
+
+mod avatar_worker;
+mod capture_worker;
+mod data_folder;
+mod events;
+mod export_worker;
+mod jobs;
+mod operator_service;
+mod preview;
+mod share_worker;
+mod storage_worker;
+mod thread;
+mod watchdog;
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use self::avatar_worker::AvatarRequest;
+pub use self::capture_worker::CaptureRequest;
+pub use self::events::{
+    EventReceiver, ExportStatus, OperatorReply, Overview, THUMBNAIL_PX, WorkerEvent,
+};
+pub use self::export_worker::ExportRequest;
+pub use self::jobs::JobSignals;
+pub use self::operator_service::OperatorRequest;
+pub use self::preview::Preview;
+pub use self::storage_worker::StorageRequest;
+use self::thread::Worker;
+pub use self::watchdog::Watchdog;
+use crate::capture::Feed;
+use crate::catalogue::Catalogue;
+use crate::gpu::Gpu;
+use crate::visits::{Settings, VisitStore};
+
+/// What the workers are made from.
+pub struct WorkerConfig {
+    pub gpu: Gpu,
+    pub feed: Feed,
+    pub catalogue: Arc<Catalogue>,
+    pub pack_folder: PathBuf,
+    pub store: VisitStore,
+    pub settings: Settings,
+}
+
+/// Dropping it cancels the background jobs, and waits for all else that has been asked.
+pub struct Workers {
+    pub capture: Worker<CaptureRequest>,
+    pub avatar: Worker<AvatarRequest>,
+    pub storage: Worker<StorageRequest>,
+    pub export: Worker<ExportRequest>,
+    /// Takes the codes of visits that need their take-home files.
+    pub share: Worker<String>,
+    pub jobs: Arc<JobSignals>,
+    pub events: EventReceiver,
+}
+
+impl Workers {
+    /// `wake` is called after each event, to have the screen read it.
+    pub fn start(
+        config: WorkerConfig,
+        wake: impl Fn() + Send + Sync + 'static,
+    ) -> io::Result<Self> {
+        let WorkerConfig { gpu, feed, catalogue, pack_folder, store, settings } = config;
+        let (sender, events) = events::channel(wake);
+        let jobs = Arc::new(JobSignals::default());
+        let folder = data_folder::DataFolder::new(store.clone(), catalogue.clone(), settings);
+        let resources = jobs::AvatarResources { gpu, catalogue, pack_folder, store };
+        Ok(Self {
+            storage: storage_worker::spawn(folder, sender.clone())?,
+            capture: capture_worker::spawn(feed, resources.pack_folder.clone(), sender.clone())?,
+            avatar: avatar_worker::spawn(resources.clone(), sender.clone())?,
+            export: export_worker::spawn(resources.clone(), jobs.clone(), sender)?,
+            share: share_worker::spawn(resources, jobs.clone())?,
+            jobs,
+            events,
+        })
+    }
+
+    /// The name of a worker that has panicked.
+    pub fn dead(&self) -> Option<&'static str> {
+        let workers = [
+            self.capture.name_if_dead(),
+            self.avatar.name_if_dead(),
+            self.storage.name_if_dead(),
+            self.export.name_if_dead(),
+            self.share.name_if_dead(),
+        ];
+        workers.into_iter().flatten().next()
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.jobs.cancel_all();
+    }
+}

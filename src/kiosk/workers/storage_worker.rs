@@ -1,0 +1,95 @@
+//! The thread that keeps, counts, expires and deletes visits, and answers the operator's panel.
+//!
+//! It needs neither graphics nor the asset pack, so the booth keeps its promises when those fail.
+
+use std::io;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::{Duration, Instant};
+
+use jiff::ZonedDateTime;
+
+use super::data_folder::DataFolder;
+use super::events::{EventSender, WorkerEvent, with_causes};
+use super::operator_service::{OperatorRequest, OperatorService};
+use super::thread::Worker;
+use crate::kiosk::flow::{KeptVisit, VisitEvent, VisitId};
+use crate::visits::{Counter, Counts, Draft, Now, Terms, VisitExporter};
+
+const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(10);
+
+pub enum StorageRequest {
+    Keep(VisitId, Draft, Terms),
+    /// With the code that it was kept under.
+    Delete(VisitId, String),
+    Count(Counter),
+    /// Names the visits whose take-home files the last run did not get to.
+    FindMissingShareFiles,
+    Operator(OperatorRequest),
+}
+
+struct StorageWorker {
+    folder: DataFolder,
+    operator: OperatorService,
+    events: EventSender,
+}
+
+pub fn spawn(folder: DataFolder, events: EventSender) -> io::Result<Worker<StorageRequest>> {
+    Worker::spawn("storage", move |requests| {
+        let mut worker = StorageWorker { folder, operator: OperatorService::default(), events };
+        loop {
+            worker.folder.maintain();
+            let next_maintenance = Instant::now() + MAINTENANCE_INTERVAL;
+            while let Some(wait) = next_maintenance.checked_duration_since(Instant::now()) {
+                match requests.recv_timeout(wait) {
+                    Ok(request) => worker.handle(request),
+                    Err(RecvTimeoutError::Timeout) => break,
+                    Err(RecvTimeoutError::Disconnected) => return,
+                }
+            }
+        }
+    })
+}
+
+impl StorageWorker {
+    fn handle(&mut self, request: StorageRequest) {
+        let store = &self.folder.store;
+        match request {
+            StorageRequest::Keep(visit, draft, terms) => self.keep(visit, draft, &terms),
+            StorageRequest::Delete(visit, code) => {
+                let outcome = store.delete(&[code]).map_err(|error| with_causes(&error));
+                if let Err(reason) = &outcome {
+                    tracing::error!("a visit is not deleted: {reason}");
+                }
+                self.events.send_visit(visit, VisitEvent::Deleted(outcome));
+            }
+            StorageRequest::Count(counter) => {
+                let today = ZonedDateTime::now().date();
+                if let Err(error) = Counts::add(store.data_folder(), today, counter) {
+                    tracing::warn!("a visit is not counted: {error}");
+                }
+            }
+            StorageRequest::FindMissingShareFiles => {
+                for visit in &self.folder.inventory.visits {
+                    if VisitExporter::lacks_share_files(store, visit) {
+                        self.events.send(WorkerEvent::LacksShareFiles(visit.code.clone()));
+                    }
+                }
+            }
+            StorageRequest::Operator(request) => {
+                self.operator.handle(request, &mut self.folder, &self.events);
+            }
+        }
+    }
+
+    fn keep(&self, visit: VisitId, draft: Draft, terms: &Terms) {
+        let stored = match self.folder.store.keep(draft, terms, &Now::read()) {
+            Ok(stored) => stored,
+            Err(error) => return self.events.fail_save(visit, &error),
+        };
+        let kept = KeptVisit { code: stored.code.clone(), link: self.folder.open_link(&stored) };
+        self.events.send_visit(visit, VisitEvent::Saved(Ok(kept)));
+        if stored.link.is_some() {
+            self.events.send(WorkerEvent::LacksShareFiles(stored.code));
+        }
+    }
+}
