@@ -16,6 +16,8 @@ struct Face {
     beard: vec4f,
     // The change of hue, saturation and lightness.
     grade: mat4x4f,
+    // The centre and the radius of each.
+    eyeballs: array<vec4f, 2>,
     // From 0, which shows none of the scan's colour, to 1.
     strength: f32,
 }
@@ -25,7 +27,7 @@ struct Face {
 @group(1) @binding(2) var colour_maps: texture_2d_array<f32>;
 @group(1) @binding(3) var control_map: texture_2d<f32>;
 @group(1) @binding(4) var feature_map: texture_2d<f32>;
-@group(1) @binding(5) var detail_map: texture_2d<f32>;
+@group(1) @binding(5) var mottle_map: texture_2d<f32>;
 @group(1) @binding(6) var transfer_map: texture_2d<f32>;
 @group(1) @binding(7) var clamped: sampler;
 @group(1) @binding(8) var tiled: sampler;
@@ -91,11 +93,17 @@ fn own_skin(uv: vec2f) -> vec3f {
     let skin = mix(face.tones[0].rgb, face.tones[1].rgb, transfer.r);
     let tone = mix(skin, face.beard.rgb, transfer.g * face.beard.a * face.strength);
     let feature = 2.0 * textureSample(feature_map, clamped, uv).r;
-    return tone * feature * 2.0 * textureSample(detail_map, tiled, uv * DETAIL_REPEATS).r;
+    return tone * feature * 2.0 * textureSample(mottle_map, tiled, uv * DETAIL_REPEATS).r;
 }
 
 fn linear_from_srgb(srgb: vec3f) -> vec3f {
     return select(pow((srgb + 0.055) / 1.055, vec3f(2.4)), srgb / 12.92, srgb < vec3f(0.04045));
+}
+
+// The scan's eyes are never exactly where the head's are, so their whites may fall on the edges of the lids.
+fn without_eye_white(colour: vec3f, position: vec3f) -> vec3f {
+    let from_ball_m = min(distance(position, face.eyeballs[0].xyz), distance(position, face.eyeballs[1].xyz)) - face.eyeballs[0].w;
+    return mix(min(colour, 1.1 * max(face.tones[0].rgb, face.tones[1].rgb)), colour, smoothstep(0.004, 0.008, from_ball_m));
 }
 
 // The linear colour of a point that has been displaced.
@@ -120,5 +128,5 @@ fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     }
     colour = linear_from_srgb(colour / weight);
     let graded = mix(colour, max((face.grade * vec4f(colour, 0.0)).rgb, vec3f()), control.b);
-    return mix(own, graded, face.strength * control.g * trust / weight);
+    return mix(own, without_eye_white(graded, position), face.strength * control.g * trust / weight);
 }

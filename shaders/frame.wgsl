@@ -1,31 +1,35 @@
-// What every pass knows of the frame, and the key light's shadow.
+// What every pass knows of the frame. Places and directions are in the stage's space.
 
+const PI = 3.14159265;
 const MAX_JOINTS = 256;
 const MAX_MORPH_TARGETS = 52;
+const CONTACT_SPHERES = 5;
 
-// Whether a pixel has several samples. Shadows are then soft too.
-override MSAA = true;
+// The best tier has MSAA and normal maps, and shades each pixel. The cheap tier, for a software device,
+// shades each vertex with the same lights and materials.
+override BEST = true;
 
+// A round light that is far away.
 struct Light {
     // Toward the light.
     direction: vec3f,
+    // The angle from its middle to its edge.
+    radius_rad: f32,
+    // What a white surface that faces it reflects.
     colour: vec3f,
 }
 
 struct Frame {
-    clip_from_model: mat4x4f,
-    shadow_from_model: mat4x4f,
+    clip_from_stage: mat4x4f,
+    shadow_from_stage: mat4x4f,
     eye: vec3f,
     shadow_texel_m: f32,
-    // The point on the floor under the character.
-    footing: vec3f,
-    key: Light,
-    fill: Light,
-    rim: Light,
-    sky: vec3f,
-    ground: vec3f,
-    backdrop_middle: vec3f,
-    backdrop_edge: vec3f,
+    // The key light, the fill, and two rim lights. Only the key is in the shadow map.
+    lights: array<Light, 4>,
+    // The environment's light on a white surface, as the coefficients of `environment_light`.
+    harmonics: array<vec4f, 9>,
+    // A centre and a radius for each thing that darkens the floor near it.
+    contact_spheres: array<vec4f, CONTACT_SPHERES>,
     // The index and the weight of each active morph target, and then zeros.
     morphs: array<vec4f, MAX_MORPH_TARGETS>,
     // The skinning matrices. Each is transposed, and lacks its last row.
@@ -33,23 +37,41 @@ struct Frame {
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
-@group(0) @binding(1) var shadow_map: texture_depth_2d;
-@group(0) @binding(2) var shadow_sampler: sampler_comparison;
+// It clamps at the edges. In the cheap tier it takes only the nearest mipmap.
+@group(0) @binding(1) var map_sampler: sampler;
+@group(0) @binding(2) var tile_sampler: sampler;
+@group(0) @binding(3) var shadow_map: texture_depth_2d;
+@group(0) @binding(4) var shadow_sampler: sampler_comparison;
 
-// From 0 in the key light's shadow to 1, by percentage-closer filtering over `blur` texels.
-fn key_visibility(position: vec3f, normal: vec3f, blur: f32) -> f32 {
-    let lifted = position + normal * frame.shadow_texel_m * (1.5 + 1.5 * blur);
-    let in_map = (frame.shadow_from_model * vec4f(lifted, 1.0)).xyz;
-    let uv = 0.5 + vec2f(0.5, -0.5) * in_map.xy;
-    let step = blur / f32(textureDimensions(shadow_map).x) * vec2f(0.4, 1.0);
-    let across = vec2f(step.y, -step.x);
-    let depth = min(in_map.z, 1.0);
-    var lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step * f32(MSAA), depth);
-    if MSAA {
-        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv - step, depth);
-        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv + across, depth);
-        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv - across, depth);
-        lit /= 4.0;
+// Image-based light, from the environment's spherical harmonics of the first three bands.
+fn environment_light(n: vec3f) -> vec3f {
+    let h = &frame.harmonics;
+    let linear = h[0] + h[1] * n.x + h[2] * n.y + h[3] * n.z;
+    let mixed = h[4] * (n.x * n.y) + h[5] * (n.y * n.z) + h[6] * (n.z * n.x);
+    let squares = h[7] * (3.0 * n.y * n.y - 1.0) + h[8] * (n.x * n.x - n.z * n.z);
+    return max((linear + mixed + squares).rgb, vec3f());
+}
+
+// From 0 in the key light's shadow to 1, by percentage-closer filtering.
+//
+// The taps lie on a spiral in the surface's own plane, which `spin` turns. Outer taps are moved toward
+// the light, so they see only distant occluders, and a shadow is softer the further it is cast.
+fn key_visibility(position: vec3f, normal: vec3f, radius_m: f32, taps: i32, spin: f32) -> f32 {
+    const GOLDEN_TURN = vec2f(-0.7373688, 0.6754903);
+    let to_light = frame.lights[0].direction;
+    let across = normalize(cross(normal, vec3f(0.02, 1.0, 0.01)));
+    let lifted = position + normal * (0.001 + 1.5 * frame.shadow_texel_m);
+    let centre = (frame.shadow_from_stage * vec4f(lifted, 1.0)).xyz;
+    let x = (frame.shadow_from_stage * vec4f(across * radius_m, 0.0)).xyz;
+    let y = (frame.shadow_from_stage * vec4f(cross(normal, across) * radius_m, 0.0)).xyz;
+    let z = (frame.shadow_from_stage * vec4f((0.2 * normal + 0.8 * to_light) * radius_m, 0.0)).xyz;
+    var heading = vec2f(cos(2.0 * PI * spin), sin(2.0 * PI * spin));
+    var lit = 0.0;
+    for (var tap = 0; tap < taps; tap++) {
+        let reach = (f32(tap) + 0.5) / f32(taps);
+        let at = centre + (x * heading.x + y * heading.y + z) * reach;
+        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, 0.5 + vec2f(0.5, -0.5) * at.xy, min(at.z, 1.0));
+        heading = heading.x * GOLDEN_TURN + heading.y * vec2f(-GOLDEN_TURN.y, GOLDEN_TURN.x);
     }
-    return select(1.0, lit, all(abs(in_map.xy) < vec2f(1.0)));
+    return select(1.0, lit / f32(taps), all(abs(centre.xy) < vec2f(1.0)));
 }

@@ -1,15 +1,22 @@
-// What each mesh binds.
+// What each mesh binds. `assets/materials.toml` explains the material's fields.
 
 struct Material {
-    // How far each colour of light reaches round into the shade.
-    wrap: vec3f,
+    scatter: vec3f,
+    roughness: f32,
     specular: f32,
-    // The Blinn-Phong exponent.
-    shininess: f32,
+    metallic: f32,
+    sheen: f32,
+    detail_strength: f32,
+    // How often the detail map repeats across the mesh's texture.
+    detail_repeats: vec2f,
+    // The mean of the albedo map.
+    usual_albedo: vec3f,
 }
 
 @group(2) @binding(0) var<uniform> material: Material;
 @group(2) @binding(1) var albedo_map: texture_2d<f32>;
-@group(2) @binding(2) var albedo_sampler: sampler;
+// Both are in tangent space, with +Y toward the top of the texture.
+@group(2) @binding(2) var normal_map: texture_2d<f32>;
+@group(2) @binding(3) var detail_map: texture_2d<f32>;
 // Two texels for each vertex of each morph target: the change of position, and of normal.
-@group(2) @binding(3) var morph_deltas: texture_2d<f32>;
+@group(2) @binding(4) var morph_deltas: texture_2d<f32>;

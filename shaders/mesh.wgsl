@@ -1,5 +1,17 @@
 // Draws a mesh into the shadow map, and into the HDR target with the shading model that comes before.
 
+// The radius over which a shadow on a mesh is blurred, and the taps that do it in each tier. Vertices are
+// far apart, so they blur over more.
+const SHADOW_RADIUS_M = 0.016;
+const PIXEL_TAPS = 16;
+const VERTEX_TAPS = 4;
+// A brighter sample would make an edge jagged again when MSAA averages it.
+const MAX_RADIANCE = 2.0;
+// What hides the sky is lit too, and gives back about this share of its light.
+const BOUNCE = 0.75;
+// The inside of a sleeve or a skirt has no occlusion of its own, and is taken to be this open.
+const INSIDE_OPENNESS = 0.6;
+
 struct ShadowVaryings {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
@@ -7,7 +19,7 @@ struct ShadowVaryings {
 
 @vertex
 fn shadow_vertex(vertex: Vertex) -> ShadowVaryings {
-    return ShadowVaryings(frame.shadow_from_model * vec4f(posed(vertex).position, 1.0), vertex.uv);
+    return ShadowVaryings(frame.shadow_from_stage * vec4f(posed(vertex).position, 1.0), vertex.uv);
 }
 
 @fragment
@@ -15,37 +27,109 @@ fn shadow_fragment() {}
 
 @fragment
 fn cut_out_shadow_fragment(in: ShadowVaryings) {
-    if textureSampleLevel(albedo_map, albedo_sampler, in.uv, 1.0).a < 0.5 {
+    if textureSampleLevel(albedo_map, map_sampler, in.uv, 1.0).a < 0.5 {
         discard;
     }
 }
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) uv: vec2f,
+    // The texture coordinate is in the W of these two.
+    @location(0) position_u: vec4f,
+    @location(1) normal_v: vec4f,
+    @location(2) tangent: vec4f,
+    @location(3) visibility: vec4f,
+    @location(4) ambient_openness: vec4f,
+    @location(5) finish: vec2f,
+}
+
+// What varies slowly over a surface is worked out for each vertex.
+fn lit_vertex(vertex: Vertex) -> Varyings {
+    let normal = normalize(vertex.normal);
+    let openness = vertex.occlusion.w;
+    // The open directions are taken to be a cone about the bent normal. A light is seen if it is in it.
+    let bent = normalize(normal + vertex.occlusion.xyz);
+    let cone_edge = sqrt(1.0 - min(openness, 1.0));
+    let within = vec3f(dot(bent, frame.lights[1].direction), dot(bent, frame.lights[2].direction), dot(bent, frame.lights[3].direction)) - cone_edge;
+    // The rim lights graze the face, where a leak would shine, so they are held to a narrower cone.
+    var visibility = vec4f(1.0, smoothstep(-0.45, 0.2, within.x), smoothstep(vec2f(-0.1), vec2f(0.45), within.yz - 0.5 * cone_edge));
+    if !BEST {
+        visibility[0] = key_visibility(vertex.position, normal, 1.3 * SHADOW_RADIUS_M, VERTEX_TAPS, 0.0);
+    }
+    return Varyings(
+        frame.clip_from_stage * vec4f(vertex.position, 1.0),
+        vec4f(vertex.position, vertex.uv.x),
+        vec4f(normal, vertex.uv.y),
+        vertex.tangent,
+        visibility,
+        vec4f(environment_light(bent) * openness * (1.0 + BOUNCE * (1.0 - openness)), openness),
+        vertex.finish,
+    );
+}
+
+fn surface_at(in: Varyings) -> Surface {
+    let normal = normalize(in.normal_v.xyz);
+    let tangent = normalize(in.tangent.xyz - normal * dot(normal, in.tangent.xyz) + 1e-6);
+    // MSAA extrapolates beyond the edge of a triangle, so shares are clamped.
+    return Surface(
+        vec2f(in.position_u.w, in.normal_v.w),
+        normal,
+        tangent,
+        cross(normal, tangent) * sign(in.tangent.w),
+        normalize(frame.eye - in.position_u.xyz),
+        saturate(in.visibility),
+        max(in.ambient_openness.rgb, vec3f()),
+        saturate(in.ambient_openness.a),
+        material.roughness * (1.0 - saturate(in.finish.x)),
+        saturate(in.finish.y),
+        vec2f(),
+        vec2f(),
+    );
+}
+
+// With all that the best tier finds for each pixel.
+fn surface_at_pixel(in: Varyings) -> Surface {
+    var surface = surface_at(in);
+    if BEST {
+        surface.visibility[0] *= key_visibility(in.position_u.xyz, surface.normal, SHADOW_RADIUS_M, PIXEL_TAPS, pixel_noise(in.clip.xy));
+        surface.folds = 2.0 * textureSample(normal_map, map_sampler, surface.uv).xy - 1.0;
+        surface.detail = (2.0 * textureSample(detail_map, tile_sampler, surface.uv * material.detail_repeats).xy - 1.0) * material.detail_strength;
+    }
+    return surface;
+}
+
+// The light toward the eye, and the albedo map's alpha.
+fn shaded(in: Varyings) -> vec4f {
+    let surface = surface_at_pixel(in);
+    let albedo = textureSampleBias(albedo_map, map_sampler, albedo_uv(surface), -0.5);
+    return vec4f(min(shade(surface, albedo.rgb), vec3f(MAX_RADIANCE)), albedo.a);
 }
 
 @vertex
-fn mesh_vertex(neutral: Vertex) -> Varyings {
-    let vertex = posed(neutral);
-    return Varyings(frame.clip_from_model * vec4f(vertex.position, 1.0), vertex.position, vertex.normal, vertex.uv);
+fn mesh_vertex(vertex: Vertex) -> Varyings {
+    return lit_vertex(posed(vertex));
 }
 
 @fragment
-fn mesh_fragment(in: Varyings) -> @location(0) vec4f {
-    let albedo = textureSample(albedo_map, albedo_sampler, in.uv);
-    return vec4f(shade(surface_at(albedo.rgb, in.position, in.normal)), 1.0);
+fn opaque_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    var seen = in;
+    if !is_front {
+        seen.normal_v = vec4f(-in.normal_v.xyz, in.normal_v.w);
+        seen.visibility = vec4f(0.0, 0.4, 0.0, 0.0);
+        seen.ambient_openness = vec4f(INSIDE_OPENNESS * frame.harmonics[0].rgb, INSIDE_OPENNESS);
+    }
+    return vec4f(shaded(seen).rgb, 1.0);
 }
 
-// With MSAA the alpha becomes coverage. Without it, the fragment is kept or discarded.
+// The alpha becomes MSAA's coverage. That has only four steps, so the edge is sharpened to about a pixel.
 @fragment
 fn cut_out_fragment(in: Varyings) -> @location(0) vec4f {
-    let albedo = textureSample(albedo_map, albedo_sampler, in.uv);
-    if !MSAA && albedo.a < 0.4 {
-        discard;
-    }
-    let alpha = select(1.0, smoothstep(0.1, 0.7, albedo.a), MSAA);
-    return vec4f(shade(surface_at(albedo.rgb, in.position, in.normal)), alpha);
+    let colour = shaded(in);
+    return vec4f(colour.rgb, saturate(0.5 + (colour.a - 0.45) / max(1.5 * fwidth(colour.a), 0.03)));
+}
+
+@fragment
+fn blended_fragment(in: Varyings) -> @location(0) vec4f {
+    let colour = shaded(in);
+    return vec4f(colour.rgb * colour.a, colour.a);
 }

@@ -1,5 +1,33 @@
-// Skin. Dark skin shows its shape by what it reflects, more than by its shading.
+// Skin: light scatters under it, red the furthest, and its oil reflects in two lobes.
 
-fn shade(surface: Surface) -> vec3f {
-    return diffuse(surface) + blinn_phong(surface) + sheen(surface) * material.specular;
+// The roughness of the narrow lobe over that of the wide one, and its share of the reflection.
+const NARROW_LOBE = 0.68;
+const NARROW_SHARE = 0.25;
+// The colour of light that has passed through blood.
+const TRANSMITTED = vec3f(0.55, 0.16, 0.08);
+// Fresnel's law makes a rim light look like sweat. A photographer would use powder.
+const RIM_SPECULAR = 0.2;
+
+fn albedo_uv(surface: Surface) -> vec2f {
+    return surface.uv;
+}
+
+fn shade(surface: Surface, albedo: vec3f) -> vec3f {
+    // Scattering hides the pores from the diffuse light, so they show mostly in the reflection.
+    let oily = tilted(surface, surface.detail);
+    let under = tilted(surface, 0.25 * surface.detail);
+    let f0 = vec3f(material.specular);
+    var colour = diffuse_environment(surface, albedo) + specular_environment(surface, oily, f0);
+    for (var i = 0; i < 4; i++) {
+        let light = frame.lights[i];
+        let seen = surface.visibility[i];
+        let n_dot_l = dot(under, light.direction);
+        let penumbra = seen + 1.6 * (material.scatter - material.scatter.b) * seen * (1.0 - seen);
+        let diffuse = soft_lambert(n_dot_l, material.scatter + 0.5 * light.radius_rad) * penumbra;
+        let through = TRANSMITTED * surface.thinness * saturate(0.4 - n_dot_l) * saturate(0.3 - dot(light.direction, surface.to_eye));
+        let wide = specular_ggx(oily, surface.to_eye, light, surface.roughness, f0);
+        let specular = mix(wide, specular_ggx(oily, surface.to_eye, light, NARROW_LOBE * surface.roughness, f0), NARROW_SHARE);
+        colour += light.colour * (albedo * (diffuse + through) + specular * seen * select(1.0, RIM_SPECULAR, i > 1));
+    }
+    return colour;
 }

@@ -9,6 +9,10 @@ struct Vertex {
     @location(5) weights: vec4f,
     // Two words with a bit for each morph target that moves it, and the index of its first delta.
     @location(6) morphs: vec3u,
+    // From the normal to the bent normal, and the share of the sky that is open.
+    @location(7) occlusion: vec4f,
+    // The share of the material's roughness that it lacks, and how much light shines through it.
+    @location(8) finish: vec2f,
 }
 
 fn morphed(neutral: Vertex) -> Vertex {
@@ -29,7 +33,7 @@ fn morphed(neutral: Vertex) -> Vertex {
     return vertex;
 }
 
-// The vertex in model space, as it is in this frame.
+// The vertex in the stage's space, as it is in this frame.
 fn posed(neutral: Vertex) -> Vertex {
     var vertex = morphed(neutral);
     var skin = mat3x4f();
@@ -41,6 +45,7 @@ fn posed(neutral: Vertex) -> Vertex {
     }
     vertex.position = vec4f(vertex.position, 1.0) * skin;
     vertex.normal = vec4f(vertex.normal, 0.0) * skin;
+    vertex.occlusion = vec4f(vec4f(vertex.occlusion.xyz, 0.0) * skin, vertex.occlusion.w);
     vertex.tangent = vec4f(vec4f(vertex.tangent.xyz, 0.0) * skin, vertex.tangent.w);
     return vertex;
 }

@@ -1,48 +1,93 @@
-// The backdrop and the floor, which lie behind everything.
+// The backdrop, which is a painted wall behind the character, and the floor, which mirrors it.
 
-// The radius of the light on the floor.
-const POOL_M = 1.2;
+// The floor turns into the backdrop's reflection over this distance before the wall.
+const COVE_M = 2.2;
+// Both reach this far to each side, beyond any picture.
+const REACH_M = 40.0;
+
+struct Stage {
+    // The wall's painted width and height, and how far it is behind the middle of the stage.
+    wall_m: vec3f,
+    // The radiance of a white texel. The texture holds the square root, to keep dark shades smooth.
+    wall_white: f32,
+    floor_albedo: vec3f,
+    floor_gloss: f32,
+    ring_radiance: vec3f,
+    ring_radius_m: f32,
+}
+
+@group(1) @binding(0) var<uniform> stage: Stage;
+@group(1) @binding(1) var backdrop: texture_2d<f32>;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    // The x, y and w of `clip`.
-    @location(0) screen: vec3f,
-    @location(1) floor: vec3f,
+    @location(0) position: vec3f,
 }
 
-// The corners of two triangles that cover a square from -1 to 1.
+// The corners of two triangles that cover a square from 0 to 1.
 fn square(corner: u32) -> vec2f {
-    return vec2f((vec2u(0x32u, 0x2cu) >> vec2u(corner)) & vec2u(1u)) * 2.0 - 1.0;
+    return vec2f((vec2u(0x32u, 0x2cu) >> vec2u(corner)) & vec2u(1u));
 }
 
-fn backdrop(in: Varyings) -> vec3f {
-    let from_middle = length(in.screen.xy / in.screen.z - vec2f(0.0, 0.2));
-    return mix(frame.backdrop_middle, frame.backdrop_edge, smoothstep(0.0, 1.5, from_middle));
+fn wall_radiance(place: vec2f, mipmap: f32) -> vec3f {
+    let uv = vec2f(0.5, 1.0) + place / stage.wall_m.xy * vec2f(1.0, -1.0);
+    let root = textureSampleLevel(backdrop, map_sampler, uv, mipmap).rgb;
+    return root * root * stage.wall_white;
 }
 
 @vertex
 fn backdrop_vertex(@builtin(vertex_index) corner: u32) -> Varyings {
-    return Varyings(vec4f(square(corner), 1.0, 1.0), vec3f(square(corner), 1.0), vec3f());
+    let position = vec3f(mix(vec2f(-REACH_M, -0.1), vec2f(REACH_M), square(corner)), -stage.wall_m.z);
+    let clip = frame.clip_from_stage * vec4f(position, 1.0);
+    return Varyings(clip.xyww, position);
 }
 
 @fragment
 fn backdrop_fragment(in: Varyings) -> @location(0) vec4f {
-    return vec4f(backdrop(in), 1.0);
+    return vec4f(wall_radiance(in.position.xy, 0.0), 1.0);
 }
 
 @vertex
 fn floor_vertex(@builtin(vertex_index) corner: u32) -> Varyings {
-    let place = frame.footing.xz + square(corner) * POOL_M;
-    let floor = vec3f(place.x, 0.0, place.y);
-    let clip = frame.clip_from_model * vec4f(floor, 1.0);
-    return Varyings(vec4f(clip.xy, clip.w * 0.9999, clip.w), clip.xyw, floor);
+    let place = mix(vec2f(-REACH_M, -stage.wall_m.z), vec2f(REACH_M, frame.eye.z - 0.5), square(corner));
+    let position = vec3f(place.x, 0.0, place.y);
+    let clip = frame.clip_from_stage * vec4f(position, 1.0);
+    return Varyings(vec4f(clip.xy, clip.w * 0.9999, clip.w), position);
+}
+
+// The share of the sky that the contact spheres leave open, by Quilez's formula for one sphere.
+fn floor_openness(position: vec3f) -> f32 {
+    var openness = 1.0;
+    for (var i = 0; i < CONTACT_SPHERES; i++) {
+        let sphere = frame.contact_spheres[i];
+        let to_centre = sphere.xyz - position;
+        let squared = max(dot(to_centre, to_centre), sphere.w * sphere.w);
+        openness *= 1.0 - saturate(sphere.w * sphere.w * max(to_centre.y, sphere.w) * inverseSqrt(squared) / squared);
+    }
+    return openness;
 }
 
 @fragment
 fn floor_fragment(in: Varyings) -> @location(0) vec4f {
-    let away_m = distance(in.floor, frame.footing);
-    let contact = smoothstep(0.05, 0.42, away_m);
-    let lit = 0.45 * contact + 0.55 * key_visibility(in.floor, vec3f(0.0, 1.0, 0.0), 1.2);
-    let pool = 1.5 * frame.backdrop_middle * mix(0.3, 1.0, lit);
-    return vec4f(mix(pool, backdrop(in), smoothstep(0.35, POOL_M, away_m)), 1.0);
+    const UP = vec3f(0.0, 1.0, 0.0);
+    let key = frame.lights[0];
+    let openness = floor_openness(in.position);
+    // A shadow blurs and fades with its distance from the feet.
+    let from_feet_m = distance(in.position.xz, frame.contact_spheres[0].xz);
+    let seen = key_visibility(in.position, UP, 0.03 + 0.14 * from_feet_m, select(2, 16, BEST), pixel_noise(in.clip.xy));
+    let unshadowed = mix(seen, 1.0, smoothstep(0.2, select(1.1, 1.9, BEST), from_feet_m));
+    let from_middle_m = length(in.position.xz);
+    let pool = 1.0 - 0.75 * smoothstep(0.5, 2.6, from_middle_m);
+    let light = (key.colour * key.direction.y * unshadowed + environment_light(UP)) * openness * pool;
+
+    let from_wall_m = in.position.z + stage.wall_m.z;
+    let ray = in.position - frame.eye;
+    let mirrored = vec2f(in.position.x, 0.0) + vec2f(-ray.x, ray.y) * from_wall_m / ray.z;
+    let reflection = wall_radiance(mirrored, select(0.0, min(3.0 * sqrt(from_wall_m), 4.5), BEST));
+    let near_wall = 1.0 - smoothstep(0.0, COVE_M, from_wall_m);
+    let floor = stage.floor_albedo * light + stage.floor_gloss * reflection * openness * openness;
+
+    let off_ring = (from_middle_m - stage.ring_radius_m) / 0.02;
+    let ring = stage.ring_radiance / (1.0 + off_ring * off_ring);
+    return vec4f(mix(floor, reflection, near_wall) + ring, 1.0);
 }

@@ -4,10 +4,10 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, EulerRot, Quat, Vec3};
 
 use super::{Avatar, idle_face};
-use crate::character::Expression;
+use crate::character::{Expression, TwistJoint};
 use crate::mesh::{Surface, smoothstep};
 use crate::motion::Pose;
 use crate::sway::Sway;
@@ -21,6 +21,9 @@ const WARM_UP_FRAME_S: f64 = 0.25;
 const CROSSFADE_S: f32 = 0.6;
 /// The share of a layer's head rotation that the neck makes.
 const NECK_SHARE: f32 = 0.4;
+/// In a portrait the shoulders are turned, and the head turns most of the way back, nods and tilts.
+const PORTRAIT_TURN_DEG: f32 = -18.0;
+const PORTRAIT_HEAD_DEG: [f32; 3] = [11.0, 1.0, 2.0];
 
 /// What is added to the running show. It never seeks the show or replaces any of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -82,6 +85,17 @@ impl Animator {
         animator
     }
 
+    /// The pose for a portrait: a slight turn, a small smile, and the eyes on a camera toward +Z.
+    pub fn portrait(avatar: Arc<Avatar>) -> Self {
+        let [yaw, pitch, roll] = PORTRAIT_HEAD_DEG.map(f32::to_radians);
+        let head = Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll);
+        let layer = Layer { turn_rad: PORTRAIT_TURN_DEG.to_radians(), head, ..Layer::default() };
+        let mut animator = Self::with_layer(avatar, 0.0, layer);
+        animator.layer.expression = idle_face::posing(animator.to_audience());
+        animator.seek(0.0);
+        animator
+    }
+
     /// Goes on with another avatar of the same visitor. If its playlist differs, that begins now.
     pub fn set_avatar(&mut self, avatar: Arc<Avatar>) {
         let (old, new) = (&self.avatar.look, &avatar.look);
@@ -102,6 +116,7 @@ impl Animator {
             let to_go = ((frame_s - step_s) / (frame_s - self.time_s).max(1e-6)).min(1.0) as f32;
             sample(avatar, self.crossfade.as_ref(), step_s, &mut self.pose);
             add_head_turn(avatar, self.layer.head.lerp(self.applied.head, to_go), &mut self.pose);
+            untwist(avatar, &mut self.pose);
             avatar.skeleton.write_palette(&self.pose, body);
             let turn_rad = self.layer.turn_rad * (1.0 - to_go) + self.applied.turn_rad * to_go;
             let turn = Affine3A::from_rotation_y(turn_rad);
@@ -114,8 +129,7 @@ impl Animator {
         self.palette.clear();
         self.palette.extend(self.sway.palette());
 
-        let to_audience = self.model_from_face().inverse().transform_vector3(Vec3::Z);
-        let idle = idle_face::at(frame_s, self.avatar.look.seed, to_audience);
+        let idle = idle_face::at(frame_s, self.avatar.look.seed, self.to_audience());
         self.expression = idle.scaled(self.idle_weight);
         self.expression += self.layer.expression;
     }
@@ -137,6 +151,23 @@ impl Animator {
     /// Takes the scan to where the face is in this frame.
     pub fn model_from_face(&self) -> Affine3A {
         self.palette[self.avatar.head_joint()] * self.avatar.model_from_face
+    }
+
+    /// Spheres that stand for the hips and the feet in this frame, as centres and radii.
+    pub fn contact_spheres(&self) -> [(Vec3, f32); 5] {
+        const RADII_M: [f32; 5] = [0.42, 0.075, 0.055, 0.075, 0.055];
+        std::array::from_fn(|i| {
+            let joint = self.avatar.ground_joints[i];
+            (
+                self.palette[joint].transform_point3(self.avatar.rest_m(joint)),
+                RADII_M[i] * self.avatar.scale,
+            )
+        })
+    }
+
+    /// The stage's +Z, in the axes of the face.
+    fn to_audience(&self) -> Vec3 {
+        self.model_from_face().inverse().transform_vector3(Vec3::Z)
     }
 
     /// Every part in this frame, morphed and skinned on the CPU as the vertex shader does it.
@@ -173,4 +204,14 @@ fn add_head_turn(avatar: &Avatar, turn: Quat, pose: &mut Pose) {
     let neck_from_head = pose.rotation(head);
     pose.turn(neck, neck_from_head * neck_share * neck_from_head.inverse());
     pose.turn(head, neck_share.inverse() * turn);
+}
+
+/// Turns each twist joint back by as much as its limb is turned about its own length.
+fn untwist(avatar: &Avatar, pose: &mut Pose) {
+    for &TwistJoint { joint, limb, tip } in &avatar.twist_joints {
+        let rotation = pose.rotation(limb);
+        let about_bone = rotation.xyz().project_onto(avatar.rest_m(tip) - avatar.rest_m(limb));
+        let twist = about_bone.extend(rotation.w).normalize_or(glam::Vec4::W);
+        pose.turn(joint, Quat::from_vec4(twist).inverse());
+    }
 }

@@ -7,11 +7,12 @@ use glam::{Affine3A, Vec3};
 use image::RgbaImage;
 
 use super::body_parts::BodyParts;
+use super::occlusion::OcclusionCache;
 use super::worn_parts::WornParts;
 use super::{Avatar, AvatarError, Look, Part, Role, colliders};
 use crate::catalogue::{self, Catalogue, Choices};
 use crate::character::Character;
-use crate::facemap::{FaceFit, FaceMapper, MappingError};
+use crate::facemap::{FaceFit, FaceMapper, Likeness, MappingError};
 use crate::gpu::Gpu;
 use crate::motion::{self, Clip, Joint, Library, Skeleton};
 use crate::pack::Pack;
@@ -35,6 +36,7 @@ pub struct AvatarBuilder {
     pub(super) character: Character,
     pub(super) body_parts: BodyParts,
     pub(super) mapper: FaceMapper,
+    occlusion: OcclusionCache,
 }
 
 /// Where the head's texture comes from.
@@ -62,7 +64,14 @@ impl AvatarBuilder {
             || FaceMapper::new(gpu, &character, &data.join("maps")),
             || BodyParts::new(&character, &catalogue),
         );
-        Ok(Self { mapper: mapper?, body_parts: body_parts?, styles: styles?, character, catalogue })
+        Ok(Self {
+            mapper: mapper?,
+            body_parts: body_parts?,
+            styles: styles?,
+            occlusion: OcclusionCache::default(),
+            character,
+            catalogue,
+        })
     }
 
     /// Does the work on a scan that every look shares.
@@ -111,7 +120,7 @@ impl AvatarBuilder {
         face: FaceTexture,
     ) -> Result<Avatar, AvatarError> {
         let character = &self.character;
-        let likeness = self.mapper.adjust(character, fit, &look.adjustments)?;
+        let likeness = self.likeness(fit, look)?;
         let is_live = matches!(face, FaceTexture::Live);
         let bake = || match face {
             FaceTexture::Bake { is_for_screen } => {
@@ -123,7 +132,7 @@ impl AvatarBuilder {
         let make_parts = || -> Result<_, AvatarError> {
             let (shape, own_hair) = (&likeness.shape, likeness.tones.hair);
             let worn = WornParts::new(character, &self.catalogue, shape, look, own_hair)?;
-            Ok((self.body_parts.of(character, &likeness, &worn.hides), worn))
+            Ok((self.body_parts.of(character, &likeness, &worn.bare), worn))
         };
         let (face, parts) = rayon::join(bake, make_parts);
         let face = face.map_err(MappingError::from)?;
@@ -133,6 +142,11 @@ impl AvatarBuilder {
         }
         let avatar = self.assemble(look, &likeness.shape, likeness.figure_from_scan, body, worn)?;
         Ok(Avatar { live: is_live.then_some(likeness.mapping), ..avatar })
+    }
+
+    pub(super) fn likeness(&self, fit: &FaceFit, look: &Look) -> Result<Likeness, AvatarError> {
+        let build = self.catalogue.wardrobe.bodies.get(&look.body)?;
+        Ok(self.mapper.adjust(&self.character, fit, build, &look.adjustments)?)
     }
 
     /// Stands the parts on the floor at the visitor's size, and rigs them.
@@ -146,6 +160,7 @@ impl AvatarBuilder {
     ) -> Result<Avatar, AvatarError> {
         let character = &self.character;
         parts.extend(worn.parts);
+        self.occlusion.of(character, &self.catalogue, look)?.apply(&mut parts);
         let scale = figure_from_scan.x_axis.length().recip();
         let vertices = parts.iter().flat_map(|part| &part.surface.mesh.positions);
         let soles = vertices.map(|vertex| vertex.y).fold(f32::MAX, f32::min);
@@ -170,19 +185,35 @@ impl AvatarBuilder {
         });
         let skeleton = Skeleton { joints: joints.collect() };
         let solid = parts.iter().filter(|part| part.role.is_solid() && !part.sways(&skeleton));
-        let solid =
+        let mut solid =
             Vec::from_iter(solid.flat_map(|part| part.surface.mesh.positions.iter().copied()));
+        // The thighs under a skirt are not drawn, but the skirt must clear them.
+        let hips_m = skeleton.joints[character.bone("Hips")?].rest_m.y;
+        let skin = character.skin_vertices().into_iter();
+        let skin = skin.map(|vertex| model_from_figure.transform_point3(shape[vertex as usize]));
+        solid.extend(skin.filter(|point| point.y < hips_m));
         let specs = &self.catalogue.colliders;
         let (clip, colliders) = rayon::join(
             || self.perform(look, &skeleton),
             || colliders::fitted(specs, character, shape, model_from_figure, &solid),
         );
+        let crown = character
+            .skin_vertices()
+            .into_iter()
+            .map(|vertex| shape[vertex as usize].y)
+            .fold(f32::MIN, f32::max);
+        let [hips, left_foot, left_toes, right_foot, right_toes] =
+            ["Hips", "LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"]
+                .map(|name| character.bone(name));
         Ok(Avatar {
             look: look.clone(),
             live: None,
             parts,
             model_from_face: model_from_figure * figure_from_scan,
             scale,
+            height_m: (crown - soles) * scale,
+            ground_joints: [hips?, left_foot?, left_toes?, right_foot?, right_toes?],
+            twist_joints: character.twist_joints.clone(),
             stage: self.catalogue.stages.get(&look.stage)?.clone(),
             neck_joints: [character.bone("Neck")?, character.head_bone],
             clip: clip?,

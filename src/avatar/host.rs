@@ -41,11 +41,11 @@ impl AvatarBuilder {
     /// A scan brings its own brows, but the host needs the pack's.
     pub fn build_host(&self, fit: &FaceFit, look: &Look) -> Result<Avatar, AvatarError> {
         let character = &self.character;
-        let likeness = self.mapper.adjust(character, fit, &look.adjustments)?;
+        let likeness = self.likeness(fit, look)?;
         let face = self.mapper.bake(&likeness.mapping, true).map_err(MappingError::from)?;
         let (shape, own_hair) = (&likeness.shape, likeness.tones.hair);
         let worn = WornParts::new(character, &self.catalogue, shape, look, own_hair)?;
-        let mut parts = self.body_parts.of(character, &likeness, &worn.hides);
+        let mut parts = self.body_parts.of(character, &likeness, &worn.bare);
         if let Some(head) = parts.iter_mut().find(|part| part.role == Role::Head) {
             head.surface.texture = face.into();
         }

@@ -24,9 +24,12 @@ const FURTHEST: f32 = 0.5;
 /// How far the eyes turn to keep looking at the audience when the head does not.
 const EYE_CONTACT: f32 = 0.7;
 /// A smile reaches the cheeks and the eyes, or it looks false.
-const SMILE_LIPS: f32 = 0.55;
-const SMILE_CHEEKS: f32 = 0.35;
-const SMILE_EYES: f32 = 0.15;
+const SMILE_LIPS: f32 = 0.72;
+const SMILE_CHEEKS: f32 = 0.55;
+const SMILE_EYES: f32 = 0.22;
+/// It also relaxes the upper lids. People stare a little while they are scanned.
+const SMILE_LIDS: f32 = 0.1;
+const PORTRAIT_SMILE: f32 = 0.9;
 
 /// `to_audience` is a direction in the face's frame.
 pub fn at(time_s: f64, seed: u64, to_audience: Vec3) -> Expression {
@@ -55,10 +58,20 @@ pub fn at(time_s: f64, seed: u64, to_audience: Vec3) -> Expression {
         * smoothstep(0.5, 1.4, within_s)
         * smoothstep(6.8, 4.5, within_s);
 
+    expression(gaze, smile, blink)
+}
+
+/// The face for a portrait: a small smile, and the eyes right on the audience.
+pub fn posing(to_audience: Vec3) -> Expression {
+    expression(to_audience.truncate() / FURTHEST, PORTRAIT_SMILE, 0.0)
+}
+
+/// `gaze` is a share of the furthest that the eyes turn, to the face's left and up.
+fn expression(gaze: Vec2, smile: f32, blink: f32) -> Expression {
     // Whatever else moves the lids gives way to a blink, or they would cross.
     let open = |weight: f32| weight.max(0.0) * (1.0 - blink);
     let both_sides = [
-        ([EyeBlinkLeft, EyeBlinkRight], blink),
+        ([EyeBlinkLeft, EyeBlinkRight], blink + open(SMILE_LIDS * smile)),
         ([EyeLookOutLeft, EyeLookInRight], open(gaze.x)),
         ([EyeLookInLeft, EyeLookOutRight], open(-gaze.x)),
         ([EyeLookUpLeft, EyeLookUpRight], open(gaze.y)),

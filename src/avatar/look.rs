@@ -6,9 +6,11 @@ use crate::character::adjustments::Adjustments;
 /// Each name is that of an item of the [`Catalogue`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
+    pub body: String,
     pub hair: String,
     pub hair_colour: String,
     pub outfit: String,
+    pub outfit_colour: String,
     pub accessory: String,
     pub stage: String,
     /// The shows that are played one after another, and then again.
@@ -25,9 +27,11 @@ impl Look {
     pub fn default_in(catalogue: &Catalogue) -> Self {
         let wardrobe = &catalogue.wardrobe;
         Self {
+            body: wardrobe.bodies.default_name().into(),
             hair: wardrobe.hair.default_name().into(),
             hair_colour: wardrobe.hair_colours.default_name().into(),
             outfit: wardrobe.outfits.default_name().into(),
+            outfit_colour: wardrobe.outfit_colours.default_name().into(),
             accessory: wardrobe.accessories.default_name().into(),
             stage: catalogue.stages.default_name().into(),
             playlist: vec![catalogue.shows.default_name().into()],

@@ -12,20 +12,25 @@ mod colliders;
 mod host;
 mod idle_face;
 mod look;
+mod occlusion;
 mod part;
+#[cfg(test)]
+mod poke_through_tests;
 mod rigs;
+mod silhouettes;
 #[cfg(test)]
 mod tests;
 mod worn_parts;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 pub use self::animator::Animator;
 pub use self::builder::{AvatarBuilder, Blending};
 pub use self::look::Look;
 pub use self::part::{Part, Role};
+pub use self::silhouettes::Silhouette;
 use crate::catalogue::CatalogueError;
-use crate::character::UnknownBone;
+use crate::character::{TwistJoint, UnknownBone};
 use crate::facemap::{MappingError, ScanMapping};
 use crate::motion::{Clip, Joint, MotionError, Skeleton};
 use crate::pack::PackError;
@@ -57,11 +62,16 @@ pub struct Avatar {
     pub model_from_face: Affine3A,
     /// The visitor's size over the figure's.
     pub scale: f32,
+    /// From the soles to the top of the scalp.
+    pub height_m: f32,
     /// The stage that its look names.
     pub stage: Stage,
     skeleton: Skeleton,
     /// The neck's joint and the head's.
     neck_joints: [usize; 2],
+    /// The hips' joint, and then each ankle's and each foot's toes'.
+    ground_joints: [usize; 5],
+    twist_joints: Vec<TwistJoint>,
     /// The whole playlist.
     clip: Clip,
     /// At rest. Each animator simulates a copy.
@@ -89,6 +99,10 @@ impl Avatar {
     /// The length of one loop of its playlist.
     pub fn duration_s(&self) -> f64 {
         self.clip.duration_s().into()
+    }
+
+    fn rest_m(&self, joint: usize) -> Vec3 {
+        self.skeleton.joints[joint].rest_m
     }
 
     fn head_joint(&self) -> usize {

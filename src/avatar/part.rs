@@ -1,10 +1,14 @@
 //! One mesh of an avatar, and what deforms it.
 
-use glam::{Affine3A, Vec3};
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
+use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::character::{Blendshape, Influence};
-use crate::mesh::{Mesh, MorphDelta, Surface, topology};
+use crate::mesh::occlusion::Occlusion;
+use crate::mesh::{Mesh, MorphDelta, Surface, corners, topology};
 use crate::motion::Skeleton;
 use crate::render::Material;
 
@@ -20,6 +24,8 @@ pub enum Role {
     /// The lining of the mouth and the sockets, the teeth and the tongue.
     Interior,
     Eyes,
+    /// With the shade that the lids cast on the eyes.
+    Lashes,
     Body,
     Hair,
     Clothes,
@@ -33,6 +39,13 @@ pub struct Part {
     pub surface: Surface,
     pub normals: Vec<Vec3>,
     pub material: Material,
+    /// In tangent space, with the same layout as the surface's texture.
+    pub normal_map: Option<Arc<RgbaImage>>,
+    /// One a vertex.
+    pub occlusion: Vec<Occlusion>,
+    /// For each vertex: the share of the material's roughness that it lacks, and how much light shines
+    /// through it.
+    pub finish: Vec<Vec2>,
     /// One a vertex. The skeleton's joints are numbered first, and then the bones of each chain.
     pub influences: Vec<Influence>,
     /// One for each [`Blendshape`], or none if the part is not of the face.
@@ -47,7 +60,7 @@ impl Role {
 
     /// Whether the colliders must enclose it.
     pub(super) fn is_solid(self) -> bool {
-        !matches!(self, Self::Eyes | Self::Hair)
+        !matches!(self, Self::Eyes | Self::Lashes | Self::Hair)
     }
 }
 
@@ -59,7 +72,23 @@ impl Part {
         influences: Vec<Influence>,
     ) -> Self {
         let normals = surface.mesh.normals();
-        Self { role, surface, normals, material, influences, morph_targets: Vec::new() }
+        Self {
+            role,
+            surface,
+            material,
+            normal_map: None,
+            occlusion: vec![Occlusion::NONE; normals.len()],
+            finish: vec![Vec2::ZERO; normals.len()],
+            normals,
+            influences,
+            morph_targets: Vec::new(),
+        }
+    }
+
+    /// With the same occlusion at every vertex.
+    pub fn with_occlusion(mut self, occlusion: Occlusion) -> Self {
+        self.occlusion.fill(occlusion);
+        self
     }
 
     /// Whether a sway rig moves any of it.
@@ -89,14 +118,43 @@ pub fn build_morph_targets(
         whole.append(&part.surface.mesh);
     }
     let welded = topology::weld(&whole.positions);
-    let normals = whole.normals_at(&whole.positions, &welded);
+    let area = |positions: &[Vec3], triangle: [u32; 3]| {
+        let [a, b, c] = corners(positions, triangle);
+        (b - a).cross(c - a)
+    };
+    let triangles =
+        Vec::from_iter(whole.triangles.iter().map(|triangle| corners(&welded, *triangle)));
+    let areas = Vec::from_iter(triangles.iter().map(|triangle| area(&whole.positions, *triangle)));
+    let mut sums = vec![Vec3::ZERO; welded.len()];
+    for (triangle, area) in triangles.iter().zip(&areas) {
+        for &vertex in triangle {
+            sums[vertex as usize] += area;
+        }
+    }
+    let normals =
+        Vec::from_iter(welded.iter().map(|&vertex| sums[vertex as usize].normalize_or(Vec3::Z)));
     let morph_target = |blendshape: &Blendshape| -> Vec<MorphDelta> {
         let positions = positions_with(*blendshape);
-        let turned = whole.normals_at(&positions, &welded);
-        let deltas = (0..positions.len()).map(|vertex| MorphDelta {
-            vertex,
-            position: positions[vertex] - whole.positions[vertex],
-            normal: turned[vertex] - normals[vertex],
+        // A blendshape moves few vertices, so only the normals around those are worked out again.
+        let has_moved = Vec::from_iter(positions.iter().zip(&whole.positions).map(|(a, b)| a != b));
+        let mut changes = vec![Vec3::ZERO; welded.len()];
+        for (&triangle, before) in
+            triangles.iter().zip(&areas).filter(|(t, _)| corners(&has_moved, **t) != [false; 3])
+        {
+            let change = area(&positions, triangle) - before;
+            for vertex in triangle {
+                changes[vertex as usize] += change;
+            }
+        }
+        let changed = (0..welded.len())
+            .filter(|&v| has_moved[v] || changes[welded[v] as usize] != Vec3::ZERO);
+        let deltas = changed.map(|vertex| {
+            let first = welded[vertex] as usize;
+            MorphDelta {
+                vertex,
+                position: positions[vertex] - whole.positions[vertex],
+                normal: (sums[first] + changes[first]).normalize_or(Vec3::Z) - normals[vertex],
+            }
         });
         let shows = |delta: &MorphDelta| {
             delta.position.length() > LEAST_MOVE_M || delta.normal.length() > LEAST_TURN_RAD

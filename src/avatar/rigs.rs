@@ -33,10 +33,9 @@ pub fn bind(
     };
     let vertices = styled.positions.iter().zip(card_middles(&styled));
     for (influence, (point, middle)) in part.influences.iter_mut().zip(vertices) {
-        *influence = match is_in_reach(middle) {
-            true => between_chains(&chains, spec.layout, *point, root, first_bone),
-            false => Influence::only(root),
-        };
+        if is_in_reach(middle) {
+            *influence = between_chains(&chains, spec.layout, *point, *influence, first_bone);
+        }
     }
     // The joints move with the cloth or hair around them as it is fitted to the visitor.
     let fitted = |joint: &Vec3| {
@@ -84,11 +83,12 @@ fn along(joints: &[Vec3], point: Vec3) -> (f32, f32) {
 
 /// The skin weights of a vertex. In separate tails it follows the nearest chain alone. In a sheet it
 /// follows the two nearest, and the weight of the second falls to zero where a third becomes as near.
+/// Near the roots it keeps its `unswung` weights.
 fn between_chains(
     chains: &[Vec<Vec3>],
     layout: ChainLayout,
     point: Vec3,
-    root: usize,
+    unswung: Influence,
     first_bone: usize,
 ) -> Influence {
     let count = chains[0].len() - 1;
@@ -103,8 +103,10 @@ fn between_chains(
         let from_middles = (bones - 0.5).clamp(0.0, (count - 1) as f32);
         let upper = first_bone + chain * count + from_middles as usize;
         let (swung, lower) = (smoothstep(0.0, 0.7, bones), from_middles.fract());
-        [(root, 1.0 - swung), (upper, swung * (1.0 - lower)), (upper + 1, swung * lower)]
-            .map(|(joint, weight)| (joint as u8, weight * (closeness(distance_m) - next + 1e-3)))
+        let share = closeness(distance_m) - next + 1e-3;
+        let bones = [(upper, 1.0 - lower), (upper + 1, lower)];
+        let bones = bones.map(|(bone, weight)| (bone as u8, weight * swung * share));
+        unswung.scaled((1.0 - swung) * share).chain(bones)
     });
     Influence::strongest(weights)
 }

@@ -31,6 +31,10 @@ impl<T> Choices<T> {
         }
     }
 
+    pub(super) fn items_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.items.iter_mut().filter_map(|(_, item)| item.as_mut().ok())
+    }
+
     /// Makes an item the default.
     pub(super) fn with_first(mut self, name: &str) -> Result<Self, CatalogueError> {
         self.get(name)?;

@@ -22,7 +22,7 @@ pub use self::choices::Choices;
 use self::files::{Asset, item_name};
 pub use self::rigs::{ColliderSpec, RigSpec};
 pub use self::shows::{DEFAULT_STYLE, load_styles};
-pub use self::wardrobe::Wardrobe;
+pub use self::wardrobe::{Dye, Wardrobe};
 use crate::language::Language;
 use crate::motion::{MotionError, Show};
 use crate::render::{Material, Stage};
@@ -87,6 +87,7 @@ impl Catalogue {
     pub fn load(data: &Path) -> Result<Self, CatalogueError> {
         let mut catalogue = Self::built_in()?;
         shows::add_from(&data.join("shows"), &mut catalogue.shows)?;
+        catalogue.wardrobe.add_print(&data.join("print.png"));
         Ok(catalogue)
     }
 

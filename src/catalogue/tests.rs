@@ -17,6 +17,8 @@ fn every_built_in_item_and_slider_is_translated() {
         wardrobe.hair.names(),
         wardrobe.hair_colours.names(),
         wardrobe.outfits.names(),
+        wardrobe.outfit_colours.names(),
+        wardrobe.bodies.names(),
         wardrobe.accessories.names(),
         stages.names(),
         shows.names(),
@@ -96,20 +98,5 @@ fn mistake_in_a_rig_is_named() {
 fn everything_in_the_wardrobe_can_be_worn() {
     for garment in for_tests().wardrobe.garments() {
         assert!(!crate::character::for_tests().wear(garment).unwrap().piece.triangles.is_empty());
-    }
-}
-
-#[test]
-fn socks_end_just_inside_the_trousers() {
-    let character = crate::character::for_tests();
-    let heights_m = |garment| {
-        let points = character.wear(garment).unwrap().piece.points.on(character.rest());
-        points.into_iter().map(|point| point.y)
-    };
-    for name in ["jacket", "shirt", "suit", "overalls"] {
-        let pieces = &for_tests().wardrobe.outfits.get(name).unwrap().pieces;
-        let hem_m = heights_m(&pieces[0]).fold(f32::MAX, f32::min);
-        let inside_m = heights_m(&pieces[1]).fold(f32::MIN, f32::max) - hem_m;
-        assert!((0.04..0.15).contains(&inside_m), "{name}: {inside_m}");
     }
 }

@@ -1,16 +1,27 @@
-//! The hairstyles, outfits and accessories of `assets/wardrobe.toml`, which explains each field.
+//! What a character can be and wear: `assets/wardrobe.toml`, `outfits.toml` and `bodies.toml`, which
+//! explain each field.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::files::Asset;
 use super::{CatalogueError, Choices};
 use crate::character::Garment;
+use crate::character::adjustments::MorphMix;
+
+/// A larger print is scaled down to this, which is finer than the cloth's texture.
+const PRINT_PX: u32 = 320;
 
 pub struct Wardrobe {
     pub face: FacePieces,
+    pub bodies: Choices<MorphMix>,
     pub hair: Choices<Wearable>,
-    pub hair_colours: Choices<HairColour>,
+    pub hair_colours: Choices<Dye>,
     pub outfits: Choices<Wearable>,
+    pub outfit_colours: Choices<Dye>,
     pub accessories: Choices<Wearable>,
 }
 
@@ -33,11 +44,12 @@ pub struct Wearable {
     pub pieces: Vec<Garment>,
 }
 
+/// A colour for hair or for an outfit.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct HairColour {
+pub struct Dye {
     name: String,
-    /// Without it, the hair has the colour that the scan saw.
+    /// Without it, hair has the colour that the scan saw, and an outfit has its own.
     pub srgb: Option<[u8; 3]>,
 }
 
@@ -46,25 +58,84 @@ pub struct HairColour {
 struct WardrobeFile {
     face: FacePieces,
     hair: Vec<Wearable>,
-    hair_colour: Vec<HairColour>,
-    outfit: Vec<Wearable>,
+    hair_colour: Vec<Dye>,
     accessory: Vec<Wearable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct OutfitsFile {
+    outfit: Vec<OutfitEntry>,
+    colour: Vec<Dye>,
+    piece: BTreeMap<String, Garment>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct OutfitEntry {
+    name: String,
+    pieces: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BodiesFile {
+    body: Vec<BodyEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BodyEntry {
+    name: String,
+    morphs: MorphMix,
 }
 
 impl Wardrobe {
     pub(super) fn built_in() -> Result<Self, CatalogueError> {
         let file: WardrobeFile = Asset::at("wardrobe.toml")?.parse()?;
-        let named = |noun, items: Vec<Wearable>| {
+        let outfits: OutfitsFile = Asset::at("outfits.toml")?.parse()?;
+        let bodies: BodiesFile = Asset::at("bodies.toml")?.parse()?;
+        let pieces = Choices::new("piece of an outfit", outfits.piece)?;
+        let outfit = |OutfitEntry { name, pieces: names }| {
+            let pieces = names.iter().map(|name| pieces.get(name).cloned());
+            Ok(Wearable { name, pieces: pieces.collect::<Result<_, CatalogueError>>()? })
+        };
+        let all_outfits =
+            outfits.outfit.into_iter().map(outfit).collect::<Result<_, CatalogueError>>()?;
+        let wearables = |noun, items: Vec<Wearable>| {
             Choices::new(noun, items.into_iter().map(|item| (item.name.clone(), item)))
         };
-        let colours = file.hair_colour.into_iter().map(|colour| (colour.name.clone(), colour));
+        let dyes = |noun, items: Vec<Dye>| {
+            Choices::new(noun, items.into_iter().map(|item| (item.name.clone(), item)))
+        };
         Ok(Self {
             face: file.face,
-            hair: named("hair", file.hair)?,
-            hair_colours: Choices::new("hair colour", colours)?,
-            outfits: named("outfit", file.outfit)?,
-            accessories: named("accessory", file.accessory)?,
+            bodies: Choices::new(
+                "body",
+                bodies.body.into_iter().map(|body| (body.name, body.morphs)),
+            )?,
+            hair: wearables("hair", file.hair)?,
+            hair_colours: dyes("hair colour", file.hair_colour)?,
+            outfits: wearables("outfit", all_outfits)?,
+            outfit_colours: dyes("outfit colour", outfits.colour)?,
+            accessories: wearables("accessory", file.accessory)?,
         })
+    }
+
+    /// Puts the picture at `path`, if there is one, on every garment that has a place for a print.
+    pub(super) fn add_print(&mut self, path: &Path) {
+        let picture = match path.exists().then(|| image::open(path)) {
+            None => return,
+            Some(Ok(picture)) => {
+                Arc::new(picture.resize(PRINT_PX, PRINT_PX, image::imageops::Triangle).into_rgba8())
+            }
+            Some(Err(error)) => return tracing::warn!("{} is left out: {error}", path.display()),
+        };
+        for garment in self.outfits.items_mut().flat_map(|outfit| &mut outfit.pieces) {
+            if garment.fabrics.iter().any(|fabric| fabric.takes_print()) {
+                garment.print = Some(picture.clone());
+            }
+        }
     }
 
     /// Every piece of every item.

@@ -10,8 +10,8 @@ use crate::mesh::{Grid, Mesh, colour, smoothstep};
 /// Of the ball's radius. The figure's eyeballs are larger than life, and its irises are not.
 const IRIS_RADIUS: f32 = 0.41;
 /// Of the iris's radius, in a well-lit room.
-const PUPIL_RADIUS: f32 = 0.33;
-const TEXTURE_PX: u32 = 256;
+const PUPIL_RADIUS: f32 = 0.37;
+const TEXTURE_PX: u32 = 384;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Eyeball {
@@ -33,8 +33,8 @@ impl Eyeball {
 
     /// Both balls as one mesh, looking along +Z, with [`Self::texture`] laid on from the front.
     pub fn mesh(pair: &[Self; 2]) -> Mesh {
-        const RINGS: u32 = 14;
-        const SPOKES: u32 = 24;
+        const RINGS: u32 = 18;
+        const SPOKES: u32 = 32;
         /// The back is never seen, however far the eye turns.
         const REACH_RAD: f32 = 0.7 * PI;
         let mut mesh = Mesh::default();
@@ -63,20 +63,36 @@ impl Eyeball {
 
     /// An eye seen from the front, from the linear colours of its iris and its white.
     pub fn texture(iris: Vec3, white: Vec3) -> RgbaImage {
-        const FIBRES: u32 = 140;
-        let mut rng = fastrand::Rng::with_seed(0);
-        let fibres = Grid::from_fn(UVec2::new(FIBRES, 4), |_| 0.65 + 0.7 * rng.f32());
-        colour::encode(&Grid::from_fn(UVec2::splat(TEXTURE_PX), |texel| {
+        let mut random = fastrand::Rng::with_seed(0);
+        // Noise about 1, by turn and by radius. Its last column is its first again.
+        let [bundles, fibres] = [(26, 5), (150, 3)].map(|(spokes, rings)| {
+            let noise = Grid::from_fn(UVec2::new(spokes, rings), |_| 0.5 + random.f32());
+            Grid::from_fn(UVec2::new(spokes + 1, rings), |at| {
+                noise.at(at.with_x(at.x % spokes as i32))
+            })
+        });
+        colour::encode(&Grid::par_from_fn(UVec2::splat(TEXTURE_PX), |texel| {
             let offset = (texel.as_vec2() + 0.5) / (TEXTURE_PX / 2) as f32 - 1.0;
-            let (radius, turn) = (offset.length() / IRIS_RADIUS, offset.to_angle() / TAU + 0.5);
-            let fibre = fibres.sample(Vec2::new(turn * FIBRES as f32, 3.0 * radius));
-            let limbus = 1.0 - 0.7 * smoothstep(0.75, 1.0, radius);
-            let outside_pupil = smoothstep(PUPIL_RADIUS - 0.04, PUPIL_RADIUS + 0.04, radius);
+            let radius = offset.length() / IRIS_RADIUS;
             // The white is pinker and darker toward the corners.
-            let corner = Vec3::ONE.lerp(Vec3::new(0.75, 0.5, 0.46), smoothstep(1.3, 2.4, radius));
-            let iris = (iris * fibre * limbus).lerp(Vec3::splat(0.002), 1.0 - outside_pupil);
-            let under_lid = 1.0 - 0.6 * smoothstep(0.0, -0.35, offset.y);
-            iris.lerp(white * corner, smoothstep(0.95, 1.1, radius).powi(2)) * under_lid
+            let white =
+                white * Vec3::ONE.lerp(Vec3::new(0.74, 0.5, 0.46), smoothstep(1.25, 2.3, radius));
+            if radius > 1.2 {
+                return white;
+            }
+            let polar = Vec2::new(offset.to_angle() / TAU + 0.5, radius.min(1.0));
+            let [bundle, fibre] =
+                [&bundles, &fibres].map(|noise| noise.sample(polar * (noise.size() - 1).as_vec2()));
+            // The collarette, round the pupil, is warmer and has a ragged edge. The limbus is dark.
+            let collarette = smoothstep(0.68, 0.5, radius - 0.16 * (bundle - 1.0));
+            let stroma = iris
+                * Vec3::ONE.lerp(Vec3::new(1.6, 1.25, 0.8), collarette)
+                * bundle.sqrt()
+                * fibre;
+            let limbus = 1.0 - 0.8 * smoothstep(0.76, 1.0, radius);
+            let pupil = smoothstep(PUPIL_RADIUS + 0.04, PUPIL_RADIUS - 0.03, radius);
+            let iris = (stroma * limbus).lerp(Vec3::splat(0.002), pupil);
+            iris.lerp(white, smoothstep(0.93, 1.14, radius).powi(2))
         }))
     }
 }

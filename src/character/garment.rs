@@ -1,8 +1,13 @@
-//! How one piece of clothing, hair or jewellery is made. `assets/wardrobe.toml` explains each field.
+//! How one piece of clothing, hair or jewellery is made. `assets/wardrobe.toml` and
+//! `assets/outfits.toml` explain each field.
+
+use std::sync::Arc;
 
 use glam::Vec3;
+use image::RgbaImage;
 use serde::Deserialize;
 
+use super::fabric::Fabric;
 use super::loft::Loft;
 
 #[derive(Clone, PartialEq, Deserialize)]
@@ -11,7 +16,19 @@ pub struct Garment {
     pub made_of: GarmentSource,
     pub material: Option<String>,
     pub keep_mm: Option<[Vec3; 2]>,
-    pub cut_mm: Option<f32>,
+    pub above_mm: Option<f32>,
+    pub shortened_mm: Option<f32>,
+    pub eased_mm: Option<f32>,
+    #[serde(default)]
+    pub as_modelled: bool,
+    pub margin_mm: Option<f32>,
+    #[serde(default)]
+    pub subdivided: bool,
+    #[serde(default)]
+    pub fabrics: Vec<Fabric>,
+    /// The operator's picture, for a fabric that has a place for one.
+    #[serde(skip)]
+    pub print: Option<Arc<RgbaImage>>,
     pub parted_mm: Option<[f32; 2]>,
     pub moved: Option<Placement>,
     pub fits: Option<Region>,
@@ -24,7 +41,7 @@ pub struct Garment {
 #[derive(Clone, PartialEq, Deserialize)]
 #[serde(untagged)]
 pub enum GarmentSource {
-    Pack { proxy: String, texture: String },
+    Pack { proxy: String, texture: Option<String>, folds: Option<String> },
     Loft(Loft),
 }
 

@@ -7,11 +7,16 @@
 pub mod adjustments;
 mod expression;
 mod eyes;
+mod fabric;
 mod garment;
+mod lashes;
+mod layers;
 mod loft;
+mod panels;
 mod piece;
 mod skin;
 mod subdivide;
+mod twist;
 mod worn;
 
 use std::sync::Arc;
@@ -25,8 +30,11 @@ use self::adjustments::{Adjustments, CONTROLS, Group, MorphMix};
 pub use self::expression::{Blendshape, Expression};
 pub use self::eyes::Eyeball;
 pub use self::garment::Garment;
+pub use self::lashes::Lashes;
+use self::layers::Layers;
 pub use self::piece::{Influence, Piece, Points};
 pub use self::skin::Skin;
+pub use self::twist::TwistJoint;
 pub use self::worn::{Worn, card_middles};
 use crate::mesh::{centroid, nearest};
 use crate::pack::{Figure, Morph, Pack, PackError};
@@ -56,13 +64,17 @@ pub struct Character {
     /// In the order of [`Blendshape::ALL`].
     pub blendshapes: Vec<Morph>,
     pub head_bone: usize,
+    pub twist_joints: Vec<TwistJoint>,
+    /// The outfits that have been layered so far.
+    layered: Mutex<Vec<(Vec<Garment>, Arc<Layers>)>>,
     /// The garments that have been made so far.
     worn: Mutex<Vec<(Garment, Arc<Worn>)>>,
 }
 
 impl Character {
     pub fn load(pack: &Pack) -> Result<Self, PackError> {
-        let figure = pack.figure()?;
+        let mut figure = pack.figure()?;
+        let twist_joints = twist::add_to(&mut figure);
         let skin = Skin::new(&figure, NOSE_TIP_VERTEX as u32);
         let Anchors { points_mm } =
             serde_json::from_str(ANCHORS).expect("the tests check the anchors");
@@ -83,6 +95,8 @@ impl Character {
             anchors,
             blendshapes,
             head_bone: head_bone.expect("the pinned rig has a head"),
+            twist_joints,
+            layered: Mutex::default(),
             worn: Mutex::default(),
         })
     }
@@ -118,8 +132,12 @@ impl Character {
         Ok(mixed)
     }
 
-    /// What the sliders for the face and the body do to a shape.
-    pub fn sculpting(&self, adjustments: &Adjustments) -> Result<Morph, PackError> {
+    /// What a build of body, and the sliders for the face and the body, do to a shape.
+    pub fn sculpting(
+        &self,
+        build: &MorphMix,
+        adjustments: &Adjustments,
+    ) -> Result<Morph, PackError> {
         let of_group = |group: Group| {
             let mut morphs = MorphMix::new();
             for control in CONTROLS.iter().filter(|control| control.group == group) {
@@ -131,12 +149,28 @@ impl Character {
             self.mix(&morphs)
         };
         // The body carries the head along, but must not change its face.
-        let body = morphed(&vec![Vec3::ZERO; self.rest().len()], &of_group(Group::Body)?);
+        let body = morphed(&self.build_offsets(build)?, &of_group(Group::Body)?);
         let carried = body.iter().zip(&self.figure.weights).map(|(offset, weights)| {
             let on_head = Influence::strongest(weights.iter().copied()).of(self.head_bone);
             offset.lerp(body[NOSE_TIP_VERTEX], on_head)
         });
         Ok((0..).zip(carried).chain(of_group(Group::Face)?).collect())
+    }
+
+    /// How a build moves each vertex, once it is scaled to bring its head back to the unmorphed size. A
+    /// child's head is smaller than an adult's, and its body smaller still.
+    fn build_offsets(&self, build: &MorphMix) -> Result<Vec<Vec3>, PackError> {
+        let built = morphed(self.rest(), &self.mix(build)?);
+        let [size, own_size] = [self.rest(), &built].map(|shape| {
+            let anchors = self.anchors.on(shape);
+            let middle = centroid(anchors.iter().copied());
+            anchors.iter().map(|anchor| anchor.distance(middle)).sum::<f32>()
+        });
+        Ok(built
+            .iter()
+            .zip(self.rest())
+            .map(|(built, rest)| built * size / own_size - rest)
+            .collect())
     }
 
     /// The right eye, then the left.

@@ -1,11 +1,13 @@
 //! Points and meshes that are weighted sums of the figure's vertices, and so follow any shape.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 
-use crate::mesh::{Mesh, centroid};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::mesh::{Mesh, centroid, topology};
 use crate::pack::{Figure, Proxy};
 
 /// Vertices of the figure, and the share of each.
@@ -56,6 +58,49 @@ impl Points {
         Self(points.iter().map(carried).collect())
     }
 
+    /// A proxy's vertices.
+    pub fn of_proxy(proxy: &Proxy) -> Self {
+        Self(proxy.fittings.iter().map(|fitting| (fitting.on.to_vec(), fitting.offset)).collect())
+    }
+
+    /// Points that each move as the nearest of some of the figure's vertices do from `rest`. A point that
+    /// is far from them all follows more of them, and so moves more smoothly.
+    pub fn following(rest: &[Vec3], vertices: &[u32], points: &[Vec3]) -> Self {
+        /// Of the vertices that are followed: how much further than the nearest they may be.
+        const SPREAD_M: f32 = 0.025;
+        const SPREAD_A_METRE: f32 = 0.7;
+        let following = |point: &Vec3| {
+            let distances_m = vertices.iter().map(|&v| (v, rest[v as usize].distance(*point)));
+            let nearest_m = distances_m.clone().map(|(_, m)| m).fold(f32::MAX, f32::min);
+            let spread_m = SPREAD_M + SPREAD_A_METRE * nearest_m;
+            let near = distances_m.map(|(v, m)| (v, 1.0 - (m - nearest_m) / spread_m));
+            let mut stencil = Stencil::from_iter(near.filter(|(_, share)| *share > 0.0));
+            let sum: f32 = stencil.iter().map(|(_, share)| share * share).sum();
+            for (_, share) in &mut stencil {
+                *share *= *share / sum;
+            }
+            let offset =
+                point - stencil.iter().map(|&(v, share)| rest[v as usize] * share).sum::<Vec3>();
+            (stencil, offset)
+        };
+        Self(points.par_iter().map(following).collect())
+    }
+
+    /// The same points as sums of the figure's vertices, where they were sums of `others`.
+    pub fn through(&self, others: &Self) -> Self {
+        let through = |(stencil, offset): &(Stencil, Vec3)| {
+            let terms = stencil.iter().map(|&(other, share)| (&others.0[other as usize], share));
+            let vertices = terms.clone().flat_map(|((inner, _), share)| {
+                inner.iter().map(move |&(v, weight)| (v, weight * share))
+            });
+            (
+                merged(vertices),
+                offset + terms.map(|((_, offset), share)| offset * share).sum::<Vec3>(),
+            )
+        };
+        Self(self.0.par_iter().map(through).collect())
+    }
+
     /// Where the points are on a shape.
     pub fn on(&self, shape: &[Vec3]) -> Vec<Vec3> {
         (0..self.0.len()).map(|point| self.one_on(point, shape)).collect()
@@ -82,7 +127,7 @@ impl Points {
                 .map(move |&(bone, weight)| (bone, weight * share))
         };
         self.0
-            .iter()
+            .par_iter()
             .map(|(stencil, _)| Influence::strongest(stencil.iter().flat_map(bones)))
             .collect()
     }
@@ -95,7 +140,7 @@ impl Piece {
         polygons: impl IntoIterator<Item = Vec<Key>>,
         corner: impl Fn(Key) -> (Stencil, Vec3, Vec2),
     ) -> Self {
-        let (mut piece, mut vertex_of) = (Self::default(), HashMap::new());
+        let (mut piece, mut vertex_of) = (Self::default(), FxHashMap::default());
         for polygon in polygons {
             let mut vertex = |key: Key| {
                 *vertex_of.entry(key).or_insert_with(|| {
@@ -113,22 +158,37 @@ impl Piece {
         piece
     }
 
-    pub fn of_proxy(Proxy { polygons, fittings, .. }: &Proxy) -> Self {
-        let quads =
-            polygons.quads.iter().map(|quad| quad.vertices.into_iter().zip(quad.uvs).collect());
-        Self::from_polygons(quads, |(vertex, uv): (u32, u32)| {
-            let fitting = fittings[vertex as usize];
-            (fitting.on.to_vec(), fitting.offset, polygons.uvs[uv as usize])
-        })
-    }
-
     /// The triangles whose first vertex is kept.
     pub fn only(&self, is_kept: impl Fn(usize) -> bool) -> Self {
-        let kept = self.triangles.iter().filter(|triangle| is_kept(triangle[0] as usize));
+        self.without(|triangle| !is_kept(triangle[0] as usize))
+    }
+
+    /// Without some triangles, and the vertices that only they use.
+    pub fn without(&self, is_removed: impl Fn(&[u32; 3]) -> bool) -> Self {
+        let kept = self.triangles.iter().filter(|triangle| !is_removed(triangle));
         Self::from_polygons(kept.map(|triangle| triangle.to_vec()), |vertex: u32| {
             let (stencil, offset) = self.points.0[vertex as usize].clone();
             (stencil, offset, self.uvs[vertex as usize])
         })
+    }
+
+    /// Adds a strip along each open edge, which goes `thickness_m` inward from the surface on `rest`.
+    pub fn turn_edges_in(&mut self, rest: &[Vec3], thickness_m: f32) {
+        let mesh = self.on(rest);
+        let normals = mesh.normals();
+        let mut inner_of = FxHashMap::default();
+        for (from, to) in topology::border_edges(&mesh) {
+            let [inner_from, inner_to] = [from, to].map(|vertex| {
+                *inner_of.entry(vertex).or_insert_with(|| {
+                    let (stencil, offset) = self.points.0[vertex].clone();
+                    self.points.0.push((stencil, offset - normals[vertex] * thickness_m));
+                    self.uvs.push(self.uvs[vertex]);
+                    self.uvs.len() as u32 - 1
+                })
+            });
+            self.triangles
+                .extend([[to as u32, from as u32, inner_from], [to as u32, inner_from, inner_to]]);
+        }
     }
 
     pub fn append(&mut self, other: Self) {
@@ -158,6 +218,11 @@ impl Influence {
     pub fn skin(&self, point: Vec3, palette: &[Affine3A]) -> Vec3 {
         let moved = self.joints.map(|joint| palette[usize::from(joint)].transform_point3(point));
         moved.iter().zip(self.weights).map(|(moved, weight)| moved * weight).sum()
+    }
+
+    /// Each joint, with its weight times `factor`.
+    pub fn scaled(self, factor: f32) -> impl Iterator<Item = (u8, f32)> {
+        self.joints.into_iter().zip(self.weights.map(|weight| weight * factor))
     }
 
     /// The weight of one joint.

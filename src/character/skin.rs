@@ -1,11 +1,12 @@
 //! The figure's skin in three pieces: the head, what lies inside it, and the body.
 //!
-//! The head is subdivided, as its own edges are too long to carry a face, and has a texture layout
-//! of its own. The other two keep that of the pack's atlas.
+//! The head and the body are subdivided, as their own edges are too long to carry a face or to look round.
+//! The head has a texture layout of its own.
+//! The other two keep that of the pack's atlas.
 
 use std::collections::HashSet;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::Piece;
 use super::subdivide::Subdivision;
@@ -25,6 +26,8 @@ pub struct Skin {
     pub inside: Piece,
     subdivision: Subdivision,
     body: Vec<Quad>,
+    /// The figure's vertices that the head and the body share.
+    neck_seam: Vec<u32>,
 }
 
 impl Skin {
@@ -45,18 +48,36 @@ impl Skin {
         let (body, inside): (Vec<Quad>, Vec<Quad>) =
             rest.iter().partition(|quad| below_head.contains(&island(quad)));
 
-        let subdivision = Subdivision::of(&head);
+        let subdivision = Subdivision::of(&[&head[..], &body].concat());
+        let on_head: HashSet<u32> = head.iter().flat_map(|quad| quad.vertices).collect();
+        let neck_seam = body
+            .iter()
+            .flat_map(|quad| quad.vertices)
+            .filter(|vertex| on_head.contains(vertex))
+            .collect();
         let mut head = subdivision.fine(&head, uvs);
         let layout = head_layout(&head.uvs, uvs[nose_uv]);
         let head_in_atlas = std::mem::replace(&mut head.uvs, layout);
-        Self { head, head_in_atlas, inside: subdivision.coarse(&inside, uvs), subdivision, body }
+        Self {
+            head,
+            head_in_atlas,
+            inside: subdivision.coarse(&inside, uvs),
+            subdivision,
+            body,
+            neck_seam,
+        }
     }
 
     /// The body, less what clothes cover.
     pub fn body(&self, figure: &Figure, hidden: &HashSet<u32>) -> Piece {
         let shows = |quad: &&Quad| !quad.vertices.iter().all(|vertex| hidden.contains(vertex));
         let quads: Vec<Quad> = self.body.iter().filter(shows).copied().collect();
-        self.subdivision.coarse(&quads, &figure.skin.uvs)
+        self.subdivision.fine(&quads, &figure.skin.uvs)
+    }
+
+    /// Points of the line where the head meets the body, on a shape.
+    pub fn neck_seam(&self, shape: &[Vec3]) -> Vec<Vec3> {
+        self.neck_seam.iter().map(|&vertex| shape[vertex as usize]).collect()
     }
 }
 

@@ -3,9 +3,8 @@
 //! The border of the subdivided part stays where it was, and the quads beyond it take in its new
 //! points, so the two parts meet without a crack.
 
-use std::collections::HashMap;
-
 use glam::{Vec2, Vec3};
+use rustc_hash::FxHashMap;
 
 use super::piece::{Piece, Stencil, merged};
 use crate::pack::Quad;
@@ -23,18 +22,24 @@ enum Point {
 
 pub struct Subdivision {
     /// The subdivided quads at each vertex.
-    around: HashMap<u32, Vec<[u32; 4]>>,
+    around: FxHashMap<u32, Vec<[u32; 4]>>,
+    has_smooth_borders: bool,
 }
 
 impl Subdivision {
     pub fn of(quads: &[Quad]) -> Self {
-        let mut around: HashMap<u32, Vec<[u32; 4]>> = HashMap::new();
+        let mut around: FxHashMap<u32, Vec<[u32; 4]>> = FxHashMap::default();
         for quad in quads {
             quad.vertices
                 .iter()
                 .for_each(|&vertex| around.entry(vertex).or_default().push(quad.vertices));
         }
-        Self { around }
+        Self { around, has_smooth_borders: false }
+    }
+
+    /// Rounds the borders too, as cubic B-splines. It is for a mesh that nothing else meets.
+    pub fn with_smooth_borders(self) -> Self {
+        Self { has_smooth_borders: true, ..self }
     }
 
     /// The quads that it was made of, each split in four.
@@ -95,7 +100,7 @@ impl Subdivision {
         let ring = merged(faces.iter().flatten().map(|&v| (v, 1.0)));
         // Around an inner vertex, each face adds one neighbour across an edge and one across itself.
         if ring.len() != 2 * faces.len() + 1 {
-            return vec![(vertex, 1.0)];
+            return self.border_stencil(vertex, faces);
         }
         let n = faces.len() as f32;
         let share = |(other, faces): (u32, f32)| match faces {
@@ -104,6 +109,19 @@ impl Subdivision {
             _ => (other, 0.25 / (n * n)),
         };
         ring.into_iter().map(share).collect()
+    }
+
+    fn border_stencil(&self, vertex: u32, faces: &[[u32; 4]]) -> Stencil {
+        let edges = faces.iter().flat_map(|quad| (0..4).map(|i| [quad[i], quad[(i + 1) % 4]]));
+        let neighbours =
+            edges.filter_map(|[a, b]| (a == vertex).then_some(b).or((b == vertex).then_some(a)));
+        let along_border = neighbours.filter(|&other| self.sharing(vertex, other).count() == 1);
+        match Vec::from_iter(along_border)[..] {
+            [before, after] if self.has_smooth_borders => {
+                vec![(before, 0.125), (vertex, 0.75), (after, 0.125)]
+            }
+            _ => vec![(vertex, 1.0)],
+        }
     }
 }
 

@@ -1,24 +1,36 @@
-//! Makes a garment of the wardrobe into a piece that fits any shape.
+//! Makes a garment of the catalogue into a piece that fits any shape.
 
 use std::sync::Arc;
 
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
 use image::RgbaImage;
+use rayon::prelude::*;
 
+use super::fabric::{Cloth, ClothPainter};
 use super::garment::{Garment, GarmentSource, Placement, Region};
-use super::{Character, Piece, Points};
-use crate::mesh::{Mesh, Surface, centroid, smoothstep, topology};
+use super::{Character, Piece, Points, panels};
+use crate::mesh::{Grid, Mesh, Surface, centroid, colour, smoothstep, topology};
 use crate::pack::PackError;
 
 /// The face that a fringe is parted from begins this far behind the nose tip, and ends this far.
 const FACE_DEPTH_M: [f32; 2] = [0.05, 0.095];
+/// Trousers are shortened evenly over this length above the ankle.
+const SHORTENED_OVER_M: f32 = 0.3;
+const ANKLE_MM: Vec3 = Vec3::new(0.0, -1440.0, 0.0);
+/// Collars and straps are eased away from this point, which is under the neck.
+const CHEST_MM: Vec3 = Vec3::new(0.0, -200.0, -135.0);
+/// The edge of cloth is turned in by this much, so that it does not look like paper.
+const HEM_THICKNESS_M: f32 = 0.0025;
 
 /// A garment or a hairstyle, ready to be fitted to a shape.
 pub struct Worn {
     pub piece: Piece,
     pub texture: Arc<RgbaImage>,
-    /// The figure's vertices that it covers.
+    pub normal_map: Option<Arc<RgbaImage>>,
+    /// The figure's vertices that the pack says it covers.
     pub hides: Vec<u32>,
+    /// The colour of what can be dyed, in linear RGB, and the share of that colour in each texel.
+    dye: Option<(Vec3, Arc<Grid<u8>>)>,
 }
 
 impl Worn {
@@ -29,6 +41,31 @@ impl Worn {
             texture: self.texture.clone(),
             cut_out,
         }
+    }
+
+    /// The same garment, with part of its mesh.
+    pub(super) fn with_piece(&self, piece: Piece) -> Self {
+        Self {
+            piece,
+            texture: self.texture.clone(),
+            normal_map: self.normal_map.clone(),
+            hides: self.hides.clone(),
+            dye: self.dye.clone(),
+        }
+    }
+
+    /// Its texture, with what can be dyed in another linear colour.
+    pub fn dyed_texture(&self, dye: Vec3) -> Arc<RgbaImage> {
+        let Some((own, shares)) = &self.dye else { return self.texture.clone() };
+        let mut texture = RgbaImage::clone(&self.texture);
+        let texels =
+            texture.as_chunks_mut().0.par_iter_mut().zip(&shares[..]).with_min_len(1 << 14);
+        texels.for_each(|([r, g, b, _], share)| {
+            let share = f32::from(*share) / 255.0;
+            let rest = colour::linear_from_srgb([*r, *g, *b]) - own * share;
+            [*r, *g, *b] = colour::srgb_from_linear(rest.max(Vec3::ZERO) + dye * share);
+        });
+        Arc::new(texture)
     }
 }
 
@@ -44,26 +81,53 @@ impl Character {
     }
 
     fn make(&self, garment: &Garment) -> Result<Worn, PackError> {
-        let (mut piece, texture, mut hides) = match &garment.made_of {
-            GarmentSource::Pack { proxy, texture } => {
+        let load =
+            |name: &Option<String>| name.as_ref().map(|name| self.pack.texture(name)).transpose();
+        // One piece for each fabric, or one in all.
+        let (pieces, texture, folds, hides) = match &garment.made_of {
+            GarmentSource::Pack { proxy, texture, folds } => {
                 let proxy = self.pack.proxy(proxy)?;
-                (Piece::of_proxy(&proxy), self.pack.texture(texture)?, proxy.hides)
+                (panels::of(&proxy, garment), load(texture)?, load(folds)?, proxy.hides)
             }
             GarmentSource::Loft(loft) => {
-                let Mesh { positions, uvs, triangles } = loft.mesh();
-                let points = Points::fixed(positions.iter().map(|point| point + self.nose_tip()));
-                (Piece { points, uvs, triangles }, loft.texture(), Vec::new())
+                (vec![self.lofted(loft)], Some(loft.texture()), None, Vec::new())
             }
         };
-        if let Some([low, high]) = garment.keep_mm.map(|corners| corners.map(|mm| self.place(mm))) {
-            let is_kept = |point: Vec3| point.clamp(low, high) == point;
-            piece = with_cards(&piece, self.rest(), is_kept);
-            hides.retain(|&vertex| is_kept(self.rest()[vertex as usize]));
+        let mut pieces =
+            Vec::from_iter(pieces.into_iter().map(|piece| self.styled(piece, garment)));
+        let cloth =
+            (!garment.fabrics.is_empty()).then(|| self.paint(&mut pieces, garment, folds.as_ref()));
+        let mut piece = Piece::default();
+        for part in pieces {
+            piece.append(part);
         }
-        if let Some(cut_mm) = garment.cut_mm {
+        let Some(Cloth { albedo, normal_map, dye_shares }) = cloth else {
+            let texture = Arc::new(texture.unwrap_or_else(|| RgbaImage::new(1, 1)));
+            return Ok(Worn { piece, texture, normal_map: None, hides, dye: None });
+        };
+        // An edge that is tucked in must face outward, to be found under what covers it.
+        if garment.above_mm.is_none() {
+            piece.turn_edges_in(self.rest(), HEM_THICKNESS_M);
+        }
+        let dyed = garment.fabrics.iter().find(|fabric| fabric.dyed);
+        Ok(Worn {
+            piece,
+            texture: Arc::new(albedo),
+            normal_map: Some(Arc::new(normal_map)),
+            hides,
+            dye: dyed.map(|fabric| (colour::linear_from_srgb(fabric.srgb), Arc::new(dye_shares))),
+        })
+    }
+
+    /// Cuts, parts, shortens, eases, moves and mirrors a piece as its garment says.
+    fn styled(&self, mut piece: Piece, garment: &Garment) -> Piece {
+        if let Some([low, high]) = garment.keep_mm.map(|corners| corners.map(|mm| self.place(mm))) {
+            let middles = card_middles(&piece.on(self.rest()));
+            piece = piece.only(|vertex| middles[vertex].clamp(low, high) == middles[vertex]);
+        }
+        if let Some(above_mm) = garment.above_mm {
             let points = piece.points.on(self.rest());
-            let lowest_m = points.iter().map(|point| point.y).fold(f32::MAX, f32::min);
-            piece = piece.only(|vertex| points[vertex].y < lowest_m + cut_mm / 1000.0);
+            piece = piece.only(|vertex| points[vertex].y > self.place(Vec3::Y * above_mm).y);
         }
         let mut styled = piece.on(self.rest());
         if let Some(parting_mm) = garment.parted_mm {
@@ -71,39 +135,75 @@ impl Character {
                 |(vertex, point): (usize, &Vec3)| (vertex, self.parting(*point, parting_mm));
             piece.points = piece.points.pinned(styled.positions.iter().enumerate().map(raised));
         }
+        if let Some(shortened_mm) = garment.shortened_mm {
+            let hem_m = self.place(ANKLE_MM).y;
+            let lift = |point: &Vec3| {
+                Vec3::Y * shortened_mm / 1000.0
+                    * (1.0 - (point.y - hem_m) / SHORTENED_OVER_M).max(0.0)
+            };
+            piece.points = piece.points.pinned(styled.positions.iter().map(lift).enumerate());
+        }
+        if let Some(eased_mm) = garment.eased_mm {
+            let ease = |point: &Vec3| {
+                let (outward, distance_m) = (point - self.place(CHEST_MM)).normalize_and_length();
+                outward * eased_mm / 1000.0
+                    * smoothstep(0.24, 0.17, distance_m)
+                    * smoothstep(-0.2, 0.3, outward.y)
+            };
+            piece.points = piece.points.pinned(styled.positions.iter().map(ease).enumerate());
+        }
         if let Some(Placement { from_mm, to_mm, turn_deg, scale }) = garment.moved {
             let [x, y, z] = turn_deg.to_array().map(f32::to_radians);
-            let placed = Affine3A::from_scale_rotation_translation(
-                scale,
-                Quat::from_euler(EulerRot::ZXY, z, x, y),
-                self.place(to_mm),
-            );
+            let turn = Quat::from_euler(EulerRot::ZXY, z, x, y);
+            let placed = Affine3A::from_scale_rotation_translation(scale, turn, self.place(to_mm));
             styled.transform(placed * Affine3A::from_translation(-self.place(from_mm)));
         }
         if let Some(region) = garment.fits {
             piece.points = self.attached_to(region, &styled.positions);
             if garment.mirrored {
                 let mirror = Vec3::new(-1.0, 1.0, 1.0);
-                let (at_mm, other) = (
-                    region.at_mm * mirror,
-                    Vec::from_iter(styled.positions.iter().map(|point| point * mirror)),
-                );
+                let other = Vec::from_iter(styled.positions.iter().map(|point| point * mirror));
                 let triangles = piece.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect();
-                piece.append(Piece {
-                    points: self.attached_to(Region { at_mm, ..region }, &other),
-                    uvs: piece.uvs.clone(),
-                    triangles,
-                });
+                let points =
+                    self.attached_to(Region { at_mm: region.at_mm * mirror, ..region }, &other);
+                piece.append(Piece { points, uvs: piece.uvs.clone(), triangles });
             }
         }
-        Ok(Worn { piece, texture: Arc::new(texture), hides })
+        piece
+    }
+
+    /// Spreads the pieces' texture coordinates over a whole picture, and paints it.
+    fn paint(&self, pieces: &mut [Piece], garment: &Garment, folds: Option<&RgbaImage>) -> Cloth {
+        /// Around the panels, as a share of the pack's picture.
+        const MARGIN: f32 = 0.004;
+        let uvs = || pieces.iter().flat_map(|piece| piece.uvs.iter().copied());
+        let low = uvs().fold(Vec2::MAX, Vec2::min) - MARGIN;
+        let size = uvs().fold(Vec2::MIN, Vec2::max) + MARGIN - low;
+        for uv in pieces.iter_mut().flat_map(|piece| &mut piece.uvs) {
+            *uv = (*uv - low) / size;
+        }
+        let from_nose = |piece: &Piece| {
+            let mut mesh = piece.on(self.rest());
+            mesh.transform(Affine3A::from_translation(-self.nose_tip()));
+            mesh
+        };
+        let slope = |uv: Vec2| {
+            let texel = |folds: &RgbaImage| {
+                let at = (low + uv * size) * glam::UVec2::from(folds.dimensions()).as_vec2() - 0.5;
+                colour::sample_stored(folds, at).truncate().truncate()
+            };
+            folds.map_or(Vec2::ZERO, |folds| 2.0 * texel(folds) - 1.0)
+        };
+        let fabrics = Vec::from_iter(garment.fabrics.iter().zip(pieces.iter().map(from_nose)));
+        ClothPainter { fabrics: &fabrics, folds: &slope, print: garment.print.as_deref() }.run()
     }
 
     /// Points that move and stretch as a region of the skin does.
     pub fn attached_to(&self, region: Region, points: &[Vec3]) -> Points {
         /// More add nothing but time.
         const SAMPLES: usize = 48;
-        let (rest, middle) = (self.rest(), self.place(region.at_mm));
+        let rest = self.rest();
+        let middle = self.place(region.at_mm);
         let mut skin = self.skin_vertices();
         skin.retain(|&vertex| rest[vertex as usize].distance(middle) < region.within_mm / 1000.0);
         let skin =
@@ -121,13 +221,6 @@ impl Character {
         let below_m = (2.0 * top_m - from_nose.y).max(0.0);
         Vec3::Y * (below_m - top_m * (below_m / top_m).tanh()) * before_face * within
     }
-}
-
-/// The cards of a piece whose middles are wanted.
-fn with_cards(piece: &Piece, rest: &[Vec3], is_wanted: impl Fn(Vec3) -> bool) -> Piece {
-    let mesh = piece.on(rest);
-    let middles = card_middles(&mesh);
-    piece.only(|vertex| is_wanted(middles[vertex]))
 }
 
 /// For each vertex, the middle of all that it is joined to.

@@ -31,6 +31,14 @@ pub struct Args {
     accessory: String,
     #[arg(long, value_name = "NAME", required = false)]
     outfit: String,
+    /// `original` leaves the outfit in its own colours.
+    #[arg(long, value_name = "NAME", required = false)]
+    outfit_colour: String,
+    /// The build of the body. It is never guessed.
+    #[arg(long, value_name = "NAME", required = false)]
+    body: String,
+    #[arg(long, value_name = "NAME", required = false)]
+    stage: String,
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     show: Vec<String>,
     /// The mocap that textures the show: natural, or one of the operator's.
@@ -57,6 +65,9 @@ impl Args {
             .mut_arg("hair_colour", |arg| one_of(arg, &wardrobe.hair_colours))
             .mut_arg("accessory", |arg| one_of(arg, &wardrobe.accessories))
             .mut_arg("outfit", |arg| one_of(arg, &wardrobe.outfits))
+            .mut_arg("outfit_colour", |arg| one_of(arg, &wardrobe.outfit_colours))
+            .mut_arg("body", |arg| one_of(arg, &wardrobe.bodies))
+            .mut_arg("stage", |arg| one_of(arg, &catalogue.stages))
             .mut_arg("show", |arg| {
                 arg.default_value(shows.default_name().to_owned()).help(show_help)
             })
@@ -75,6 +86,9 @@ impl Args {
             hair_colour: self.hair_colour,
             accessory: self.accessory,
             outfit: self.outfit,
+            outfit_colour: self.outfit_colour,
+            body: self.body,
+            stage: self.stage,
             playlist: self.show,
             style: self.style,
             ..Look::default_in(&builder.catalogue)

@@ -80,7 +80,8 @@ pub fn main() -> ExitCode {
 fn parse_arguments() -> anyhow::Result<Cli> {
     let catalogue = Catalogue::built_in()?;
     let command = Cli::command()
-        .mut_subcommand("avatar", |command| avatar::Args::with_choices(command, &catalogue));
+        .mut_subcommand("avatar", |command| avatar::Args::with_choices(command, &catalogue))
+        .mut_subcommand("render", |command| render::Args::with_choices(command, &catalogue));
     Ok(Cli::from_arg_matches(&command.get_matches())?)
 }
 

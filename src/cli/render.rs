@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::ensure;
+use clap::builder::PossibleValuesParser;
 use glam::UVec2;
 
 use crate::avatar::{Animator, Blending};
+use crate::catalogue::Catalogue;
 use crate::character::Blendshape;
 use crate::export;
 use crate::gpu::Gpu;
@@ -29,6 +31,9 @@ pub struct Args {
     time: f64,
     #[arg(long, value_enum, default_value_t = View::Body)]
     view: View,
+    /// Another stage than the avatar's own.
+    #[arg(long, value_name = "NAME")]
+    stage: Option<String>,
     /// Moves the camera around the avatar, toward its left side.
     #[arg(long, value_name = "DEG", default_value_t = 0.0, allow_negative_numbers = true, value_parser = degrees)]
     yaw: f32,
@@ -52,6 +57,13 @@ enum View {
 }
 
 impl Args {
+    /// Gives the options their possible values, which come from the catalogue.
+    pub fn with_choices(command: clap::Command, catalogue: &Catalogue) -> clap::Command {
+        command.mut_arg("stage", |arg| {
+            arg.value_parser(PossibleValuesParser::new(catalogue.stages.names()))
+        })
+    }
+
     pub fn run(self) -> anyhow::Result<()> {
         let kind = self.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         ensure!(
@@ -60,7 +72,8 @@ impl Args {
             self.out.display()
         );
         ensure!(kind == "png" || self.expression.is_empty(), "--expression is for a still");
-        let (scan, look) = export::load(&self.avatar)?;
+        let (scan, mut look) = export::load(&self.avatar)?;
+        look.stage = self.stage.unwrap_or(look.stage);
         let gpu = Gpu::headless()?;
         let limit_px = gpu.device.limits().max_texture_dimension_2d;
         ensure!(

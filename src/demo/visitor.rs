@@ -15,7 +15,7 @@ use super::script::Moment;
 use super::spec::{self, VisitorSpec};
 use crate::catalogue::Wardrobe;
 use crate::character::{
-    Blendshape, Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece, morphed,
+    Blendshape, Character, Eyeball, Garment, Influence, NOSE_TIP_VERTEX, Piece, morphed,
 };
 use crate::mesh::{Grid, Surface, colour, smoothstep};
 use crate::pack::PackError;
@@ -115,7 +115,9 @@ impl Visitor {
         let hair = wardrobe.hair.iter().filter(|(name, _)| *name == spec.hair);
         for garment in hair.flat_map(|(_, style)| &style.pieces).chain([&wardrobe.face.brows]) {
             parts.push(VisitorPart::new(
-                character.wear(garment)?.surface("", &shape, true),
+                character
+                    .wear(&Garment { subdivided: false, ..garment.clone() })?
+                    .surface("", &shape, true),
                 Vec::new(),
             ));
         }

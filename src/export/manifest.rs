@@ -15,9 +15,11 @@ const FORMAT_VERSION: u32 = 1;
 #[serde(default)]
 struct Manifest {
     version: u32,
+    body: String,
     hair: String,
     hair_colour: String,
     outfit: String,
+    outfit_colour: String,
     accessory: String,
     stage: String,
     /// The playlist, with commas between its shows.
@@ -32,9 +34,11 @@ impl Default for Manifest {
     fn default() -> Self {
         Self {
             version: FORMAT_VERSION,
+            body: "medium".into(),
             hair: "ponytail".into(),
             hair_colour: "own".into(),
             outfit: "jacket".into(),
+            outfit_colour: "original".into(),
             accessory: "none".into(),
             stage: "studio".into(),
             show: "greeting".into(),
@@ -49,9 +53,11 @@ pub fn write(folder: &Path, look: &Look) -> std::io::Result<()> {
     let look = look.clone();
     let manifest = Manifest {
         version: FORMAT_VERSION,
+        body: look.body,
         hair: look.hair,
         hair_colour: look.hair_colour,
         outfit: look.outfit,
+        outfit_colour: look.outfit_colour,
         accessory: look.accessory,
         stage: look.stage,
         show: look.playlist.join(","),
@@ -65,9 +71,11 @@ pub fn write(folder: &Path, look: &Look) -> std::io::Result<()> {
 pub fn read(folder: &Path) -> Result<Look, JsonError> {
     let manifest: Manifest = json::read(&folder.join(FILE), FORMAT_VERSION)?;
     Ok(Look {
+        body: manifest.body,
         hair: manifest.hair,
         hair_colour: manifest.hair_colour,
         outfit: manifest.outfit,
+        outfit_colour: manifest.outfit_colour,
         accessory: manifest.accessory,
         stage: manifest.stage,
         playlist: manifest.show.split(',').map(String::from).collect(),

@@ -109,7 +109,7 @@ fn save_scan_and_portrait(
     renderer: &mut SceneRenderer,
 ) -> Result<(), ExportError> {
     let portrait =
-        renderer.render_image(&Animator::at(avatar.clone(), 0.0), Shot::FACE, PORTRAIT_SIZE)?;
+        renderer.render_image(&Animator::portrait(avatar.clone()), Shot::FACE, PORTRAIT_SIZE)?;
     save_picture(&folder.join(PORTRAIT_FILE), &portrait)?;
     Ok(scan.save(&folder.join(SCAN_FOLDER))?)
 }

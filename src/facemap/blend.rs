@@ -8,6 +8,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use super::Tones;
 use super::maps::ArtistMaps;
 use super::project::ScanMaps;
+use crate::character::Eyeball;
 use crate::character::adjustments::Adjustments;
 use crate::gpu::{Gpu, Slot};
 use crate::mesh::colour::luminance;
@@ -19,6 +20,7 @@ struct BlendUniform {
     tones: [Vec4; 2],
     beard: Vec4,
     grade: Mat4,
+    eyeballs: [Vec4; 2],
     strength: Vec4,
 }
 
@@ -53,6 +55,7 @@ impl Blend {
         scan: &ScanMaps,
         artist: &ArtistMaps,
         tones: &Tones,
+        eyeballs: [Eyeball; 2],
         adjustments: &Adjustments,
     ) -> Self {
         let face = BlendUniform {
@@ -61,6 +64,7 @@ impl Blend {
                 .map(|map| map * alignment(adjustments, scan.nose_tip).inverse()),
             beard: tones.beard,
             grade: Mat4::from_mat3(grade(adjustments)),
+            eyeballs: eyeballs.map(|ball| ball.centre.extend(ball.radius_m)),
             strength: Vec4::splat(adjustments.get("blend")),
             tones: tones.skin.map(|tone| tone.extend(1.0)),
         };

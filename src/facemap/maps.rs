@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 use serde::Deserialize;
 
@@ -28,6 +28,8 @@ struct MapsFile {
     grade: Vec<Ellipsoid>,
     transfer: Vec<Ellipsoid>,
     beard: Vec<Ellipsoid>,
+    gloss: Vec<Ellipsoid>,
+    thinness: Vec<Ellipsoid>,
 }
 
 #[derive(Deserialize)]
@@ -65,8 +67,7 @@ impl ArtistMaps {
 
 /// Each map, and the name of the file that replaces it.
 pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
-    let recipes: MapsFile = toml::from_str(include_str!("../../assets/maps.toml"))
-        .expect("the tests check the recipes");
+    let recipes = MapsFile::built_in();
     let head = character.skin.head.on(character.rest());
     let paint = |channels: [&[Ellipsoid]; 3]| {
         let points_mm = head.positions.iter().map(|point| (point - character.nose_tip()) * 1000.0);
@@ -83,6 +84,22 @@ pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
     let maps = [control, feature, pores(), paint([&recipes.transfer, &recipes.beard, &[]])];
     let bytes = |texel: &Vec3| (texel.extend(1.0) * 255.0).round().as_u8vec4().to_array();
     std::array::from_fn(|map| (FILES[map], colour::picture(&maps[map].map(bytes))))
+}
+
+/// For each vertex of the head: how much glossier than other skin it is, and how thin.
+pub fn skin_finish(character: &Character) -> Vec<Vec2> {
+    let recipes = MapsFile::built_in();
+    let finish = |point: &Vec3| {
+        let point_mm = (point - character.nose_tip()) * 1000.0;
+        Vec2::new(value(&recipes.gloss, point_mm), value(&recipes.thinness, point_mm))
+    };
+    character.skin.head.points.on(character.rest()).iter().map(finish).collect()
+}
+
+impl MapsFile {
+    fn built_in() -> Self {
+        toml::from_str(include_str!("../../assets/maps.toml")).expect("the tests check the recipes")
+    }
 }
 
 fn value(recipe: &[Ellipsoid], point_mm: Vec3) -> f32 {

@@ -29,11 +29,11 @@ pub use self::blend::Blend;
 use self::fit::Fitter;
 pub use self::likeness::{Likeness, ScanMapping};
 use self::maps::ArtistMaps;
-pub use self::maps::built_in as built_in_maps;
+pub use self::maps::{built_in as built_in_maps, skin_finish};
 use self::project::{Projector, ScanMaps};
 pub use self::tones::Tones;
 use self::warp::Warp;
-use crate::character::adjustments::Adjustments;
+use crate::character::adjustments::{Adjustments, MorphMix};
 use crate::character::{Blendshape, Character, NOSE_TIP_VERTEX, morphed};
 use crate::gpu::{Gpu, GpuError};
 use crate::landmarks::index::{EYES, Eye};
@@ -140,23 +140,25 @@ impl FaceMapper {
         })
     }
 
-    /// Applies the sliders to a fit, and displaces the head onto the scan.
+    /// Applies a build of body and the sliders to a fit, and displaces the head onto the scan.
     pub fn adjust(
         &self,
         character: &Character,
         fit: &FaceFit,
+        build: &MorphMix,
         adjustments: &Adjustments,
     ) -> Result<Likeness, MappingError> {
         let tones = blend::adjusted(fit.tones, adjustments);
         let strength = adjustments.get("blend");
-        let blend = Blend::new(&self.gpu, &fit.maps, &self.maps, &tones, adjustments);
+        let eyeballs = character.eyeballs(&fit.shape);
+        let blend = Blend::new(&self.gpu, &fit.maps, &self.maps, &tones, eyeballs, adjustments);
         let offsets = self.baker.offsets(&self.gpu, &blend, &fit.head)?;
         let shares = self.displacement_limits.iter().map(|limit| limit * strength).collect();
 
         let mix = |plain: &Vec3, fitted: &Vec3| plain.lerp(*fitted, strength);
         let blended: Vec<Vec3> =
             character.rest().iter().zip(&fit.shape).map(|(a, b)| mix(a, b)).collect();
-        let shape = morphed(&blended, &character.sculpting(adjustments)?);
+        let shape = morphed(&blended, &character.sculpting(build, adjustments)?);
         let blendshapes =
             character.blendshapes.iter().zip(&fit.blendshapes).map(|(plain, fitted)| {
                 plain.iter().zip(fitted).map(|((vertex, a), (_, b))| (*vertex, mix(a, b))).collect()

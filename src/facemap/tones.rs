@@ -71,7 +71,7 @@ impl Tones {
         };
         let iris = mean(&ranked(colours_where(aligned, in_iris), [0.2, 0.7])).unwrap_or(BROWN_IRIS);
         // Whites as bright as paper would glare from a face that was scanned in dim light.
-        let eye_white = Vec3::new(1.0, 0.95, 0.9) * (1.5 * luminance(skin[0])).clamp(0.18, 0.7);
+        let eye_white = Vec3::new(1.0, 0.95, 0.9) * (0.3 + 0.8 * luminance(skin[0])).min(0.66);
         let in_brow = |point: Vec3| {
             index::BROWS.iter().any(|&mark| point.distance(aligned.landmarks[mark]) < BROW_M)
         };

@@ -44,13 +44,22 @@ impl Gpu {
 
     /// A trilinear sampler.
     pub fn sampler(&self, edges: wgpu::AddressMode) -> wgpu::Sampler {
+        self.sampler_with(edges, wgpu::MipmapFilterMode::Linear)
+    }
+
+    /// A sampler that is bilinear within each mipmap.
+    pub fn sampler_with(
+        &self,
+        edges: wgpu::AddressMode,
+        mipmap_filter: wgpu::MipmapFilterMode,
+    ) -> wgpu::Sampler {
         self.device.create_sampler(&wgpu::SamplerDescriptor {
-            label: Some("trilinear"),
+            label: Some("bilinear"),
             address_mode_u: edges,
             address_mode_v: edges,
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            mipmap_filter,
             ..Default::default()
         })
     }

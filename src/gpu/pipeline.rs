@@ -35,7 +35,7 @@ pub enum Alpha {
     Ignored,
     /// It covers that share of its samples, which needs no sorting.
     ToCoverage,
-    /// It is laid over what is there. Its colour has been multiplied by it.
+    /// It is laid over what is there, and writes no depth. Its colour has been multiplied by it.
     Over,
 }
 
@@ -80,7 +80,7 @@ impl RenderPipelineDesc<'_> {
             },
             depth_stencil: self.depth.then(|| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
-                depth_write_enabled: Some(true),
+                depth_write_enabled: Some(self.alpha != Alpha::Over),
                 depth_compare: Some(wgpu::CompareFunction::LessEqual),
                 stencil: Default::default(),
                 bias: Default::default(),

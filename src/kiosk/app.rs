@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::flow::{CaptureMode, Flow, FlowCommand, FlowEvent, State, VisitEvent, VisitId};
 use super::paint::{self, Mirror, Viewport};
 use super::ui::operator::{LiveHealth, OperatorPanel, OperatorView};
-use super::ui::visitor::{Pictures, VisitorUi, VisitorView};
+use super::ui::visitor::{BuildPicture, Pictures, VisitorUi, VisitorView};
 use super::ui::{self, UiCommand};
 use super::workers::{
     AvatarRequest, CaptureRequest, ExportStatus, OperatorRequest, StorageRequest, WorkerConfig,
@@ -52,8 +52,9 @@ pub struct Kiosk {
     store: VisitStore,
     settings: Settings,
     source_phrase: Option<&'static str>,
-    /// The names of the styles of motion capture, once the avatar worker has loaded them.
+    /// The names of the styles of motion capture, and the builds, once the avatar worker has loaded them.
     styles: Vec<String>,
+    builds: Vec<BuildPicture>,
     camera_fault: Option<String>,
     export: Option<ExportStatus>,
     /// What the workers and screens were last brought into line with.
@@ -94,6 +95,7 @@ impl Kiosk {
             settings,
             source_phrase,
             styles: Vec::new(),
+            builds: Vec::new(),
             camera_fault: None,
             export: None,
             synced_state: State::default(),
@@ -148,6 +150,7 @@ impl Kiosk {
             language: &self.language,
             look: &self.look,
             styles: &self.styles,
+            builds: &self.builds,
             source_phrase: self.source_phrase,
         };
         let pictures = Pictures { viewport: &mut self.viewport, mirror: &self.mirror };
@@ -208,7 +211,9 @@ impl Kiosk {
                 self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
             }
             WorkerEvent::Host(host) => self.viewport.set_host(host),
-            WorkerEvent::AvatarsReady { styles } => {
+            WorkerEvent::AvatarsReady { builds, styles } => {
+                self.builds =
+                    builds.iter().map(|build| BuildPicture::new(context, build)).collect();
                 self.styles = styles;
                 self.workers.storage.send(StorageRequest::FindMissingShareFiles);
                 self.update_flow(|flow| flow.handle(FlowEvent::InOrder));

@@ -142,6 +142,11 @@ fn bilinear<P: Pixel<Subpixel = u8>>(
     mix(colours, square.within)
 }
 
+/// The texel of a tangent-space normal map whose normal leans by `slope`.
+pub fn normal_texel(slope: Vec2) -> [u8; 4] {
+    (slope.extend(1.0).normalize() * 127.5 + 128.0).extend(255.0).to_array().map(|byte| byte as u8)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

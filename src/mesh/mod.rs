@@ -9,7 +9,9 @@ pub mod colour;
 mod grid;
 pub mod json;
 pub mod obj;
+pub mod occlusion;
 pub mod raster;
+pub mod rays;
 pub mod topology;
 
 use std::ops::{Add, Mul};
@@ -62,6 +64,21 @@ impl Mesh {
         welded.iter().map(|&index| normals[index as usize]).collect()
     }
 
+    /// How wide and high its whole texture would be on the surface, at the usual scale of its triangles.
+    pub fn texture_span_m(&self) -> Vec2 {
+        let (mut spans, mut uv_area) = (Vec2::ZERO, 0.0);
+        for &triangle in &self.triangles {
+            let [a, b, c] = corners(&self.positions, triangle);
+            let [p, q, r] = corners(&self.uvs, triangle);
+            let (first, second) = (q - p, r - p);
+            let across = (b - a) * second.y - (c - a) * first.y;
+            let down = (c - a) * first.x - (b - a) * second.x;
+            spans += Vec2::new(across.length(), down.length());
+            uv_area += first.perp_dot(second).abs();
+        }
+        spans / uv_area.max(f32::MIN_POSITIVE)
+    }
+
     /// Unit tangents as glTF has them: the direction in which U grows, square to each of `normals`, and
     /// in W the sign that turns `normal.cross(tangent)` toward the top of the texture.
     pub fn tangents(&self, normals: &[Vec3]) -> Vec<glam::Vec4> {
@@ -108,7 +125,8 @@ impl Mesh {
     }
 
     /// Each vertex's position in a texture of `size`, in the form that the rasteriser takes.
-    fn texels(&self, size: UVec2) -> Vec<Vec3> {
+    /// The vertices in the pixels of a texture of this size, for [`raster::cover`].
+    pub fn texels(&self, size: UVec2) -> Vec<Vec3> {
         self.uvs.iter().map(|uv| (*uv * size.as_vec2() - 0.5).extend(0.0)).collect()
     }
 

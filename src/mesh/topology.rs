@@ -3,9 +3,9 @@
 //! Each function works directly on the index list, so there is no half-edge structure to maintain.
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Mesh, corners};
+use super::{Linear, Mesh, corners};
 
 /// For each vertex, the index of the first vertex with exactly the same position. This joins the
 /// vertices that texture seams have split.
@@ -41,22 +41,23 @@ pub fn islands<const N: usize>(
 
 /// For each vertex, the distance along edges to the mesh's nearest border, up to `limit_m`.
 pub fn distances_to_border(mesh: &Mesh, limit_m: f32) -> Vec<f32> {
+    distances_to_border_of(mesh, &weld(&mesh.positions), limit_m)
+}
+
+/// As [`distances_to_border`], with the vertices joined as `welded` says.
+pub fn distances_to_border_of(mesh: &Mesh, welded: &[u32], limit_m: f32) -> Vec<f32> {
+    distances_from(mesh, welded, &on_border(mesh, welded), limit_m)
+}
+
+/// For each vertex, the distance along edges to the nearest that `is_source`, up to `limit_m`.
+pub fn distances_from(mesh: &Mesh, welded: &[u32], is_source: &[bool], limit_m: f32) -> Vec<f32> {
     /// Each sweep carries the distance at least one edge further, and usually all the way.
     const MAX_SWEEPS: usize = 40;
-    let welded = weld(&mesh.positions);
-    let mut triangles: Vec<[u32; 3]> =
-        mesh.triangles.iter().map(|t| corners(&welded, *t)).collect();
-    let edges =
-        |[a, b, c]: [u32; 3]| [(a, b), (b, c), (c, a)].map(|(a, b)| (a as usize, b as usize));
-
-    // An interior vertex meets each neighbour on two edges, so the XOR of them all is zero.
-    let mut unpaired = vec![0; welded.len()];
-    for (a, b) in triangles.iter().copied().flat_map(edges) {
-        unpaired[a] ^= b + 1;
-        unpaired[b] ^= a + 1;
+    let mut triangles = Vec::from_iter(mesh.triangles.iter().map(|t| corners(welded, *t)));
+    let mut distances_m = vec![limit_m; welded.len()];
+    for (&vertex, _) in welded.iter().zip(is_source).filter(|(_, is_source)| **is_source) {
+        distances_m[vertex as usize] = 0.0;
     }
-    let mut distances_m: Vec<f32> =
-        unpaired.iter().map(|&odd| if odd == 0 { limit_m } else { 0.0 }).collect();
     for _ in 0..MAX_SWEEPS {
         let mut changed = false;
         for (a, b) in triangles.iter().copied().flat_map(edges) {
@@ -72,6 +73,62 @@ pub fn distances_to_border(mesh: &Mesh, limit_m: f32) -> Vec<f32> {
         triangles.reverse();
     }
     welded.iter().map(|&vertex| distances_m[vertex as usize]).collect()
+}
+
+/// The vertices on the mesh's borders, then those that are one edge further in, and so on: `count` lists.
+pub fn loops_from_border(mesh: &Mesh, count: usize) -> Vec<Vec<usize>> {
+    let welded = weld(&mesh.positions);
+    let mut is_listed = on_border(mesh, &welded);
+    let mut loops = vec![Vec::from_iter((0..welded.len()).filter(|&vertex| is_listed[vertex]))];
+    while loops.len() < count {
+        let all = mesh.triangles.iter().flat_map(|triangle| edges(corners(&welded, *triangle)));
+        let mut next =
+            Vec::from_iter(all.filter(|&(a, b)| is_listed[a] && !is_listed[b]).map(|(_, b)| b));
+        next.retain(|&vertex| !std::mem::replace(&mut is_listed[vertex], true));
+        loops.push(next);
+    }
+    loops
+}
+
+/// The edges that only one triangle has, each in that triangle's order.
+pub fn border_edges(mesh: &Mesh) -> Vec<(usize, usize)> {
+    let welded = weld(&mesh.positions);
+    let all = || mesh.triangles.iter().copied().flat_map(edges);
+    let directed = FxHashSet::from_iter(all().map(|(a, b)| (welded[a], welded[b])));
+    all().filter(|&(a, b)| !directed.contains(&(welded[b], welded[a]))).collect()
+}
+
+/// Each vertex's value, averaged with those of the triangles around it.
+pub fn smoothed<T: Linear>(values: &[T], triangles: &[[u32; 3]], welded: &[u32]) -> Vec<T> {
+    let mut sums = vec![(T::default(), 0.0); values.len()];
+    for triangle in triangles {
+        let [a, b, c] = corners(values, *triangle);
+        for vertex in corners(welded, *triangle) {
+            let (sum, count) = &mut sums[vertex as usize];
+            *sum = *sum + a + b + c;
+            *count += 3.0;
+        }
+    }
+    let mean = |(value, &vertex): (&T, &u32)| match sums[vertex as usize] {
+        (_, 0.0) => *value,
+        (sum, count) => sum * f32::recip(count),
+    };
+    values.iter().zip(welded).map(mean).collect()
+}
+
+/// Only the first of the vertices that are welded together is marked.
+fn on_border(mesh: &Mesh, welded: &[u32]) -> Vec<bool> {
+    // An interior vertex meets each neighbour on two edges, so the XOR of them all is zero.
+    let mut unpaired = vec![0; welded.len()];
+    for (a, b) in mesh.triangles.iter().flat_map(|triangle| edges(corners(welded, *triangle))) {
+        unpaired[a] ^= b + 1;
+        unpaired[b] ^= a + 1;
+    }
+    unpaired.into_iter().map(|odd| odd != 0).collect()
+}
+
+fn edges([a, b, c]: [u32; 3]) -> [(usize, usize); 3] {
+    [(a, b), (b, c), (c, a)].map(|(a, b)| (a as usize, b as usize))
 }
 
 #[cfg(test)]

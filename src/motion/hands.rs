@@ -9,7 +9,7 @@ use super::{Pose, Skeleton};
 const FINGERS: [&str; 4] = ["Index", "Middle", "Ring", "Pinky"];
 /// The bend at each knuckle, for each finger. A relaxed hand curls more toward the little finger.
 /// These angles are small enough for the same hand to wave.
-const CURLS_RAD: [f32; 4] = [0.06, 0.10, 0.14, 0.18];
+const CURLS_RAD: [f32; 4] = [0.16, 0.23, 0.29, 0.35];
 /// Each finger turns toward the middle finger by this share of the angle between them.
 const ADDUCTION: f32 = 0.6;
 

@@ -17,7 +17,7 @@ use image::RgbaImage;
 use serde::de::DeserializeOwned;
 use zip::ZipArchive;
 
-pub use self::baked::{Figure, Morph, Proxy, Quad};
+pub use self::baked::{Bone, Figure, Morph, Proxy, Quad};
 use self::packages::AssetKind;
 
 const FILE_NAME: &str = "facebooth.pack";

@@ -6,7 +6,7 @@ use glam::{Mat4, Vec3};
 
 /// The near plane, as a share of the distance to the target, and how far behind the target the far one is.
 const NEAR_SHARE: f32 = 0.3;
-const DEPTH_BEHIND_M: f32 = 3.0;
+const DEPTH_BEHIND_M: f32 = 6.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
@@ -21,7 +21,7 @@ pub struct Camera {
 
 impl Camera {
     /// `aspect` is the picture's width over its height.
-    pub fn clip_from_model(&self, aspect: f32) -> Mat4 {
+    pub fn clip_from_stage(&self, aspect: f32) -> Mat4 {
         let distance_m = self.position_m.distance(self.target_m);
         let (near_m, far_m) = (NEAR_SHARE * distance_m, distance_m + DEPTH_BEHIND_M);
         perspective(self.field_of_view_rad, aspect, near_m, far_m)

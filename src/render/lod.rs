@@ -11,6 +11,10 @@ pub const ERRORS_M: [f32; 4] = [0.0, 0.0007, 0.0018, 0.005];
 /// How far one bone is taken to move against another, and what a texture is taken to span.
 const BONE_MOVE_M: f32 = 0.02;
 const TEXTURE_SPAN_M: f32 = 0.4;
+/// A change from full shade to none counts as this much of an error, so that creases keep their triangles.
+const SHADE_SPAN_M: f32 = 0.015;
+/// The same for a normal that turns by a radian.
+const NORMAL_SPAN_M: f32 = 0.006;
 
 /// The triangles of each level.
 pub type Levels = [Vec<[u32; 3]>; ERRORS_M.len()];
@@ -20,18 +24,20 @@ pub fn levels(desc: MeshDesc) -> Levels {
     let positions =
         VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), size_of::<Vec3>(), 0)
             .expect("the stride is that of the slice");
-    let attributes = random_movements(desc).into_iter().zip(&mesh.uvs).map(|(moved, uv)| {
-        [moved.x, moved.y, moved.z, uv.x * TEXTURE_SPAN_M, uv.y * TEXTURE_SPAN_M]
-    });
-    let attributes: Vec<[f32; 5]> = attributes.collect();
+    let is_of_face = !desc.morph_targets.is_empty();
+    let attributes_of = |(vertex, moved): (usize, Vec3)| {
+        let [x, y, z] = moved.to_array();
+        let [u, v] = (mesh.uvs[vertex] * TEXTURE_SPAN_M).to_array();
+        let [a, b, c] = (desc.normals[vertex] * NORMAL_SPAN_M).to_array();
+        [x, y, z, u, v, a, b, c, desc.occlusion[vertex].openness() * SHADE_SPAN_M]
+    };
+    let attributes =
+        Vec::from_iter(random_movements(desc).into_iter().enumerate().map(attributes_of));
     // The simplifier measures positions in a unit cube, and attributes as they are given.
-    let weights = [meshopt::simplify_scale(&positions).max(f32::EPSILON).recip(); 5];
+    let weights = [meshopt::simplify_scale(&positions).max(f32::EPSILON).recip(); 9];
     // Skin meets other skin at its borders, so those may not move.
-    let options = SimplifyOptions::ErrorAbsolute
-        | match desc.morph_targets.is_empty() {
-            true => SimplifyOptions::None,
-            false => SimplifyOptions::LockBorder,
-        };
+    let mut options = SimplifyOptions::ErrorAbsolute;
+    options.set(SimplifyOptions::LockBorder, is_of_face);
     let mut corners = mesh.triangles.as_flattened().to_vec();
     let unlocked = vec![false; attributes.len()];
     ERRORS_M.map(|error_m| {
@@ -41,10 +47,10 @@ pub fn levels(desc: MeshDesc) -> Levels {
                 &positions,
                 attributes.as_flattened(),
                 &weights,
-                size_of::<[f32; 5]>(),
+                size_of::<[f32; 9]>(),
                 &unlocked,
                 0,
-                error_m,
+                error_m * desc.lod_tolerance,
                 options,
                 None,
             );

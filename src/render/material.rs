@@ -1,10 +1,13 @@
 //! How a surface reflects light. `assets/materials.toml` explains each field.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec4};
+use image::{Rgba, RgbaImage};
 use serde::Deserialize;
 
+use super::detail::Detail;
 use crate::gpu::{Gpu, Slot};
+use crate::mesh::{Surface, colour};
 
 /// Each has a shader file of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -20,29 +23,61 @@ pub enum ShadingModel {
 #[serde(deny_unknown_fields)]
 pub struct Material {
     pub model: ShadingModel,
-    pub wrap: Vec3,
-    pub specular: f32,
     pub roughness: f32,
+    pub specular: f32,
+    #[serde(default)]
+    pub metallic: f32,
+    #[serde(default)]
+    pub sheen: f32,
+    #[serde(default)]
+    pub scatter: Vec3,
+    pub detail: Option<Detail>,
+    #[serde(default)]
+    pub blended: bool,
 }
 
 /// `Material` in `shaders/material.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct MaterialUniform {
-    wrap: Vec3,
+    scatter: Vec3,
+    roughness: f32,
     specular: f32,
-    /// The Blinn-Phong exponent.
-    shininess: f32,
-    padding: [f32; 3],
+    metallic: f32,
+    sheen: f32,
+    detail_strength: f32,
+    detail_repeats: Vec2,
+    padding: Vec2,
+    usual_albedo: Vec4,
 }
 
 impl MaterialUniform {
-    pub fn new(&Material { wrap, specular, roughness, .. }: &Material) -> Self {
-        Self { wrap, specular, shininess: 2.0 / roughness.powi(4) - 2.0, padding: [0.0; 3] }
+    pub fn new(material: &Material, Surface { mesh, texture, .. }: &Surface) -> Self {
+        let Material { scatter, roughness, specular, metallic, sheen, detail, .. } = *material;
+        Self {
+            scatter,
+            roughness,
+            specular,
+            metallic,
+            sheen,
+            detail_strength: detail.map_or(0.0, |detail| detail.strength),
+            detail_repeats: detail.map_or(Vec2::ONE, |detail| detail.repeats_on(mesh)),
+            padding: Vec2::ZERO,
+            usual_albedo: mean_albedo(texture).extend(0.0),
+        }
     }
 }
 
-/// What a mesh binds: its material, its albedo with a sampler, and its morph deltas.
+/// Of some of the opaque texels, in linear RGB.
+fn mean_albedo(texture: &RgbaImage) -> Vec3 {
+    let opaque = texture.pixels().step_by(97).filter(|texel| texel[3] > 127);
+    let colours = opaque.map(|&Rgba([r, g, b, _])| colour::linear_from_srgb([r, g, b]).extend(1.0));
+    let sum: Vec4 = colours.sum();
+    sum.truncate() / sum.w.max(1.0)
+}
+
+/// What a mesh binds: its material; its albedo, normal and detail maps; and its morph deltas.
 pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-    gpu.layout("material", &[Slot::Uniform, Slot::Texture, Slot::Sampler, Slot::Texture])
+    use Slot::{Texture, Uniform};
+    gpu.layout("material", &[Uniform, Texture, Texture, Texture, Texture])
 }

@@ -3,8 +3,12 @@
 //! A frame is a shadow pass, a forward pass into a linear HDR target, and a post pass that tone-maps.
 //! Morph targets and skinning run in the vertex shader, within wgpu's downlevel limits.
 
+mod backdrop;
 mod camera;
+mod detail;
+mod environment;
 mod frame_uniform;
+mod gpu_stage;
 mod lines;
 mod lod;
 mod material;
@@ -14,30 +18,34 @@ mod quality;
 mod renderer;
 mod stage;
 mod targets;
+mod uploader;
 mod vertices;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 
 pub use self::camera::Camera;
+pub use self::gpu_stage::GpuStage;
 pub use self::lines::Line;
-pub use self::material::Material;
-pub use self::mesh::{GpuMesh, LiveHead, MeshDesc, MeshUploader};
+pub use self::material::{Material, ShadingModel};
+pub use self::mesh::{GpuMesh, LiveHead, MeshDesc};
 pub use self::quality::{AdaptiveQuality, RenderQuality};
 pub use self::renderer::Renderer;
 pub use self::stage::Stage;
+pub use self::uploader::MeshUploader;
 
 /// A vertex names its joints by bytes.
 pub const MAX_JOINTS: usize = 256;
 
-/// Everything that one frame shows. Lengths are metres in model space, with the floor at y = 0.
+pub const CONTACT_SPHERES: usize = 5;
+
+/// Everything that one frame shows. The camera is in the stage's space, and all else in model space.
 #[derive(Clone, Copy)]
 pub struct DrawList<'a> {
     pub camera: Camera,
-    pub stage: &'a Stage,
-    /// Turns the stage, with its lights, about the vertical.
-    pub model_from_stage: Quat,
-    /// The point on the floor that the light and the contact shadow are centred on.
-    pub footing_m: Vec3,
+    pub stage: &'a GpuStage,
+    pub stage_from_model: Affine3A,
+    /// The centre and the radius of each thing that darkens the floor near it. The first is the body's.
+    pub contact_spheres: [(Vec3, f32); CONTACT_SPHERES],
     pub meshes: &'a [GpuMesh],
     /// The skinning matrices that the meshes share, at most [`MAX_JOINTS`].
     pub palette: &'a [Affine3A],

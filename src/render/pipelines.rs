@@ -1,21 +1,30 @@
 //! The render pipelines. Each is compiled when it is first needed, and kept.
 
 use rustc_hash::FxHashMap;
-use wgpu::{BindGroupLayout, RenderPipeline, ShaderModule};
+use wgpu::{RenderPipeline, ShaderModule};
 
 use super::material::{self, ShadingModel};
-use super::targets::{HDR_FORMAT, MSAA_SAMPLES, PICTURE_FORMAT};
-use super::{lines, vertices};
+use super::targets::{HDR_FORMAT, MSAA_SAMPLES, PICTURE_FORMAT, PassLayouts};
+use super::{GpuStage, lines, vertices};
 use crate::facemap::Blend;
-use crate::gpu::{Alpha, Gpu, RenderPipelineDesc, Slot, shader};
+use crate::gpu::{Alpha, Gpu, RenderPipelineDesc, shader};
 
 /// What about a mesh decides its pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MeshVariant {
     pub model: ShadingModel,
-    pub is_cut_out: bool,
+    pub transparency: Transparency,
     pub is_closed: bool,
     pub is_live: bool,
+}
+
+/// What the albedo's alpha does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Transparency {
+    Opaque,
+    CutOut,
+    /// Blended meshes are drawn last and unsorted.
+    Blended,
 }
 
 /// What a pipeline draws.
@@ -26,38 +35,29 @@ pub enum Subject {
     Floor,
     Backdrop,
     Lines,
-    Post,
+    ToneMapping,
+    Fxaa,
 }
 
 pub struct Pipelines {
     gpu: Gpu,
-    /// The frame's uniform alone, and with the shadow map.
-    pub shadow_layout: BindGroupLayout,
-    pub forward_layout: BindGroupLayout,
-    pub post_layout: BindGroupLayout,
-    /// By subject, and by whether the target is multisampled.
+    pub layouts: PassLayouts,
+    /// By subject, and by whether it is for the best tier.
     compiled: FxHashMap<(Subject, bool), RenderPipeline>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        let forward = [Slot::Uniform, Slot::DepthTexture, Slot::ComparisonSampler];
-        Self {
-            gpu: gpu.clone(),
-            shadow_layout: gpu.layout("shadow pass", &forward[..1]),
-            forward_layout: gpu.layout("forward pass", &forward),
-            post_layout: gpu.layout("post pass", &[Slot::Texture]),
-            compiled: FxHashMap::default(),
-        }
+        Self { gpu: gpu.clone(), layouts: PassLayouts::new(gpu), compiled: FxHashMap::default() }
     }
 
-    pub fn get(&mut self, subject: Subject, msaa: bool) -> &RenderPipeline {
+    pub fn get(&mut self, subject: Subject, is_best: bool) -> &RenderPipeline {
         let key = match subject {
-            // A shadow is the same whatever the material and the quality.
+            // A shadow is the same whatever the material and the tier.
             Subject::Shadow(variant) => {
                 (Subject::Shadow(MeshVariant { model: ShadingModel::Skin, ..variant }), false)
             }
-            _ => (subject, msaa),
+            _ => (subject, is_best),
         };
         if !self.compiled.contains_key(&key) {
             self.compiled.insert(key, self.compile(key.0, key.1));
@@ -65,19 +65,19 @@ impl Pipelines {
         &self.compiled[&key]
     }
 
-    fn compile(&self, subject: Subject, msaa: bool) -> RenderPipeline {
+    fn compile(&self, subject: Subject, is_best: bool) -> RenderPipeline {
         let gpu = &self.gpu;
         let forward = RenderPipelineDesc {
             label: &format!("{subject:?}"),
             shader: &self.shader(subject),
             entries: ["vertex_main", "fragment_main"],
-            constants: &[("MSAA", msaa.into())],
-            groups: &[Some(&self.forward_layout)],
+            constants: &[("BEST", is_best.into())],
+            groups: &[Some(&self.layouts.forward), Some(&GpuStage::layout(gpu))],
             vertex: &[],
             targets: &[HDR_FORMAT],
             depth: true,
             culls: false,
-            samples: if msaa { MSAA_SAMPLES } else { 1 },
+            samples: if is_best { MSAA_SAMPLES } else { 1 },
             alpha: Alpha::Ignored,
         };
         let desc = match subject {
@@ -95,11 +95,16 @@ impl Pipelines {
                 vertex: lines::VERTEX_FORMAT,
                 ..forward
             },
-            Subject::Post => RenderPipelineDesc {
+            Subject::ToneMapping | Subject::Fxaa => RenderPipelineDesc {
+                entries: match subject {
+                    Subject::Fxaa => ["vertex_main", "fxaa_fragment"],
+                    _ if is_best => ["vertex_main", "fragment_main"],
+                    _ => ["vertex_main", "marking_fragment"],
+                },
                 constants: &[],
-                groups: &[Some(&self.post_layout)],
+                groups: &[Some(&self.layouts.post)],
                 targets: &[PICTURE_FORMAT],
-                depth: false,
+                depth: !is_best,
                 samples: 1,
                 ..forward
             },
@@ -109,19 +114,27 @@ impl Pipelines {
 
     fn compile_mesh(
         &self,
-        MeshVariant { is_cut_out, is_closed, is_live, .. }: MeshVariant,
+        MeshVariant { model, transparency, is_closed, is_live }: MeshVariant,
         is_shadow: bool,
         forward: RenderPipelineDesc,
     ) -> RenderPipeline {
-        let frame = if is_shadow { &self.shadow_layout } else { &self.forward_layout };
+        use Transparency::{Blended, CutOut, Opaque};
+        let frame = if is_shadow { &self.layouts.shadow } else { &self.layouts.forward };
         let blend = is_live.then(|| Blend::layout(&self.gpu));
-        let entries = match (is_shadow, is_live, is_cut_out) {
-            (true, true, _) => ["live_shadow_vertex", "shadow_fragment"],
-            (true, false, false) => ["shadow_vertex", "shadow_fragment"],
-            (true, false, true) => ["shadow_vertex", "cut_out_shadow_fragment"],
-            (false, true, _) => ["live_vertex", "live_fragment"],
-            (false, false, false) => ["mesh_vertex", "mesh_fragment"],
-            (false, false, true) => ["mesh_vertex", "cut_out_fragment"],
+        // An eye is small, and its catchlight would be lost between its vertices.
+        let per_pixel = forward.samples > 1 || model == ShadingModel::Eye;
+        let entries = match (is_live, transparency) {
+            (true, _) if is_shadow => ["live_shadow_vertex", "shadow_fragment"],
+            (false, Opaque) if is_shadow => ["shadow_vertex", "shadow_fragment"],
+            (false, _) if is_shadow => ["shadow_vertex", "cut_out_shadow_fragment"],
+            (true, _) if per_pixel => ["live_vertex", "live_fragment"],
+            (false, Opaque) if per_pixel => ["mesh_vertex", "opaque_fragment"],
+            (false, CutOut) if per_pixel => ["mesh_vertex", "cut_out_fragment"],
+            (false, Blended) if per_pixel => ["mesh_vertex", "blended_fragment"],
+            (true, _) => ["live_gouraud_vertex", "live_gouraud_fragment"],
+            (false, Opaque) => ["gouraud_vertex", "gouraud_opaque_fragment"],
+            (false, CutOut) => ["gouraud_vertex", "gouraud_cut_out_fragment"],
+            (false, Blended) => ["gouraud_vertex", "gouraud_blended_fragment"],
         };
         RenderPipelineDesc {
             entries,
@@ -129,10 +142,10 @@ impl Pipelines {
             vertex: &[vertices::FORMAT, if is_live { vertices::LIVE_FORMAT } else { &[] }].concat(),
             targets: if is_shadow { &[] } else { forward.targets },
             culls: is_closed,
-            alpha: if is_cut_out && forward.samples > 1 {
-                Alpha::ToCoverage
-            } else {
-                Alpha::Ignored
+            alpha: match transparency {
+                Blended => Alpha::Over,
+                CutOut if forward.samples > 1 => Alpha::ToCoverage,
+                _ => Alpha::Ignored,
             },
             ..forward
         }
@@ -144,15 +157,15 @@ impl Pipelines {
         let gpu = &self.gpu;
         match subject {
             Subject::Shadow(variant) | Subject::Mesh(variant) => match variant.model {
-                _ if variant.is_live => shader!(gpu, "frame", "material", "skinning", "lighting", "skin", "mesh", "maps", "blend", "live"),
-                ShadingModel::Skin => shader!(gpu, "frame", "material", "skinning", "lighting", "skin", "mesh"),
-                ShadingModel::Eye => shader!(gpu, "frame", "material", "skinning", "lighting", "eye", "mesh"),
-                ShadingModel::Hair => shader!(gpu, "frame", "material", "skinning", "lighting", "hair", "mesh"),
-                ShadingModel::Cloth => shader!(gpu, "frame", "material", "skinning", "lighting", "cloth", "mesh"),
+                _ if variant.is_live => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "skin", "mesh", "gouraud", "maps", "blend", "live"),
+                ShadingModel::Skin => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "skin", "mesh", "gouraud"),
+                ShadingModel::Eye => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "eye", "mesh", "gouraud"),
+                ShadingModel::Hair => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "hair", "mesh", "gouraud"),
+                ShadingModel::Cloth => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "cloth", "mesh", "gouraud"),
             },
-            Subject::Floor | Subject::Backdrop => shader!(gpu, "frame", "stage"),
+            Subject::Floor | Subject::Backdrop => shader!(gpu, "noise", "frame", "stage"),
             Subject::Lines => shader!(gpu, "lines"),
-            Subject::Post => shader!(gpu, "post"),
+            Subject::ToneMapping | Subject::Fxaa => shader!(gpu, "noise", "post"),
         }
     }
 }

@@ -9,17 +9,17 @@ const JUDGED_FRAMES: usize = 9;
 /// So many are enough if all of them are slow.
 const LAGGING_FRAMES: usize = 3;
 /// Slower frames lower the quality. Quicker ones leave room for the next level.
-const SLOW_S: f32 = 1.0 / 24.0;
-const QUICK_S: f32 = 1.0 / 31.0;
+const SLOW_S: f32 = 1.0 / 21.5;
+const QUICK_S: f32 = 1.0 / 25.0;
 /// The fewest and the most judgements that must be quick before the quality rises. The number doubles
-/// whenever a rise has to be taken back.
-const QUICK_JUDGEMENTS: [u32; 2] = [6, 200];
+/// whenever a rise has to be taken back, and halves when one holds.
+const QUICK_JUDGEMENTS: [u32; 2] = [2, 200];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct RenderQuality {
     /// Of the picture's width and height.
     pub scale: f32,
-    /// Four samples a pixel and soft shadows, or one and plain shadows.
+    /// The best tier has four samples a pixel, finer shadows and detail normals. The cheap tier has FXAA.
     /// `bench` prints it under its released name.
     #[serde(rename = "is_smooth")]
     pub msaa: bool,
@@ -89,6 +89,8 @@ impl AdaptiveQuality {
             self.level = (self.level + 1).min(RenderQuality::LEVELS.len() - 1);
             self.judgements_needed =
                 (self.judgements_needed << u32::from(has_just_climbed)).min(QUICK_JUDGEMENTS[1]);
+        } else if has_just_climbed {
+            self.judgements_needed = (self.judgements_needed / 2).max(QUICK_JUDGEMENTS[0]);
         } else if self.quick_judgements >= self.judgements_needed && self.level > self.best_level {
             (self.level, self.quick_judgements, self.has_just_climbed) = (self.level - 1, 0, true);
         }

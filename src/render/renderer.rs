@@ -1,56 +1,60 @@
 //! Records the passes of a frame.
 
 use bytemuck::Zeroable;
-use glam::UVec2;
-use wgpu::BindingResource::{Sampler, TextureView};
+use glam::{Mat4, UVec2, Vec3};
 use wgpu::CommandEncoder;
 
-use super::frame_uniform::{FrameUniform, SHADOW_MAP_PX};
-use super::pipelines::{Pipelines, Subject};
+use super::frame_uniform::FrameUniform;
+use super::pipelines::{Pipelines, Subject, Transparency};
 use super::targets::Targets;
-use super::{DrawList, RenderQuality, lines};
-use crate::gpu::{self, DEPTH_FORMAT, Gpu};
+use super::{DrawList, GpuMesh, RenderQuality, lines};
+use crate::gpu::{self, Gpu};
 
-/// A surface is lifted by three texels before it looks for its shadow, so what casts the shadow may be
-/// simplified by this many texels for each pixel that the picture may be.
-const SHADOW_ERROR_TEXELS: f32 = 1.2;
+/// A surface is lifted before it looks for its shadow, so what casts the shadow may be simplified by
+/// this many texels for each pixel that the picture may be.
+const SHADOW_ERROR_TEXELS: f32 = 2.4;
+
+/// How far a mesh may reach beyond its probes.
+const PROBE_MARGIN_M: f32 = 0.08;
 
 pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
     uniform: wgpu::Buffer,
-    shadow_map: wgpu::TextureView,
-    shadow_inputs: wgpu::BindGroup,
-    forward_inputs: wgpu::BindGroup,
     /// Kept while the size and the quality stay the same.
     targets: Option<Targets>,
 }
 
 /// What the passes of one frame share.
-struct Frame<'a> {
+struct FrameInputs<'a> {
     list: &'a DrawList<'a>,
     uniform: FrameUniform,
     quality: RenderQuality,
     targets: Targets,
 }
 
+impl FrameInputs<'_> {
+    /// All but those that are below the picture, as trousers are in a shot of the face. The key light is
+    /// above, so those cast no shadow into it either.
+    fn meshes(&self) -> impl Iterator<Item = &GpuMesh> {
+        let clip_from_model = self.clip_from_model();
+        self.list.meshes.iter().filter(move |mesh| {
+            mesh.probes.iter().any(|(point, influence)| {
+                let top = influence.skin(*point, self.list.palette) + Vec3::Y * PROBE_MARGIN_M;
+                clip_from_model.project_point3(top).y > -1.0
+            })
+        })
+    }
+
+    fn clip_from_model(&self) -> Mat4 {
+        self.uniform.clip_from_stage * Mat4::from(self.list.stage_from_model)
+    }
+}
+
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
-        let pipelines = Pipelines::new(gpu);
         let uniform = gpu.uniform("frame", &FrameUniform::zeroed());
-        let shadow_map =
-            gpu::view(&gpu.target("shadow map", DEPTH_FORMAT, UVec2::splat(SHADOW_MAP_PX), 1, 1));
-        let comparison = gpu.comparison_sampler();
-        let inputs = [uniform.as_entire_binding(), TextureView(&shadow_map), Sampler(&comparison)];
-        Self {
-            shadow_inputs: gpu.bind("shadow inputs", &pipelines.shadow_layout, [inputs[0].clone()]),
-            forward_inputs: gpu.bind("forward inputs", &pipelines.forward_layout, inputs),
-            gpu: gpu.clone(),
-            pipelines,
-            uniform,
-            shadow_map,
-            targets: None,
-        }
+        Self { gpu: gpu.clone(), pipelines: Pipelines::new(gpu), uniform, targets: None }
     }
 
     /// Draws into a texture that stays the same for as long as `size` and `quality` do.
@@ -64,9 +68,11 @@ impl Renderer {
         let gpu = self.gpu.clone();
         let kept =
             self.targets.take().filter(|kept| (kept.size, kept.has_msaa()) == (size, quality.msaa));
-        let targets = kept
-            .unwrap_or_else(|| Targets::new(&gpu, &self.pipelines.post_layout, size, quality.msaa));
-        let frame = Frame { list, uniform: FrameUniform::new(list, size), quality, targets };
+        let targets = kept.unwrap_or_else(|| {
+            Targets::new(&gpu, &self.pipelines.layouts, &self.uniform, size, quality.msaa)
+        });
+        let uniform = FrameUniform::new(list, size, targets.shadow_map_px);
+        let frame = FrameInputs { list, uniform, quality, targets };
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&frame.uniform));
         gpu.submit("frame", |encoder| {
             self.shadow_pass(encoder, &frame);
@@ -86,47 +92,63 @@ impl Renderer {
         self.targets.take().map(|targets| targets.picture)
     }
 
-    fn shadow_pass(&mut self, encoder: &mut CommandEncoder, frame: &Frame) {
+    fn shadow_pass(&mut self, encoder: &mut CommandEncoder, frame: &FrameInputs) {
         let _span = tracing::trace_span!("shadow pass").entered();
-        let mut pass = gpu::begin_pass(encoder, "shadow pass", &[], Some(&self.shadow_map));
-        pass.set_bind_group(0, &self.shadow_inputs, &[]);
+        let mut pass =
+            gpu::begin_pass(encoder, "shadow pass", &[], Some(&frame.targets.shadow_map));
+        pass.set_bind_group(0, &frame.targets.shadow_inputs, &[]);
         let error_m = SHADOW_ERROR_TEXELS * frame.quality.error_px * frame.uniform.shadow_texel_m;
-        for mesh in frame.list.meshes {
+        for mesh in frame.meshes().filter(|mesh| mesh.casts_shadow) {
             pass.set_pipeline(self.pipelines.get(Subject::Shadow(mesh.variant), false));
             mesh.draw(&mut pass, error_m);
         }
     }
 
-    fn forward_pass(&mut self, encoder: &mut CommandEncoder, frame: &Frame) {
+    fn forward_pass(&mut self, encoder: &mut CommandEncoder, frame: &FrameInputs) {
         let _span = tracing::trace_span!("forward pass").entered();
-        let Frame { list, uniform, quality, targets } = frame;
+        let FrameInputs { list, quality, targets, .. } = frame;
         let colour = [Some(targets.hdr_attachment())];
         let mut pass = gpu::begin_pass(encoder, "forward pass", &colour, Some(&targets.depth));
-        pass.set_bind_group(0, &self.forward_inputs, &[]);
+        pass.set_bind_group(0, &targets.forward_inputs, &[]);
         let error_m = quality.error_px * list.camera.pixel_m(targets.size.y);
-        for mesh in list.meshes {
+        for mesh in frame.meshes().filter(|mesh| !is_blended(mesh)) {
             pass.set_pipeline(self.pipelines.get(Subject::Mesh(mesh.variant), quality.msaa));
             mesh.draw(&mut pass, error_m);
         }
-        // These come last, so that the depth test spares what the meshes hide of them.
+        // These come after the meshes, so that the depth test spares what is hidden of them.
+        pass.set_bind_group(1, &list.stage.group, &[]);
         for subject in [Subject::Floor, Subject::Backdrop] {
             pass.set_pipeline(self.pipelines.get(subject, quality.msaa));
             pass.draw(0..6, 0..1);
         }
+        for mesh in frame.meshes().filter(|mesh| is_blended(mesh)) {
+            pass.set_pipeline(self.pipelines.get(Subject::Mesh(mesh.variant), quality.msaa));
+            mesh.draw(&mut pass, 0.0);
+        }
         if !list.lines.is_empty() {
             pass.set_pipeline(self.pipelines.get(Subject::Lines, quality.msaa));
-            lines::geometry(&self.gpu, list.lines, uniform.clip_from_model, targets.size)
+            lines::geometry(&self.gpu, list.lines, frame.clip_from_model(), targets.size)
                 .draw(&mut pass);
         }
     }
 
-    fn post_pass(&mut self, encoder: &mut CommandEncoder, frame: &Frame) {
+    fn post_pass(&mut self, encoder: &mut CommandEncoder, frame: &FrameInputs) {
         let _span = tracing::trace_span!("post pass").entered();
         let picture = gpu::view(&frame.targets.picture);
         let colour = [Some(gpu::colour_attachment(&picture))];
-        let mut pass = gpu::begin_pass(encoder, "post pass", &colour, None);
-        pass.set_pipeline(self.pipelines.get(Subject::Post, frame.quality.msaa));
+        let is_best = frame.quality.msaa;
+        let edge_marks = (!is_best).then_some(&frame.targets.depth);
+        let mut pass = gpu::begin_pass(encoder, "post pass", &colour, edge_marks);
         pass.set_bind_group(0, &frame.targets.post_inputs, &[]);
+        pass.set_pipeline(self.pipelines.get(Subject::ToneMapping, is_best));
         pass.draw(0..3, 0..1);
+        if !is_best {
+            pass.set_pipeline(self.pipelines.get(Subject::Fxaa, is_best));
+            pass.draw(0..3, 0..1);
+        }
     }
+}
+
+fn is_blended(mesh: &GpuMesh) -> bool {
+    mesh.variant.transparency == Transparency::Blended
 }

@@ -1,41 +1,54 @@
-//! A stage: the lights, and what is behind the character. The files are in `assets/stages/`.
+//! A stage: its lights, its floor and its backdrop. `assets/stages/studio.toml` explains each field.
+//!
+//! The stage's space is metres, with the floor at y = 0, the backdrop toward -Z and the camera toward +Z.
 
 use glam::Vec3;
 use serde::Deserialize;
 
-/// Colours are linear RGB.
+use super::backdrop::BackdropLayer;
+
+/// Colours of light are linear RGB, and those of paint are sRGB.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Stage {
-    /// The only light that casts shadows.
+    /// The only light in the shadow map. The others are shadowed by baked occlusion.
     pub key: Light,
     pub fill: Light,
-    pub rim: Light,
-    pub ambient: Ambient,
-    pub backdrop: Backdrop,
+    pub rims: [Light; 2],
+    pub sky: Sky,
+    pub floor: Floor,
+    pub backdrop: Vec<BackdropLayer>,
 }
 
-/// A directional light.
+/// A round light that is far away.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Light {
-    /// Toward the light, for a camera that looks along -Z.
+    /// Toward the light.
     pub direction: Vec3,
+    /// What a white surface that faces it reflects.
     pub colour: Vec3,
+    pub radius_deg: f32,
 }
 
-/// The light from above and from below.
+/// The radiance of the surroundings that the camera does not see.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Ambient {
-    pub sky: Vec3,
-    pub ground: Vec3,
+pub struct Sky {
+    pub zenith: Vec3,
+    pub horizon: Vec3,
+    pub nadir: Vec3,
 }
 
-/// A round gradient.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Backdrop {
-    pub middle: Vec3,
-    pub edge: Vec3,
+pub struct Floor {
+    pub srgb: [u8; 3],
+    /// The share of the backdrop's light that it mirrors.
+    pub gloss: f32,
+    /// A circle of light round the character.
+    #[serde(default)]
+    pub ring: Vec3,
+    #[serde(default)]
+    pub ring_radius_m: f32,
 }

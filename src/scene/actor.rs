@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::avatar::{Avatar, Part, Role};
-use crate::render::{GpuMesh, LiveHead, MeshDesc, MeshUploader};
+use crate::render::{GpuMesh, GpuStage, LiveHead, MeshDesc, MeshUploader};
 
 /// It takes a while to make, can be made on any thread, and is cheap to clone.
 #[derive(Clone)]
@@ -13,24 +13,38 @@ pub struct Actor {
     pub avatar: Arc<Avatar>,
     /// One for each of the avatar's parts.
     pub(super) meshes: Arc<[GpuMesh]>,
+    pub(super) stage: Arc<GpuStage>,
 }
 
 impl Actor {
     pub(super) fn upload(uploader: &MeshUploader, avatar: Arc<Avatar>) -> Self {
         let upload = |part: &Part| {
             let mapping = avatar.live.as_ref().filter(|_| part.role == Role::Head);
-            uploader.upload(MeshDesc {
+            uploader.mesh(MeshDesc {
                 surface: &part.surface,
+                normal_map: part.normal_map.as_ref(),
+                occlusion: &part.occlusion,
+                finish: &part.finish,
+                is_personal: !matches!(part.role, Role::Clothes | Role::Accessory),
                 normals: &part.normals,
                 tangents: &part.surface.mesh.tangents(&part.normals),
                 influences: &part.influences,
                 morph_targets: &part.morph_targets,
                 material: &part.material,
-                is_closed: part.role.is_of_head(),
+                is_closed: part.role.is_of_head() || part.role == Role::Body,
+                casts_shadow: !matches!(part.role, Role::Interior | Role::Eyes | Role::Lashes),
+                lod_tolerance: match part.role {
+                    Role::Head => 0.55,
+                    Role::Interior => 2.0,
+                    _ => 0.7,
+                },
                 live: mapping.map(|mapping| LiveHead { mapping, scale: avatar.scale }),
             })
         };
-        let meshes: Vec<GpuMesh> = avatar.parts.par_iter().map(upload).collect();
-        Self { avatar, meshes: meshes.into() }
+        let (meshes, stage) = rayon::join(
+            || avatar.parts.par_iter().map(upload).collect::<Vec<GpuMesh>>(),
+            || uploader.stage(&avatar.stage),
+        );
+        Self { avatar, meshes: meshes.into(), stage }
     }
 }

@@ -4,6 +4,8 @@ mod actor;
 mod actor_builder;
 #[cfg(test)]
 mod golden_tests;
+#[cfg(test)]
+mod look_tests;
 mod shot;
 mod sway_overlay;
 #[cfg(test)]
@@ -54,12 +56,17 @@ impl SceneRenderer {
         let upload = || Actor::upload(&MeshUploader::new(&self.gpu), avatar.clone());
         let actor = self.actor.get_or_insert_with(upload);
         let camera = shot.camera(animator, size);
-        let overlay = shot.colliders.then(|| sway_overlay::lines(&animator.sway, &camera));
+        let overlay = shot.colliders.then(|| {
+            sway_overlay::lines(
+                &animator.sway,
+                shot.stage_from_model().inverse().transform_vector3(glam::Vec3::NEG_Z),
+            )
+        });
         let list = DrawList {
             camera,
-            stage: &avatar.stage,
-            model_from_stage: shot.orbit(),
-            footing_m: shot::head_middle_m(animator).with_y(0.0),
+            stage: &actor.stage,
+            stage_from_model: shot.stage_from_model(),
+            contact_spheres: animator.contact_spheres(),
             meshes: &actor.meshes,
             palette: animator.palette(),
             morph_weights: &animator.expression().0,

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 
-use crate::render::{Camera, Line};
+use crate::render::Line;
 use crate::sway::{ColliderKind, Shape, Sway};
 
 /// In linear RGB.
@@ -19,8 +19,8 @@ const FLOOR_RADIUS_M: f32 = 0.6;
 /// A smaller joint is drawn at this size.
 const LEAST_JOINT_RADIUS_M: f32 = 0.002;
 
-pub fn lines(sway: &Sway, camera: &Camera) -> Vec<Line> {
-    let ahead = (camera.target_m - camera.position_m).normalize();
+/// The lines for a camera that looks `ahead`.
+pub fn lines(sway: &Sway, ahead: Vec3) -> Vec<Line> {
     let coloured = |colour: Vec3| move |ends_m: [Vec3; 2]| Line { ends_m, colour };
     let mut lines = Vec::new();
     for shape in sway.shapes().iter().filter(|shape| sway.collisions.colliders[shape.kind as usize])

@@ -32,7 +32,7 @@ fn builder(data: &Path) -> AvatarBuilder {
     .unwrap()
 }
 
-fn scanned(name: &str) -> FaceScan {
+pub(super) fn scanned(name: &str) -> FaceScan {
     scan(&visitor(name), turn()).scan.unwrap()
 }
 
@@ -48,11 +48,16 @@ fn making(avatar: &Arc<Avatar>, time_s: f64, blendshapes: &[Blendshape], weight:
     animator
 }
 
-fn bald() -> Look {
+pub(super) fn bald() -> Look {
     Look { hair: "none".into(), ..default_look() }
 }
 
-fn build(builder: &AvatarBuilder, scan: &FaceScan, look: &Look, blending: Blending) -> Arc<Avatar> {
+pub(super) fn build(
+    builder: &AvatarBuilder,
+    scan: &FaceScan,
+    look: &Look,
+    blending: Blending,
+) -> Arc<Avatar> {
     Arc::new(builder.build(&builder.fit(scan).unwrap(), look, blending).unwrap())
 }
 
@@ -87,7 +92,8 @@ fn seen(avatar: &Arc<Avatar>, blendshapes: &[Blendshape], part: &str) -> Vec<Vec
     let animator = making(avatar, 0.0, blendshapes, 1.0);
     let (face_from_model, mut front) =
         (animator.model_from_face().inverse(), Grid::filled(SIDE, (f32::MIN, false)));
-    for surface in animator.surfaces() {
+    // The lashes carry the lids' shade, which is seen through.
+    for surface in animator.surfaces().into_iter().filter(|surface| surface.name != "lashes") {
         let pixel = |point: &Vec3| face_from_model.transform_point3(*point) * 2000.0 + 200.0;
         let pixels: Vec<Vec3> = surface.mesh.positions.iter().map(pixel).collect();
         raster::cover(SIDE, &pixels, &surface.mesh.triangles, |at, fragment| {
@@ -308,13 +314,13 @@ fn simplified_meshes_look_the_same_in_motion_and_in_a_blink() {
     let avatar = build(&BUILDER, &MARKED, &default_look(), Blending::Baked);
     let actor = Actor::upload(&MeshUploader::new(gpu::for_tests()), avatar.clone());
     let head = avatar.parts.iter().position(|part| part.role == Role::Head).unwrap();
-    let [fine, .., rough] = actor.meshes[head].lod_triangles();
+    let [fine, .., rough] = actor.meshes[head].lod_triangles;
     assert!(rough < fine / 4, "{rough} of {fine}");
     let mut renderer = SceneRenderer::new(gpu::for_tests());
     let animator = making(&avatar, 4.5, &[EyeBlinkLeft, JawOpen], 1.0);
     for shot in [Shot::FACE, Shot::BODY] {
-        let [best, simple, plain] =
-            [(true, 0.0), (true, 1.5), (false, 1.5)].map(|(msaa, error_px)| {
+        let [best, simple, cheap, cheap_simple] =
+            [(true, 0.0), (true, 1.5), (false, 0.0), (false, 1.5)].map(|(msaa, error_px)| {
                 let picture = renderer.draw(
                     &animator,
                     shot,
@@ -323,7 +329,7 @@ fn simplified_meshes_look_the_same_in_motion_and_in_a_blink() {
                 );
                 colour::picture(&gpu::for_tests().read_texels(picture).unwrap())
             });
-        let changed = [differing(&best, &simple), differing(&best, &plain)];
+        let changed = [differing(&best, &simple), differing(&cheap, &cheap_simple)];
         assert!(changed[0] < 0.025 && changed[1] < 0.04, "{shot:?}: {changed:?}");
     }
 }

@@ -26,6 +26,19 @@ fn khronos_validator_finds_no_error_or_warning() {
 }
 
 #[test]
+fn skin_and_clothes_have_normal_roughness_and_occlusion_maps() {
+    let gltf = gltf::Gltf::open(MADE.join("avatar/avatar.glb")).unwrap();
+    for name in ["head", "body", "clothes1"] {
+        let material = gltf.materials().find(|material| material.name() == Some(name)).unwrap();
+        assert!(
+            material.normal_texture().is_some() && material.occlusion_texture().is_some(),
+            "{name}"
+        );
+        assert!(material.pbr_metallic_roughness().metallic_roughness_texture().is_some(), "{name}");
+    }
+}
+
+#[test]
 fn assimp_reads_the_same_parts_as_the_obj_has() {
     let folder = tempfile::tempdir().unwrap();
     let converted = folder.path().join("converted.obj");

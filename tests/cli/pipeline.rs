@@ -99,7 +99,8 @@ fn render_shows_the_mark_unmirrored_and_the_show_moving() {
     assert_eq!(face.dimensions(), (301, 400));
     let mark: Vec<u32> = face
         .enumerate_pixels()
-        .filter(|(_, _, pixel)| is_paint(pixel.0))
+        // The T-shirt's collar, further down, is blue too.
+        .filter(|(_, y, pixel)| *y < 260 && is_paint(pixel.0))
         .map(|(x, ..)| x)
         .collect();
     assert!(mark.len() > 50 && mark.iter().all(|x| *x > 170), "{mark:?}");

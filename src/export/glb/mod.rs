@@ -16,6 +16,7 @@ use gltf::json::buffer::Target;
 use gltf::json::mesh::{Mode, MorphTarget, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index, Node};
+use rayon::prelude::*;
 
 use self::builder::GlbBuilder;
 use crate::avatar::{Avatar, Part};
@@ -27,6 +28,7 @@ use crate::motion::Joint;
 pub fn write(path: &Path, avatar: &Arc<Avatar>) -> io::Result<()> {
     let mut glb = GlbBuilder::default();
     glb.root.asset.generator = Some("Facebooth".into());
+    glb.root.extensions_used = material::EXTENSIONS.map(String::from).into();
     let bones = avatar.bones();
     let joints =
         Vec::from_iter((0..bones.len()).map(|bone| glb.root.push(bone_node(&bones, bone))));
@@ -45,10 +47,13 @@ pub fn write(path: &Path, avatar: &Arc<Avatar>) -> io::Result<()> {
     let roots = joints.iter().zip(&bones).filter(|(_, bone)| bone.parent.is_none());
     let mut nodes = Vec::from_iter(roots.map(|(node, _)| *node));
     let mut morphed = Vec::new();
-    for part in &avatar.parts {
+    let maps = avatar.parts.par_iter().map(|part| {
+        let albedo = path.with_file_name(format!("{}.png", part.surface.name));
+        material::Maps::new(part, fs_err::read(albedo)?)
+    });
+    for (part, maps) in avatar.parts.iter().zip(maps.collect::<io::Result<Vec<_>>>()?) {
         let name = &part.surface.name;
-        let png = fs_err::read(path.with_file_name(format!("{name}.png")))?;
-        let material = material::add(&mut glb, part, &png);
+        let material = material::add(&mut glb, part, &maps);
         let mesh = Some(add_mesh(&mut glb, part, material)?);
         let node = glb.root.push(Node { name: Some(name.clone()), mesh, skin, ..Node::default() });
         nodes.push(node);

@@ -88,7 +88,8 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
         booth.until(text);
     }
 
-    booth.press_each(&["Braid", "Blond", "💨 Wind", "🔄 Turn", "Outfit", "Overalls", "More"]);
+    booth.press_each(&["Braid", "Blond", "💨 Wind", "🔄 Turn", "Outfit", "Overalls"]);
+    booth.press_each(&["Green", "Build", "Child", "Show", "Sunset", "More"]);
     booth.harness.get_by_role_and_label(egui::Role::Slider, "Shoulders").focus();
     booth.settle();
     booth.harness.key_press(egui::Key::ArrowRight);
@@ -129,6 +130,7 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     let export = stick.join(format!("facebooth-{code}"));
     let (_, look) = crate::export::load(&export).unwrap();
     assert_eq!([&look.hair, &look.hair_colour, &look.outfit], ["braid", "blond", "overalls"]);
+    assert_eq!([&look.outfit_colour, &look.body, &look.stage], ["green", "child", "sunset"]);
     assert!(look.adjustments.get("shoulders") > 0.0);
     let avatar = load(&export.join("avatar.obj"));
     let names = Vec::from_iter(avatar.iter().map(|model| model.name.as_str()));

@@ -3,6 +3,7 @@
 
 use std::ops::RangeInclusive;
 
+use egui::load::SizedTexture;
 use egui::{Align, Button, Color32, Layout, Rect, RichText, TextWrapMode, Ui, UiBuilder, Vec2};
 
 use super::press_guard;
@@ -57,6 +58,25 @@ pub fn primary_chip(ui: &mut Ui, text: &str) -> bool {
 fn coloured_chip(ui: &mut Ui, text: &str, [fill, ink]: [Color32; 2], is_chosen: bool) -> bool {
     let button = touch_button(RichText::new(text).size(22.0).color(ink), fill);
     press_guard::clicked(&ui.add(button.selected(is_chosen)), text)
+}
+
+/// One of several colours. The chosen one has a ring. `name` is what a screen reader calls it.
+pub fn swatch(ui: &mut Ui, name: &str, [r, g, b]: [u8; 3], is_chosen: bool) -> bool {
+    let ring = if is_chosen { (5.0, TEXT) } else { (2.0, RAISED) };
+    let button = touch_button(RichText::default(), Color32::from_rgb(r, g, b)).stroke(ring);
+    named_choice(&ui.add(button), name, is_chosen)
+}
+
+/// One of several white pictures. The chosen one is dark on light.
+pub fn picture_chip(ui: &mut Ui, name: &str, picture: SizedTexture, is_chosen: bool) -> bool {
+    let [fill, ink] = if is_chosen { [TEXT, BACKGROUND] } else { [RAISED, TEXT] };
+    let button = Button::new(egui::Image::new(picture).tint(ink)).fill(fill).corner_radius(18.0);
+    named_choice(&ui.add(button), name, is_chosen)
+}
+
+fn named_choice(response: &egui::Response, name: &str, is_chosen: bool) -> bool {
+    response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_chosen, name));
+    press_guard::clicked(response, name)
 }
 
 /// The chosen one is underlined.

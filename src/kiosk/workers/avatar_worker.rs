@@ -100,7 +100,8 @@ impl AvatarWorker {
         let actors = ActorBuilder::new(gpu, resources.open_builder(gpu)?.into())?;
         events.send(WorkerEvent::Host(actors.host(&Look::for_host(&resources.catalogue))?));
         actors.warm_up()?;
-        events.send(WorkerEvent::AvatarsReady { styles: actors.avatars.styles.names() });
+        let builds = actors.avatars.silhouettes()?;
+        events.send(WorkerEvent::AvatarsReady { builds, styles: actors.avatars.styles.names() });
         Ok(Self {
             actors,
             renderer: SceneRenderer::new(gpu),

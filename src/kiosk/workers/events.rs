@@ -12,6 +12,7 @@ use image::RgbImage;
 use parking_lot::Mutex;
 
 use super::preview::Preview;
+use crate::avatar::Silhouette;
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::scan::FaceScan;
 use crate::scene::Actor;
@@ -28,8 +29,9 @@ pub enum WorkerEvent {
     Drafted(VisitId, Draft),
     /// The character that greets visitors.
     Host(Actor),
-    /// Avatars can be made, with the styles of motion capture that have these names.
+    /// Avatars can be made, with these builds and the styles of motion capture that have these names.
     AvatarsReady {
+        builds: Vec<Silhouette>,
         styles: Vec<String>,
     },
     /// The visit with this code has an open link, but no clip or archive yet.

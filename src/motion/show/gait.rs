@@ -34,6 +34,7 @@ pub fn walk(retargeter: &Retargeter, script: &ShowScript, clip: &mut Clip) {
     let frame_s = clip.frame_s;
     let ankle_m = retargeter.skeleton.joints[retargeter.joint_map[BodyPart::LeftFoot]].rest_m;
     let onto_floor_m = (ankle_m - stance[0].position_m).with_x(0.0);
+    let planted_m = stance.map(|foot| (foot.position_m + onto_floor_m).with_y(ankle_m.y));
 
     let steps = [&script.steps.left, &script.steps.right];
     let moves: Vec<[(Vec3, f32); 2]> = (0..clip.poses.len())
@@ -53,7 +54,7 @@ pub fn walk(retargeter: &Retargeter, script: &ShowScript, clip: &mut Clip) {
         pose.translations_m[hips] +=
             onto_floor_m + (carried_cm + travel.at(frame as f32 * frame_s)) * m_from_cm;
         feet.push([0, 1].map(|side| FootTarget {
-            position_m: stance[side].position_m + onto_floor_m + moves[frame][side].0 * m_from_cm,
+            position_m: planted_m[side] + moves[frame][side].0 * m_from_cm,
             orientation: Quat::from_rotation_x(moves[frame][side].1) * stance[side].orientation,
         }));
     }

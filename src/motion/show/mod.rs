@@ -141,23 +141,29 @@ fn rotation(angles_deg: Vec3) -> Quat {
     Quat::from_euler(EulerRot::ZXY, z, x, y)
 }
 
-/// The stance is a relaxed standing pose: knees and elbows slightly bent, feet a little apart, and
-/// arms clear of the clothes.
+/// The stance is a relaxed standing pose. The weight is on the left leg, so the hips tilt one way and the
+/// chest the other, and the right foot is a little forward. The shoulders are down, the elbows are
+/// slightly bent, and the arms are clear of the clothes. The angles of the head, arms and feet are from the hips.
 fn stance_deg(part: BodyPart) -> Vec3 {
     let mirrored = |part| stance_deg(part) * Vec3::new(1.0, -1.0, -1.0);
     match part {
-        BodyPart::LeftShoulder => Vec3::new(0.0, 0.0, -9.0),
-        BodyPart::LeftArm => Vec3::new(2.0, -10.0, 12.0),
-        BodyPart::LeftForeArm => Vec3::new(-18.0, 0.0, 0.0),
-        BodyPart::LeftUpLeg => Vec3::new(0.0, 0.0, 1.0),
-        BodyPart::LeftLeg => Vec3::new(6.0, 0.0, 0.0),
-        BodyPart::LeftFoot => Vec3::new(0.0, 6.0, 0.0),
+        BodyPart::Hips => Vec3::new(0.0, 0.0, 3.0),
+        BodyPart::Spine => Vec3::new(0.0, 0.0, -1.0),
+        BodyPart::Spine1 | BodyPart::Spine2 => Vec3::new(0.0, 0.0, -1.5),
+        BodyPart::Neck => Vec3::new(0.0, 0.0, 1.0),
+        BodyPart::Head => Vec3::new(0.0, 0.0, -3.0),
+        BodyPart::LeftShoulder => Vec3::new(0.0, 0.0, -10.0),
+        BodyPart::LeftArm => Vec3::new(3.0, -10.0, 14.5),
+        BodyPart::LeftForeArm => Vec3::new(-16.0, 0.0, 0.0),
+        BodyPart::LeftUpLeg => Vec3::new(0.0, 0.0, -4.0),
+        BodyPart::LeftLeg => Vec3::new(5.0, 0.0, 0.0),
+        BodyPart::LeftFoot => Vec3::new(0.0, 6.0, -3.0),
         BodyPart::RightShoulder => mirrored(BodyPart::LeftShoulder),
-        BodyPart::RightArm => mirrored(BodyPart::LeftArm),
-        BodyPart::RightForeArm => mirrored(BodyPart::LeftForeArm),
-        BodyPart::RightUpLeg => mirrored(BodyPart::LeftUpLeg),
-        BodyPart::RightLeg => mirrored(BodyPart::LeftLeg),
-        BodyPart::RightFoot => mirrored(BodyPart::LeftFoot),
+        BodyPart::RightArm => Vec3::new(3.0, 10.0, -17.0),
+        BodyPart::RightForeArm => Vec3::new(-20.0, 0.0, 0.0),
+        BodyPart::RightUpLeg => Vec3::new(-8.0, 0.0, -7.0),
+        BodyPart::RightLeg => Vec3::new(12.0, 0.0, 0.0),
+        BodyPart::RightFoot => Vec3::new(0.0, -14.0, -3.0),
         _ => Vec3::ZERO,
     }
 }

@@ -81,10 +81,10 @@ fn same_seed_repeats_and_others_differ() {
 #[test]
 fn first_frame_is_fit_for_a_portrait() {
     for first in TAKES.iter().map(|(_, frames)| &frames[0]) {
-        for upright in ["Hips", "Spine2", "Head"] {
-            assert!(
-                first.posed_from_rest(upright).matrix3.abs_diff_eq(glam::Mat3A::IDENTITY, 1e-4)
-            );
+        // The hips tilt one way and the chest the other, and the head is upright.
+        for (joint, roll_deg) in [("Hips", 3.0), ("Spine2", -1.0), ("Head", 0.0)] {
+            let roll = glam::Mat3A::from_rotation_z(f32::to_radians(roll_deg));
+            assert!(first.posed_from_rest(joint).matrix3.abs_diff_eq(roll, 1e-4), "{joint}");
         }
         for (arm, hand) in [("LeftArm", "LeftHand"), ("RightArm", "RightHand")] {
             assert!(

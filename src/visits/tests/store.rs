@@ -126,3 +126,14 @@ fn deletion_and_expiry_return_only_after_a_job_has_dropped_its_draft() {
         job.join().unwrap();
     }
 }
+
+#[test]
+fn released_pin_still_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    let archive = fs::File::open("tests/released/239da09.tar.zst").unwrap();
+    let archive = ruzstd::decoding::StreamingDecoder::new(archive).unwrap();
+    tar::Archive::new(archive).unpack(folder.path()).unwrap();
+    let mut lock = pin::PinLock::load(&folder.path().join("data")).unwrap();
+    assert!(matches!(lock.enter("1111", Timestamp::now()), Ok(pin::PinCheck::Wrong)));
+    assert!(matches!(lock.enter("2580", Timestamp::now()), Ok(pin::PinCheck::Right)));
+}

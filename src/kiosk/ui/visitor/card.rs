@@ -2,6 +2,7 @@
 
 use egui::Ui;
 
+use super::look_editor::BuildPicture;
 use crate::avatar::Look;
 use crate::catalogue::Catalogue;
 use crate::kiosk::flow::{Action, Flow};
@@ -21,6 +22,7 @@ pub struct VisitorView<'a> {
     pub look: &'a Look,
     /// The names of the styles of motion capture.
     pub styles: &'a [String],
+    pub builds: &'a [BuildPicture],
     /// The phrase that says what the pictures are, unless they are a camera's.
     pub source_phrase: Option<&'static str>,
 }

@@ -1,18 +1,20 @@
 //! The tabs in which visitors choose their look and adjust their face.
 
-use egui::{ScrollArea, Ui};
+use egui::load::SizedTexture;
+use egui::{Color32, ColorImage, ScrollArea, TextureHandle, Ui, Vec2};
 
 use super::card::VisitorView;
-use crate::avatar::{Blending, Look};
-use crate::catalogue::Catalogue;
+use crate::avatar::{Blending, Look, Silhouette};
+use crate::catalogue::{Catalogue, Choices, Dye};
 use crate::character::adjustments::{Adjustments, CONTROLS, Group};
 use crate::kiosk::paint::Framing;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets;
 use crate::language::Language;
 
-const TABS: [(Tab, &str); 4] = [
+const TABS: [(Tab, &str); 5] = [
     (Tab::Hair, "tab.hair"),
+    (Tab::Build, "tab.build"),
     (Tab::Outfit, "tab.outfit"),
     (Tab::Show, "tab.show"),
     (Tab::Sliders, "tab.more"),
@@ -24,9 +26,12 @@ const SLIDER_GROUPS: [(Group, &str); 4] = [
     (Group::Fit, "tab.fit"),
 ];
 
+const BUILD_PICTURE_SIZE: Vec2 = Vec2::new(88.0, 138.0);
+
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Hair,
+    Build,
     Outfit,
     Show,
     Sliders,
@@ -36,6 +41,21 @@ enum Tab {
 pub struct LookEditor {
     tab: Tab,
     slider_group: Group,
+}
+
+/// A build's silhouette, in white.
+pub struct BuildPicture {
+    name: String,
+    texture: TextureHandle,
+}
+
+impl BuildPicture {
+    pub fn new(context: &egui::Context, Silhouette { name, coverage }: &Silhouette) -> Self {
+        let size = [coverage.width(), coverage.height()].map(|side| side as usize);
+        let pixels = coverage.iter().map(|&alpha| Color32::from_white_alpha(alpha)).collect();
+        let texture = context.load_texture(name, ColorImage::new(size, pixels), Default::default());
+        Self { name: name.clone(), texture }
+    }
 }
 
 impl Default for LookEditor {
@@ -53,7 +73,9 @@ impl LookEditor {
     /// The framing in which the open tab's changes can be seen.
     fn framing(&self) -> Framing {
         match (self.tab, self.slider_group) {
-            (Tab::Outfit | Tab::Show, _) | (Tab::Sliders, Group::Body) => Framing::Body,
+            (Tab::Build | Tab::Outfit | Tab::Show, _) | (Tab::Sliders, Group::Body) => {
+                Framing::Body
+            }
             _ => Framing::Face,
         }
     }
@@ -97,8 +119,10 @@ impl LookEditor {
                 items(ui, language, &mut look.hair, &wardrobe.hair.names());
                 items(ui, language, &mut look.hair_colour, &wardrobe.hair_colours.names());
             }
+            Tab::Build => builds(ui, view, &mut look.body),
             Tab::Outfit => {
                 items(ui, language, &mut look.outfit, &wardrobe.outfits.names());
+                swatches(ui, language, &mut look.outfit_colour, &wardrobe.outfit_colours);
                 items(ui, language, &mut look.accessory, &wardrobe.accessories.names());
             }
             Tab::Show => {
@@ -108,6 +132,7 @@ impl LookEditor {
                 ui.separator();
                 widgets::choice(ui, &mut look.playlist, playlists);
                 items(ui, language, &mut look.style, view.styles);
+                items(ui, language, &mut look.stage, &view.catalogue.stages.names());
             }
             Tab::Sliders => self.show_sliders(ui, language, &mut look.adjustments),
         }
@@ -141,6 +166,35 @@ fn items(ui: &mut Ui, language: &Language, chosen: &mut String, names: &[String]
         ui.separator();
         widgets::choice(ui, chosen, names.iter().map(|name| (name.clone(), language.choice(name))));
     }
+}
+
+/// A choice among dyes. One that has no colour of its own is shown by its name.
+fn swatches(ui: &mut Ui, language: &Language, chosen: &mut String, dyes: &Choices<Dye>) {
+    ui.separator();
+    ui.horizontal_wrapped(|ui| {
+        for (name, dye) in dyes.iter() {
+            let (text, is_chosen) = (language.choice(name), name == chosen);
+            let is_pressed = match dye.srgb {
+                Some(srgb) => widgets::swatch(ui, text, srgb, is_chosen),
+                None => widgets::chip(ui, text, is_chosen),
+            };
+            if is_pressed {
+                *chosen = name.into();
+            }
+        }
+    });
+}
+
+fn builds(ui: &mut Ui, view: &VisitorView, chosen: &mut String) {
+    ui.separator();
+    ui.horizontal_wrapped(|ui| {
+        for BuildPicture { name, texture } in view.builds {
+            let picture = SizedTexture::new(texture.id(), BUILD_PICTURE_SIZE);
+            if widgets::picture_chip(ui, view.language.choice(name), picture, name == chosen) {
+                chosen.clone_from(name);
+            }
+        }
+    });
 }
 
 /// The same look with the next hair and the next outfit, for a visitor who has only one key.

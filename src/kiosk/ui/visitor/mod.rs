@@ -19,6 +19,7 @@ use egui::Ui;
 pub use self::card::VisitorView;
 use self::card::{Card, Picture};
 pub use self::card_layout::Pictures;
+pub use self::look_editor::BuildPicture;
 use self::look_editor::LookEditor;
 pub use self::look_editor::next_look;
 use super::command::UiCommand;

@@ -1,0 +1,158 @@
+//! Counts what shows through clothes: skin, socks, and the inner garments of an outfit.
+//!
+//! A pixel shows through if an outer layer lies just behind it, faces the same way, and is of the same
+//! part of the body. That last tells a thigh that comes through a skirt from a hand that rests on one.
+
+use std::sync::Arc;
+
+use glam::{Quat, UVec2, Vec3};
+use rayon::prelude::*;
+
+use super::tests::BUILDER;
+use super::*;
+use crate::character::adjustments::{Adjustments, CONTROLS, Group};
+use crate::facemap::FaceFit;
+use crate::mesh::{Grid, Mesh, corners, interpolate, raster};
+
+/// A little finer than a 1080p picture of the whole body.
+const PIXEL_M: f32 = 0.002;
+const SIZE: UVec2 = UVec2::new(800, 1100);
+const JUST_BEHIND_M: f32 = 0.03;
+/// How far apart the two points may be at rest.
+const SAME_PART_M: f32 = 0.1;
+/// Each frame is seen from another side.
+const FRAME_S: f64 = 0.6;
+const TURN_RAD: f32 = 2.4;
+
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    depth_m: f32,
+    /// From 1 for the outermost garment. Nothing is there at 0.
+    layer: usize,
+    normal: Vec3,
+    at_rest_m: Vec3,
+}
+
+/// From the outermost, with the skin last.
+fn layers(avatar: &Avatar) -> Vec<usize> {
+    let with = |role| (0..avatar.parts.len()).filter(move |&part| avatar.parts[part].role == role);
+    with(Role::Clothes).chain(with(Role::Body)).collect()
+}
+
+/// Calls `visit` for every pixel of each layer's triangles that face the viewer.
+fn rasterise(avatar: &Avatar, posed: &[Mesh], turn: Quat, mut visit: impl FnMut(usize, Seen)) {
+    for (layer, part) in (1..).zip(layers(avatar)) {
+        let middle = Vec3::new(SIZE.x as f32 / 2.0, 0.0, 0.0);
+        let pixels =
+            Vec::from_iter(posed[part].positions.iter().map(|p| turn * *p / PIXEL_M + middle));
+        for &triangle in &posed[part].triangles {
+            let [a, b, c] = corners(&pixels, triangle);
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            if normal.z > 0.25 {
+                raster::cover(SIZE, &pixels, &[triangle], |pixel, fragment| {
+                    let rest = &avatar.parts[part].surface.mesh.positions;
+                    let at_rest_m = interpolate(rest, triangle, fragment.weights);
+                    visit(
+                        pixel,
+                        Seen { depth_m: fragment.depth * PIXEL_M, layer, normal, at_rest_m },
+                    );
+                });
+            }
+        }
+    }
+}
+
+/// The layer of each pixel that shows through.
+fn showing_through(avatar: &Avatar, posed: &[Mesh], turn: Quat) -> Vec<usize> {
+    let mut front = Grid::filled(SIZE, Seen::default());
+    rasterise(avatar, posed, turn, |pixel, seen| {
+        if front[pixel].layer == 0 || seen.depth_m > front[pixel].depth_m {
+            front[pixel] = seen;
+        }
+    });
+    let mut found = Vec::new();
+    rasterise(avatar, posed, turn, |pixel, outer| {
+        let inner = &mut front[pixel];
+        if outer.layer < inner.layer
+            && inner.depth_m - outer.depth_m < JUST_BEHIND_M
+            && inner.normal.dot(outer.normal) > 0.7
+            && inner.at_rest_m.distance(outer.at_rest_m) < SAME_PART_M
+        {
+            found.push(std::mem::take(&mut inner.layer));
+        }
+    });
+    found
+}
+
+fn posed(animator: &Animator) -> Vec<Mesh> {
+    animator.surfaces().into_iter().map(|surface| surface.mesh).collect()
+}
+
+/// The most that shows through in any frame, in square centimetres: of skin, socks and shoes, which are
+/// the last two layers, and of the other garments.
+fn worst_cm2(avatar: Arc<Avatar>) -> [f32; 2] {
+    let shoes = layers(&avatar).len() - 1;
+    let mut animator = Animator::at(avatar.clone(), 0.0);
+    let mut worst = [0, 0];
+    for frame in 0..(avatar.duration_s() / FRAME_S) as u32 {
+        animator.seek(f64::from(frame) * FRAME_S);
+        let turn = Quat::from_rotation_y(frame as f32 * TURN_RAD);
+        let found = showing_through(&avatar, &posed(&animator), turn);
+        let skin = found.iter().filter(|&&layer| layer >= shoes).count();
+        worst = [worst[0].max(skin), worst[1].max(found.len() - skin)];
+    }
+    worst.map(|pixels| pixels as f32 * (100.0 * PIXEL_M).powi(2))
+}
+
+fn dressed(fit: &FaceFit, outfit: &str, body: &str, adjustments: Adjustments) -> Arc<Avatar> {
+    let look = Look {
+        outfit: outfit.into(),
+        body: body.into(),
+        hair: "none".into(),
+        playlist: BUILDER.catalogue.shows.names(),
+        adjustments,
+        ..Look::default_in(&BUILDER.catalogue)
+    };
+    Arc::new(BUILDER.build(fit, &look, Blending::Live).unwrap())
+}
+
+/// Every slider of the body at one end.
+fn extreme(end: usize) -> Adjustments {
+    let mut adjustments = Adjustments::default();
+    for control in CONTROLS.iter().filter(|control| control.group == Group::Body) {
+        adjustments.set(control, control.range[end]);
+    }
+    adjustments
+}
+
+#[test]
+fn no_skin_or_sock_shows_through_any_outfit_in_any_show_on_any_build() {
+    /// In all of a picture. It is about thirty pixels of a 1080p picture of the whole body.
+    const SKIN_CM2: f32 = 1.25;
+    /// One garment through another, as a shirt through a strap, can still be seen. This keeps it from growing.
+    const CLOTH_CM2: f32 = 14.0;
+    let fit = BUILDER.fit_host().unwrap();
+    let builds =
+        [("slim", Some(0)), ("full", Some(1)), ("child", None), ("curved", None), ("broad", None)];
+    let outfits = BUILDER.catalogue.wardrobe.outfits.names();
+    let cases =
+        Vec::from_iter(outfits.iter().flat_map(|outfit| builds.map(|build| (outfit, build))));
+    let measure = |(outfit, (body, end)): (&String, (&str, Option<usize>))| {
+        let [skin, cloth] =
+            worst_cm2(dressed(&fit, outfit, body, end.map(extreme).unwrap_or_default()));
+        println!("{outfit} on {body}: {skin:.2} cm² of skin, {cloth:.2} of cloth");
+        skin <= SKIN_CM2 && cloth <= CLOTH_CM2
+    };
+    assert_eq!(cases.into_par_iter().map(measure).filter(|is_within| !is_within).count(), 0);
+}
+
+#[test]
+fn count_finds_arms_that_come_through_sleeves() {
+    let avatar = dressed(&BUILDER.fit_host().unwrap(), "t-shirt", "medium", Adjustments::default());
+    let mut posed = posed(&Animator::at(avatar.clone(), 0.0));
+    for point in &mut posed[layers(&avatar)[0]].positions {
+        point.z -= 0.025;
+    }
+    let found = showing_through(&avatar, &posed, Quat::IDENTITY);
+    assert!(found.iter().filter(|&&layer| layer == layers(&avatar).len()).count() > 100);
+}

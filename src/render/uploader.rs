@@ -1,0 +1,127 @@
+//! Puts meshes and stages on the GPU, from any thread, and keeps what a later avatar can use again.
+
+use std::sync::{Arc, Weak};
+
+use image::{Rgba, RgbaImage};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wgpu::BindingResource::TextureView;
+
+use super::material::{self, MaterialUniform};
+use super::pipelines::{MeshVariant, Transparency};
+use super::{GpuMesh, GpuStage, MeshDesc, Stage, lod, vertices};
+use crate::gpu::{Encoding, Geometry, Gpu};
+
+pub struct MeshUploader {
+    gpu: Gpu,
+    material_layout: wgpu::BindGroupLayout,
+    /// For a mesh that has no normal map or no detail.
+    flat_normals: wgpu::TextureView,
+    /// By a mesh's own triangles. Another mesh with the same ones is simplified in the same way, which is
+    /// several times as quick and hardly less exact.
+    lods: Mutex<FxHashMap<Vec<[u32; 3]>, lod::Levels>>,
+    /// Pictures that someone else keeps, such as a garment's.
+    textures: Mutex<Vec<(Weak<RgbaImage>, wgpu::TextureView)>>,
+    stages: Mutex<Vec<Arc<GpuStage>>>,
+}
+
+impl MeshUploader {
+    pub fn new(gpu: &Gpu) -> Self {
+        let flat = RgbaImage::from_pixel(1, 1, Rgba([128, 128, 255, 255]));
+        Self {
+            gpu: gpu.clone(),
+            material_layout: material::layout(gpu),
+            flat_normals: gpu.upload("flat normals", &flat, Encoding::Linear),
+            lods: Mutex::default(),
+            textures: Mutex::default(),
+            stages: Mutex::default(),
+        }
+    }
+
+    /// Each stage is painted once.
+    pub fn stage(&self, stage: &Stage) -> Arc<GpuStage> {
+        let known = self.stages.lock().iter().find(|known| known.stage == *stage).cloned();
+        known.unwrap_or_else(|| {
+            let uploaded = Arc::new(GpuStage::new(&self.gpu, stage));
+            self.stages.lock().push(uploaded.clone());
+            uploaded
+        })
+    }
+
+    pub fn mesh(&self, desc: MeshDesc) -> GpuMesh {
+        let (gpu, name) = (&self.gpu, &*desc.surface.name);
+        let (lods, (vertices, morph_deltas)) =
+            rayon::join(|| self.levels_of_detail(desc), || vertices::of(desc));
+        let triangles = lods.concat();
+        let normals = |map: Option<&Arc<RgbaImage>>| match map {
+            Some(map) => self.shared_texture(name, map, Encoding::Linear),
+            None => self.flat_normals.clone(),
+        };
+        let albedo = match desc.is_personal {
+            true => gpu.upload(name, &desc.surface.texture, Encoding::Srgb),
+            false => self.shared_texture(name, &desc.surface.texture, Encoding::Srgb),
+        };
+        let detail = desc.material.detail.map(|detail| detail.pattern.normal_map());
+        let maps = [
+            albedo,
+            normals(desc.normal_map),
+            normals(detail),
+            gpu.vector_table(name, &morph_deltas),
+        ];
+        let uniform = gpu.uniform(name, &MaterialUniform::new(desc.material, desc.surface));
+        let resources =
+            [uniform.as_entire_binding()].into_iter().chain(maps.iter().map(TextureView));
+        GpuMesh {
+            variant: MeshVariant {
+                model: desc.material.model,
+                transparency: match desc.surface.cut_out {
+                    _ if desc.material.blended => Transparency::Blended,
+                    true => Transparency::CutOut,
+                    false => Transparency::Opaque,
+                },
+                is_closed: desc.is_closed,
+                is_live: desc.live.is_some(),
+            },
+            geometry: match desc.live {
+                Some(live) => {
+                    Geometry::new(gpu, name, &vertices::live(&vertices, live), &triangles)
+                }
+                None => Geometry::new(gpu, name, &vertices, &triangles),
+            },
+            lod_triangles: lods.map(|level| level.len() as u32),
+            casts_shadow: desc.casts_shadow,
+            probes: desc.probes(),
+            material: gpu.bind(name, &self.material_layout, resources),
+            blend: desc.live.map(|live| live.mapping.blend.group.clone()),
+        }
+    }
+
+    fn shared_texture(
+        &self,
+        label: &str,
+        picture: &Arc<RgbaImage>,
+        encoding: Encoding,
+    ) -> wgpu::TextureView {
+        let key = Arc::downgrade(picture);
+        let mut textures = self.textures.lock();
+        textures.retain(|(kept, _)| kept.strong_count() > 0);
+        if let Some((_, texture)) = textures.iter().find(|(kept, _)| kept.ptr_eq(&key)) {
+            return texture.clone();
+        }
+        // Uploading runs on rayon's pool, where this thread may take up another upload.
+        drop(textures);
+        let texture = self.gpu.upload(label, picture, encoding);
+        self.textures.lock().push((key, texture.clone()));
+        texture
+    }
+
+    fn levels_of_detail(&self, desc: MeshDesc) -> lod::Levels {
+        let triangles = &desc.surface.mesh.triangles;
+        let known = self.lods.lock().get(triangles).cloned();
+        known.unwrap_or_else(|| {
+            let levels = lod::levels(desc);
+            self.lods.lock().insert(triangles.clone(), levels.clone());
+            levels
+        })
+    }
+}
