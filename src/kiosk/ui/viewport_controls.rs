@@ -1,6 +1,6 @@
 //! The controls that lie over the 3D view: dragging to turn, and buttons for zoom, turn and wind.
 
-use egui::{Align, Layout, Rect, Sense, Ui, UiBuilder};
+use egui::{Align, Layout, Rect, Sense, Ui};
 
 use super::widgets;
 use crate::kiosk::paint::Viewport;
@@ -15,7 +15,7 @@ pub fn show(ui: &mut Ui, viewport: &mut Viewport, area: Rect, language: &Languag
     let drag = ui.interact(area, ui.scope_id().with("viewport"), Sense::DRAG).drag_delta();
     viewport.turn_by(drag.x * TURN_RAD_PER_POINT);
 
-    let corner = UiBuilder::new().max_rect(area.shrink(GAP)).layout(Layout::bottom_up(Align::Max));
+    let corner = widgets::placed_at(area.shrink(GAP)).layout(Layout::bottom_up(Align::Max));
     ui.scope_builder(corner, |ui| {
         let mut pressed = |symbol: &str, phrase: &str| {
             widgets::chip(ui, &format!("{symbol} {}", language.text(phrase)), false)

@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 
 use egui::load::SizedTexture;
-use egui::{Align, Button, Color32, Layout, Rect, RichText, TextWrapMode, Ui, UiBuilder, Vec2};
+use egui::{Align, Button, Color32, Id, Layout, Rect, RichText, TextWrapMode, Ui, UiBuilder, Vec2};
 
 use super::press_guard;
 use crate::kiosk::theme::{ACCENT, BACKGROUND, MUTED, RAISED, TEXT, TOUCH_SIZE};
@@ -32,7 +32,14 @@ impl Panes {
 
 /// Lays widgets out from the top of `area`.
 pub fn within<T>(ui: &mut Ui, area: Rect, align: Align, add: impl FnOnce(&mut Ui) -> T) -> T {
-    ui.scope_builder(UiBuilder::new().max_rect(area).layout(Layout::top_down(align)), add).inner
+    ui.scope_builder(placed_at(area).layout(Layout::top_down(align)), add).inner
+}
+
+/// egui numbers widgets in the order in which they are added, and drops a press on one whose number
+/// changes. Naming an area by its place keeps a press when another area appears in the middle of it.
+pub fn placed_at(area: Rect) -> UiBuilder {
+    let corners = [area.min, area.max].map(|corner| [corner.x as i32, corner.y as i32]);
+    UiBuilder::new().max_rect(area).scope_id(Id::unique(("area", corners)))
 }
 
 /// A large button that fills `place`. A screen has at most one that is primary.
@@ -40,7 +47,7 @@ pub fn button(ui: &mut Ui, place: Rect, text: &str, is_primary: bool, is_enabled
     let (fill, ink) = if is_primary && is_enabled { (ACCENT, BACKGROUND) } else { (RAISED, TEXT) };
     let button = Button::new(RichText::new(text).size(29.0).color(ink));
     let button = button.fill(fill).corner_radius(place.height() / 2.0);
-    let builder = UiBuilder::new().max_rect(place);
+    let builder = placed_at(place);
     let builder = if is_enabled { builder } else { builder.disabled() };
     press_guard::clicked(&ui.scope_builder(builder, |ui| ui.put(place, button)).inner, text)
 }
@@ -136,4 +143,40 @@ pub fn slider(
     let slider = egui::Slider::new(&mut value, range).show_value(shows_value).trailing_fill(true);
     let response = ui.add(slider.text(text));
     (press_guard::accepts_press(&response, text) && response.changed()).then_some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::{pos2, vec2};
+    use egui_kittest::Harness;
+    use egui_kittest::kittest::Queryable;
+
+    use super::*;
+
+    #[derive(Default)]
+    struct Screen {
+        has_page: bool,
+        presses: usize,
+    }
+
+    #[test]
+    fn press_counts_when_another_area_appears_in_the_middle_of_it() {
+        let row = |y: f32| Rect::from_min_size(pos2(0.0, y), vec2(300.0, 90.0));
+        let show = |ui: &mut Ui, screen: &mut Screen| {
+            press_guard::begin_frame(ui.ctx());
+            if screen.has_page {
+                within(ui, row(0.0), Align::Min, |ui| ui.label("Page"));
+            }
+            let chip = within(ui, row(100.0), Align::Min, |ui| chip(ui, "Chip", false));
+            screen.presses += usize::from(chip | button(ui, row(200.0), "Button", false, true));
+        };
+        for label in ["Chip", "Button"] {
+            let mut harness = Harness::new_ui_state(show, Screen::default());
+            harness.run_steps(8);
+            harness.get_by_label(label).click_accesskit();
+            harness.state_mut().has_page = true;
+            harness.step();
+            assert_eq!(harness.state().presses, 1, "{label}");
+        }
+    }
 }
