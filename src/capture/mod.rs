@@ -9,6 +9,7 @@
 
 pub mod bag;
 pub mod camera;
+mod clocks;
 mod container;
 mod db3;
 mod error;
@@ -17,8 +18,10 @@ pub mod models;
 mod pairing;
 mod raw_image;
 mod recording;
+mod synchroniser;
 #[cfg(test)]
 mod tests;
+mod warning;
 mod wire;
 
 use std::io;
@@ -26,7 +29,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Mat3, Vec2, Vec3};
 use image::{ImageBuffer, Luma, RgbImage, imageops};
 use serde::{Deserialize, Serialize};
 
@@ -66,8 +69,12 @@ pub struct Calibration {
 /// A depth image and the colour image nearest to it in time.
 #[derive(Clone, Debug)]
 pub struct Frame {
-    /// The time since the source's first frame.
+    /// The depth image's time, since the source's first frame.
     pub time_s: f64,
+    /// The colour image's timestamp minus the depth image's, after any correction of their clocks.
+    pub colour_delay_s: f64,
+    /// The frame numbers of the depth image and the colour image, if the source has them.
+    pub numbers: Option<[u32; 2]>,
     pub calibration: Arc<Calibration>,
     pub depth: DepthImage,
     pub colour: RgbImage,
@@ -96,22 +103,32 @@ impl Feed {
     }
 }
 
-impl Frame {
-    /// The frame with both images rotated a quarter turn clockwise, and its calibration to match.
-    pub fn turned(&self) -> Self {
-        let calibration = &*self.calibration;
-        let turn = Affine3A::from_rotation_z(std::f32::consts::FRAC_PI_2);
+impl Calibration {
+    /// The calibration of images that are rotated a quarter turn clockwise.
+    fn turned(self) -> Self {
+        // A matrix made from an angle would be rounded, and a full turn would change the scan.
+        let turn = Affine3A::from_mat3(Mat3::from_cols(Vec3::Y, Vec3::NEG_X, Vec3::Z));
         Self {
-            time_s: self.time_s,
-            calibration: Arc::new(Calibration {
-                depth: calibration.depth.turned(),
-                colour: calibration.colour.turned(),
-                colour_from_depth: turn * calibration.colour_from_depth * turn.inverse(),
-                ..calibration.clone()
-            }),
-            depth: imageops::rotate90(&self.depth),
-            colour: imageops::rotate90(&self.colour),
+            depth: self.depth.turned(),
+            colour: self.colour.turned(),
+            colour_from_depth: turn * self.colour_from_depth * turn.inverse(),
+            ..self
         }
+    }
+}
+
+impl Frame {
+    /// The frame with both images rotated clockwise, and its calibration to match.
+    pub fn turned(self, quarter_turns: u32) -> Self {
+        let (depth, colour) = match quarter_turns % 4 {
+            0 => return self,
+            1 => (imageops::rotate90(&self.depth), imageops::rotate90(&self.colour)),
+            2 => (imageops::rotate180(&self.depth), imageops::rotate180(&self.colour)),
+            _ => (imageops::rotate270(&self.depth), imageops::rotate270(&self.colour)),
+        };
+        let calibration =
+            (0..quarter_turns % 4).fold((*self.calibration).clone(), |last, _| last.turned());
+        Self { calibration: Arc::new(calibration), depth, colour, ..self }
     }
 
     /// Back-projects a colour pixel to a point in the colour camera's space, if depth was measured

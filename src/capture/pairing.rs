@@ -31,19 +31,24 @@ impl<T> PairingQueue<T> {
         self.0.push_back((time_s, picture));
     }
 
+    /// How many images wait.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     fn time_s(&self, index: usize) -> Option<f64> {
         self.0.get(index).map(|(time_s, _)| *time_s)
     }
 }
 
-/// Takes the next pair, and returns it with the time of its first image. Returns `None` while a
-/// better partner may still arrive, which cannot happen once the streams have `ended`.
+/// Takes the next pair. Returns `None` while a better partner may still arrive, which cannot happen
+/// once the streams have `ended`.
 pub fn next_pair<A, B>(
     first: &mut PairingQueue<A>,
     second: &mut PairingQueue<B>,
     period_s: f64,
     ended: bool,
-) -> Option<(f64, A, B)> {
+) -> Option<(A, B)> {
     loop {
         let (first_s, second_s) = (first.time_s(0)?, second.time_s(0)?);
         let (gap_s, first_is_earlier) = ((first_s - second_s).abs(), first_s < second_s);
@@ -54,7 +59,7 @@ pub fn next_pair<A, B>(
             None => return None,
         };
         if !has_closer_successor && gap_s <= MAX_GAP * period_s {
-            return Some((first_s, first.0.pop_front()?.1, second.0.pop_front()?.1));
+            return Some((first.0.pop_front()?.1, second.0.pop_front()?.1));
         } else if first_is_earlier {
             first.0.pop_front();
         } else {
@@ -71,8 +76,7 @@ mod tests {
         let waiting =
             |times: &[u32]| PairingQueue(times.iter().map(|&ms| (f64::from(ms), ms)).collect());
         let (mut first, mut second) = (waiting(first_ms), waiting(second_ms));
-        let all = std::iter::from_fn(|| next_pair(&mut first, &mut second, period_ms, true));
-        all.map(|(_, first, second)| (first, second)).collect()
+        std::iter::from_fn(|| next_pair(&mut first, &mut second, period_ms, true)).collect()
     }
 
     #[test]

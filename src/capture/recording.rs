@@ -10,10 +10,11 @@ use fs_err::File;
 use glam::UVec2;
 
 use super::container::{Container, RecordingState};
-use super::{Calibration, CaptureError, Frame, RecordingError, bag, db3, pairing};
+use super::warning::CaptureWarning;
+use super::{Calibration, CaptureError, Frame, RecordingError, bag, db3};
 
 /// The frames of a recording. If the file is truncated or damaged after its first frame, the frames
-/// end there with a warning.
+/// end there with a warning. Whatever is corrected, assumed or left out is logged too.
 pub struct Recording {
     path: PathBuf,
     container: Box<dyn Container>,
@@ -27,6 +28,8 @@ pub struct Recording {
     /// The calibration and time of the first frame.
     first: Option<(Arc<Calibration>, f64)>,
     frames: usize,
+    warnings: Vec<CaptureWarning>,
+    is_quiet: bool,
 }
 
 impl Recording {
@@ -50,26 +53,46 @@ impl Recording {
             error: None,
             first: None,
             frames: 0,
+            warnings: Vec::new(),
+            is_quiet: false,
         })
+    }
+
+    /// Logs nothing. It is for a look at a file that is then read again.
+    pub fn quiet(mut self) -> Self {
+        self.is_quiet = true;
+        self
+    }
+
+    /// What has been corrected, assumed or left out so far.
+    pub fn warnings(&self) -> &[CaptureWarning] {
+        &self.warnings
     }
 
     /// How many depth and colour images have been read, paired or not.
     pub fn pictures(&self) -> [usize; 2] {
-        [self.contents.depth.pictures, self.contents.colour.pictures]
+        self.contents.synchroniser.pictures()
     }
 
     fn read_message(&mut self) {
         let taken = self.container.read_into(&mut self.contents);
         self.ended = !matches!(taken, Ok(true));
         self.error = taken.err();
+        for warning in self.contents.synchroniser.take_warnings() {
+            self.warn(warning);
+        }
+    }
+
+    fn warn(&mut self, warning: CaptureWarning) {
+        if !self.is_quiet {
+            warning.log(self.path.display());
+        }
+        self.warnings.push(warning);
     }
 
     fn next_frame(&mut self) -> Result<Option<Frame>, RecordingError> {
-        let (time_s, depth, colour) = loop {
-            let period_s = f64::from(self.contents.frames_per_second()).recip();
-            let RecordingState { depth, colour, .. } = &mut self.contents;
-            match pairing::next_pair(&mut depth.waiting, &mut colour.waiting, period_s, self.ended)
-            {
+        let pair = loop {
+            match self.contents.synchroniser.next_pair(self.ended) {
                 Some(pair) => break pair,
                 None if self.ended => return self.finish(),
                 None => self.read_message(),
@@ -77,15 +100,16 @@ impl Recording {
         };
         let (calibration, start_s) = match self.first.take() {
             Some(first) => first,
-            None => (Arc::new(self.calibrate()?), time_s),
+            None => (Arc::new(self.calibrate()?), pair.time_s()),
         };
         self.first = Some((calibration.clone(), start_s));
-        let sizes = [depth.dimensions(), colour.dimensions()].map(UVec2::from);
-        if sizes != [calibration.depth.size, calibration.colour.size] {
+        let frame = pair.into_frame(calibration, start_s);
+        let sizes = [frame.depth.dimensions(), frame.colour.dimensions()].map(UVec2::from);
+        if sizes != [frame.calibration.depth.size, frame.calibration.colour.size] {
             return Err(RecordingError::Damaged("a picture's size differs from its calibration"));
         }
         self.frames += 1;
-        Ok(Some(Frame { time_s: time_s - start_s, calibration, depth, colour }))
+        Ok(Some(frame))
     }
 
     /// A stream's extrinsics come after its first image, so this reads ahead to find them.
@@ -97,7 +121,11 @@ impl Recording {
             }
             self.read_message();
         }
-        self.contents.calibration()
+        let calibration = self.contents.calibration()?;
+        for assumption in self.contents.assumptions() {
+            self.warn(assumption);
+        }
+        Ok(calibration)
     }
 
     fn finish(&mut self) -> Result<Option<Frame>, RecordingError> {
@@ -109,6 +137,23 @@ impl Recording {
             }
             None => Ok(None),
         }
+    }
+
+    fn report_unpaired(&mut self, ended: bool) {
+        if let Some(unpaired) = self.contents.synchroniser.unpaired(ended) {
+            self.warn(unpaired);
+        }
+    }
+
+    /// It is one line, as the damage usually parts the last pair too.
+    fn report_damage(&mut self, error: &RecordingError) {
+        let unpaired = self.contents.synchroniser.unpaired(true);
+        if !self.is_quiet {
+            let (path, frames) = (self.path.display(), self.frames);
+            let rest = unpaired.as_ref().map(|count| format!("; {count}")).unwrap_or_default();
+            tracing::warn!("{path}: {error}; using the {frames} frames before that{rest}");
+        }
+        self.warnings.extend(unpaired);
     }
 }
 
@@ -122,16 +167,27 @@ impl Iterator for Recording {
         let frame = self.next_frame();
         self.stopped = !matches!(frame, Ok(Some(_)));
         match frame {
-            Ok(frame) => frame.map(Ok),
+            Ok(Some(frame)) => Some(Ok(frame)),
+            Ok(None) => {
+                self.report_unpaired(true);
+                None
+            }
             Err(error) if self.frames == 0 || matches!(error, RecordingError::Io(_)) => {
                 Some(Err(CaptureError::Recording(self.path.clone(), error)))
             }
             Err(error) => {
-                let path = self.path.display();
-                let frames = self.frames;
-                tracing::warn!("{path}: {error}; using the {frames} frames before that");
+                self.report_damage(&error);
                 None
             }
+        }
+    }
+}
+
+impl Drop for Recording {
+    /// A reader that stops early is still told what was left out until then.
+    fn drop(&mut self) {
+        if !self.stopped {
+            self.report_unpaired(false);
         }
     }
 }

@@ -20,6 +20,7 @@ struct Description<'a> {
     depth: Stream,
     colour: Stream,
     pairs: usize,
+    warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -44,6 +45,7 @@ impl Args {
             depth: Stream::new(&calibration.depth, depth_frames),
             colour: Stream::new(&calibration.colour, colour_frames),
             pairs,
+            warnings: reader.warnings().iter().map(ToString::to_string).collect(),
         };
         Ok(super::output::print(serde_json::to_string_pretty(&description)?)?)
     }

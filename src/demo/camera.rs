@@ -98,7 +98,14 @@ impl SimulatedCamera {
             rayon::join(|| self.depth(meshes, window), || self.colour(meshes, light, rng));
         let time_s = f64::from(self.frames) / f64::from(FRAMES_PER_SECOND);
         self.frames += 1;
-        Frame { time_s, calibration: self.calibration.clone(), depth, colour }
+        Frame {
+            time_s,
+            colour_delay_s: 0.0,
+            numbers: None,
+            calibration: self.calibration.clone(),
+            depth,
+            colour,
+        }
     }
 
     fn depth(&self, meshes: &[PosedMesh], window: IVec2) -> DepthImage {

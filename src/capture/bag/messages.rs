@@ -6,6 +6,8 @@ use std::time::Duration;
 use glam::{Affine3A, DQuat, DVec2, DVec3, UVec2};
 
 use super::BagReader;
+use super::records::Message;
+use crate::capture::clocks::{Stream, Timing};
 use crate::capture::container::{Container, RecordingState, StreamState};
 use crate::capture::raw_image::{self, RawImage};
 use crate::capture::wire::{Decoder, Encoder};
@@ -13,7 +15,9 @@ use crate::capture::{Distortion, Lens, RecordingError};
 
 impl<R: Read + Send> Container for BagReader<R> {
     fn read_into(&mut self, contents: &mut RecordingState) -> Result<bool, RecordingError> {
-        let Some((topic, mut message)) = self.next()? else { return Ok(false) };
+        let Some(Message { topic, arrival_s, payload: mut message }) = self.next()? else {
+            return Ok(false);
+        };
         let topic = topic.strip_prefix("/device_0/").unwrap_or_default();
         match topic.split('/').collect::<Vec<_>>()[..] {
             ["info"] if message.bytes()? == b"Name" => {
@@ -27,52 +31,58 @@ impl<R: Read + Send> Container for BagReader<R> {
                 contents.depth_unit_m = Some(message.text()?.parse().unwrap_or(f32::NAN));
             }
             [_, "Depth_0", "image", "data"] => {
-                let (time_s, picture, unit_m) = decode_picture(message)?;
+                let (timing, picture, unit_m) = decode_picture(message, arrival_s)?;
                 contents.depth_unit_m = unit_m.or(contents.depth_unit_m);
-                contents.depth.add(time_s, picture.to_depth()?);
+                contents.synchroniser.add_depth(timing, picture.to_depth()?);
             }
             [_, "Color_0", "image", "data"] => {
-                let (time_s, picture, _) = decode_picture(message)?;
-                contents.colour.add(time_s, picture.to_colour()?);
+                let (timing, picture, _) = decode_picture(message, arrival_s)?;
+                contents.synchroniser.add_colour(timing, picture.to_colour()?);
             }
-            [_, "Depth_0", ref rest @ ..] => describe(&mut contents.depth, rest, message)?,
-            [_, "Color_0", ref rest @ ..] => describe(&mut contents.colour, rest, message)?,
+            [_, "Depth_0", ref rest @ ..] => describe(contents, Stream::Depth, rest, message)?,
+            [_, "Color_0", ref rest @ ..] => describe(contents, Stream::Colour, rest, message)?,
             _ => {}
         }
         Ok(true)
     }
 }
 
-fn describe<T>(
-    stream: &mut StreamState<T>,
+fn describe(
+    contents: &mut RecordingState,
+    which: Stream,
     topic: &[&str],
     mut message: Decoder,
 ) -> Result<(), RecordingError> {
+    let stream = &mut contents.streams[which as usize];
     match topic {
-        ["info"] => stream.frames_per_second = Some(message.get()?),
+        ["info"] => contents.synchroniser.rates_hz[which as usize] = Some(message.get()?),
         ["info", "camera_info"] => decode_lens(stream, message)?,
-        ["tf", _] => {
+        ["tf", reference] => {
             let translation_m = DVec3::from_array(message.get()?).as_vec3();
-            stream.set_extrinsics(DQuat::from_array(message.get()?).as_quat(), translation_m)?;
+            let rotation = DQuat::from_array(message.get()?).as_quat();
+            stream.set_extrinsics(reference, rotation, translation_m)?;
         }
         _ => {}
     }
     Ok(())
 }
 
-/// Decodes a `sensor_msgs/Image`. Returns its time, its pixels, and its depth unit if librealsense
+/// Decodes a `sensor_msgs/Image`. Returns its timing, its pixels, and its depth unit if librealsense
 /// has added one.
 fn decode_picture(
     mut message: Decoder<'_>,
-) -> Result<(f64, RawImage<'_>, Option<f32>), RecordingError> {
-    let [_number, seconds, nanoseconds]: [u32; 3] = message.get()?;
+    arrival_s: f64,
+) -> Result<(Timing, RawImage<'_>, Option<f32>), RecordingError> {
+    // A writer that does not count its images leaves their numbers at zero.
+    let number = Some(message.get::<u32>()?).filter(|&number| number > 0);
+    let timing = Timing { stamp_s: seconds(message.get()?), arrival_s, number };
     let has_depth_unit = message.bytes()? == b"1";
     let size = decode_size(&mut message)?;
     let encoding = message.text()?;
     let (_big_endian, stride) = (message.get::<u8>()?, message.get()?);
     let picture = RawImage { size, encoding, stride, data: message.bytes()? };
     let unit_m = has_depth_unit.then(|| message.get()).transpose()?.filter(|unit_m| *unit_m > 0.0);
-    Ok((Duration::new(seconds.into(), nanoseconds).as_secs_f64(), picture, unit_m))
+    Ok((timing, picture, unit_m))
 }
 
 /// Encodes a `sensor_msgs/Image`, followed by librealsense's depth unit.
@@ -99,13 +109,18 @@ pub fn ros_time(time: Duration) -> [u32; 2] {
     [time.as_secs() as u32, time.subsec_nanos()]
 }
 
+/// The inverse of [`ros_time`].
+pub fn seconds([whole, nanoseconds]: [u32; 2]) -> f64 {
+    Duration::new(whole.into(), nanoseconds).as_secs_f64()
+}
+
 fn decode_size(message: &mut Decoder) -> Result<UVec2, RecordingError> {
     let [height, width] = message.get::<[u32; 2]>()?;
     raw_image::checked_size(width, height)
 }
 
 /// Decodes a `sensor_msgs/CameraInfo` into the stream's intrinsics.
-fn decode_lens<T>(stream: &mut StreamState<T>, mut message: Decoder) -> Result<(), RecordingError> {
+fn decode_lens(stream: &mut StreamState, mut message: Decoder) -> Result<(), RecordingError> {
     let _number_and_time = message.get::<[u32; 3]>()?;
     let _frame_id = message.bytes()?;
     let size = decode_size(&mut message)?;

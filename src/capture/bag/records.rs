@@ -5,6 +5,7 @@ use std::io::Read;
 
 use lz4_flex::frame::FrameDecoder;
 
+use super::messages::seconds;
 use super::{MAGIC, op};
 use crate::capture::RecordingError;
 use crate::capture::container::MAX_RECORD_BYTES;
@@ -24,6 +25,14 @@ pub struct BagReader<R> {
     chunk_error: Option<RecordingError>,
     /// Whether the recorder was closed properly, in which case the file must end with an index.
     expects_index: bool,
+}
+
+/// One message of a file.
+pub struct Message<'a> {
+    pub topic: &'a str,
+    /// When the recorder received it, or zero if the file does not say.
+    pub arrival_s: f64,
+    pub payload: Decoder<'a>,
 }
 
 impl<R: Read> BagReader<R> {
@@ -48,9 +57,9 @@ impl<R: Read> BagReader<R> {
         }
     }
 
-    /// The topic and payload of the next message.
-    pub fn next(&mut self) -> Result<Option<(&str, Decoder<'_>)>, RecordingError> {
-        let (connection, length) = loop {
+    /// The next message.
+    pub fn next(&mut self) -> Result<Option<Message<'_>>, RecordingError> {
+        let (connection, time, length) = loop {
             if self.position == self.chunk.len() {
                 if let Some(error) = self.chunk_error.take() {
                     return Err(error);
@@ -66,7 +75,8 @@ impl<R: Read> BagReader<R> {
             self.position = self.chunk.len() - rest.0.len();
             let connection: u32 = header.field("conn")?.get()?;
             if header.field("op")?.get::<u8>()? == op::MESSAGE {
-                break (connection, data.len());
+                let time = header.field("time").and_then(|mut time| time.get());
+                break (connection, time.unwrap_or_default(), data.len());
             }
             self.topics
                 .insert(connection, String::from_utf8_lossy(header.field("topic")?.0).into());
@@ -75,7 +85,8 @@ impl<R: Read> BagReader<R> {
             .topics
             .get(&connection)
             .ok_or(RecordingError::Damaged("a message has no topic"))?;
-        Ok(Some((topic, Decoder(&self.chunk[self.position - length..self.position]))))
+        let payload = Decoder(&self.chunk[self.position - length..self.position]);
+        Ok(Some(Message { topic, arrival_s: seconds(time), payload }))
     }
 
     /// Replaces `chunk` with the contents of the file's next record. Returns false at the end of

@@ -20,6 +20,8 @@ const BAG_HEADER_BYTES: usize = 4096;
 /// librealsense looks for calibration at exactly this time, and for frames after it.
 const STATIC_TIME: Duration = Duration::from_nanos(1);
 const FIRST_FRAME_TIME: Duration = Duration::from_micros(1);
+/// Timestamps count from here, because the first colour image may be older than the first frame.
+const FIRST_STAMP_S: f64 = 1.0;
 
 const DEPTH_SENSOR: &str = "/device_0/sensor_0";
 const COLOUR_SENSOR: &str = "/device_0/sensor_1";
@@ -75,11 +77,17 @@ impl<W: Write + Seek> Writer<W> {
             self.add_calibration(calibration);
         }
         self.frames += 1;
-        let time = FIRST_FRAME_TIME + Duration::from_secs_f64(frame.time_s);
-        for (stream, lens, encoding, data) in [
+        let duration = |seconds| Duration::try_from_secs_f64(seconds).map_err(io::Error::other);
+        let time = FIRST_FRAME_TIME + duration(frame.time_s)?;
+        let numbers = frame.numbers.unwrap_or([self.frames; 2]);
+        let streams = [
             (DEPTH_STREAM, &calibration.depth, "mono16", bytemuck::cast_slice(&frame.depth)),
             (COLOUR_STREAM, &calibration.colour, "rgb8", frame.colour.as_raw().as_slice()),
-        ] {
+        ];
+        let timings = numbers.into_iter().zip([0.0, frame.colour_delay_s]);
+        for ((stream, lens, encoding, data), (number, delay_s)) in streams.into_iter().zip(timings)
+        {
+            let stamp = duration(FIRST_STAMP_S + frame.time_s + delay_s)?;
             let picture = RawImage {
                 size: lens.size,
                 encoding: encoding.into(),
@@ -87,7 +95,7 @@ impl<W: Write + Seek> Writer<W> {
                 data,
             };
             let message =
-                messages::encode_picture(self.frames, time, &picture, calibration.depth_unit_m);
+                messages::encode_picture(number, stamp, &picture, calibration.depth_unit_m);
             self.add(&format!("{stream}/image/data"), IMAGE, time, message);
             let clock = key_value("timestamp_domain", "Hardware Clock");
             self.add(&format!("{stream}/image/metadata"), KEY_VALUE, time, clock);

@@ -78,8 +78,9 @@ fn receive_frames(
         socket.set_read_timeout(Some(STREAMING_TIMEOUT))?;
         let time_s = began.elapsed().as_secs_f64();
         let (depth, colour) = protocol::receive_pixels(socket, &calibration)?;
-        let frame = (0..config.quarter_turns)
-            .fold(Frame { time_s, calibration, depth, colour }, |frame, _| frame.turned());
+        let frame =
+            Frame { time_s, colour_delay_s: 0.0, numbers: None, calibration, depth, colour }
+                .turned(config.quarter_turns);
 
         let mut state = mailbox.state.lock();
         if state.is_closed {

@@ -15,7 +15,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 
-use super::container::{Container, MAX_RECORD_BYTES, RecordingState, StreamState};
+use super::clocks::{Stream, Timing};
+use super::container::{Container, MAX_RECORD_BYTES, RecordingState};
 use super::{Lens, RecordingError, raw_image};
 
 /// The first bytes of every SQLite file.
@@ -96,13 +97,6 @@ impl Container for Db3Reader {
     fn read_into(&mut self, contents: &mut RecordingState) -> Result<bool, RecordingError> {
         let Some((row, topic, message)) = self.peek()? else { return Ok(false) };
         self.last_row = row;
-        let time_s = |metadata: &KeyValues, saved_s: f64| {
-            metadata
-                .number::<f64>("timestamp")
-                .ok()
-                .filter(|ms| ms.is_finite())
-                .map_or(saved_s, |ms| ms / 1000.0)
-        };
         match topic.split('/').collect::<Vec<_>>()[..] {
             ["info"] => {
                 let name = KeyValues::of(&message)?.get("Name").map(String::from);
@@ -117,28 +111,33 @@ impl Container for Db3Reader {
                 let metadata = self.metadata()?;
                 let unit_m = metadata.number("depth_units").ok().filter(|unit_m| *unit_m > 0.0);
                 contents.depth_unit_m = unit_m.or(contents.depth_unit_m);
-                contents.depth.add(time_s(&metadata, saved_s), depth);
+                contents.synchroniser.add_depth(metadata.timing(saved_s), depth);
             }
             [_, "Color_0", "image", "data", ref packing @ ..] => {
                 let (saved_s, colour) =
                     cdr::picture(&message, !packing.is_empty(), |picture| picture.to_colour())?;
-                contents.colour.add(time_s(&self.metadata()?, saved_s), colour);
+                contents.synchroniser.add_colour(self.metadata()?.timing(saved_s), colour);
             }
-            [_, "Depth_0", ref rest @ ..] => describe(&mut contents.depth, rest, &message)?,
-            [_, "Color_0", ref rest @ ..] => describe(&mut contents.colour, rest, &message)?,
+            [_, "Depth_0", ref rest @ ..] => describe(contents, Stream::Depth, rest, &message)?,
+            [_, "Color_0", ref rest @ ..] => describe(contents, Stream::Colour, rest, &message)?,
             _ => {}
         }
         Ok(true)
     }
 }
 
-fn describe<T>(
-    stream: &mut StreamState<T>,
+fn describe(
+    contents: &mut RecordingState,
+    which: Stream,
     topic: &[&str],
     message: &[u8],
 ) -> Result<(), RecordingError> {
+    let stream = &mut contents.streams[which as usize];
     match topic {
-        ["info"] => stream.frames_per_second = Some(KeyValues::of(message)?.number("fps")?),
+        ["info"] => {
+            contents.synchroniser.rates_hz[which as usize] =
+                Some(KeyValues::of(message)?.number("fps")?)
+        }
         ["camera_info"] => {
             let info = KeyValues::of(message)?;
             let size = raw_image::checked_size(info.number("width")?, info.number("height")?)?;
@@ -149,9 +148,10 @@ fn describe<T>(
                 info.get("model").unwrap_or("None"),
             )?;
         }
-        ["tf", _] => {
+        ["tf", reference] => {
             let place = KeyValues::of(message)?;
             stream.set_extrinsics(
+                reference,
                 Quat::from_mat3(&Mat3::from_cols_array(&place.list("rotation")?)),
                 place.list("translation")?.into(),
             )?;
@@ -174,6 +174,18 @@ impl KeyValues {
 
     fn number<T: FromStr>(&self, name: &str) -> Result<T, RecordingError> {
         self.get(name).and_then(|text| text.parse().ok()).ok_or(NO_NUMBER)
+    }
+
+    /// The timing of the image that has this metadata, and was saved at `saved_s`.
+    fn timing(&self, saved_s: f64) -> Timing {
+        /// No clock counts this far, and a larger number could not hold a millisecond.
+        const MAX_STAMP_MS: f64 = 1e15;
+        let stamp_ms = self.number::<f64>("timestamp").ok().filter(|ms| ms.abs() < MAX_STAMP_MS);
+        Timing {
+            stamp_s: stamp_ms.map_or(saved_s, |ms| ms / 1000.0),
+            arrival_s: saved_s,
+            number: self.number("Frame number").ok().filter(|&number| number > 0),
+        }
     }
 
     fn list<const N: usize>(&self, name: &str) -> Result<[f32; N], RecordingError> {

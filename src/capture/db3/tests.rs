@@ -6,7 +6,8 @@ use image::{DynamicImage, ImageFormat};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use super::*;
-use crate::capture::bag::tests::{frames, read};
+use crate::capture::bag::tests::{assert_whole, frames, read, read_with_warnings};
+use crate::capture::warning::CaptureWarning;
 use crate::capture::wire::Encoder;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +58,11 @@ fn picture(packing: Packing, picture: &DynamicImage) -> (&'static str, Encoder) 
 }
 
 pub fn database(packing: Packing, without: &str) -> Vec<u8> {
+    database_with_clock(packing, without, |time_s| time_s)
+}
+
+/// `colour_clock` gives a colour image's timestamp from its true time.
+fn database_with_clock(packing: Packing, without: &str, colour_clock: fn(f64) -> f64) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
     let connection = Connection::open(&file).unwrap();
     let tables = "PRAGMA page_size = 512; BEGIN; CREATE TABLE topics(id INTEGER PRIMARY KEY, name TEXT UNIQUE);
@@ -90,13 +96,19 @@ pub fn database(packing: Packing, without: &str) -> Vec<u8> {
         &format!("{colour}/tf/ref_1"),
         "rotation=0.99955,0.029996,0,-0.029996,0.99955,0,0,0,1;translation=1,0,0",
     );
+    add_text(&format!("{depth}/tf/ref_1"), "rotation=1,0,0,0,1,0,0,0,1;translation=0,0,0");
     for frame in frames() {
-        for (stream, pixels) in [(depth, frame.depth.into()), (colour, frame.colour.into())] {
+        let [depth_number, colour_number] = frame.numbers.unwrap();
+        let colour_s = colour_clock(frame.time_s + frame.colour_delay_s);
+        for (stream, pixels, number, stamp_s) in [
+            (depth, frame.depth.into(), depth_number, frame.time_s),
+            (colour, frame.colour.into(), colour_number, colour_s),
+        ] {
             let (ending, message) = picture(packing, &pixels);
             add(&format!("{stream}/image/data{ending}"), message);
             add_text(
                 &format!("{stream}/image/metadata"),
-                &format!("timestamp_domain=Hardware Clock;timestamp={};", 1000.0 * frame.time_s),
+                &format!("Frame number={number};timestamp={};", 1000.0 * stamp_s),
             );
         }
     }
@@ -107,7 +119,9 @@ pub fn database(packing: Packing, without: &str) -> Vec<u8> {
 #[test]
 fn every_packing_gives_the_same_frames() {
     for packing in PACKINGS {
-        crate::capture::bag::tests::assert_whole(&read(&database(packing, "nothing")).unwrap());
+        let (back, warnings) = read_with_warnings(&database(packing, "nothing")).unwrap();
+        assert_whole(&back);
+        assert_eq!(warnings, []);
     }
 }
 
@@ -133,4 +147,28 @@ fn missing_stream_and_foreign_database_are_named() {
     let file = tempfile::NamedTempFile::new().unwrap();
     Connection::open(&file).unwrap().execute_batch("CREATE TABLE recipes(name)").unwrap();
     assert!(cause(&std::fs::read(file).unwrap()).contains("no such table: messages"));
+}
+
+#[test]
+fn colour_clock_that_jumps_or_differs_loses_no_pair() {
+    let jumping = |time_s| if time_s > 0.05 { time_s - 4295.0 } else { time_s };
+    let (back, warnings) =
+        read_with_warnings(&database_with_clock(Packing::Raw, "nothing", jumping)).unwrap();
+    assert_whole(&back);
+    assert!(matches!(warnings[..], [CaptureWarning::ClockJump { stream: Stream::Colour, .. }]));
+
+    let apart = database_with_clock(Packing::Raw, "nothing", |time_s| time_s + 1.6e9);
+    let (back, warnings) = read_with_warnings(&apart).unwrap();
+    assert!(back.iter().map(|it| it.numbers).eq(frames().iter().map(|it| it.numbers)));
+    assert!(matches!(warnings[..], [CaptureWarning::DifferentClocks { .. }]));
+}
+
+#[test]
+fn missing_extrinsics_and_depth_unit_are_warned_of() {
+    for (without, warning) in
+        [("/tf/", CaptureWarning::NoExtrinsics), ("Depth_Units", CaptureWarning::NoDepthUnit)]
+    {
+        let (back, warnings) = read_with_warnings(&database(Packing::Raw, without)).unwrap();
+        assert_eq!((back.len(), warnings), (5, vec![warning]));
+    }
 }
