@@ -20,6 +20,7 @@ mod landmarks;
 mod language;
 mod mesh;
 mod motion;
+mod orientation;
 mod pack;
 mod render;
 mod scan;

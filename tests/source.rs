@@ -9,7 +9,7 @@ const LAYERS: &[&[&str]] = &[
     &["mesh", "pack", "language"],
     &["gpu", "capture", "character", "motion", "sway"],
     &["landmarks"],
-    &["guide", "scan"],
+    &["guide", "orientation", "scan"],
     &["facemap"],
     &["render"],
     &["catalogue"],

@@ -6,6 +6,7 @@ use anyhow::ensure;
 
 use super::output;
 use crate::capture::camera::{Camera, CameraConfig, CameraFault, usb};
+use crate::capture::models::MODELS;
 use crate::capture::{CaptureError, Frame};
 use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
@@ -13,6 +14,7 @@ use crate::pack::Pack;
 use crate::visits::{self, MAX_KEEP_HOURS, Now, Problem, Settings, VisitStore};
 
 const INSTALL_RULES: &str = "run `sudo scripts/install-udev`, and add this user to the video group";
+const JOIN_GROUP: &str = "add this user to the video group, and plug the camera in again";
 const CLOSE_HOLDER: &str = "close that program, unless it is the booth";
 const USE_OWN_FOLDER: &str = "set FACEBOOTH_DATA to a folder that this user can write in";
 
@@ -56,13 +58,13 @@ fn check_usb(root: &Path) -> Vec<Check> {
         let problem = |finding: &str, remedy| {
             Err(Problem::new(format!("the {} {finding}", camera.model), remedy))
         };
-        checks.push(Ok(format!("the {} is plugged in", camera.model)));
+        // The kernel's video driver allows autosuspend again after each use, and never suspends a
+        // camera that is in use. So that is no problem.
+        let sleep = if camera.may_autosuspend { ", and may sleep while it is unused" } else { "" };
+        checks.push(Ok(format!("the {} is plugged in{sleep}", camera.model)));
         if let Some(node) = camera.closed_node() {
             let finding = format!("cannot be opened: no permission for {}", node.display());
-            checks.push(problem(&finding, INSTALL_RULES));
-        }
-        if camera.may_autosuspend {
-            checks.push(problem("may be put to sleep", INSTALL_RULES));
+            checks.push(problem(&finding, permission_remedy(root)));
         }
         if camera.is_usb_2 {
             let remedy = "use a USB 3 port and cable, with no hub, and push the plug in quickly";
@@ -74,9 +76,18 @@ fn check_usb(root: &Path) -> Vec<Check> {
     }
     if checks.is_empty() {
         let remedy = "plug one in, or try another port or cable";
-        checks.push(Err(Problem::new("no D405, D415, D435 or D455 is on USB", remedy)));
+        let [others @ .., last] = MODELS.map(|model| model.name);
+        let finding = format!("no {} or {last} is on USB", others.join(", "));
+        checks.push(Err(Problem::new(finding, remedy)));
     }
     checks
+}
+
+/// The package installs the rules, and lacks the script that would.
+fn permission_remedy(root: &Path) -> &'static str {
+    let has_rules =
+        |folder| root.join(folder).join("rules.d/60-facebooth-realsense.rules").exists();
+    if ["etc/udev", "lib/udev"].into_iter().any(has_rules) { JOIN_GROUP } else { INSTALL_RULES }
 }
 
 fn check_stream(config: CameraConfig) -> Check {
@@ -96,6 +107,7 @@ fn check_stream(config: CameraConfig) -> Check {
                 CameraFault::Absent => "see to USB first",
                 CameraFault::OtherSerials(..) => "correct `serial` in the settings",
                 CameraFault::Busy => CLOSE_HOLDER,
+                CameraFault::NoPermission => permission_remedy(Path::new("/")),
                 _ => "unplug the camera, and plug it in again",
             };
             Err(Problem::new(fault, remedy))
@@ -162,7 +174,17 @@ mod tests {
             )
             .join("\n")
         };
-        assert_eq!(problem(), "no D405, D415, D435 or D455 is on USB");
+        assert_eq!(problem(), "no D405, D415, D435, D436, D455 or D456 is on USB");
+        // All that the RSUSB backend says of a camera that it cannot open.
+        let explained = || {
+            let faults = [
+                CameraFault::Absent,
+                CameraFault::Driver("Reason: failed to set power state".into()),
+                CameraFault::OtherSerials("7".into(), vec![]),
+            ];
+            faults.map(|fault| Some(usb::explain(fault.clone(), root)).filter(|it| *it != fault))
+        };
+        assert_eq!(explained(), [None, None, None]);
 
         for (file, text) in [
             ("idVendor", "8086"),
@@ -180,15 +202,26 @@ mod tests {
             problem().starts_with("the D435 cannot be opened: no permission")
                 && problem().ends_with("dev/video4")
         );
+        assert_eq!(explained(), [const { Some(CameraFault::NoPermission) }; 3]);
+        assert_eq!(permission_remedy(root), INSTALL_RULES);
+        write("lib/udev/rules.d/60-facebooth-realsense.rules", "");
+        assert_eq!(permission_remedy(root), JOIN_GROUP);
         write("dev/video4", "");
-        assert_eq!(problem(), "");
+        write(&format!("{device}/power/control"), "auto");
+        assert_eq!((problem(), explained()), (String::new(), [None, None, None]));
+        assert!(check_usb(root)[0].as_ref().is_ok_and(|finding| finding.contains("may sleep")));
+
+        let driver = root.join(device).join("2-1:1.0/driver");
+        std::os::unix::fs::symlink("../../../bus/usb/drivers/usbfs", driver).unwrap();
+        assert_eq!(problem(), "the D435 is busy with another program");
+        assert_eq!(explained(), [const { Some(CameraFault::Busy) }; 3]);
+        assert_eq!(usb::explain(CameraFault::Stalled, root), CameraFault::Stalled);
 
         write(&format!("{device}/speed"), "480");
-        write(&format!("{device}/power/control"), "auto");
         write("proc/41/comm", "cheese");
         write("proc/41/fd/0", "");
         std::os::unix::fs::symlink(root.join("dev/video4"), root.join("proc/41/fd/5")).unwrap();
-        let all = "the D435 may be put to sleep\nthe D435 is on USB 2, which gives coarser scans\nthe D435 is busy with cheese (process 41)";
+        let all = "the D435 is on USB 2, which gives coarser scans\nthe D435 is busy with cheese (process 41)";
         assert_eq!(problem(), all);
     }
 }

@@ -25,8 +25,10 @@ struct Line {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let frames = capture::read_ahead(Recording::open(&self.recording)?);
+        let opened = Recording::open(&self.recording)?;
         let landmarker = Landmarker::load(&super::open_pack()?)?;
+        let frames =
+            capture::read_ahead(super::source::upright(opened, &self.recording, &landmarker)?);
         let mut tracker = FaceTracker::default();
         let mut guide = Guide::default();
         for (index, frame) in frames.enumerate() {

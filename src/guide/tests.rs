@@ -85,3 +85,18 @@ fn empty_booth_is_no_face_unless_it_is_too_dark_to_tell() {
         assert_eq!(given[1], hint);
     }
 }
+
+#[test]
+fn no_camera_accepts_a_face_at_the_edge_of_its_range() {
+    for (device, nearest_m) in [
+        ("Intel RealSense D405", 0.1),
+        ("Intel RealSense D415", 0.45),
+        ("Intel RealSense D435I", 0.195),
+        ("RealSense D436", 0.195),
+        ("Intel RealSense D455", 0.35),
+        ("Intel RealSense D456", 0.35),
+    ] {
+        let best_m = crate::capture::models::of(device).unwrap().best_distance_m;
+        assert!(best_m * (1.0 - NEARER_LIMIT) > nearest_m + 0.03, "{device}");
+    }
+}

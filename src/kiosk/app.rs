@@ -16,6 +16,7 @@ use super::workers::{
 };
 use crate::avatar::Look;
 use crate::capture::Feed;
+use crate::capture::camera::white_sheet::SheetResult;
 use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
 use crate::language::Language;
@@ -57,6 +58,7 @@ pub struct Kiosk {
     builds: Vec<BuildPicture>,
     camera_fault: Option<String>,
     export: Option<ExportStatus>,
+    is_measuring_sheet: bool,
     /// What the workers and screens were last brought into line with.
     synced_state: State,
     capture_request: CaptureRequest,
@@ -98,6 +100,7 @@ impl Kiosk {
             builds: Vec::new(),
             camera_fault: None,
             export: None,
+            is_measuring_sheet: false,
             synced_state: State::default(),
             capture_request: CaptureRequest::default(),
         })
@@ -140,6 +143,7 @@ impl Kiosk {
                     outage: self.flow.outage(),
                 },
                 export: self.export.as_ref(),
+                sheet_mirror: self.is_measuring_sheet.then_some(&self.mirror),
             };
             return panel.show(ui, &view, &mut self.viewport);
         }
@@ -176,7 +180,42 @@ impl Kiosk {
                 workers.export.send(request);
             }
             UiCommand::CancelExport => workers.jobs.set_export_cancelled(true),
+            UiCommand::MeasureSheet => self.start_sheet(),
+            UiCommand::CancelSheet => self.set_measuring_sheet(false),
         }
+    }
+
+    fn start_sheet(&mut self) {
+        self.set_measuring_sheet(self.source_phrase.is_none());
+        if let Some(panel) = &mut self.operator_panel {
+            let refusal = "A white sheet needs a live camera, not a recording or the demo";
+            panel.set_outcome(self.source_phrase.map(|_| Err(refusal.into())));
+        }
+    }
+
+    fn finish_sheet(&mut self, outcome: Result<SheetResult, String>) {
+        self.set_measuring_sheet(false);
+        if let Ok(result) = &outcome {
+            let mut settings = self.settings.clone();
+            settings.camera.set_fixed_exposure(Some(result.values));
+            let request = OperatorRequest::SaveSettings(settings);
+            self.workers.storage.send(StorageRequest::Operator(request));
+        }
+        let summary = match outcome {
+            Ok(SheetResult { has_cast: false, .. }) => Ok("The sheet is measured".into()),
+            Ok(_) => {
+                Err("The sheet is measured, but the light's colour is beyond the camera".into())
+            }
+            Err(reason) => Err(format!("Nothing is changed: {reason}")),
+        };
+        if let Some(panel) = &mut self.operator_panel {
+            panel.set_outcome(Some(summary));
+        }
+    }
+
+    fn set_measuring_sheet(&mut self, is_measuring: bool) {
+        self.is_measuring_sheet = is_measuring;
+        self.sync_with_state();
     }
 
     fn on_worker_event(&mut self, event: WorkerEvent, context: &egui::Context) {
@@ -220,6 +259,10 @@ impl Kiosk {
             }
             WorkerEvent::LacksShareFiles(code) => self.workers.share.send(code),
             WorkerEvent::SettingsSaved(settings) => self.settings = settings,
+            WorkerEvent::WhiteSheet(outcome) if self.is_measuring_sheet => {
+                self.finish_sheet(outcome)
+            }
+            WorkerEvent::WhiteSheet(_) => {}
             WorkerEvent::Operator(reply) => {
                 if let Some(panel) = &mut self.operator_panel {
                     panel.receive(reply, context);
@@ -229,7 +272,7 @@ impl Kiosk {
                 if let (Some(panel), ExportStatus::Finished(_)) =
                     (&mut self.operator_panel, &status)
                 {
-                    panel.clear_outcome();
+                    panel.set_outcome(None);
                 }
                 self.export = Some(status);
             }
@@ -261,9 +304,15 @@ impl Kiosk {
 
     fn sync_with_state(&mut self) {
         let state = self.flow.state();
+        self.is_measuring_sheet &= *state == State::Operator;
         let request = CaptureRequest {
             visit: self.flow.visit(),
-            mode: state.capture_mode(),
+            mode: if self.is_measuring_sheet {
+                CaptureMode::WhiteSheet
+            } else {
+                state.capture_mode()
+            },
+            fixed_exposure: self.settings.camera.fixed_exposure(),
             records_in: self.settings.keep_recordings.then(|| self.store.data_folder().into()),
         };
         if request != self.capture_request {
@@ -296,7 +345,7 @@ impl Kiosk {
 
     fn update_mirror(&mut self) {
         let preview = self.workers.events.take_preview();
-        match (self.flow.state().capture_mode(), preview) {
+        match (self.capture_request.mode, preview) {
             (CaptureMode::Off | CaptureMode::Paused | CaptureMode::Presence, _) => {
                 self.mirror.clear()
             }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
 use super::{VisitError, disk};
-use crate::capture::camera::CameraConfig;
+use crate::capture::camera::{CameraConfig, FixedExposure};
 use crate::catalogue::Catalogue;
 
 const FILE: &str = "settings.toml";
@@ -35,6 +35,16 @@ pub struct Settings {
 pub struct CameraSettings {
     pub serial: Option<String>,
     quarter_turns: Within<0, 3>,
+    white_sheet: Option<SheetSettings>,
+}
+
+/// The values that a white sheet has given. The ranges are wider than any camera's.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SheetSettings {
+    exposure_us: Within<1, 1_000_000>,
+    gain: Within<0, 65_535>,
+    white_balance_k: Within<1000, 20_000>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -62,6 +72,12 @@ pub type Hours = Within<1, MAX_KEEP_HOURS>;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(try_from = "i64")]
 pub struct Within<const LEAST: u32, const MOST: u32>(pub u32);
+
+impl<const LEAST: u32, const MOST: u32> Within<LEAST, MOST> {
+    fn nearest(number: u32) -> Self {
+        Self(number.clamp(LEAST, MOST))
+    }
+}
 
 impl<const LEAST: u32, const MOST: u32> TryFrom<i64> for Within<LEAST, MOST> {
     type Error = String;
@@ -94,7 +110,25 @@ impl Default for ShareSettings {
 
 impl CameraSettings {
     pub fn config(&self) -> CameraConfig {
-        CameraConfig::new(self.serial.clone(), self.quarter_turns.0)
+        let config = CameraConfig::new(self.serial.clone(), self.quarter_turns.0);
+        CameraConfig { fixed_exposure: self.fixed_exposure(), ..config }
+    }
+
+    /// None while exposure and white balance are automatic.
+    pub fn fixed_exposure(&self) -> Option<FixedExposure> {
+        self.white_sheet.map(|sheet| FixedExposure {
+            exposure_us: sheet.exposure_us.0,
+            gain: sheet.gain.0,
+            white_balance_k: sheet.white_balance_k.0,
+        })
+    }
+
+    pub fn set_fixed_exposure(&mut self, fixed: Option<FixedExposure>) {
+        self.white_sheet = fixed.map(|fixed| SheetSettings {
+            exposure_us: Within::nearest(fixed.exposure_us),
+            gain: Within::nearest(fixed.gain),
+            white_balance_k: Within::nearest(fixed.white_balance_k),
+        });
     }
 }
 
@@ -119,7 +153,7 @@ impl Settings {
     pub fn save(&self, data: &Path) -> Result<(), VisitError> {
         let file = SettingsFile::read(data)?;
         // It may have been edited since the booth started, and its tables must be tables.
-        file.parse::<Self>()?;
+        let stored = file.parse::<Self>()?;
         let mut document: DocumentMut = file
             .text
             .parse()
@@ -133,6 +167,9 @@ impl Settings {
         set(&mut document["start_by_itself"], self.start_by_itself);
         let share = document.entry("share").or_insert(toml_edit::table());
         set(&mut share["enabled"], self.share.enabled);
+        if self.camera.white_sheet != stored.camera.white_sheet {
+            set_white_sheet(&mut document, self.camera.fixed_exposure());
+        }
         Ok(disk::replace(&file.path, &document.to_string())?)
     }
 
@@ -143,6 +180,18 @@ impl Settings {
             link_hours: self.share.enabled.then_some(self.share.link_hours.0),
             language: language.into(),
         }
+    }
+}
+
+fn set_white_sheet(document: &mut DocumentMut, fixed: Option<FixedExposure>) {
+    let camera = document.entry("camera").or_insert(toml_edit::table());
+    let Some(camera) = camera.as_table_like_mut() else { return };
+    camera.remove("white_sheet");
+    if let Some(FixedExposure { exposure_us, gain, white_balance_k }) = fixed {
+        let values =
+            [("exposure_us", exposure_us), ("gain", gain), ("white_balance_k", white_balance_k)];
+        let table = InlineTable::from_iter(values.map(|(key, value)| (key, i64::from(value))));
+        camera.insert("white_sheet", toml_edit::value(table));
     }
 }
 

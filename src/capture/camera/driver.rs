@@ -4,14 +4,15 @@
 //! another.
 
 use std::ffi::CString;
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::{Affine3A, Mat3, UVec2, Vec2};
+use image::RgbImage;
 use realsense_rust::base::Rs2Intrinsics;
 use realsense_rust::config::Config;
 use realsense_rust::context::Context;
@@ -22,22 +23,22 @@ use realsense_rust::kind::{
 };
 use realsense_rust::pipeline::{ActivePipeline, FrameWaitError, InactivePipeline};
 
+use super::CameraFault;
+use super::controls::Controls;
+use super::depth_sensor::{self, DepthMetering};
 use super::exposure::ExposureControl;
-use super::protocol::{self, DriverMessage};
-use super::{CameraFault, Exposure};
+use super::protocol::{self, DriverMessage, DriverTask, ExposureCommand};
+use crate::capture::clocks::{Stream, Timing};
 use crate::capture::{Calibration, Distortion, Lens, models};
 
-/// The default unit of a millimetre would put visible steps in a face. This one still reaches 6.5
-/// m.
-const DEPTH_UNIT_M: f32 = 1e-4;
 /// A camera has stalled if its first frame takes longer than this.
 const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(3);
-/// A camera has stalled if any later frame takes longer than this.
+/// A camera has stalled if a later image of either stream takes longer than this.
 const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Runs `facebooth-camera`, which only the booth starts.
 pub fn main() -> ExitCode {
-    match serve(Context::new().map_err(failure)) {
+    match serve(Context::new().map_err(failure), Device::hardware_reset) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: facebooth-camera is for facebooth to start ({error})");
@@ -46,10 +47,14 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Streams frames until there is a fault, or the booth closes the socket.
-pub(super) fn serve(context: Result<Context, CameraFault>) -> io::Result<()> {
+/// Streams frames until there is a fault, or the booth closes the socket. If the booth asks for a
+/// reset instead, it calls `reset` on the camera.
+pub(super) fn serve(
+    context: Result<Context, CameraFault>,
+    reset: impl FnOnce(Device),
+) -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let serial: Option<String> = protocol::receive(&socket)?;
+    let task: DriverTask = protocol::receive(&socket)?;
     let command_socket = socket.try_clone()?;
     let (command_sender, commands) = mpsc::channel();
     std::thread::Builder::new().name("camera-commands".into()).spawn(move || {
@@ -62,26 +67,25 @@ pub(super) fn serve(context: Result<Context, CameraFault>) -> io::Result<()> {
     })?;
     let report =
         |fault: CameraFault| drop(protocol::send(&socket, &DriverMessage::CameraFault(fault)));
-    // The fault is reported before the pipeline is dropped, because dropping it can hang.
-    match context.and_then(|context| Ok((open(&context, serial)?, context))) {
-        Ok(((mut pipeline, device), _context)) => {
-            let mut has_streamed = false;
-            let Err(fault) = stream(&mut pipeline, &socket, &commands, &mut has_streamed);
-            report(fault.clone());
-            // After an unclean stop, a camera may send nothing until it is reset.
-            if fault == CameraFault::Stalled && !has_streamed {
-                device.hardware_reset();
-            }
+    match context.and_then(|context| Ok((find(&context, task.serial)?, context))) {
+        Ok((device, _context)) if task.resets => {
+            reset(device);
+            report(CameraFault::Stalled);
         }
+        Ok((device, context)) => match open(&context, &device, &socket) {
+            // The fault is reported before the pipeline is dropped, because dropping it can hang.
+            Ok(mut pipeline) => {
+                let Err(fault) = stream(&mut pipeline, &socket, task.command, &commands);
+                report(fault);
+            }
+            Err(fault) => report(fault),
+        },
         Err(fault) => report(fault),
     }
     Ok(())
 }
 
-fn open(
-    context: &Context,
-    serial: Option<String>,
-) -> Result<(ActivePipeline, Device), CameraFault> {
+fn find(context: &Context, serial: Option<String>) -> Result<Device, CameraFault> {
     let mut devices = context.query_devices(Default::default());
     // librealsense lists webcams too.
     devices.retain(|device| info(device, Rs2CameraInfo::Name).contains("RealSense"));
@@ -95,19 +99,27 @@ fn open(
     let Some(index) = serials.iter().position(|own| *own == serial) else {
         return Err(CameraFault::OtherSerials(serial, serials));
     };
-    let device = devices.swap_remove(index);
+    Ok(devices.swap_remove(index))
+}
 
+fn open(
+    context: &Context,
+    device: &Device,
+    socket: &UnixStream,
+) -> Result<ActivePipeline, CameraFault> {
     for mut sensor in device.sensors() {
-        // Not every sensor has these. The second would lower the frame rate in dim light.
-        for (option, value) in
-            [(Rs2Option::DepthUnits, DEPTH_UNIT_M), (Rs2Option::AutoExposurePriority, 0.0)]
-        {
-            drop(sensor.set_option(option, value));
+        let refused =
+            if sensor.measures_depth() { depth_sensor::configure(&mut sensor) } else { vec![] };
+        if !refused.is_empty() {
+            warn(socket, format!("the depth sensor refuses {}", refused.join(", ")))?;
         }
+        // It would lower the frame rate in dim light. Not every sensor has it.
+        sensor.set(Rs2Option::AutoExposurePriority, 0.0);
     }
+    let serial = info(device, Rs2CameraInfo::SerialNumber);
     let pipeline = InactivePipeline::try_from(context).map_err(failure)?;
-    let is_usb_2 = info(&device, Rs2CameraInfo::UsbTypeDescriptor).starts_with('2');
-    for mode in models::modes(&info(&device, Rs2CameraInfo::Name), is_usb_2) {
+    let is_usb_2 = info(device, Rs2CameraInfo::UsbTypeDescriptor).starts_with('2');
+    for mode in models::modes(&info(device, Rs2CameraInfo::Name), is_usb_2) {
         let mut config = Config::new();
         config
             .enable_device_from_serial(&CString::new(&*serial).map_err(failure)?)
@@ -128,7 +140,7 @@ fn open(
                 .map_err(failure)?;
         }
         if pipeline.can_resolve(&config) {
-            return Ok((pipeline.start(Some(config)).map_err(failure)?, device));
+            return pipeline.start(Some(config)).map_err(failure);
         }
     }
     Err(CameraFault::Driver("the camera has no usable mode with both depth and colour".into()))
@@ -136,40 +148,93 @@ fn open(
 
 fn stream(
     pipeline: &mut ActivePipeline,
-    mut socket: &UnixStream,
-    commands: &Receiver<Exposure>,
-    has_streamed: &mut bool,
+    socket: &UnixStream,
+    mut command: ExposureCommand,
+    commands: &Receiver<ExposureCommand>,
 ) -> Result<std::convert::Infallible, CameraFault> {
-    let mut known: Option<(Calibration, ExposureControl)> = None;
+    let (mut depth, mut colour) = wait_for_set(pipeline, FIRST_FRAME_TIMEOUT)?;
+    let calibration = calibrate(pipeline.profile().device(), &depth, &colour)?;
+    protocol::send(socket, &DriverMessage::Calibration(calibration.clone())).map_err(failure)?;
+    let colour_sensor = colour.sensor().map_err(failure)?;
+    // On a D405 the depth sensor gives the colour too, and has one exposure for both.
+    let mut depth_metering = match colour_sensor.measures_depth() {
+        true => None,
+        false => Some(DepthMetering::new(depth.sensor().map_err(failure)?)),
+    };
+    let mut exposure_control = ExposureControl::new(colour_sensor);
+    let began = Instant::now();
+    let mut last_timings = [None; 2];
     loop {
-        let set = pipeline
-            .wait(Some(if *has_streamed { FRAME_TIMEOUT } else { FIRST_FRAME_TIMEOUT }))
-            .map_err(|error| match error {
-                FrameWaitError::DidTimeoutBeforeFrameArrival => CameraFault::Stalled,
-                error => failure(error),
-            })?;
-        let (Some(depth), Some(colour)) =
-            (set.frames_of_type::<DepthFrame>().pop(), set.frames_of_type::<ColorFrame>().pop())
-        else {
-            continue;
-        };
-        let (calibration, exposure_control) = match &mut known {
-            Some(known) => known,
-            // On a D405 the depth sensor gives the colour too.
-            None => known.insert((
-                calibrate(pipeline.profile().device(), &depth, &colour)?,
-                ExposureControl::new(colour.sensor().map_err(failure)?),
-            )),
-        };
-        *has_streamed = true;
-        protocol::send(socket, &DriverMessage::Frame(calibration.clone())).map_err(failure)?;
-        let pictures = [pixels(&depth, 2), pixels(&colour, 3)];
-        pictures
-            .iter()
-            .try_for_each(|pixels| io::Write::write_all(&mut socket, pixels))
-            .map_err(failure)?;
-        exposure_control.update(commands.try_iter().last(), &pictures[1], calibration.colour.size);
+        let arrival_s = began.elapsed().as_secs_f64();
+        let depth_timing = new_timing(&depth, arrival_s, &mut last_timings[0])?;
+        let colour_timing = new_timing(&colour, arrival_s, &mut last_timings[1])?;
+        if let Some(timing) = depth_timing {
+            send_image(socket, Stream::Depth, timing, &pixels(&depth, 2))?;
+        }
+        if let Some(timing) = colour_timing {
+            let size = calibration.colour.size;
+            let picture = RgbImage::from_raw(size.x, size.y, pixels(&colour, 3))
+                .ok_or_else(|| failure("a picture's size differs from its calibration"))?;
+            send_image(socket, Stream::Colour, timing, &picture)?;
+            command = commands.try_iter().last().unwrap_or(command);
+            if let Some(message) = exposure_control.update(command, &picture) {
+                protocol::send(socket, &message).map_err(failure)?;
+            }
+            if let Some(metering) = &mut depth_metering
+                && metering.update(exposure_control.metered(), &calibration)
+            {
+                warn(socket, "the depth sensor refuses to meter on the face".into())?;
+            }
+        }
+        (depth, colour) = wait_for_set(pipeline, FRAME_TIMEOUT)?;
     }
+}
+
+fn wait_for_set(
+    pipeline: &mut ActivePipeline,
+    timeout: Duration,
+) -> Result<(DepthFrame, ColorFrame), CameraFault> {
+    loop {
+        let set = pipeline.wait(Some(timeout)).map_err(|error| match error {
+            FrameWaitError::DidTimeoutBeforeFrameArrival => CameraFault::Stalled,
+            error => failure(error),
+        })?;
+        if let Some(both) = set.frames_of_type().pop().zip(set.frames_of_type().pop()) {
+            return Ok(both);
+        }
+    }
+}
+
+/// An image's timing, unless it is the one in `last`. A pipeline fills each set with the latest
+/// image of every stream, so it repeats an image for as long as its stream is stalled.
+fn new_timing(
+    image: &impl FrameEx,
+    arrival_s: f64,
+    last: &mut Option<Timing>,
+) -> Result<Option<Timing>, CameraFault> {
+    let number = Some(image.frame_number() as u32);
+    let timing = Timing { stamp_s: image.timestamp() / 1000.0, arrival_s, number };
+    match last.filter(|last| (last.number, last.stamp_s) == (number, timing.stamp_s)) {
+        Some(same) if arrival_s - same.arrival_s > FRAME_TIMEOUT.as_secs_f64() => {
+            Err(CameraFault::Stalled)
+        }
+        Some(_) => Ok(None),
+        None => Ok(Some(*last.insert(timing))),
+    }
+}
+
+fn send_image(
+    mut socket: &UnixStream,
+    stream: Stream,
+    timing: Timing,
+    pixels: &[u8],
+) -> Result<(), CameraFault> {
+    protocol::send(socket, &DriverMessage::Image(stream, timing)).map_err(failure)?;
+    socket.write_all(pixels).map_err(failure)
+}
+
+fn warn(socket: &UnixStream, text: String) -> Result<(), CameraFault> {
+    protocol::send(socket, &DriverMessage::Warning(text)).map_err(failure)
 }
 
 fn calibrate(
@@ -233,8 +298,8 @@ fn info(device: &Device, what: Rs2CameraInfo) -> String {
     device.info(what).unwrap_or_default().to_string_lossy().into()
 }
 
-/// Classifies an error. librealsense has no error code for a camera that is in use, but it passes
-/// on the kernel's message.
+/// Classifies an error. librealsense has no error code for a camera that is in use. Its V4L2
+/// backend passes on the kernel's message. Its RSUSB backend does not: see [`super::usb::explain`].
 pub(super) fn failure(error: impl ToString) -> CameraFault {
     let reason = error.to_string();
     if reason.contains("resource busy") { CameraFault::Busy } else { CameraFault::Driver(reason) }

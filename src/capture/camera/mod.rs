@@ -5,9 +5,17 @@
 //! is that every frame is copied through a socket.
 
 #[cfg(feature = "camera")]
+mod controls;
+#[cfg(feature = "camera")]
+mod depth_sensor;
+#[cfg(feature = "camera")]
 pub mod driver;
 #[cfg(feature = "camera")]
 mod exposure;
+#[cfg(feature = "camera")]
+mod exposure_search;
+#[cfg(all(test, feature = "camera"))]
+mod exposure_tests;
 mod protocol;
 #[cfg(all(test, feature = "camera"))]
 pub mod simulator;
@@ -15,6 +23,7 @@ mod supervisor;
 #[cfg(all(test, feature = "camera"))]
 mod tests;
 pub mod usb;
+pub mod white_sheet;
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -25,6 +34,8 @@ use glam::Vec2;
 use parking_lot::{Condvar, Mutex};
 use serde::{Deserialize, Serialize};
 
+use self::protocol::ExposureCommand;
+use self::white_sheet::{SheetError, SheetResult};
 use super::{Frame, Source, spawn};
 
 const PROGRAM: &str = "facebooth-camera";
@@ -44,20 +55,61 @@ pub enum CameraFault {
     OtherSerials(String, Vec<String>),
     #[error("the camera is in use by another program")]
     Busy,
+    #[error("this user has no permission to open the camera")]
+    NoPermission,
     #[error("the camera has stopped sending pictures")]
     Stalled,
     #[error("the camera's driver failed: {0}")]
     Driver(String),
 }
 
-/// How the colour camera sets its exposure and white balance.
+/// The rectangle between two corners of the colour image. Coordinates are from 0 to 1.
+pub type Region = [Vec2; 2];
+
+/// What a visit asks of the camera's automatic exposure and white balance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Exposure {
-    /// Automatically, from the rectangle between two corners of the colour image. Coordinates are
-    /// from 0 to 1.
-    Metered([Vec2; 2]),
+    /// They follow this region. So does the depth sensor's exposure.
+    Metered(Region),
     /// They are locked at their present values.
     Held,
+}
+
+impl Exposure {
+    /// Where a face is expected.
+    const CENTRE: Region = [Vec2::splat(0.3), Vec2::splat(0.7)];
+}
+
+impl Default for Exposure {
+    fn default() -> Self {
+        Self::Metered(Self::CENTRE)
+    }
+}
+
+/// What decides the colour camera's exposure and white balance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ColourMode {
+    /// The visit's [`Exposure`].
+    #[default]
+    Automatic,
+    Fixed(FixedExposure),
+    /// The driver searches for the values at which this region is white.
+    Sheet(Region),
+}
+
+impl From<Option<FixedExposure>> for ColourMode {
+    fn from(fixed: Option<FixedExposure>) -> Self {
+        fixed.map_or(Self::Automatic, Self::Fixed)
+    }
+}
+
+/// Manual values for the colour camera. It takes the nearest that it can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FixedExposure {
+    pub exposure_us: u32,
+    /// In the camera's own unit.
+    pub gain: u32,
+    pub white_balance_k: u32,
 }
 
 /// Which camera to open, and how it is mounted.
@@ -69,6 +121,8 @@ pub struct CameraConfig {
     pub serial: Option<String>,
     /// How many quarter turns clockwise make the images upright.
     pub quarter_turns: u32,
+    /// What a white sheet has given, if one has been measured.
+    pub fixed_exposure: Option<FixedExposure>,
 }
 
 /// A camera that is kept running until this value is dropped.
@@ -88,15 +142,24 @@ struct MailboxState {
     /// The newest frame that has not been read. Older ones are dropped.
     frame: Option<Frame>,
     fault: Option<CameraFault>,
-    exposure: Option<Exposure>,
+    quarter_turns: u32,
+    command: ExposureCommand,
+    sheet_outcome: Option<Result<SheetResult, SheetError>>,
     is_closed: bool,
+}
+
+impl MailboxState {
+    /// A region of the upright image, in the sensor's own orientation.
+    fn turned_back(&self, region: Region) -> Region {
+        (0..self.quarter_turns).fold(region, |last, _| last.map(|at| Vec2::new(at.y, 1.0 - at.x)))
+    }
 }
 
 impl CameraConfig {
     /// Uses the `facebooth-camera` that is in the same folder as this program.
     pub fn new(serial: Option<String>, quarter_turns: u32) -> Self {
         let program = std::env::current_exe().unwrap_or_default().with_file_name(PROGRAM);
-        Self { command: vec![program.into()], serial, quarter_turns }
+        Self { command: vec![program.into()], serial, quarter_turns, fixed_exposure: None }
     }
 }
 
@@ -105,13 +168,21 @@ impl Camera {
     /// [`Self::frames`].
     pub fn start(config: CameraConfig) -> Self {
         let mailbox = Arc::new(Mailbox::default());
-        mailbox.state.lock().fault = Some(CameraFault::Starting);
+        *mailbox.state.lock() = MailboxState {
+            fault: Some(CameraFault::Starting),
+            quarter_turns: config.quarter_turns,
+            command: ExposureCommand {
+                colour_mode: config.fixed_exposure.into(),
+                ..Default::default()
+            },
+            ..Default::default()
+        };
         let shared = mailbox.clone();
         let supervisor = spawn("camera-supervisor", move || supervisor::run(&config, &shared));
         Self { mailbox, supervisor: Some(supervisor) }
     }
 
-    /// The camera's frames, which never end. During a fault it yields that fault repeatedly, and
+    /// The camera's frames, which are upright and never end. During a fault it yields that fault repeatedly, and
     /// afterwards frames again.
     pub fn frames(&self) -> impl Source + use<> {
         let mailbox = self.mailbox.clone();
@@ -125,10 +196,10 @@ impl Camera {
                     FAULT_REPEAT_INTERVAL,
                 );
                 if let Some(frame) = state.frame.take() {
-                    return Some(Ok(Frame {
-                        time_s: frame.time_s - *first_s.get_or_insert(frame.time_s),
-                        ..frame
-                    }));
+                    let quarter_turns = state.quarter_turns;
+                    drop(state);
+                    let time_s = frame.time_s - *first_s.get_or_insert(frame.time_s);
+                    return Some(Ok(Frame { time_s, ..frame }.turned(quarter_turns)));
                 } else if let Some(fault) = &state.fault {
                     return Some(Err(fault.clone().into()));
                 }
@@ -156,9 +227,35 @@ impl Camera {
         Self { mailbox, supervisor: Some(supervisor) }
     }
 
-    /// Sets the exposure mode. It is applied again if the child is restarted.
+    /// Turns every later frame clockwise by so much more. Returns the quarter turns in all.
+    pub fn turn(&self, quarter_turns: u32) -> u32 {
+        let mut state = self.mailbox.state.lock();
+        state.quarter_turns = (state.quarter_turns + quarter_turns) % 4;
+        state.quarter_turns
+    }
+
+    /// It is applied again if the child is restarted.
     pub fn expose(&self, exposure: Exposure) {
-        self.mailbox.state.lock().exposure = Some(exposure);
+        let mut state = self.mailbox.state.lock();
+        state.command.exposure = match exposure {
+            Exposure::Metered(region) => Exposure::Metered(state.turned_back(region)),
+            Exposure::Held => Exposure::Held,
+        };
+    }
+
+    /// It is applied again if the child is restarted.
+    pub fn set_colour_mode(&self, mode: ColourMode) {
+        let mut state = self.mailbox.state.lock();
+        state.sheet_outcome = None;
+        state.command.colour_mode = match mode {
+            ColourMode::Sheet(region) => ColourMode::Sheet(state.turned_back(region)),
+            ColourMode::Automatic | ColourMode::Fixed(_) => mode,
+        };
+    }
+
+    /// The answer to [`ColourMode::Sheet`], once the driver has given it.
+    fn take_sheet_outcome(&self) -> Option<Result<SheetResult, SheetError>> {
+        self.mailbox.state.lock().sheet_outcome.take()
     }
 }
 

@@ -5,19 +5,46 @@
 
 use std::io::{self, Read, Write};
 
+use bytemuck::Pod;
+use glam::UVec2;
+use image::{ImageBuffer, Pixel};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::CameraFault;
-use crate::capture::{Calibration, DepthImage};
+use super::white_sheet::{SheetError, SheetResult};
+use super::{CameraFault, ColourMode, Exposure};
+use crate::capture::Calibration;
+use crate::capture::clocks::{Stream, Timing};
 
 const MAX_MESSAGE_BYTES: u16 = u16::MAX;
+
+/// The booth's first message to a child.
+#[derive(Serialize, Deserialize)]
+pub struct DriverTask {
+    pub serial: Option<String>,
+    /// Whether the child is only to reset the camera, and then to end.
+    pub resets: bool,
+    pub command: ExposureCommand,
+}
+
+/// Each later message to a child. Its regions are in the sensor's own orientation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExposureCommand {
+    pub exposure: Exposure,
+    pub colour_mode: ColourMode,
+}
 
 /// A message from the child to the booth.
 #[derive(Serialize, Deserialize)]
 pub enum DriverMessage {
-    /// A frame's calibration. Its pixels follow: first the depth, then the colour.
-    Frame(Calibration),
+    /// It comes once, before the first image.
+    Calibration(Calibration),
+    /// A new image of one stream. Its pixels follow.
+    Image(Stream, Timing),
+    /// The answer to [`ColourMode::Sheet`].
+    Sheet(Result<SheetResult, SheetError>),
+    /// A line for the booth's log.
+    Warning(String),
     /// Why the child is stopping. This is its last message.
     CameraFault(CameraFault),
 }
@@ -38,15 +65,12 @@ pub fn receive<T: DeserializeOwned>(mut socket: impl Read) -> io::Result<T> {
     postcard::from_bytes(&bytes).map_err(io::Error::other)
 }
 
-/// Reads the two images that follow a [`DriverMessage::Frame`].
-pub fn receive_pixels(
+/// Reads the image that follows a [`DriverMessage::Image`].
+pub fn receive_pixels<P: Pixel<Subpixel: Pod>>(
     mut socket: impl Read,
-    calibration: &Calibration,
-) -> io::Result<(DepthImage, image::RgbImage)> {
-    let (depth, colour) = (calibration.depth.size, calibration.colour.size);
-    let mut pictures =
-        (DepthImage::new(depth.x, depth.y), image::RgbImage::new(colour.x, colour.y));
-    socket.read_exact(bytemuck::cast_slice_mut(&mut pictures.0))?;
-    socket.read_exact(&mut pictures.1)?;
-    Ok(pictures)
+    size: UVec2,
+) -> io::Result<ImageBuffer<P, Vec<P::Subpixel>>> {
+    let mut picture = ImageBuffer::new(size.x, size.y);
+    socket.read_exact(bytemuck::cast_slice_mut::<P::Subpixel, u8>(&mut picture))?;
+    Ok(picture)
 }

@@ -6,14 +6,19 @@
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::{NonNull, null_mut};
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use glam::Vec3;
 use realsense_rust::context::Context;
+use realsense_rust::kind::Rs2Option;
 use realsense_sys::*;
 
+use super::exposure_tests::{COLOUR_OPTIONS, Hall};
 use super::{CameraConfig, driver};
 use crate::capture::{Frame, Lens, Recording, bag};
+use crate::demo::Moment;
+use crate::mesh::colour;
 
 /// This and the functions below are from `rs_internal.h`, which realsense-sys leaves out.
 #[repr(C)]
@@ -93,23 +98,39 @@ macro_rules! rs {
 /// The tests' handle on the simulated cameras.
 pub struct Rig(tempfile::TempDir);
 
-/// A recording in which the visitor stands in position for a second, and then turns each way.
-static FILM: LazyLock<PathBuf> = LazyLock::new(|| {
-    let path = std::env::current_exe().unwrap().with_extension("bag");
-    let mut writer =
-        bag::Writer::new(std::io::BufWriter::new(std::fs::File::create(&path).unwrap())).unwrap();
-    for frame in crate::demo::for_tests(&Default::default(), crate::demo::visit().split_off(85)) {
-        writer.write(&frame.unwrap()).unwrap();
-    }
-    writer.finish().unwrap();
-    path
-});
+/// How long after the depth image the colour image is stamped.
+pub const COLOUR_DELAY_S: f64 = 0.002;
+/// How far the colour sensor's count is ahead of the depth sensor's.
+pub const COLOUR_NUMBER_LEAD: u32 = 7;
+/// The depth sensor's options: each one's least and greatest value, its step, and its default.
+const DEPTH_OPTIONS: [(Rs2Option, [f32; 4]); 3] = [
+    (Rs2Option::DepthUnits, [0.0, 1.0, 0.0, 0.001]),
+    (Rs2Option::VisualPreset, [0.0, 5.0, 1.0, 0.0]),
+    (Rs2Option::LaserPower, [0.0, 360.0, 30.0, 150.0]),
+];
 
 impl Rig {
-    /// Starts with no camera plugged in.
+    /// Starts with no camera plugged in. In its film, the visitor stands in position for a second,
+    /// and then turns each way.
     pub fn new() -> Self {
+        Self::filming(crate::demo::visit().split_off(85))
+    }
+
+    /// Starts with one camera plugged in, and a visitor who stands still before it.
+    pub fn still() -> Self {
+        let rig = Self::filming(vec![Moment::IN_PLACE]);
+        rig.set("plugged", Some("11 3.2"));
+        rig
+    }
+
+    fn filming(moments: Vec<Moment>) -> Self {
         let rig = Self(tempfile::tempdir().unwrap());
-        std::os::unix::fs::symlink(&*FILM, rig.0.path().join("film")).unwrap();
+        let file = std::fs::File::create(rig.0.path().join("film")).unwrap();
+        let mut writer = bag::Writer::new(std::io::BufWriter::new(file)).unwrap();
+        for frame in crate::demo::for_tests(&Default::default(), moments) {
+            writer.write(&frame.unwrap()).unwrap();
+        }
+        writer.finish().unwrap();
         rig
     }
 
@@ -120,12 +141,15 @@ impl Rig {
         let mut command = vec!["env".into(), folder, std::env::current_exe().unwrap().into()];
         command
             .extend(["--ignored", "--exact", "capture::camera::simulator::child"].map(Into::into));
-        CameraConfig { command, serial: None, quarter_turns: 0 }
+        CameraConfig { command, serial: None, quarter_turns: 0, fixed_exposure: None }
     }
 
     /// Writes one of the files that the child obeys, or with no text removes it:
     /// - `plugged`: a line for each camera, with its serial number and its USB version.
     /// - `stalled`: no frames.
+    /// - `colour-stalled`: no colour images.
+    /// - `wedged`: no frames, until the camera is reset with no pipeline open.
+    /// - `sheet`: a white sheet fills the picture, in the light of [`Hall::WARM`].
     /// - `still`: the film stays on its first frame.
     /// - `jumpy`: the image goes dark while the exposure is held.
     pub fn set(&self, file: &str, text: Option<&str>) {
@@ -134,7 +158,8 @@ impl Rig {
             .unwrap();
     }
 
-    /// Reads a file that the child writes: `pid`, or `automatic` for the state of auto-exposure.
+    /// Reads a file that the child writes: `pid`, `automatic` for the state of auto-exposure, or
+    /// `depth-options` for the preset and the laser power.
     pub fn get(&self, file: &str) -> String {
         std::fs::read_to_string(self.0.path().join(file)).unwrap_or_default()
     }
@@ -161,11 +186,20 @@ fn child() {
         announced.recv().unwrap();
     }
     // SAFETY: a `Context` is that one pointer, and has no way to be made from it.
-    driver::serve(Ok(unsafe {
+    let context = unsafe {
         std::mem::transmute::<NonNull<rs2_context>, Context>(NonNull::new(context).unwrap())
-    }))
-    .unwrap();
+    };
+    // A software device cannot be reset, so this takes the place of that.
+    let reset = |_| {
+        if !IS_STREAMING.load(Ordering::Relaxed) {
+            drop(std::fs::remove_file(folder.join("wedged")));
+        }
+    };
+    driver::serve(Ok(context), reset).unwrap();
 }
+
+/// Whether the driver has opened a stream in this process.
+static IS_STREAMING: AtomicBool = AtomicBool::new(false);
 
 fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnOnce()) {
     let open = || Recording::open(&folder.join("film")).unwrap().map(Result::unwrap);
@@ -196,21 +230,21 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
             rs2_format_RS2_FORMAT_Z16,
             2,
             &calibration.depth,
-            rs2_option_RS2_OPTION_DEPTH_UNITS,
-            0.001,
+            &DEPTH_OPTIONS[..],
         ),
         (
             rs2_stream_RS2_STREAM_COLOR,
             rs2_format_RS2_FORMAT_RGB8,
             3,
             &calibration.colour,
-            rs2_option_RS2_OPTION_ENABLE_AUTO_EXPOSURE,
-            1.0,
+            &COLOUR_OPTIONS,
         ),
     ];
-    let [depth, colour] = sensors.map(|(kind, format, bytes, lens, option, usual)| {
+    let [depth, colour] = sensors.map(|(kind, format, bytes, lens, options)| {
         let sensor = rs!(rs2_software_device_add_sensor(device, text("Sensor")));
-        rs!(rs2_software_sensor_add_option(sensor, option, 0.0, 1.0, 0.0, usual, 1));
+        for &(option, [min, max, step, usual]) in options {
+            rs!(rs2_software_sensor_add_option(sensor, option as _, min, max, step, usual, 1));
+        }
         let profiles = [30, 15].map(|rate| {
             let numbers = [
                 0,
@@ -226,7 +260,7 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
             ))
             .cast_const()
         });
-        (sensor, profiles, option, bytes)
+        (sensor, profiles, bytes)
     });
     let transform = calibration.colour_from_depth;
     let extrinsics = rs2_extrinsics {
@@ -244,25 +278,44 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
     let rate = usize::from(usb.starts_with('2'));
     for number in 1.. {
         std::thread::sleep(Duration::from_millis(30));
-        if folder.join("stalled").exists() || !folder.join("plugged").exists() {
+        let streams = rs!(rs2_get_active_streams(depth.0));
+        IS_STREAMING.fetch_or(rs!(rs2_get_stream_profiles_count(streams)) > 0, Ordering::Relaxed);
+        let has = |file| folder.join(file).exists();
+        if has("stalled") || has("wedged") || !has("plugged") {
             continue;
         }
-        if folder.join("still").exists() {
+        if has("still") {
             frames = open();
         }
         let mut frame: Frame = frames.next().unwrap_or_else(|| first.clone());
-        let [unit_m, automatic] = [depth, colour]
-            .map(|(sensor, _, option, _)| rs!(rs2_get_option(sensor.cast(), option)));
+        let get = |sensor: *mut rs2_sensor, option: Rs2Option| {
+            rs!(rs2_get_option(sensor.cast(), option as _))
+        };
+        let [unit_m, preset, laser] = DEPTH_OPTIONS.map(|(option, _)| get(depth.0, option));
+        let automatic = get(colour.0, Rs2Option::EnableAutoExposure);
         drop(std::fs::write(folder.join("automatic"), automatic.to_string()));
-        if automatic == 0.0 && folder.join("jumpy").exists() {
+        drop(std::fs::write(folder.join("depth-options"), format!("{preset} {laser}")));
+        if has("sheet") {
+            let seen = Hall::WARM.picture_of(Vec3::splat(0.85), |option| get(colour.0, option));
+            let pixels = colour::srgb_from_linear(seen).repeat(frame.colour.len() / 3);
+            frame.colour.copy_from_slice(&pixels);
+            let units = [(0.45 / calibration.depth_unit_m) as u16].repeat(frame.depth.len());
+            frame.depth.copy_from_slice(&units);
+        }
+        if automatic == 0.0 && has("jumpy") {
             frame.colour.fill(3);
         }
-        for units in frame.depth.iter_mut() {
-            *units = (f32::from(*units) * calibration.depth_unit_m / unit_m).round() as u16
+        if unit_m != calibration.depth_unit_m {
+            for units in frame.depth.iter_mut() {
+                *units = (f32::from(*units) * calibration.depth_unit_m / unit_m).round() as u16
+            }
         }
-        for ((sensor, profiles, _, bytes), pixels) in
-            [(depth, bytemuck::cast_slice(&frame.depth)), (colour, &**frame.colour.as_raw())]
-        {
+        let images = [
+            (depth, bytemuck::cast_slice(&frame.depth), 0.0, 0),
+            (colour, &**frame.colour.as_raw(), COLOUR_DELAY_S, COLOUR_NUMBER_LEAD as c_int),
+        ];
+        let sent = if has("colour-stalled") { &images[..1] } else { &images };
+        for &((sensor, profiles, bytes), pixels, delay_s, lead) in sent {
             unsafe extern "C" {
                 safe fn malloc(bytes: usize) -> *mut u8;
                 safe fn free(memory: *mut c_void);
@@ -275,9 +328,9 @@ fn film(folder: &Path, line: &str, context: *mut rs2_context, announce: impl FnO
                 deleter: free,
                 stride: bytes * frame.depth.width() as c_int,
                 bytes_per_pixel: bytes,
-                time_ms: f64::from(number) * 1000.0 / [30.0, 15.0][rate],
+                time_ms: 1000.0 * (f64::from(number) / [30.0, 15.0][rate] + delay_s),
                 domain: rs2_timestamp_domain_RS2_TIMESTAMP_DOMAIN_HARDWARE_CLOCK,
-                number,
+                number: number + lead,
                 profile: profiles[rate],
                 depth_unit_m: unit_m,
             };

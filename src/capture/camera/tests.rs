@@ -6,6 +6,7 @@ use glam::{UVec2, Vec3};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::simulator::{self, Rig};
+use super::white_sheet::SheetMeasurement;
 use super::*;
 use crate::capture::{CaptureError, Distortion, Lens};
 
@@ -79,7 +80,7 @@ fn visitor_is_scanned_and_every_fault_is_recovered_from() {
 
 #[test]
 fn camera_is_chosen_by_serial_number_slowed_on_usb_2_and_stood_upright() {
-    let rig = Rig::new();
+    let rig = Rig::still();
     rig.set("plugged", Some("22 2.1\n11 3.2"));
     let with = |serial: Option<&str>, quarter_turns| {
         Camera::start(CameraConfig {
@@ -101,9 +102,7 @@ fn camera_is_chosen_by_serial_number_slowed_on_usb_2_and_stood_upright() {
 
 #[test]
 fn exposure_is_held_unless_that_makes_the_picture_jump() {
-    let rig = Rig::new();
-    rig.set("plugged", Some("11 3.2"));
-    rig.set("still", Some(""));
+    let rig = Rig::still();
     let camera = Camera::start(rig.setup());
     let automatic =
         |wanted: &str| until(&camera, |_| (rig.get("automatic") == wanted).then_some(()));
@@ -114,11 +113,64 @@ fn exposure_is_held_unless_that_makes_the_picture_jump() {
 
     rig.set("jumpy", Some(""));
     camera.expose(Exposure::Held);
+    until(&camera, |frame| (frame.ok()?.colour[(320, 240)][0] == 3).then_some(()));
     let mut bright = 0;
     until(&camera, |frame| {
         bright = if frame.ok()?.colour[(320, 240)][0] > 3 { bright + 1 } else { 0 };
         (bright > 30).then_some(())
     });
+}
+
+#[test]
+fn frames_have_the_cameras_own_times_and_numbers_and_a_stalled_stream_is_not_repeated() {
+    let rig = Rig::still();
+    let camera = Camera::start(rig.setup());
+    let mut frames: Vec<Frame> = Vec::new();
+    until(&camera, |frame| {
+        frames.extend(frame);
+        if frames.len() == 10 {
+            rig.set("colour-stalled", Some(""));
+        }
+        let is_stalled = camera.mailbox.state.lock().fault == Some(CameraFault::Stalled);
+        (is_stalled && frames.len() >= 10).then_some(())
+    });
+    let [first_number, _] = frames[0].numbers.unwrap();
+    for frame in &frames {
+        let [depth, colour] = frame.numbers.unwrap();
+        assert_eq!(colour, depth + simulator::COLOUR_NUMBER_LEAD);
+        assert!((frame.time_s - f64::from(depth - first_number) / 30.0).abs() < 1e-6);
+        assert!((frame.colour_delay_s - simulator::COLOUR_DELAY_S).abs() < 1e-6);
+    }
+    assert!(frames.is_sorted_by(|earlier, later| earlier.numbers < later.numbers));
+    assert_eq!(rig.get("depth-options"), "5 360");
+}
+
+#[test]
+fn camera_that_opens_but_sends_nothing_is_reset() {
+    let rig = Rig::still();
+    rig.set("wedged", Some("until it is reset"));
+    let camera = Camera::start(rig.setup());
+    wait_for_fault(&camera, |fault| *fault == CameraFault::Stalled);
+    until(&camera, Result::ok);
+    assert_eq!(rig.get("wedged"), "");
+}
+
+#[test]
+fn white_sheet_fixes_the_picture_also_for_a_camera_that_starts_later() {
+    let rig = Rig::still();
+    rig.set("sheet", Some(""));
+    let camera = Camera::start(rig.setup());
+    let mut measurement = SheetMeasurement::default();
+    let result = until(&camera, |frame| measurement.update(&camera, &frame.ok()?)).unwrap();
+    assert!(!result.has_cast && result.values.white_balance_k.abs_diff(3200) < 100, "{result:?}");
+    drop(camera);
+
+    // That is a linear luminance of 0.75.
+    let is_white = |frame: Frame| frame.colour[(320, 240)].0.iter().all(|it| it.abs_diff(225) < 9);
+    let camera = Camera::start(CameraConfig { fixed_exposure: Some(result.values), ..rig.setup() });
+    until(&camera, |frame| is_white(frame.ok()?).then_some(()));
+    camera.set_colour_mode(ColourMode::Automatic);
+    until(&camera, |frame| (!is_white(frame.ok()?) && rig.get("automatic") == "1").then_some(()));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::CameraFault;
 use crate::capture::models::{MODELS, USB_VENDOR};
 
 /// A RealSense camera that is plugged in.
@@ -14,6 +15,8 @@ pub struct UsbCamera {
     pub is_usb_2: bool,
     /// Whether the kernel may suspend it when it is idle.
     pub may_autosuspend: bool,
+    /// Whether a program has taken it from the kernel's driver, as librealsense's RSUSB backend does.
+    is_claimed: bool,
     /// The files in `/dev` that librealsense opens.
     pub nodes: Vec<PathBuf>,
 }
@@ -32,12 +35,38 @@ pub fn plugged(root: &Path) -> Vec<UsbCamera> {
             model: MODELS.iter().find(|model| model.usb_products.contains(&&*product))?.name,
             is_usb_2: read("speed")?.parse::<f32>().ok()? < 5000.0,
             may_autosuspend: read("power/control").as_deref() == Some("auto"),
+            is_claimed: entries(&device).any(|interface| {
+                interface.join("driver").read_link().is_ok_and(|driver| driver.ends_with("usbfs"))
+            }),
             nodes: videos
                 .chain([root.join(format!("dev/bus/usb/{bus:0>3}/{number:0>3}"))])
                 .collect(),
         })
     };
     entries(&root.join("sys/bus/usb/devices")).filter_map(camera).collect()
+}
+
+/// The cause of a fault, if USB shows one. Call it when the camera's child process has ended.
+///
+/// librealsense's RSUSB backend reports no reason when it cannot open a camera. It leaves the
+/// camera off its list, or says that it "failed to set power state".
+pub fn explain(fault: CameraFault, root: &Path) -> CameraFault {
+    let listed = match &fault {
+        CameraFault::Absent => 0,
+        CameraFault::Driver(reason) if reason.contains("failed to set power state") => 0,
+        CameraFault::OtherSerials(_, serials) => serials.len(),
+        _ => return fault,
+    };
+    let cameras = plugged(root);
+    if cameras.len() <= listed {
+        fault
+    } else if cameras.iter().any(|camera| camera.holder(root).is_some()) {
+        CameraFault::Busy
+    } else if cameras.iter().any(|camera| camera.closed_node().is_some()) {
+        CameraFault::NoPermission
+    } else {
+        fault
+    }
 }
 
 impl UsbCamera {
@@ -49,14 +78,16 @@ impl UsbCamera {
             .find(|node| rustix::fs::access(*node, Access::READ_OK | Access::WRITE_OK).is_err())
     }
 
-    /// The name and id of a process that has the camera open. Only processes that this user may
-    /// inspect are found.
+    /// The program that has the camera open. It has a name and an id only if this user may inspect
+    /// its process.
     pub fn holder(&self, root: &Path) -> Option<String> {
         let holds = |process: &PathBuf| {
             entries(&process.join("fd"))
                 .any(|file| file.read_link().is_ok_and(|file| self.nodes.contains(&file)))
         };
-        let process = entries(&root.join("proc")).find(holds)?;
+        let Some(process) = entries(&root.join("proc")).find(holds) else {
+            return self.is_claimed.then(|| "another program".into());
+        };
         let name = std::fs::read_to_string(process.join("comm")).unwrap_or_default();
         Some(format!("{} (process {})", name.trim(), process.file_name()?.display()))
     }

@@ -69,6 +69,8 @@ pub enum CaptureMode {
     Paused,
     /// Only to see whether anyone is there.
     Presence,
+    /// The operator has asked to measure a white sheet. No state has this mode by itself.
+    WhiteSheet,
 }
 
 /// How long a state lasts before the booth returns to its first screen.

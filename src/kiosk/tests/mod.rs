@@ -1,5 +1,6 @@
 //! Whole visits, driven through the booth's own widgets by their labels.
 
+mod camera;
 mod layout;
 mod operator;
 mod visits;

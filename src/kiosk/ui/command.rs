@@ -18,4 +18,6 @@ pub enum UiCommand {
     Operator(OperatorRequest),
     Export(ExportRequest),
     CancelExport,
+    MeasureSheet,
+    CancelSheet,
 }

@@ -1,6 +1,7 @@
 //! The thread that reads the camera: it guides, scans, and notices when the visitor has gone.
 //!
-//! It looks at no pixel while its mode is off, and only consent turns that on.
+//! It looks at no pixel while its mode is off, and only consent or the operator's white sheet turns
+//! that on.
 
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -10,14 +11,16 @@ use std::time::{Duration, Instant};
 
 use glam::Vec2;
 
-use super::events::{CapturedScan, EventSender, WorkerEvent};
+use super::events::{CapturedScan, EventSender, WorkerEvent, with_causes};
 use super::preview::Preview;
 use super::thread::Worker;
-use crate::capture::camera::{CameraFault, Exposure};
+use crate::capture::camera::white_sheet::{SheetMeasurement, SheetResult};
+use crate::capture::camera::{CameraFault, Exposure, FixedExposure};
 use crate::capture::{CaptureError, Feed, Frame, Source, bag};
 use crate::guide::{Guide, Hint, Observation};
 use crate::kiosk::flow::{CaptureMode, FlowEvent, VisitEvent, VisitId};
 use crate::landmarks::{Face, FaceTracker, LandmarkError, Landmarker};
+use crate::orientation::{self, OrientationSearch};
 use crate::pack::{Pack, PackError};
 use crate::scan::{Cue, Scanner};
 
@@ -27,7 +30,6 @@ const LONGEST_SCAN_S: f64 = 25.0;
 const LONGEST_GAP: Duration = Duration::from_millis(500);
 /// How often the visitor's presence is checked, and the light on their face is metered.
 const CHECK_INTERVAL_S: f64 = 0.3;
-const METER_CENTRE: Exposure = Exposure::Metered([Vec2::splat(0.3), Vec2::splat(0.7)]);
 
 /// It holds until the next one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,6 +38,7 @@ pub struct CaptureRequest {
     pub mode: CaptureMode,
     /// The folder on whose disk a scan's frames are recorded, if they are.
     pub records_in: Option<PathBuf>,
+    pub fixed_exposure: Option<FixedExposure>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -60,6 +63,9 @@ struct CaptureSession<'a> {
     held_frame: Option<Frame>,
     tracker: FaceTracker,
     guide: Guide,
+    /// None once a face has shown how the camera is mounted.
+    orientation: Option<OrientationSearch>,
+    sheet: SheetMeasurement,
     scan: Option<RunningScan<'a>>,
     last_check_s: f64,
     is_camera_lost: bool,
@@ -86,7 +92,11 @@ pub fn spawn(
             let Err(error) = run(&feed, &pack_folder, &events, &mut request, &requests) else {
                 return;
             };
-            events.fail_visit(request.visit, &error);
+            if request.mode == CaptureMode::WhiteSheet {
+                events.send(WorkerEvent::WhiteSheet(Err(with_causes(&error))));
+            } else {
+                events.fail_visit(request.visit, &error);
+            }
             next = next_visit();
         }
     })
@@ -102,6 +112,10 @@ fn run(
 ) -> Result<(), CaptureWorkerError> {
     let landmarker = Landmarker::load(&Pack::open(pack_folder)?)?;
     let mut session = CaptureSession::new(feed, &landmarker, events, request.clone())?;
+    // The request that the worker starts with is its own, and knows no settings.
+    if request.mode != CaptureMode::Off {
+        session.apply_fixed_exposure();
+    }
     loop {
         let received = if session.is_idle() {
             requests.recv().map_err(|_| TryRecvError::Disconnected)
@@ -116,6 +130,7 @@ fn run(
                 } else {
                     session.restart(next)?;
                 }
+                session.apply_fixed_exposure();
             }
             Err(TryRecvError::Empty) => session.process_frame()?,
             Err(TryRecvError::Disconnected) => return Ok(()),
@@ -144,11 +159,13 @@ impl<'a> CaptureSession<'a> {
             held_frame: None,
             tracker: FaceTracker::default(),
             guide: Guide::default(),
+            orientation: Some(OrientationSearch::default()),
+            sheet: SheetMeasurement::default(),
             scan: None,
             last_check_s: 0.0,
             is_camera_lost: false,
         };
-        session.set_exposure(METER_CENTRE);
+        session.set_exposure(Exposure::default());
         Ok(session)
     }
 
@@ -188,10 +205,11 @@ impl<'a> CaptureSession<'a> {
                 self.position(frame, holds_exposure, is_check_due)?;
             }
             CaptureMode::Scan => self.scan(frame)?,
+            CaptureMode::WhiteSheet => self.measure_sheet(&frame),
             CaptureMode::Presence if is_check_due => {
                 let face = self.tracker.follow(self.landmarker, &frame)?;
                 self.report(VisitEvent::Presence(face.is_some()));
-                self.set_exposure(METER_CENTRE);
+                self.set_exposure(Exposure::default());
             }
             CaptureMode::Presence | CaptureMode::Paused | CaptureMode::Off => {}
         }
@@ -199,6 +217,9 @@ impl<'a> CaptureSession<'a> {
     }
 
     fn report_camera_fault(&mut self, fault: &CameraFault) {
+        if self.request.mode == CaptureMode::WhiteSheet {
+            self.finish_sheet(Err(fault.to_string()));
+        }
         // A camera that is starting matters only to a visitor who is waiting for it.
         if matches!(fault, CameraFault::Starting) && self.request.mode == CaptureMode::Off {
             return;
@@ -215,6 +236,7 @@ impl<'a> CaptureSession<'a> {
         holds_exposure: bool,
         is_check_due: bool,
     ) -> Result<(), CaptureWorkerError> {
+        let frame = self.upright(frame)?;
         let face = self.tracker.follow(self.landmarker, &frame)?;
         let hint = self.guide.advise(&Observation::of(&frame, face.as_ref()));
         self.events.send_preview(self.request.visit, Preview::of(&frame, &[]));
@@ -224,13 +246,47 @@ impl<'a> CaptureSession<'a> {
             self.set_exposure(match face {
                 _ if holds_exposure => Exposure::Held,
                 Some(face) => metered_on(&face, &frame),
-                None => METER_CENTRE,
+                None => Exposure::default(),
             });
         }
         if hint == Hint::Ready && matches!(self.feed, Feed::Played(_)) {
             self.held_frame = Some(frame);
         }
         Ok(())
+    }
+
+    /// Turns the camera's frames, from this one on, if the visitor's face shows that they are not
+    /// upright. A recording is upright already.
+    fn upright(&mut self, frame: Frame) -> Result<Frame, LandmarkError> {
+        let (Feed::Live(camera), Some(search)) = (self.feed, &mut self.orientation) else {
+            return Ok(frame);
+        };
+        let Some(quarter_turns) = search.look(self.landmarker, &frame)? else { return Ok(frame) };
+        self.orientation = None;
+        if quarter_turns != 0 {
+            self.tracker = FaceTracker::default();
+            let in_all = camera.turn(quarter_turns);
+            let mounting = orientation::mounting(in_all);
+            tracing::warn!(
+                "the camera is {mounting}, and its pictures are now turned to match; to have that \
+                 from the start, set `quarter_turns = {in_all}` under [camera] in settings.toml"
+            );
+        }
+        Ok(frame.turned(quarter_turns))
+    }
+
+    fn measure_sheet(&mut self, frame: &Frame) {
+        let Feed::Live(camera) = self.feed else { return };
+        self.events.send_preview(self.request.visit, Preview::of(frame, &[]));
+        if let Some(outcome) = self.sheet.update(camera, frame) {
+            self.finish_sheet(outcome.map_err(|error| error.to_string()));
+        }
+    }
+
+    /// The values count only once they have been saved, and come back in a request.
+    fn finish_sheet(&mut self, outcome: Result<SheetResult, String>) {
+        self.request.mode = CaptureMode::Off;
+        self.events.send(WorkerEvent::WhiteSheet(outcome));
     }
 
     fn scan(&mut self, mut frame: Frame) -> Result<(), CaptureWorkerError> {
@@ -285,6 +341,14 @@ impl<'a> CaptureSession<'a> {
     fn set_exposure(&self, exposure: Exposure) {
         if let Feed::Live(camera) = self.feed {
             camera.expose(exposure);
+        }
+    }
+
+    fn apply_fixed_exposure(&mut self) {
+        if let Feed::Live(camera) = self.feed {
+            camera.set_colour_mode(self.request.fixed_exposure.into());
+            // A measurement sets modes of its own, so it must begin again.
+            self.sheet = SheetMeasurement::default();
         }
     }
 

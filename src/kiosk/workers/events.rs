@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use super::preview::Preview;
 use crate::avatar::Silhouette;
+use crate::capture::camera::white_sheet::SheetResult;
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::scan::FaceScan;
 use crate::scene::Actor;
@@ -37,6 +38,8 @@ pub enum WorkerEvent {
     /// The visit with this code has an open link, but no clip or archive yet.
     LacksShareFiles(String),
     SettingsSaved(Settings),
+    /// What a white sheet has given, or in words for the operator why it has not.
+    WhiteSheet(Result<SheetResult, String>),
     Operator(OperatorReply),
     Export(ExportStatus),
 }

@@ -12,6 +12,8 @@ fn wrong_setting_names_its_line() {
         ("language = 'xx'", "en, de"),
         ("share.address = 'booth'", "invalid IP address"),
         ("camera = { quarter_turns = 90 }", "from 0 to 3"),
+        ("camera.white_sheet = { gain = 64 }", "missing field `exposure_us`"),
+        ("camera.white_sheet = { exposure_us = 0, gain = 1, white_balance_k = 4000 }", "from 1 to"),
         ("version = 2", "from 1 to 1"),
         ("keep_hours =", ""),
     ] {
@@ -36,6 +38,30 @@ fn settings_saved_on_windows_load_and_keep_their_comments() {
         settings.save(data.path()).unwrap();
         assert_eq!(Settings::load(data.path(), catalogue::for_tests()).unwrap(), settings);
         assert!(fs::read_to_string(&path).unwrap().contains("keep_hours = 6 # Café"));
+    }
+}
+
+#[test]
+fn white_sheet_is_kept_and_removed_however_the_camera_table_is_written() {
+    use crate::capture::camera::FixedExposure;
+    let data = tempfile::tempdir().unwrap();
+    let load = || Settings::load(data.path(), catalogue::for_tests()).unwrap();
+    let fixed = FixedExposure { exposure_us: 8300, gain: 64, white_balance_k: 3400 };
+    for text in [
+        "",
+        "camera = { serial = '7' }",
+        "camera.serial = '7'",
+        "[camera]\nserial = '7'\n[camera.white_sheet]\nexposure_us = 1\ngain = 0\nwhite_balance_k = 5000",
+        "[camera.white_sheet]\nexposure_us = 1\ngain = 0\nwhite_balance_k = 5000",
+    ] {
+        fs::write(data.path().join("settings.toml"), text).unwrap();
+        let mut settings = load();
+        for values in [Some(fixed), None] {
+            settings.camera.set_fixed_exposure(values);
+            settings.save(data.path()).unwrap();
+            assert_eq!(load(), settings, "{text}");
+            assert_eq!(load().camera.config().fixed_exposure, values);
+        }
     }
 }
 

@@ -2,12 +2,12 @@
 
 use egui::{RichText, ScrollArea, Ui};
 
-use super::confirmation;
+use super::{confirmation, white_sheet};
 use crate::kiosk::theme;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets;
 use crate::kiosk::workers::{OperatorRequest, Overview};
-use crate::visits::{Counter, LOW_BYTES};
+use crate::visits::{Counter, LOW_BYTES, Settings};
 
 /// `doctor` lists them all.
 const MAX_PROBLEMS_SHOWN: usize = 30;
@@ -33,6 +33,7 @@ impl HealthTab {
         ui: &mut Ui,
         live: &LiveHealth,
         overview: &Overview,
+        settings: &Settings,
     ) -> Option<UiCommand> {
         if self.is_confirming_clock {
             let consequence = format!(
@@ -51,6 +52,7 @@ impl HealthTab {
         if overview.inventory.awaits_clock() && widgets::chip(ui, "Confirm the clock", false) {
             self.is_confirming_clock = true;
         }
+        let command = white_sheet::show_controls(ui, settings);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             show_problems(ui, live, overview);
             ui.add_space(theme::GAP);
@@ -59,7 +61,7 @@ impl HealthTab {
                 ui.label(format!("{}: {count}", counter_name(*counter)));
             }
         });
-        None
+        command
     }
 }
 

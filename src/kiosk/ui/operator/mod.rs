@@ -8,6 +8,7 @@ mod settings;
 mod status_bar;
 mod sway;
 mod visit_tools;
+mod white_sheet;
 
 use egui::{Align, Layout, Rect, Ui, vec2};
 
@@ -21,7 +22,7 @@ use super::command::UiCommand;
 use super::widgets::{self, Panes, within};
 use crate::catalogue::Catalogue;
 use crate::kiosk::flow::Action;
-use crate::kiosk::paint::Viewport;
+use crate::kiosk::paint::{Mirror, Viewport};
 use crate::kiosk::theme::{GAP, MARGIN};
 use crate::kiosk::workers::{ExportStatus, OperatorReply, OperatorRequest, Overview};
 use crate::visits::{PinCheck, Settings};
@@ -53,6 +54,8 @@ pub struct OperatorView<'a> {
     pub health: LiveHealth<'a>,
     /// The export that is running, or else the last one. It outlasts the panel.
     pub export: Option<&'a ExportStatus>,
+    /// The camera's picture, while a white sheet is measured.
+    pub sheet_mirror: Option<&'a Mirror>,
 }
 
 /// It is made anew, and so locked, each time that it is opened.
@@ -102,9 +105,9 @@ impl OperatorPanel {
         }
     }
 
-    /// An export has ended, and its summary takes the status bar.
-    pub fn clear_outcome(&mut self) {
-        self.outcome = None;
+    /// Replaces what the status bar says. With none, it shows the last export's summary.
+    pub fn set_outcome(&mut self, outcome: Option<Result<String, String>>) {
+        self.outcome = outcome;
     }
 
     pub fn show(
@@ -167,6 +170,9 @@ impl OperatorPanel {
             [panes.picture, panes.text].map(|pane| pane.intersect(page).shrink2(vec2(6.0, GAP)));
         let whole = page.shrink(GAP);
         let mut commands = Vec::new();
+        if let Some(mirror) = view.sheet_mirror {
+            return Vec::from_iter(white_sheet::show_measuring(ui, [wide, narrow], mirror));
+        }
         match self.tab {
             Tab::Visits => {
                 let visits = &overview.inventory.visits;
@@ -183,7 +189,7 @@ impl OperatorPanel {
                 settings::show(ui, view.settings, view.catalogue)
             })),
             Tab::Health => commands.extend(within(ui, whole, Align::Min, |ui| {
-                self.health.show(ui, &view.health, overview)
+                self.health.show(ui, &view.health, overview, view.settings)
             })),
             Tab::Sway => {
                 commands.extend(self.sway.show(ui, [wide, narrow], view.catalogue, viewport))
