@@ -20,8 +20,8 @@ pub enum CaptureWarning {
     #[error("the recording has no depth unit; 1 mm is assumed, so sizes may be wrong")]
     NoDepthUnit,
     #[error(
-        "{depth} depth and {colour} colour pictures found no partner and are left out; \
-         {pairs} pairs are used"
+        "pictures that found no partner are left out (depth: {depth}, colour: {colour}, \
+         pairs used: {pairs})"
     )]
     Unpaired {
         depth: usize,

@@ -66,5 +66,5 @@ fn white_sheet_is_measured_saved_kept_through_failures_and_undone() {
     booth.press("Back to automatic");
     booth.until("balance: automatic");
     until_automatic(&mut booth, "1");
-    assert_eq!(saved(), None);
+    assert!(saved().is_none() && !booth.shows("Nothing is changed"));
 }

@@ -134,6 +134,11 @@ impl OperatorPanel {
         self.is_deleting |= commands
             .iter()
             .any(|command| matches!(command, UiCommand::Operator(OperatorRequest::Delete(_))));
+        // What was said of a white sheet may no longer be true.
+        let saves = |it: &_| matches!(it, UiCommand::Operator(OperatorRequest::SaveSettings(_)));
+        if commands.iter().any(saves) {
+            self.outcome = None;
+        }
         commands.extend(within(ui, bar, Align::Min, |ui| {
             status_bar::show(ui, view.export, self.is_deleting, self.outcome.as_ref())
         }));
