@@ -35,7 +35,11 @@ impl AvatarBuilder {
         mesh.uvs.clone_from(&character.skin.head_in_atlas);
         let texture = Arc::new(colour::recoloured(&character.atlas, |skin| skin * TINT));
         let surface = Surface { name: String::new(), mesh, texture, cut_out: false };
-        Ok(self.fit(&FaceScan { surface, landmarks: character.anchors.on(&shape) })?)
+        Ok(self.fit(&FaceScan {
+            surface,
+            landmarks: character.anchors.on(&shape),
+            irises: None,
+        })?)
     }
 
     /// A scan brings its own brows, but the host needs the pack's.

@@ -87,7 +87,7 @@ impl Args {
             times.of("scan_frame", || scanner.push(&frame))?;
         }
         let (scan, fit, avatar) = times.spanning("last_frame_to_avatar", |times| {
-            let scan = times.of("finish_scan", || scanner.finish()).scan?;
+            let scan = times.of("finish_scan", || scanner.finish())?.scan?;
             let fit = times.of("fit_face", || builder.fit(&scan))?;
             let actor =
                 times.of("build_avatar", || actors.visitor(&fit, &look, Blending::Baked, None))?;

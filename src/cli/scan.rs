@@ -35,7 +35,10 @@ pub fn scan(recording: &Path, folder: &Path) -> anyhow::Result<FaceScan> {
             break;
         }
     }
-    let Outcome { scan, report } = scanner.finish();
+    let Outcome { scan, report } = scanner.finish()?;
     report.save(folder)?;
+    for advice in &report.operator_advice {
+        tracing::warn!("{advice}");
+    }
     Ok(scan?)
 }

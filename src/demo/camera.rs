@@ -38,7 +38,7 @@ const MIN_LUMINANCE: f32 = 0.014;
 const COLOUR_NOISE: i8 = 2;
 
 const WALL_M: f32 = 1.6;
-const WALL_COLOUR: Vec3 = Vec3::new(0.30, 0.34, 0.38);
+pub const WALL_COLOUR: Vec3 = Vec3::new(0.30, 0.34, 0.38);
 /// The direction to the lamp. It is above the camera and to one side, so that a scan has uneven
 /// light to remove.
 const TO_LAMP: Vec3 = Vec3::new(0.36, -0.48, -0.8);
@@ -150,11 +150,13 @@ impl SimulatedCamera {
 }
 
 impl PosedMesh<'_> {
-    fn normal(&self, fragment: Fragment) -> Vec3 {
+    /// The unit normal at a fragment.
+    pub fn normal(&self, fragment: Fragment) -> Vec3 {
         interpolate(&self.normals, fragment.triangle, fragment.weights).normalize_or_zero()
     }
 
-    fn texel(&self, fragment: Fragment) -> glam::Vec4 {
+    /// The linear colour and the alpha at a fragment.
+    pub fn texel(&self, fragment: Fragment) -> glam::Vec4 {
         colour::sample_texture(
             self.texture,
             interpolate(self.uvs, fragment.triangle, fragment.weights),
@@ -163,7 +165,11 @@ impl PosedMesh<'_> {
 }
 
 /// The visibility buffer: the nearest mesh at each pixel, when the scene is moved by `offset_m`.
-fn rasterise(meshes: &[PosedMesh], lens: &Lens, offset_m: Vec3) -> Grid<Option<(usize, Fragment)>> {
+pub fn rasterise(
+    meshes: &[PosedMesh],
+    lens: &Lens,
+    offset_m: Vec3,
+) -> Grid<Option<(usize, Fragment)>> {
     let mut seen: Grid<Option<(usize, Fragment)>> = Grid::filled(SIZE, None);
     for (index, mesh) in meshes.iter().enumerate() {
         let project = |point: &Vec3| lens.project(*point + offset_m).extend(point.z);

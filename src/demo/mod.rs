@@ -6,6 +6,10 @@
 #[cfg(test)]
 mod anchors;
 mod camera;
+#[cfg(test)]
+mod hall;
+#[cfg(test)]
+mod hall_tests;
 mod occluders;
 mod script;
 mod spec;

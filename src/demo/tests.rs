@@ -27,13 +27,14 @@ pub fn scan(visitor: &Visitor, moments: Vec<Moment>) -> Outcome {
     scan_frames(film(visitor.clone(), moments).map(Result::unwrap))
 }
 
-fn scan_frames(frames: impl Iterator<Item = Frame>) -> Outcome {
+/// Scans the frames.
+pub fn scan_frames(frames: impl Iterator<Item = Frame>) -> Outcome {
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
     let mut scanner = Scanner::new(&landmarker);
     for frame in frames {
         scanner.push(&frame).unwrap();
     }
-    scanner.finish()
+    scanner.finish().unwrap()
 }
 
 /// Scans a turn in which `change` has altered each frame.
@@ -179,6 +180,25 @@ fn nobody_and_someone_who_leaves_are_refused() {
     let refusal = |moments: &[_]| scan(&visitor("marked"), moments.to_vec()).scan.unwrap_err();
     assert_eq!(refusal(&[gone; 3]), Refusal::NoFace);
     assert_eq!(refusal(&[[Moment::IN_PLACE; 20], [gone; 20]].concat()), Refusal::LeftEarly);
+}
+
+#[test]
+fn visitor_who_turns_far_to_one_side_and_is_gone_has_a_scan() {
+    let mut moments = Moment::through(&[(0.3, Moment::IN_PLACE), (0.8, Moment::turned(55.0, 0.0))]);
+    moments.extend([Moment::at(Vec3::new(2.0, 0.0, 0.6)); 20]);
+    let report = scan(&visitor("marked"), moments).report;
+    assert!(report.refusal.is_none() && report.advice.contains(&"Turn further to your right."));
+}
+
+#[test]
+fn scan_waits_a_moment_for_the_lips_to_shut() {
+    let visitor = visitor("marked");
+    let moments = [vec![Moment { jaw: 0.3, ..Moment::IN_PLACE }; 8], turn()].concat();
+    assert_faithful(&ScanErrors::of(
+        &scan(&visitor, moments).scan.unwrap().surface,
+        visitor.head(),
+        |_| true,
+    ));
 }
 
 /// The largest distance of any vertex of the face from the mean of its neighbours.

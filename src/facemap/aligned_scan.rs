@@ -29,6 +29,8 @@ pub struct AlignedScan {
     pub gains: Vec<Vec3>,
     pub texture: Arc<RgbaImage>,
     pub landmarks: Vec<Vec3>,
+    /// As in [`FaceScan`].
+    pub irises: Option<[Option<Vec3>; 2]>,
 }
 
 impl AlignedScan {
@@ -71,6 +73,9 @@ impl AlignedScan {
             trust,
             texture: scan.surface.texture.clone(),
             landmarks,
+            irises: scan
+                .irises
+                .map(|irises| irises.map(|iris| Some(figure_from_scan.transform_point3(iris?)))),
         })
     }
 

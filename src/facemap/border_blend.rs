@@ -21,8 +21,11 @@ const AXIS_M: f32 = 0.1;
 const FEATURES_M: Vec2 = Vec2::new(0.066, 0.05);
 /// and this far above the landmarks of the brows.
 const OVER_BROWS_M: f32 = 0.005;
-/// Hair that touches a brow takes no more of it than down to this far from the features' top.
-const INTO_BROWS_M: f32 = 0.011;
+/// A brow is kept within the first distance of its middle line, however dark it is and whatever
+/// touches it, and not beyond the second.
+const BROW_M: [f32; 2] = [0.005, 0.008];
+/// A fringe may hang this far below the features' top.
+const FRINGE_M: f32 = 0.011;
 /// Below the nose tip, what is dark is a beard and not the hair of the head.
 const BEARD_LINE_M: f32 = 0.0;
 /// Less than this share of a scan is a shadow, and not a head of hair.
@@ -48,6 +51,7 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
 
     let (mut skin, mut not_skin_sums) =
         (Grid::filled(CELLS, Vec4::ZERO), Grid::filled(CELLS, Vec2::ZERO));
+    let mut on_brows = on_brows(aligned);
     let (mut outside, mut hair) = (Vec::new(), Vec::new());
     for (vertex, &offset) in offsets.iter().enumerate() {
         let at = place(offset).round().as_ivec2();
@@ -58,8 +62,10 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
         let dark = smoothstep(shade, shade + 0.4, luminance(ratio).ln().abs());
         let dyed = smoothstep(0.5, 0.9, (ratio.z.max(ratio.y) / ratio.x).ln())
             * smoothstep(0.1, 0.3, ratio.max_element());
+        on_brows[vertex] *= 1.0 - dyed;
         let is_outside = from_features(offset) > 1.0;
-        let may_be_hair = offset.y > if is_outside { BEARD_LINE_M } else { top_m - INTO_BROWS_M };
+        let may_be_hair = on_brows[vertex] < 0.5
+            && offset.y > if is_outside { BEARD_LINE_M } else { top_m - FRINGE_M };
         skin[cell] += ratio.extend(1.0) * (1.0 - dark.max(dyed)) * aligned.trust[vertex];
         not_skin_sums[cell] += Vec2::new(dyed.max(dark * f32::from(may_be_hair)), 1.0);
         hair.extend(
@@ -81,11 +87,32 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
         let near_edge = smoothstep(1.0, 0.65, from_edge).max(smoothstep(0.8, 1.2, outward));
         aligned.gains[vertex] =
             (skin.w / skin.truncate()).powf(near_edge * smoothstep(0.55, 0.95, outward));
-        aligned.trust[vertex] *= just_clear.sample(place)
+        let kept = just_clear.sample(place)
             * (1.0 - smoothstep(0.92, 1.05, outward) * (1.0 - clear.sample(place)));
+        aligned.trust[vertex] *= kept.max(on_brows[vertex]);
     }
     let is_enough = hair.len() as f32 > LEAST_HAIR * aligned.trust.len() as f32;
     tones::mean(&tones::ranked(hair, [0.2, 0.7])).filter(|_| is_enough)
+}
+
+/// How surely each vertex lies on a brow, from 0 to 1. The outer ends do not count, because a hat or
+/// a scarf often covers them.
+fn on_brows(aligned: &AlignedScan) -> Vec<f32> {
+    let middles: [[Vec3; 4]; 2] = [0, 1].map(|side| {
+        std::array::from_fn(|i| {
+            aligned.landmarks[index::UPPER_BROWS[side][i + 1]]
+                .midpoint(aligned.landmarks[index::LOWER_BROWS[side][i + 1]])
+        })
+    });
+    let on_brow = |point: &Vec3| {
+        let gaps_m = middles.iter().flat_map(|line| line.array_windows()).map(|[from, to]| {
+            let share =
+                (point - from).dot(to - from) / from.distance_squared(*to).max(f32::MIN_POSITIVE);
+            point.distance(from.lerp(*to, share.clamp(0.0, 1.0)))
+        });
+        smoothstep(BROW_M[1], BROW_M[0], gaps_m.fold(f32::MAX, f32::min))
+    };
+    aligned.mesh.positions.iter().map(on_brow).collect()
 }
 
 fn place(offset: Vec3) -> Vec2 {

@@ -15,11 +15,14 @@ const ON_EYEBALL_M: f32 = 0.002;
 const FREE_M: f32 = 0.008;
 /// A scanned eye that is open less than this share of the character's is taken to be shut.
 const SHUT: f32 = 0.5;
-/// The network often draws an open eye on a shut lid. In a true one, the white is at least this many
-/// times as bright as the iris.
+/// The face network often draws an open eye on a shut lid. In a true one, the white is at least this
+/// many times as bright as a dark iris,
 const LEAST_CONTRAST: f32 = 2.2;
+/// and a pale iris has this many times the share of blue that the lids have.
+const LEAST_BLUENESS: f32 = 1.4;
 
-pub fn is_open(eye: &Eye, aligned: &AlignedScan, anchors: &[Vec3]) -> bool {
+/// The centre of an eye's iris, unless the eye is shut. It is for a scan that does not say.
+pub fn guess_iris(eye: &Eye, aligned: &AlignedScan, anchors: &[Vec3]) -> Option<Vec3> {
     let gap_m = |points: &[Vec3]| {
         (2..5).map(|i| points[eye.upper_lid[i]].y - points[eye.lower_lid[i]].y).sum::<f32>()
     };
@@ -30,21 +33,23 @@ pub fn is_open(eye: &Eye, aligned: &AlignedScan, anchors: &[Vec3]) -> bool {
     let colours = tones::colours_where(aligned, within);
     let [dark, bright] = [0.25, 0.9]
         .map(|rank| quantile(colours.iter().copied().map(luminance), rank).unwrap_or(0.0));
-    gap_m(&aligned.landmarks) >= SHUT * gap_m(anchors) && bright > LEAST_CONTRAST * dark
+    let blueness =
+        |colours: &[Vec3]| tones::mean(colours).map_or(0.0, |mean| mean.z / mean.x.max(1e-4));
+    let lids = tones::colours_where(aligned, |point| point.distance(top) < 2.0 * radii.x);
+    let shows_eye =
+        bright > LEAST_CONTRAST * dark || blueness(&colours) > LEAST_BLUENESS * blueness(&lids);
+    (gap_m(&aligned.landmarks) >= SHUT * gap_m(anchors) && shows_eye).then(|| top.midpoint(bottom))
 }
 
-/// Moves the lid landmarks of shut eyes to where the character's open lids would be.
-pub fn open(landmarks: &mut [Vec3], anchors: &[Vec3], shut: &[Eye]) {
-    for eye in shut {
-        let [outer, inner] =
-            [eye.outer, eye.inner].map(|corner| landmarks[corner] - anchors[corner]);
-        for (i, (upper, lower)) in eye.upper_lid.into_iter().zip(eye.lower_lid).enumerate() {
-            // Shut lids meet where the lower one rests, so that stays and the upper is raised from it.
-            let along = outer.lerp(inner, (i + 1) as f32 / 8.0);
-            let shift = along.midpoint(landmarks[lower] - anchors[lower]);
-            landmarks[lower] = anchors[lower] + shift;
-            landmarks[upper] = anchors[upper] + shift;
-        }
+/// Moves the lid landmarks of a shut eye to where the character's open lids would be.
+pub fn open(landmarks: &mut [Vec3], anchors: &[Vec3], eye: &Eye) {
+    let [outer, inner] = [eye.outer, eye.inner].map(|corner| landmarks[corner] - anchors[corner]);
+    for (i, (upper, lower)) in eye.upper_lid.into_iter().zip(eye.lower_lid).enumerate() {
+        // Shut lids meet where the lower one rests, so that stays and the upper is raised from it.
+        let along = outer.lerp(inner, (i + 1) as f32 / 8.0);
+        let shift = along.midpoint(landmarks[lower] - anchors[lower]);
+        landmarks[lower] = anchors[lower] + shift;
+        landmarks[upper] = anchors[upper] + shift;
     }
 }
 

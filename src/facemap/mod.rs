@@ -13,6 +13,7 @@ mod fit;
 mod folds;
 mod lids;
 mod likeness;
+mod lips;
 mod maps;
 mod project;
 mod tones;
@@ -36,7 +37,7 @@ use self::warp::Warp;
 use crate::character::adjustments::{Adjustments, MorphMix};
 use crate::character::{Blendshape, Character, NOSE_TIP_VERTEX, morphed};
 use crate::gpu::{Gpu, GpuError};
-use crate::landmarks::index::{EYES, Eye};
+use crate::landmarks::index::EYES;
 use crate::mesh::{Mesh, smoothstep, topology};
 use crate::pack::{Morph, PackError};
 use crate::scan::FaceScan;
@@ -110,13 +111,17 @@ impl FaceMapper {
     pub fn fit(&self, character: &Character, scan: &FaceScan) -> Result<FaceFit, MappingError> {
         let anchors = character.anchors.on(character.rest());
         let mut aligned = AlignedScan::new(scan, &anchors)?;
-        let (open, shut): (Vec<Eye>, Vec<Eye>) =
-            EYES.iter().partition(|eye| lids::is_open(eye, &aligned, &anchors));
-        let mut tones = Tones::measure(&aligned, &open);
-        lids::open(&mut aligned.landmarks, &anchors, &shut);
+        let irises = aligned
+            .irises
+            .unwrap_or_else(|| EYES.map(|eye| lids::guess_iris(&eye, &aligned, &anchors)));
+        let mut tones = Tones::measure(&aligned, irises);
+        for (eye, _) in EYES.iter().zip(irises).filter(|(_, iris)| iris.is_none()) {
+            lids::open(&mut aligned.landmarks, &anchors, eye);
+        }
         let hair = border_blend::prepare(&mut aligned, character.nose_tip(), tones.skin[0]);
         tones.hair = tones::without_green_cast(hair.unwrap_or(tones.hair));
         lids::darken_scanned_eyes(&mut aligned, tones.skin[0]);
+        lips::shut(&mut aligned, tones.skin[0]);
         let (maps, (unwarped, warp)) = rayon::join(
             || self.projector.project(&self.gpu, &aligned, character.nose_tip()),
             || self.fitter.fit(character, &aligned),

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::aligned_scan::AlignedScan;
-use crate::landmarks::index::{self, Eye};
+use crate::landmarks::index::{self, EYES};
 use crate::mesh::colour::luminance;
 use crate::mesh::{centroid, quantile, smoothstep};
 
@@ -38,8 +38,8 @@ pub struct Tones {
 }
 
 impl Tones {
-    /// `open` holds the eyes that were open.
-    pub fn measure(aligned: &AlignedScan, open: &[Eye]) -> Self {
+    /// `irises` are the centres of those of the right eye and of the left, where they were open.
+    pub fn measure(aligned: &AlignedScan, irises: [Option<Vec3>; 2]) -> Self {
         // Below the nose there may be a beard.
         let [nose_tip, under_nose] =
             [index::NOSE_TIP, index::UNDER_NOSE].map(|mark| aligned.landmarks[mark]);
@@ -61,15 +61,15 @@ impl Tones {
         ));
 
         let in_iris = |point: Vec3| {
-            open.iter().any(|eye| {
+            EYES.iter().zip(irises).any(|(eye, iris)| {
                 let [top, bottom] =
                     [eye.upper_lid[3], eye.lower_lid[3]].map(|mark| aligned.landmarks[mark]);
-                let from_middle_m = (point - top.midpoint(bottom)).truncate().length();
-                IRIS_RING_M.contains(&from_middle_m)
+                iris.is_some_and(|iris| IRIS_RING_M.contains(&(point - iris).truncate().length()))
                     && (bottom.y + 0.001..top.y - 0.002).contains(&point.y)
             })
         };
-        let iris = mean(&ranked(colours_where(aligned, in_iris), [0.2, 0.7])).unwrap_or(BROWN_IRIS);
+        let iris = mean(&ranked(colours_where(aligned, in_iris), [0.2, 0.7]))
+            .map_or(BROWN_IRIS, |seen| without_bleed(seen, skin[0]));
         // Whites as bright as paper would glare from a face that was scanned in dim light.
         let eye_white = Vec3::new(1.0, 0.95, 0.9) * (0.3 + 0.8 * luminance(skin[0])).min(0.66);
         let in_brow = |point: Vec3| {
@@ -79,6 +79,18 @@ impl Tones {
         let hair = brows.map_or(BROWN_IRIS, |brows| brows * BROWS_TO_HAIR);
         Self { skin, beard, hair, iris, eye_white }
     }
+}
+
+/// An iris is a few pixels wide, and a camera keeps colour at half that resolution or less. So it
+/// takes on some of the hue of the skin around it, which turns blue to grey.
+fn without_bleed(iris: Vec3, skin: Vec3) -> Vec3 {
+    const SHARE: f32 = 0.35;
+    /// An iris has lost more and more as it has these many times the skin's share of blue. A brown one
+    /// has lost nothing.
+    const BLUER: [f32; 2] = [1.3, 2.0];
+    let skin = skin + f32::EPSILON;
+    let blueness = iris.z * skin.x / (iris.x * skin.z).max(f32::MIN_POSITIVE);
+    iris * (luminance(skin) / skin).powf(SHARE * smoothstep(BLUER[0], BLUER[1], blueness))
 }
 
 /// Hair is too dark for a camera to get its hue right, and none is naturally greener than this.

@@ -57,6 +57,8 @@ pub struct Kiosk {
     styles: Vec<String>,
     builds: Vec<BuildPicture>,
     camera_fault: Option<String>,
+    /// The last scan's advice to the operator.
+    scan_advice: Vec<&'static str>,
     export: Option<ExportStatus>,
     is_measuring_sheet: bool,
     /// What the workers and screens were last brought into line with.
@@ -99,6 +101,7 @@ impl Kiosk {
             styles: Vec::new(),
             builds: Vec::new(),
             camera_fault: None,
+            scan_advice: Vec::new(),
             export: None,
             is_measuring_sheet: false,
             synced_state: State::default(),
@@ -139,6 +142,7 @@ impl Kiosk {
                 settings: &self.settings,
                 health: LiveHealth {
                     camera_fault: self.camera_fault.as_deref(),
+                    scan_advice: &self.scan_advice,
                     source: self.source_phrase.map(|phrase| default_language.text(phrase)),
                     outage: self.flow.outage(),
                 },
@@ -233,6 +237,7 @@ impl Kiosk {
             | WorkerEvent::Drafted(visit, _)
                 if !self.may_hold_face(visit) => {}
             WorkerEvent::Scanned(visit, scan) => {
+                self.scan_advice.clone_from(&scan.operator_advice);
                 self.workers.avatar.send(AvatarRequest::Build(visit, scan));
             }
             WorkerEvent::Avatar(visit, actor) => {

@@ -31,7 +31,7 @@ impl Detector {
     pub fn most_prominent(&self, picture: &RgbImage) -> Result<Option<Crop>, LandmarkError> {
         let size = UVec2::from(picture.dimensions()).as_vec2();
         let side = size.min_element();
-        let square = |centre| Crop { centre, across: Vec2::X * side };
+        let square = |centre| Crop { centre, across: Vec2::X * side, is_mirrored: false };
         let mut faces = self.detect(picture, square(size / 2.0))?;
         if faces.is_empty() {
             for end in [Vec2::splat(side / 2.0), size - side / 2.0] {
@@ -52,7 +52,7 @@ impl Detector {
                     [0, 2, 4, 6].map(|at| Vec2::from_slice(&values[at..]) / INPUT_PX as f32);
                 let level = (left_eye - right_eye).normalize_or(Vec2::X);
                 let across = square.across.rotate(level * size.max_element());
-                (logit, Crop { centre: square.pixel(anchor + offset), across })
+                (logit, Crop { centre: square.pixel(anchor + offset), across, is_mirrored: false })
             })
             .collect();
         hits.sort_by(|a, b| b.0.total_cmp(&a.0));

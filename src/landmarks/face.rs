@@ -89,6 +89,13 @@ impl Face {
             EYES.map(|eye| gap(eye.upper_lid[3], eye.lower_lid[3]) / gap(eye.outer, eye.inner));
         right.midpoint(left)
     }
+
+    /// The gap between the lips, as seen by the camera.
+    pub fn lip_gap_m(&self) -> f32 {
+        let [upper, lower] = [index::INNER_UPPER_LIP, index::INNER_LOWER_LIP]
+            .map(|lip| self.points[lip[lip.len() / 2]]);
+        (upper - lower * upper.z / lower.z).length()
+    }
 }
 
 impl HeadAngles {

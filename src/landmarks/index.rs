@@ -13,7 +13,14 @@ pub const UNDER_LIP: usize = 200;
 pub const CHIN: usize = 152;
 pub const MOUTH_CORNERS: [usize; 2] = [61, 291];
 pub const BROWS: [usize; 2] = [105, 334];
+/// The upper edge of each brow, from its outer end to its inner end.
+pub const UPPER_BROWS: [[usize; 5]; 2] = [[70, 63, 105, 66, 107], [300, 293, 334, 296, 336]];
+/// The lower edges, in the same order.
+pub const LOWER_BROWS: [[usize; 5]; 2] = [[46, 53, 52, 65, 55], [276, 283, 282, 295, 285]];
 pub const CHEEKS: [usize; 2] = [50, 280];
+/// The edges where the lips meet, from the right corner of the mouth to the left.
+pub const INNER_UPPER_LIP: [usize; 11] = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308];
+pub const INNER_LOWER_LIP: [usize; 11] = [78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308];
 
 /// The landmarks around one eye.
 #[derive(Clone, Copy)]

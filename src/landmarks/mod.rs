@@ -8,6 +8,7 @@
 mod detector;
 mod face;
 pub mod index;
+mod iris;
 mod network;
 
 use glam::{Vec2, Vec3};
@@ -15,6 +16,7 @@ use image::RgbImage;
 
 use self::detector::Detector;
 pub use self::face::{Face, HeadAngles, USUAL_EYE_SPAN_M, face_frame};
+use self::iris::{EyeLandmarks, IrisNetwork};
 use self::network::{Crop, Network};
 use crate::capture::Frame;
 use crate::pack::{Pack, PackError};
@@ -42,17 +44,22 @@ pub enum LandmarkError {
 /// from the camera.
 pub type ImageLandmarks = Vec<Vec3>;
 
-/// The detector and the landmark network. It keeps no state between images.
+/// The detector, the landmark network and the iris network. It keeps no state between images.
 pub struct Landmarker {
     detector: Detector,
     network: Network,
+    iris_network: IrisNetwork,
 }
 
 impl Landmarker {
-    /// Loads both networks from the pack.
+    /// Loads the networks from the pack.
     pub fn load(pack: &Pack) -> Result<Self, LandmarkError> {
         let network = Network::load(pack, "face_landmark", INPUT_PX, 0.0)?;
-        Ok(Self { detector: Detector::load(pack)?, network })
+        Ok(Self {
+            detector: Detector::load(pack)?,
+            network,
+            iris_network: IrisNetwork::load(pack)?,
+        })
     }
 
     /// The landmarks of the nearest, most central face.
@@ -72,6 +79,16 @@ impl Landmarker {
         expected: &[Vec2],
     ) -> Result<Option<ImageLandmarks>, LandmarkError> {
         self.read(picture, crop_around(expected))
+    }
+
+    /// The lids and the iris of the eye that has about these corners.
+    pub fn eye(
+        &self,
+        picture: &RgbImage,
+        outer: Vec2,
+        inner: Vec2,
+    ) -> Result<EyeLandmarks, LandmarkError> {
+        self.iris_network.read(picture, outer, inner)
     }
 
     fn read(
@@ -133,5 +150,9 @@ fn crop_around(pixels: &[Vec2]) -> Crop {
     let level = (left - right).normalize_or(Vec2::X);
     let levelled = pixels.iter().map(|pixel| Vec2::new(pixel.dot(level), pixel.dot(level.perp())));
     let (low, high) = levelled.fold((Vec2::MAX, Vec2::MIN), |(l, h), p| (l.min(p), h.max(p)));
-    Crop { centre: level.rotate(low.midpoint(high)), across: level * (high - low).max_element() }
+    Crop {
+        centre: level.rotate(low.midpoint(high)),
+        across: level * (high - low).max_element(),
+        is_mirrored: false,
+    }
 }

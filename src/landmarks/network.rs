@@ -25,12 +25,15 @@ pub struct Crop {
     pub centre: Vec2,
     /// The vector from its left edge to its right edge, in pixels.
     pub across: Vec2,
+    /// Whether the network sees it with left and right swapped.
+    pub is_mirrored: bool,
 }
 
 impl Crop {
     /// The image's pixel at a place in the square, from (0, 0) at its top left to (1, 1).
     pub fn pixel(&self, place: Vec2) -> Vec2 {
-        self.centre + self.across.rotate(place - 0.5)
+        let sides = Vec2::new(if self.is_mirrored { -1.0 } else { 1.0 }, 1.0);
+        self.centre + self.across.rotate((place - 0.5) * sides)
     }
 
     /// A score that grows as a face comes nearer, and as it moves toward the middle of the image.

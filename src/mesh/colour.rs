@@ -9,8 +9,8 @@ use glam::{IVec2, UVec2, Vec2, Vec3, Vec3A, Vec4};
 use image::{ImageBuffer, Pixel, RgbaImage};
 use rayon::prelude::*;
 
-use super::Grid;
 use super::bilinear::{Square, mix, rounded};
+use super::{Grid, quantile};
 
 /// Steps in the encoding table: enough for every byte to survive a round trip.
 const LINEAR_STEPS: usize = 8192;
@@ -54,6 +54,12 @@ pub fn srgb_from_linear(linear: Vec3) -> [u8; 3] {
 #[inline]
 pub fn luminance(linear: Vec3) -> f32 {
     linear.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}
+
+/// The median of each channel, or `None` if there are no colours.
+pub fn median_colour(colours: &[Vec3]) -> Option<Vec3> {
+    let median = |channel: usize| quantile(colours.iter().map(|colour| colour[channel]), 0.5);
+    Some(Vec3::new(median(0)?, median(1)?, median(2)?))
 }
 
 /// Encodes a grid of linear colours as an opaque sRGB image.
@@ -134,11 +140,14 @@ fn bilinear<P: Pixel<Subpixel = u8>>(
 ) -> Vec4 {
     let square = Square::around(at, picture.dimensions().into());
     let channels = usize::from(P::CHANNEL_COUNT);
-    let colours = square.values(|pixel| {
-        let texel = &picture.as_raw()[pixel * channels..(pixel + 1) * channels];
-        let alpha = texel.get(3).map_or(1.0, |alpha| f32::from(*alpha) * BYTE_STEP);
-        Vec4::new(decode(texel[0]), decode(texel[1]), decode(texel[2]), alpha)
-    });
+    let colours = square.values(
+        #[inline(always)]
+        |pixel| {
+            let texel = &picture.as_raw()[pixel * channels..(pixel + 1) * channels];
+            let alpha = texel.get(3).map_or(1.0, |alpha| f32::from(*alpha) * BYTE_STEP);
+            Vec4::new(decode(texel[0]), decode(texel[1]), decode(texel[2]), alpha)
+        },
+    );
     mix(colours, square.within)
 }
 

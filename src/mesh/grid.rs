@@ -54,6 +54,11 @@ impl<T> Grid<T> {
         Self { size, cells }
     }
 
+    /// Computes each cell from its row-major index.
+    pub fn from_indices(size: UVec2, cell: impl FnMut(usize) -> T) -> Self {
+        Self { size, cells: (0..size.element_product() as usize).map(cell).collect() }
+    }
+
     /// Like [`Self::from_fn`], but computes the rows in parallel.
     pub fn par_from_fn(size: UVec2, cell: impl Fn(IVec2) -> T + Sync) -> Self
     where
@@ -224,6 +229,15 @@ impl<T: Linear> Grid<T> {
             1.0.. => self.at(at),
             known => self.at(at) * known + coarse.sample(at.as_vec2() / 2.0 - 0.25) * (1.0 - known),
         })
+    }
+}
+
+impl Grid<f32> {
+    /// The slopes across and down at a cell, by central differences. Cells outside the grid are zero.
+    #[inline(always)]
+    pub fn gradient(&self, at: IVec2) -> Vec2 {
+        let difference = |axis: IVec2| self.at(at + axis) - self.at(at - axis);
+        Vec2::new(difference(IVec2::X), difference(IVec2::Y)) / 2.0
     }
 }
 

@@ -32,6 +32,9 @@ pub struct Anatomy {
 pub struct MovedParts {
     pub jaw: bool,
     pub eyelids: bool,
+    /// Whether the lips have parted lately, so that the mouth may have moved by too little to be
+    /// seen in depth.
+    pub lips: bool,
 }
 
 impl Anatomy {
@@ -68,13 +71,41 @@ impl Anatomy {
             * smoothstep(-0.095, -0.065, point.z / self.scale)
     }
 
+    /// How much a point is dragged by talking, from 0 to 1. That is the jaw, the lips and the cheeks.
+    #[inline]
+    fn lower_face(&self, point: Vec3) -> f32 {
+        let nose_y = self.landmarks[index::UNDER_NOSE].y;
+        smoothstep(nose_y + 0.01, nose_y - 0.005, point.y)
+    }
+
     /// How much a point belongs to an eye or its lids, from 0 to 1.
     #[inline]
     pub fn eye(&self, point: Vec3) -> f32 {
+        smoothstep(1.6, 1.1, self.half_widths_from_eye(point, 1.5))
+    }
+
+    /// How much a point belongs to the opening between the lids, from 0 to 1. It changes with the
+    /// gaze.
+    #[inline]
+    fn eye_opening(&self, point: Vec3) -> f32 {
+        smoothstep(1.15, 0.95, self.half_widths_from_eye(point, 2.3))
+    }
+
+    /// The distance from the middle of the nearer eye, where an ellipse of this aspect ratio that
+    /// passes through its corners is at one.
+    #[inline]
+    fn half_widths_from_eye(&self, point: Vec3, aspect: f32) -> f32 {
         let (middle, half_width_m) = self.eyes[usize::from(point.x > 0.0)];
-        let half_widths =
-            ((point.truncate() - middle) * Vec2::new(1.0, 1.5)).length() / half_width_m;
-        smoothstep(1.6, 1.1, half_widths)
+        ((point.truncate() - middle) * Vec2::new(1.0, aspect)).length() / half_width_m
+    }
+
+    /// The weight of a point's colour, from 0 to 1, in any view but the portrait.
+    #[inline]
+    pub fn colour_weight(&self, point: Vec3, moved: MovedParts) -> f32 {
+        /// The share of its weight that the lower face loses while the visitor talks.
+        const TALKING_PENALTY: f32 = 0.9;
+        let talking = if moved.lips { TALKING_PENALTY * self.lower_face(point) } else { 0.0 };
+        self.rigid_weight(point, moved) * (1.0 - self.eye_opening(point)) * (1.0 - talking)
     }
 
     /// The weight of a point, from 0 to 1, in a frame in which some parts have `moved`.

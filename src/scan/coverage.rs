@@ -57,6 +57,11 @@ impl TurnRange {
         .map(|(cue, done)| (cue, done.min(1.0)))
     }
 
+    /// The whole turn from side to side, as a share of what is asked for. It may be all to one side.
+    pub fn share_across(&self) -> f32 {
+        (self.left_deg + self.right_deg) / (WANTED.left_deg + WANTED.right_deg)
+    }
+
     /// What to ask for after `elapsed_s` of scanning, and how much of the scan is done.
     pub fn next(&self, elapsed_s: f64) -> (Cue, f32) {
         let portrait = (Cue::LookAhead, (elapsed_s / PORTRAIT_S).min(1.0) as f32);

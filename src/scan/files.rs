@@ -27,6 +27,9 @@ pub struct FaceScan {
     pub surface: Surface,
     /// MediaPipe's 468 points, on the surface.
     pub landmarks: Vec<Vec3>,
+    /// The centre of the iris of the right eye and of the left, or `None` for an eye that is shut.
+    /// It is `None` as a whole if they were not looked for.
+    pub irises: Option<[Option<Vec3>; 2]>,
 }
 
 /// Why a scan could not be saved or loaded.
@@ -46,6 +49,8 @@ pub enum ScanFileError {
 struct LandmarksFile {
     version: u32,
     points: Vec<Vec3>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    irises: Option<[Option<Vec3>; 2]>,
 }
 
 impl FaceScan {
@@ -53,7 +58,11 @@ impl FaceScan {
     pub fn save(&self, folder: &Path) -> Result<(), ScanFileError> {
         fs_err::create_dir_all(folder)?;
         obj::write(&folder.join(MESH_FILE), std::slice::from_ref(&self.surface))?;
-        let landmarks = LandmarksFile { version: FORMAT_VERSION, points: self.landmarks.clone() };
+        let landmarks = LandmarksFile {
+            version: FORMAT_VERSION,
+            points: self.landmarks.clone(),
+            irises: self.irises,
+        };
         Ok(json::write(&folder.join(LANDMARKS_FILE), &landmarks)?)
     }
 
@@ -61,11 +70,11 @@ impl FaceScan {
     pub fn load(folder: &Path) -> Result<Self, ScanFileError> {
         let surface = obj::read(&folder.join(MESH_FILE), NAME)?;
         let path = folder.join(LANDMARKS_FILE);
-        let LandmarksFile { points, .. } = json::read(&path, FORMAT_VERSION)?;
+        let LandmarksFile { points, irises, .. } = json::read(&path, FORMAT_VERSION)?;
         if points.len() != index::COUNT || !points.iter().all(|point| point.is_finite()) {
             return Err(ScanFileError::Landmarks(path));
         }
-        Ok(Self { surface, landmarks: points })
+        Ok(Self { surface, landmarks: points, irises })
     }
 }
 

@@ -4,11 +4,12 @@
 //! Each node is smoothed according to how little it was measured, so well-measured skin keeps its
 //! detail and the rest loses its noise.
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3, Vec3A};
 
 use super::fusion::Fusion;
 use super::projection::{self, SphericalProjection};
-use crate::mesh::{Grid, Mesh};
+use crate::mesh::bilinear::rounded;
+use crate::mesh::{Grid, Mesh, smoothstep};
 
 /// The thresholds that decide where the face ends.
 struct BorderThresholds {
@@ -67,29 +68,39 @@ impl RadialHeightField {
             let kept = weight / (weight + HALF_SMOOTHED_WEIGHT);
             filled_m.at(at) * kept + smooth_m.at(at) * (1.0 - kept)
         });
-        Self::from_radii(*projection, radius_m, inside, measured)
+        let empty = Grid::filled(projection::SIZE, Vec3::ZERO);
+        let mut height_field = Self {
+            projection: *projection,
+            radius_m,
+            inside,
+            measured,
+            points: empty.clone(),
+            normals: empty,
+        };
+        height_field.update();
+        height_field
     }
 
     /// Moves each node outward by its own distance.
-    pub fn displaced(self, by_m: &Grid<f32>) -> Self {
-        let radius_m = self.radius_m.zip(by_m, |radius_m, by_m| radius_m + by_m);
-        Self::from_radii(self.projection, radius_m, self.inside, self.measured)
+    pub fn displace(&mut self, by_m: &Grid<f32>) {
+        self.radius_m = self.radius_m.zip(by_m, |radius_m, by_m| radius_m + by_m);
+        self.update();
     }
 
-    fn from_radii(
-        projection: SphericalProjection,
-        radius_m: Grid<f32>,
-        inside: Grid<bool>,
-        measured: Grid<bool>,
-    ) -> Self {
-        let points = Grid::par_from_fn(projection::SIZE, |at| {
-            projection.point(at.as_vec2(), radius_m.at(at))
+    fn update(&mut self) {
+        self.points = projection::DIRECTIONS.zip(&self.radius_m, |direction, radius_m| {
+            self.projection.centre + direction * radius_m
         });
-        let normals = Grid::par_from_fn(projection::SIZE, |at| {
-            let across = |axis: IVec2| points.at(at + axis) - points.at(at - axis);
+        self.normals = Grid::par_from_fn(projection::SIZE, |at| {
+            let across = |axis: IVec2| self.points.at(at + axis) - self.points.at(at - axis);
             across(IVec2::Y).cross(across(IVec2::X)).normalize_or(Vec3::Z)
         });
-        Self { projection, radius_m, inside, measured, points, normals }
+    }
+
+    /// The normals, blurred over `radius` nodes.
+    pub fn smooth_normals(&self, radius: usize) -> Grid<Vec3A> {
+        let normals = self.normals.map(|normal| Vec3A::from(*normal));
+        normals.blurred(radius).map(|normal| normal.normalize_or(Vec3A::Z))
     }
 
     /// Ray marching: where a ray from outside first meets the surface, within a few centimetres of
@@ -117,6 +128,24 @@ impl RadialHeightField {
         }
         let (place, _) = self.projection.locate(origin + direction * best_m);
         self.projection.point(place, self.radius_m.sample(place))
+    }
+
+    /// A soft shadow by ray marching: how far the surface hides a distant lamp from one of its own
+    /// points, from 0 to 1.
+    pub fn occlusion(&self, point: Vec3, to_lamp: Vec3) -> f32 {
+        /// The ray is tested at these distances, which reach from a cheek to the tip of the nose.
+        const STEPS_M: [f32; 7] = [0.004, 0.008, 0.013, 0.019, 0.026, 0.034, 0.044];
+        /// The ray may pass this far under the surface, so that noise casts no shadow.
+        const BIAS_M: f32 = 0.0005;
+        /// A lamp's angular radius.
+        const PENUMBRA_RAD: f32 = 0.1;
+        let mut clearance_rad = f32::MAX;
+        for along_m in STEPS_M {
+            let (place, radius_m) = self.projection.locate(point + to_lamp * along_m);
+            let height_m = radius_m - self.radius_m.at(rounded(place)) + BIAS_M;
+            clearance_rad = clearance_rad.min(height_m / along_m);
+        }
+        smoothstep(PENUMBRA_RAD, -PENUMBRA_RAD, clearance_rad)
     }
 
     /// Triangulates the face with squares of `side` nodes. The indices are those of the nodes.

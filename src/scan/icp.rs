@@ -5,10 +5,11 @@
 //! which do not turn, have no effect. The jaw is left out too, and is measured afterwards against
 //! the rest.
 
-use glam::{Affine3A, Mat2, Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 use nalgebra::{Matrix6, Vector6};
 
 use super::depth_patch::DepthPatch;
+use super::jaw;
 
 /// The scale of the Cauchy loss in each iteration. It shrinks from the error of a poor guess to the
 /// sensor's noise.
@@ -26,13 +27,6 @@ const INLIER_DISTANCE_M: f32 = 0.003;
 const MIN_INLIER_SHARE: f32 = 0.7;
 /// The inliers must also be this share of all the surfels that face the camera, occluded or not.
 const MIN_VISIBLE_SHARE: f32 = 0.3;
-/// An opening jaw swings down and back about its hinge.
-const JAW_SWING: Vec3 = Vec3::new(0.0, -0.87, -0.5);
-/// A jaw that has swung this far has moved.
-const JAW_SWING_LIMIT_M: f32 = 0.001;
-/// A jaw that is this much nearer or further as a whole has also moved. This is more than the
-/// sensor's error.
-const JAW_OFFSET_LIMIT_M: f32 = 0.002;
 
 /// A surface element: a point of the fused face and its normal, in the head's frame.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +47,8 @@ pub struct IcpAlignment {
     pub hidden: f32,
     /// The root mean square distance of the inliers from the face.
     pub noise_m: f32,
-    pub jaw_moved: bool,
+    /// See [`jaw::movement`].
+    pub jaw_movement: f32,
 }
 
 /// A surfel, and the point that the camera measured along its ray.
@@ -157,25 +152,9 @@ fn evaluate(
         inlier_pixels: rigid.iter().chain(&jaw).filter(is_inlier).map(pixel).collect(),
         hidden: hidden.len() as f32 / facing,
         noise_m: (errors_m.iter().map(|error_m| error_m * error_m).sum::<f32>() / inliers).sqrt(),
-        jaw_moved: has_jaw_moved(
-            &jaw,
+        jaw_movement: jaw::movement(
+            jaw.iter().filter(|found| found.gap_m < MAX_GAP_M),
             Vec3::from(depth_from_head.inverse().translation).normalize(),
         ),
     })
-}
-
-/// Fits the jaw's errors with a swing and with an offset toward the camera. The offset absorbs the
-/// sensor's own error, which is smooth, so the swing can have a low threshold.
-fn has_jaw_moved(jaw: &[Correspondence], toward_camera: Vec3) -> bool {
-    let mut normal_matrix = Mat2::IDENTITY;
-    let mut gradient = Vec2::ZERO;
-    for found in jaw.iter().filter(|found| found.gap_m < MAX_GAP_M) {
-        let row = Vec2::from(
-            [JAW_SWING, toward_camera].map(|direction| found.surfel.normal.dot(direction)),
-        );
-        normal_matrix += Mat2::from_cols(row * row.x, row * row.y);
-        gradient += row * found.error_m();
-    }
-    let [swing_m, offset_m] = (normal_matrix.inverse() * gradient).abs().to_array();
-    swing_m > JAW_SWING_LIMIT_M || offset_m > JAW_OFFSET_LIMIT_M
 }

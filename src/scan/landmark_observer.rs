@@ -1,11 +1,13 @@
-//! Runs the landmark network during a scan, to detect blinks and to place the landmarks on the
-//! finished face.
+//! Runs the landmark network during a scan, to detect blinks and parted lips, and to place the
+//! landmarks on the finished face.
 //!
 //! The network is slow, so it runs on only some frames, and can miss a short blink.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
+use rayon::prelude::*;
 
 use super::anatomy::Anatomy;
+use super::colour_calibration::ColourCalibration;
 use super::height_field::RadialHeightField;
 use super::views::bearing_deg;
 use crate::capture::Frame;
@@ -21,30 +23,48 @@ const LONG_INTERVAL_S: f64 = 0.19;
 const MAX_BEARING_DEG: f32 = 30.0;
 /// An eye opening below this share of the usual one is a blink.
 const BLINK_RATIO: f32 = 0.6;
+/// Lips have parted if their gap has grown by this much.
+const PARTED_M: f32 = 0.002;
 /// The usual opening is the median of the first measurements, up to this many.
 const MAX_OPENINGS: usize = 100;
 /// The landmarks are averaged over this many of the most frontal observations.
 const MAX_OBSERVATIONS: usize = 8;
 
-/// The best observations of the landmarks so far, and the state of the eyes.
-#[derive(Default)]
+/// The best observations of the landmarks so far, and the state of the eyes and lips.
 pub struct LandmarkObserver {
     next_s: f64,
     openings: Vec<f32>,
     observations: Vec<LandmarkObservation>,
     /// Whether the eyes were shut when the network last ran.
     pub blinking: bool,
+    first_lip_gap_m: f32,
+    /// Whether the lips were then further apart than when the scan began.
+    pub lips_parted: bool,
 }
 
-/// The landmarks of one frame, and the camera's position, in the head's frame.
+/// The landmarks of one frame.
 struct LandmarkObservation {
-    camera: Vec3,
+    /// The head's pose by the camera's stated calibration.
+    colour_from_head: Affine3A,
+    /// The landmarks in the colour camera's space.
     points: Vec<Vec3>,
-    /// The angle from the front in degrees, plus a penalty for a blink or a moved jaw.
+    /// The angle from the front in degrees, plus a penalty for a blink or parted lips.
     penalty: f32,
 }
 
 impl LandmarkObserver {
+    /// Starts from the face of the scan's first frame.
+    pub fn new(face: &Face) -> Self {
+        Self {
+            next_s: 0.0,
+            openings: Vec::new(),
+            observations: Vec::new(),
+            blinking: false,
+            first_lip_gap_m: face.lip_gap_m(),
+            lips_parted: false,
+        }
+    }
+
     /// Runs the network if that is due, and in that case returns how far the eyes are open.
     pub fn observe(
         &mut self,
@@ -52,11 +72,10 @@ impl LandmarkObserver {
         frame: &Frame,
         anatomy: &Anatomy,
         colour_from_head: Affine3A,
-        jaw_moved: bool,
     ) -> Result<Option<f32>, LandmarkError> {
         let away_deg = bearing_deg(colour_from_head).length();
         if away_deg > MAX_BEARING_DEG {
-            self.blinking = false;
+            (self.blinking, self.lips_parted) = (false, false);
             return Ok(None);
         } else if frame.time_s < self.next_s {
             return Ok(None);
@@ -76,15 +95,13 @@ impl LandmarkObserver {
         self.blinking = quantile(self.openings.iter().copied(), 0.5)
             .is_some_and(|usual| opening < BLINK_RATIO * usual);
 
-        let head_from_colour = colour_from_head.inverse();
+        self.lips_parted = face.lip_gap_m() > self.first_lip_gap_m + PARTED_M;
+
+        let has_moved = self.blinking || self.lips_parted;
         self.observations.push(LandmarkObservation {
-            camera: head_from_colour.translation.into(),
-            points: face
-                .points
-                .iter()
-                .map(|point| head_from_colour.transform_point3(*point))
-                .collect(),
-            penalty: away_deg + if self.blinking || jaw_moved { MAX_BEARING_DEG } else { 0.0 },
+            colour_from_head,
+            points: face.points,
+            penalty: away_deg + if has_moved { MAX_BEARING_DEG } else { 0.0 },
         });
         self.observations.sort_by(|a, b| a.penalty.total_cmp(&b.penalty));
         self.observations.truncate(MAX_OBSERVATIONS);
@@ -95,20 +112,27 @@ impl LandmarkObserver {
     }
 
     /// The final landmarks: the mean of the points where each one's rays meet the finished surface.
-    pub fn place(&self, height_field: &RadialHeightField, anatomy: &Anatomy) -> Vec<Vec3> {
+    pub fn place(
+        &self,
+        height_field: &RadialHeightField,
+        anatomy: &Anatomy,
+        calibration: &ColourCalibration,
+    ) -> Vec<Vec3> {
         /// Observations whose penalty exceeds the lowest by this much are left out.
         const MARGIN: f32 = 8.0;
         let Some(best) = self.observations.first() else { return anatomy.landmarks.clone() };
-        let good = || {
-            self.observations
-                .iter()
-                .filter(|observation| observation.penalty < best.penalty + MARGIN)
-        };
+        let correction = Affine3A::from_quat(Quat::from_scaled_axis(calibration.rotation_rad));
+        let good = self.observations.iter().filter(|other| other.penalty < best.penalty + MARGIN);
+        let good = Vec::from_iter(
+            good.map(|seen| ((correction * seen.colour_from_head).inverse(), &seen.points)),
+        );
         let place = |mark: usize| {
-            centroid(good().map(|LandmarkObservation { camera, points, .. }| {
-                height_field.intersect(*camera, (points[mark] - *camera).normalize(), points[mark])
+            centroid(good.iter().map(|(head_from_colour, points)| {
+                let camera = Vec3::from(head_from_colour.translation);
+                let point = head_from_colour.transform_point3(points[mark]);
+                height_field.intersect(camera, (point - camera).normalize(), point)
             }))
         };
-        (0..anatomy.landmarks.len()).map(place).collect()
+        (0..anatomy.landmarks.len()).into_par_iter().map(place).collect()
     }
 }

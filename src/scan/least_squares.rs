@@ -4,6 +4,7 @@
 //! The normal matrix is never formed. The result is approximate, but the same on any number of
 //! cores.
 
+use glam::Vec4;
 use rayon::prelude::*;
 
 /// One weighted row of the system: a sum of unknowns, each times a factor, that should equal a
@@ -29,36 +30,65 @@ impl<const TERMS: usize> Equation<TERMS> {
     fn terms(&self) -> impl Iterator<Item = (usize, f32)> {
         self.unknowns.into_iter().map(|unknown| unknown as usize).zip(self.factors)
     }
+
+    fn sum(&self, unknowns: &[f32]) -> f32 {
+        self.terms().map(|(unknown, factor)| unknowns[unknown] * factor).sum()
+    }
 }
 
-/// Finds the unknowns. `priors` holds, for each one, the weight of an extra equation that says that
-/// it is zero.
-pub fn solve<const TERMS: usize>(
-    equations: &[Equation<TERMS>],
-    priors: &[f32],
+/// An extra equation for one unknown, which says that it has a value.
+#[derive(Clone, Copy)]
+pub struct Prior {
+    pub value: f32,
+    pub weight: f32,
+}
+
+/// Finds the unknowns, of which there is one for each of the `priors`. The equations come in two
+/// lengths, so that the short ones need no padding.
+pub fn solve<const SHORT: usize, const LONG: usize>(
+    (short, long): (&[Equation<SHORT>], &[Equation<LONG>]),
+    priors: &[Prior],
     iterations: usize,
 ) -> Vec<f32> {
-    let mut diagonal = priors.to_vec();
-    for (unknown, factor) in equations.iter().flat_map(Equation::terms) {
+    let mut diagonal = Vec::from_iter(priors.iter().map(|prior| prior.weight));
+    for (unknown, factor) in
+        short.iter().flat_map(Equation::terms).chain(long.iter().flat_map(Equation::terms))
+    {
         diagonal[unknown] += factor * factor;
     }
-    let precondition =
-        |values: &[f32]| values.iter().zip(&diagonal).map(|(v, d)| v / d).collect::<Vec<_>>();
+    let mut target = Vec::from_iter(priors.iter().map(|prior| prior.weight * prior.value));
+    transpose_multiply(short, &mut target, |equation| equation.value);
+    transpose_multiply(long, &mut target, |equation| equation.value);
+    let multiply = |unknowns: &[f32]| {
+        let mut product =
+            Vec::from_iter(priors.iter().zip(unknowns).map(|(prior, x)| prior.weight * x));
+        transpose_multiply(short, &mut product, |equation| equation.sum(unknowns));
+        transpose_multiply(long, &mut product, |equation| equation.sum(unknowns));
+        product
+    };
+    let inverse_diagonal = Vec::from_iter(diagonal.into_iter().map(f32::recip));
+    conjugate_gradients(multiply, target, &inverse_diagonal, iterations)
+}
 
-    let mut solution = vec![0.0; priors.len()];
-    let mut residual = transpose_multiply(equations, priors.len(), |equation| equation.value);
+/// Solves a positive definite system, whose matrix is given by `multiply`. An unknown stays at zero
+/// if its `inverse_diagonal` is zero.
+pub fn conjugate_gradients(
+    multiply: impl Fn(&[f32]) -> Vec<f32>,
+    target: Vec<f32>,
+    inverse_diagonal: &[f32],
+    iterations: usize,
+) -> Vec<f32> {
+    let precondition =
+        |values: &[f32]| Vec::from_iter(values.iter().zip(inverse_diagonal).map(|(v, d)| v * d));
+    let mut solution = vec![0.0; target.len()];
+    let mut residual = target;
     let mut direction = precondition(&residual);
     let mut residual_norm = dot(&residual, &direction);
     for _ in 0..iterations {
         if residual_norm <= f32::MIN_POSITIVE {
             break;
         }
-        let mut product = transpose_multiply(equations, priors.len(), |equation| {
-            equation.terms().map(|(unknown, factor)| direction[unknown] * factor).sum()
-        });
-        for (b, (p, d)) in product.iter_mut().zip(priors.iter().zip(&direction)) {
-            *b += p * d;
-        }
+        let product = multiply(&direction);
         let step = residual_norm / dot(&direction, &product);
         for (x, d) in solution.iter_mut().zip(&direction) {
             *x += step * d;
@@ -69,8 +99,9 @@ pub fn solve<const TERMS: usize>(
         let preconditioned = precondition(&residual);
         let last_residual_norm =
             std::mem::replace(&mut residual_norm, dot(&residual, &preconditioned));
+        let kept = residual_norm / last_residual_norm;
         for (d, s) in direction.iter_mut().zip(preconditioned) {
-            *d = s + *d * residual_norm / last_residual_norm;
+            *d = s + *d * kept;
         }
     }
     solution
@@ -80,13 +111,13 @@ pub fn solve<const TERMS: usize>(
 /// equation's unknowns, scaled by their factors.
 fn transpose_multiply<const TERMS: usize>(
     equations: &[Equation<TERMS>],
-    unknowns: usize,
+    total: &mut [f32],
     amount: impl Fn(&Equation<TERMS>) -> f32 + Sync,
-) -> Vec<f32> {
+) {
     /// The batch size is fixed, so that the sums round in the same way on any number of cores.
     const BATCH: usize = 8192;
     let batches = equations.par_chunks(BATCH).map(|batch| {
-        let mut sums = vec![0.0; unknowns];
+        let mut sums = vec![0.0; total.len()];
         for equation in batch {
             let amount = amount(equation);
             for (unknown, factor) in equation.terms() {
@@ -95,17 +126,18 @@ fn transpose_multiply<const TERMS: usize>(
         }
         sums
     });
-    let mut total = vec![0.0; unknowns];
     for sums in batches.collect::<Vec<_>>() {
         for (total, sum) in total.iter_mut().zip(sums) {
             *total += sum;
         }
     }
-    total
 }
 
+/// The dot product, four lanes at a time.
 fn dot(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks(), b.as_chunks());
+    let lanes: Vec4 = a.iter().zip(b).map(|(a, b)| Vec4::from(*a) * Vec4::from(*b)).sum();
+    lanes.element_sum() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
 }
 
 #[cfg(test)]
@@ -116,9 +148,11 @@ mod tests {
     fn differences_are_met_and_the_prior_settles_the_rest() {
         let equations = [(0, 1, 2.0), (1, 2, 1.0), (0, 2, 3.0)]
             .map(|(a, b, difference)| Equation::<2>::new([(a, -1.0), (b, 1.0)], difference, 4.0));
-        let solution = solve(&equations, &[1.0, 1e-6, 1e-6, 1.0], 20);
-        let errors = solution.iter().zip([0.0, 2.0, 3.0, 0.0]).map(|(found, truth)| found - truth);
+        let priors = [(1.0, 1.0), (0.0, 1e-6), (0.0, 1e-6), (0.0, 1.0)]
+            .map(|(value, weight)| Prior { value, weight });
+        let solution = solve::<2, 0>((&equations, &[]), &priors, 20);
+        let errors = solution.iter().zip([1.0, 3.0, 4.0, 0.0]).map(|(found, truth)| found - truth);
         assert!(errors.clone().all(|error| error.abs() < 1e-3), "{solution:?}");
-        assert_eq!(solve::<2>(&[], &[1.0], 20), [0.0]);
+        assert_eq!(solve::<2, 0>((&[], &[]), &priors[3..], 20), [0.0]);
     }
 }

@@ -1,170 +1,201 @@
-//! Delighting: estimates the room's light and each view's exposure, so that both can be divided out
-//! of the texture.
+//! A model of the hall's light: soft ambient light, and a few coloured lamps that cast shadows and
+//! make highlights.
 //!
-//! The lamps stay still while the head turns. So if a spot of skin is brighter in one view than in
-//! another, the light or the exposure is the cause. The model is `ln colour = ln albedo + exposure
-//! + shading(normal)`, which is linear in the unknowns once each spot's own mean is subtracted.
-//!
-//! A head that never turns gives no such information. A weak second assumption then decides: that
-//! the skin has the same tone everywhere. Cast shadows are not modelled.
+//! It is fitted in the colour camera's space, where the lamps stay still. The lamps are distant,
+//! and light that bounces from one part of the face to another is not modelled.
 
-use glam::Vec3;
-use nalgebra::{DMatrix, DVector};
+use glam::{Mat3A, Vec2, Vec3, Vec3A};
 
-use crate::mesh::quantile;
+/// A key light, a fill light and the booth's screen.
+pub const LAMPS: usize = 3;
+/// The numbers that describe the light. See [`Lighting::new`].
+pub const PARAMETERS: usize = FIRST_LAMP + LAMPS * PER_LAMP;
+pub const AMBIENT: usize = 0;
+pub const AMBIENT_SLOPE: usize = 3;
+pub const SPECULAR: usize = 6;
+pub const ROUGHNESS: usize = 9;
+pub const FIRST_LAMP: usize = 10;
+pub const PER_LAMP: usize = 6;
+/// A lamp's parameters begin with its colour.
+pub const LAMP_DIRECTION: usize = 3;
+pub const LAMP_SHADOW: usize = 5;
 
-/// Shading is a quadratic function of the normal, like second-order spherical harmonics. That
-/// captures nearly all of any diffuse lighting.
-const TERMS: usize = 8;
-/// The weight of the assumption of an even tone, relative to the comparison of views. A larger
-/// weight suits the demo visitor, whose tone is even, but flattens real skin.
-const EVEN_TONE_WEIGHT: f32 = 0.0005;
-/// A spot whose log luminance is this far from the even tone has half the weight. It is probably a
-/// brow, a lip or a beard.
-const TONE_TOLERANCE: f32 = 0.15;
-/// The weight of the assumption that all views have the same exposure, which the booth locks.
-/// Without it, a head that turns toward a lamp at the side looks much like a longer exposure.
-const HELD_EXPOSURE_WEIGHT: f32 = 0.01;
-/// That assumption is dropped if any view's log exposure is still this far from the median.
-const EXPOSURE_TOLERANCE: f32 = 0.02;
-/// Ridge regularisation, which pulls any undetermined term toward flat light.
-const RIDGE: f32 = 2e-5;
-/// The iterations of reweighted least squares.
-const ITERATIONS: usize = 3;
-/// The limit on the shading correction. A larger one would only amplify noise.
-const MAX_FACTOR: f32 = 3.0;
-
-/// A spot of the face as one view saw it.
-#[derive(Clone, Copy)]
-pub struct LightSample {
-    pub view: usize,
-    /// The surface normal, in the camera's space.
-    pub normal: Vec3,
-    pub luminance: f32,
-    pub weight: f32,
+/// The light on a face. Its unit is free, because a brighter light on darker skin looks the same.
+///
+/// The three lamps are shaded together, one in each lane of a vector.
+#[derive(Clone, Copy, Debug)]
+pub struct Lighting {
+    ambient: Vec3A,
+    /// The ambient light is multiplied by `ambient_slope.dot(normal) + ambient_offset`.
+    ambient_slope: Vec3A,
+    ambient_offset: f32,
+    /// Each row is the unit direction to a lamp.
+    directions: Mat3A,
+    /// Each column is the colour of a lamp.
+    colours: Mat3A,
+    /// The share of each lamp's light that a shadow takes away. It is under one for a broad lamp.
+    shadows: Vec3A,
+    /// The skin's specular reflectance at the peak of a highlight.
+    specular: Vec3A,
+    /// The square of the GGX distribution's alpha.
+    alpha_squared: f32,
 }
 
-/// The fitted model: the shading coefficients, the logarithm of the even tone, and then each view's
-/// log exposure.
-pub struct Lighting(DVector<f32>);
+/// A point of skin, as one view sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct SurfacePoint {
+    pub normal: Vec3A,
+    /// The unit direction to the camera.
+    pub to_camera: Vec3A,
+    /// For each lamp, from 0 in the open to 1 in the shadow of another part of the face.
+    pub occlusion: Vec3A,
+}
+
+/// The light on a point. The camera sees `albedo * diffuse + specular`. The rest is of the green
+/// channel, which stands for the luminance.
+#[derive(Clone, Copy, Debug)]
+pub struct Shading {
+    pub diffuse: Vec3A,
+    pub specular: Vec3A,
+    /// The diffuse light that comes or goes if the edge of a shadow is a little elsewhere.
+    pub penumbra: f32,
+    /// The derivatives with respect to the normal.
+    pub diffuse_gradient: Vec3A,
+    pub specular_gradient: Vec3A,
+}
 
 impl Lighting {
-    /// Fits the model. `spots` holds all the samples of each spot of skin. Exposures are relative
-    /// to view 0.
-    pub fn estimate(spots: &[Vec<LightSample>], views: usize) -> Self {
-        let unknowns = TERMS + 1 + views;
-        let row = |sample: &LightSample| {
-            let mut row = DVector::zeros(unknowns + 1);
-            row.as_mut_slice()[..TERMS].copy_from_slice(&terms(sample.normal));
-            row[TERMS] = 1.0;
-            row[TERMS + 1 + sample.view] = f32::from(sample.view > 0);
-            // The measurement is stored as an extra last column.
-            row[unknowns] = sample.luminance.max(1e-3).ln();
-            row
-        };
-        let mut between_views = DMatrix::zeros(unknowns + 1, unknowns + 1);
-        let mut means = Vec::new();
-        for spot in spots.iter().filter(|spot| !spot.is_empty()) {
-            let total: f32 = spot.iter().map(|sample| sample.weight).sum();
-            let rows: Vec<_> = spot.iter().map(|s| (row(s), s.weight / total)).collect();
-            let mean: DVector<f32> = rows.iter().map(|(row, share)| row * *share).sum();
-            for (row, share) in rows {
-                let difference = row - &mean;
-                between_views.ger(share, &difference, &difference, 1.0);
-            }
-            means.push(mean);
+    /// Reads the parameters at the indices above. Colours and the roughness are logarithms, a
+    /// direction is a stereographic projection about the direction to the camera, and a shadow is a
+    /// logit. So every value is valid.
+    pub fn new(parameters: &[f32]) -> Self {
+        let colour = |parameters: &[f32]| Vec3A::from_slice(parameters).exp();
+        let lamps: [&[f32]; LAMPS] =
+            std::array::from_fn(|lamp| &parameters[FIRST_LAMP + lamp * PER_LAMP..]);
+        let directions = lamps.map(|lamp| {
+            let flat = Vec2::from_slice(&lamp[LAMP_DIRECTION..]);
+            flat.extend(flat.length_squared() / 4.0 - 1.0).normalize().to_array()
+        });
+        let ambient_slope = Vec3A::from_slice(&parameters[AMBIENT_SLOPE..]);
+        Self {
+            ambient: colour(&parameters[AMBIENT..]),
+            ambient_slope,
+            ambient_offset: 1.0 + ambient_slope.z,
+            directions: Mat3A::from_cols_array_2d(&directions).transpose(),
+            colours: Mat3A::from_cols_array_2d(&lamps.map(|lamp| colour(lamp).to_array())),
+            shadows: lamps.map(|lamp| (1.0 + (-lamp[LAMP_SHADOW]).exp()).recip()).into(),
+            specular: colour(&parameters[SPECULAR..]),
+            alpha_squared: (4.0 * parameters[ROUGHNESS]).exp().min(1.0),
         }
-
-        let mut solution = DVector::zeros(unknowns);
-        for iteration in 0..ITERATIONS {
-            let mut system = between_views.clone();
-            for mean in &means {
-                let error = match iteration {
-                    0 => 0.0,
-                    _ => mean.rows(0, unknowns).dot(&solution) - mean[unknowns],
-                };
-                let weight = EVEN_TONE_WEIGHT / (1.0 + (error / TONE_TOLERANCE).powi(2));
-                system.ger(weight, mean, mean, 1.0);
-            }
-            let mut matrix = system.view((0, 0), (unknowns, unknowns)).into_owned();
-            let mut target = system.column(unknowns).rows(0, unknowns).into_owned();
-            for unknown in (0..unknowns).filter(|&unknown| unknown != TERMS) {
-                matrix[(unknown, unknown)] += RIDGE * means.len() as f32;
-            }
-            let others = TERMS + 2..unknowns;
-            let usual = quantile(others.clone().map(|view| solution[view]), 0.5).unwrap_or(0.0);
-            if others.clone().all(|view| (solution[view] - usual).abs() < EXPOSURE_TOLERANCE) {
-                let weight = HELD_EXPOSURE_WEIGHT * means.len() as f32;
-                for view in others {
-                    matrix[(view, view)] += weight;
-                    target[view] += weight * usual;
-                }
-            }
-            solution = matrix.cholesky().map_or(solution, |factors| factors.solve(&target));
-        }
-        Self(solution)
     }
 
-    /// How much brighter a view shows a surface than view 0 would if the surface faced the camera.
-    pub fn factor(&self, view: usize, normal: Vec3) -> f32 {
-        let shading: f32 =
-            terms(normal).iter().zip(self.0.as_slice()).map(|(term, size)| term * size).sum();
-        (shading.clamp(-MAX_FACTOR.ln(), MAX_FACTOR.ln()) + self.0[TERMS + 1 + view]).exp()
+    /// The same light, for normals in another space.
+    pub fn rotated(&self, this_from_other: Mat3A) -> Self {
+        Self {
+            ambient_slope: this_from_other.transpose() * self.ambient_slope,
+            directions: self.directions * this_from_other,
+            ..*self
+        }
     }
-}
 
-/// The basis functions of the shading. Each is zero for a normal that faces the camera.
-fn terms(Vec3 { x, y, z }: Vec3) -> [f32; TERMS] {
-    [x, y, z + 1.0, x * x, y * y, x * y, x * (z + 1.0), y * (z + 1.0)]
+    /// Changes the unit, so that the diffuse light on skin that faces the camera is `gain`.
+    /// Highlights are multiplied by `gain` too.
+    pub fn exposed(&self, gain: Vec3A) -> Self {
+        let frontal = self.frontal();
+        Self {
+            ambient: self.ambient * gain / frontal,
+            colours: Mat3A::from_diagonal((gain / frontal).into()) * self.colours,
+            specular: self.specular * frontal,
+            ..*self
+        }
+    }
+
+    /// The unit direction to each lamp.
+    pub fn lamp_directions(&self) -> [Vec3; LAMPS] {
+        std::array::from_fn(|lamp| self.directions.row(lamp).into())
+    }
+
+    /// The diffuse light on skin that faces the camera.
+    pub fn frontal(&self) -> Vec3A {
+        let point =
+            SurfacePoint { normal: Vec3A::NEG_Z, to_camera: Vec3A::NEG_Z, occlusion: Vec3A::ZERO };
+        self.shade(&point).diffuse
+    }
+
+    /// The most diffuse light on any side of a face, over the least. The sides are the front, and
+    /// those that turn from it by 45° to the left, to the right, up and down.
+    pub fn ratio(&self) -> f32 {
+        let sides = [Vec2::ZERO, Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|side| {
+            let normal = side.extend(-1.0).normalize().into();
+            self.shade(&SurfacePoint { normal, to_camera: Vec3A::NEG_Z, occlusion: Vec3A::ZERO })
+                .diffuse
+                .y
+        });
+        sides.into_iter().fold(0.0, f32::max) / sides.into_iter().fold(f32::MAX, f32::min)
+    }
+
+    /// Lambert's law and a GGX highlight. It is inlined, so a caller pays only for what it reads.
+    #[inline(always)]
+    pub fn shade(&self, &SurfacePoint { normal, to_camera, occlusion }: &SurfacePoint) -> Shading {
+        /// The ambient light is never less than this share of what it is toward the camera.
+        const MIN_AMBIENT: f32 = 0.2;
+        /// A lamp fades in over this range of the cosine, so that its highlight has no edge.
+        const HORIZON: f32 = 0.125;
+        let ambient = (self.ambient_slope.dot(normal) + self.ambient_offset).max(MIN_AMBIENT);
+        let cosines = (self.directions * normal).max(Vec3A::ZERO);
+        let visible = 1.0 - self.shadows * occlusion;
+        let risen = visible * (cosines / HORIZON).min(Vec3A::ONE);
+
+        // `halves` is the normal's dot product with the sum of the directions to lamp and camera.
+        let halves = cosines + normal.dot(to_camera);
+        let per_length_squared = (2.0 + 2.0 * (self.directions * to_camera)).recip();
+        let half_cosines_squared = (halves * halves * per_length_squared).min(Vec3A::ONE);
+        let per_spread = (1.0 + half_cosines_squared * (self.alpha_squared - 1.0)).recip();
+        let d_ggx = risen * per_spread * per_spread * (self.alpha_squared * self.alpha_squared);
+
+        let greens = self.colours.row(1);
+        let lobe_slopes = greens
+            * d_ggx
+            * per_spread
+            * halves
+            * per_length_squared
+            * (4.0 * (1.0 - self.alpha_squared) * self.specular.y);
+        let to_lamps = self.directions.transpose();
+        Shading {
+            diffuse: self.ambient * ambient + self.colours * (visible * cosines),
+            specular: self.specular * (self.colours * d_ggx),
+            penumbra: (greens * self.shadows * cosines).dot(4.0 * occlusion * (1.0 - occlusion)),
+            diffuse_gradient: self.ambient_slope * self.ambient.y + to_lamps * (greens * risen),
+            specular_gradient: to_lamps * lobe_slopes + to_camera * lobe_slopes.element_sum(),
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::Quat;
-
     use super::*;
 
-    fn shade(normal: Vec3) -> f32 {
-        1.0 + 0.5 * normal.dot(Vec3::new(-0.6, -0.3, -0.74))
-    }
-
-    /// Samples from the front, both sides, above and below. The scan's normals are wrong by up to
-    /// `normal_error`.
-    fn spots(exposures: [f32; 5], normal_error: f32) -> Vec<Vec<LightSample>> {
-        let turns = [Vec3::ZERO, Vec3::Y, -Vec3::Y, 0.5 * Vec3::X, -0.5 * Vec3::X]
-            .map(|turn| Quat::from_scaled_axis(0.5 * turn));
-        let mut rng = fastrand::Rng::with_seed(5);
-        let spot = |_| {
-            let normal = Vec3::new(rng.f32() - 0.5, rng.f32() - 0.5, -0.5).normalize();
-            let error = normal_error * (2.0 * Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 1.0);
-            let skin = 0.1 + 0.3 * rng.f32();
-            let sample = |view: usize| LightSample {
-                view,
-                normal: turns[view] * (normal + error).normalize(),
-                luminance: skin * exposures[view] * shade(turns[view] * normal),
-                weight: 1.0,
-            };
-            (0..turns.len()).map(sample).collect()
+    #[test]
+    fn gradients_are_those_of_the_shading_in_any_space() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut parameters: [f32; PARAMETERS] = std::array::from_fn(|_| 0.6 * rng.f32() - 0.3);
+        parameters[ROUGHNESS] = -0.6;
+        let turn = Mat3A::from_rotation_y(0.4);
+        let lighting = Lighting::new(&parameters).exposed(Vec3A::splat(2.0)).rotated(turn);
+        let towards = turn.transpose() * Vec3A::NEG_Z;
+        let shade = |normal: Vec3A| {
+            lighting.shade(&SurfacePoint { normal, to_camera: towards, occlusion: Vec3A::ZERO })
         };
-        (0..2000).map(spot).collect()
-    }
+        assert!(shade(towards).diffuse.abs_diff_eq(Vec3A::splat(2.0), 1e-5));
 
-    #[test]
-    fn side_light_and_exposure_come_out_of_blotchy_skin() {
-        for exposures in [[1.0, 1.3, 0.8, 1.1, 1.0], [1.0, 1.3, 1.3, 1.3, 1.3]] {
-            let spots = spots(exposures, 0.0);
-            let light = Lighting::estimate(&spots, exposures.len());
-            for LightSample { view, normal, .. } in spots.concat() {
-                let truth = exposures[view] * shade(normal) / shade(Vec3::NEG_Z);
-                assert!((light.factor(view, normal) / truth - 1.0).abs() < 0.05, "{view} {normal}");
-            }
-        }
-    }
-
-    #[test]
-    fn side_light_is_not_taken_for_exposure_where_normals_are_rough() {
-        let light = Lighting::estimate(&spots([1.0; 5], 0.2), 5);
-        let exposures = [1, 2, 3, 4].map(|view| light.factor(view, Vec3::NEG_Z));
-        assert!(exposures.iter().all(|exposure| (exposure - 1.0).abs() < 0.02), "{exposures:?}");
+        let normal = (towards + Vec3A::new(0.3, 0.2, 0.0)).normalize();
+        let step = 1e-3 * normal.any_orthonormal_vector();
+        let [here, there] = [normal, normal + step].map(shade);
+        let diffuse = (there.diffuse.y - here.diffuse.y) / here.diffuse_gradient.dot(step);
+        let specular = (there.specular.y - here.specular.y) / here.specular_gradient.dot(step);
+        assert!(
+            (diffuse - 1.0).abs() < 0.02 && (specular - 1.0).abs() < 0.02,
+            "{diffuse} {specular}"
+        );
     }
 }

@@ -1,8 +1,8 @@
 //! Face scanning: turns frames of a turning head into one textured mesh.
 //!
 //! Each frame is tracked by [`icp`] and added by [`fusion`]. At the end, [`height_field`] cleans
-//! the shape, [`bundle_adjustment`] removes the sensor's bias, and [`texture`] blends the best
-//! colour [`views`]. `docs/scanning.md` describes the method.
+//! the shape, and [`reconstruction`] refines and paints it from the best colour [`views`].
+//! `docs/scanning.md` describes the method.
 //!
 //! Only a bounded set of frames is kept, so memory does not depend on the length of a scan, but a
 //! frame that was fused cannot be taken back.
@@ -10,23 +10,39 @@
 //! The head's frame is the face's frame when the scan began. It is in metres, with the nose tip at
 //! the origin, +Y up and +Z out of the face.
 
+mod albedo;
 mod anatomy;
+mod background;
 mod bundle_adjustment;
+mod bundle_equations;
+mod cast_cues;
+mod colour_calibration;
+mod colour_cast;
+mod colour_view;
+mod conditions;
 mod coverage;
 mod depth_patch;
+mod eyes;
 mod files;
 mod fusion;
 mod height_field;
 mod icp;
+mod jaw;
 mod landmark_observer;
 mod least_squares;
+mod light_estimator;
 mod lighting;
+mod lighting_fit;
+mod offset_solver;
 mod optical_flow;
 mod projection;
+mod reconstruction;
 mod report;
 mod session;
+mod shape_refinement;
 mod texture;
 mod unwrap;
+mod view_light;
 mod views;
 
 use glam::{Vec2, Vec3};
@@ -45,6 +61,10 @@ const HEAD_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.0, -0.05);
 const MAX_START_BEARING_DEG: f32 = 20.0;
 /// A scan begins only on a face that has depth at this share of its landmarks.
 const MIN_MEASURED_SHARE: f32 = 0.6;
+/// Lips that are further apart are not at rest.
+const MAX_LIP_GAP_M: f32 = 0.0035;
+/// A scan waits this long for them to shut. Some people's lips are parted at rest.
+const LIPS_WAIT_S: f64 = 0.7;
 
 /// The state of a scan, for the visitor's screen.
 #[derive(Clone, Debug, Default)]
@@ -72,12 +92,20 @@ pub struct Scanner<'a> {
     tracker: FaceTracker,
     session: Option<ScanSession>,
     frames: usize,
+    /// When a usable face was first seen.
+    first_seen_s: Option<f64>,
 }
 
 impl<'a> Scanner<'a> {
     /// Starts a scan, which waits for a face.
     pub fn new(landmarker: &'a Landmarker) -> Self {
-        Self { landmarker, tracker: FaceTracker::default(), session: None, frames: 0 }
+        Self {
+            landmarker,
+            tracker: FaceTracker::default(),
+            session: None,
+            frames: 0,
+            first_seen_s: None,
+        }
     }
 
     /// Adds the next frame.
@@ -88,7 +116,11 @@ impl<'a> Scanner<'a> {
             return session.push(self.landmarker, frame);
         }
         let face = self.tracker.follow(self.landmarker, frame)?;
-        self.session = face.filter(is_usable).map(|face| ScanSession::begin(frame, &face));
+        if let Some(face) = face.filter(is_usable) {
+            let waited_s = frame.time_s - *self.first_seen_s.get_or_insert(frame.time_s);
+            let is_at_rest = face.lip_gap_m() < MAX_LIP_GAP_M || waited_s > LIPS_WAIT_S;
+            self.session = is_at_rest.then(|| ScanSession::begin(frame, &face));
+        }
         Ok(())
     }
 
@@ -103,15 +135,15 @@ impl<'a> Scanner<'a> {
     }
 
     /// Builds the mesh and its texture from the frames so far.
-    pub fn finish(self) -> Outcome {
+    pub fn finish(self) -> Result<Outcome, LandmarkError> {
         match self.session {
-            Some(session) => session.finish(self.frames),
+            Some(session) => session.finish(self.landmarker, self.frames),
             None => {
                 let report = ScanReport::on(ScanMeasurements {
                     frames: self.frames,
                     ..ScanMeasurements::default()
                 });
-                Outcome { scan: Err(Refusal::NoFace), report }
+                Ok(Outcome { scan: Err(Refusal::NoFace), report })
             }
         }
     }

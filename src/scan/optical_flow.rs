@@ -2,32 +2,44 @@
 //!
 //! Depth places a view to within about a millimetre, which is still enough to blur a pore or double
 //! an eyelash. This runs the Lucas-Kanade method on a coarse grid, from each view toward the mean
-//! of all the views. No view is the reference, so their errors also average out. There is no image
-//! pyramid, so it corrects only shifts of a node or two.
+//! of all the views. No view is the reference, so their errors also average out. Larger shifts are
+//! found first, on blurred images.
 
-use glam::{Mat2, UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, Mat2, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::unwrap::UnwrappedView;
-use crate::mesh::Grid;
-use crate::mesh::colour::luminance;
+use crate::mesh::bilinear::{Square, mix};
+use crate::mesh::{Grid, Linear};
 
 /// The side of one cell of the flow field, in nodes. Like the side of the grid, it is a multiple of
 /// four, for SIMD.
 const CELL: u32 = 12;
-/// More iterations would begin to follow highlights and shadows, which move over the skin.
-const ITERATIONS: usize = 2;
 /// Regularisation that keeps featureless skin still. It is the squared gradient, for each node, of
 /// contrast that is only noise.
-const REGULARISATION: f32 = 4e-6;
+const REGULARISATION: f32 = 2e-6;
 /// The squared gradient at which a shift has a confidence of one half. Faint freckles have about
 /// this.
 const HALF_CONFIDENCE_GRADIENT: f32 = 2e-5;
 /// A difference in contrast of this size has half the weight. It is something that changed, such as
 /// a highlight.
 const TOLERANCE: f32 = 0.06;
-/// The largest shift in one iteration, in nodes. The gradient is not valid further than this.
-const MAX_STEP: f32 = 1.0;
+/// A gradient of this size has half the weight, so that one edge does not outweigh all the pores.
+const STEEP_GRADIENT: f32 = 0.03;
+
+/// One view, as optical flow compares it with the others.
+pub struct FlowImage<'a> {
+    /// The luminance at each node, with as much of the light taken out as is known.
+    pub luminance: Grid<f32>,
+    pub weights: &'a Grid<f32>,
+}
+
+/// One level of the search.
+#[derive(Clone, Copy)]
+pub struct Level {
+    /// The radius by which the images are blurred, in nodes. One iteration shifts no further.
+    pub blur: usize,
+    pub iterations: usize,
+}
 
 /// For one view, the offset from each node to where that view shows the node's skin.
 pub struct FlowField {
@@ -78,92 +90,123 @@ impl FlowField {
 }
 
 /// Computes the flow field of each view.
-pub fn flows(views: &[UnwrappedView]) -> Vec<FlowField> {
+pub fn flows(views: &[FlowImage], levels: &[Level]) -> Vec<FlowField> {
     let Some(size) = views.first().map(|view| view.weights.size()) else { return Vec::new() };
-    let contrasts: Vec<Grid<f32>> = views.par_iter().map(contrast).collect();
     let cells = (size + CELL - 1) / CELL;
     let still = || FlowField {
         shifts: Grid::filled(cells, Vec2::ZERO),
         structure_tensors: Grid::filled(cells, Vec3::ZERO),
     };
     let mut flows: Vec<FlowField> = views.iter().map(|_| still()).collect();
-    for iteration in 0..ITERATIONS {
-        let warped: Vec<Grid<f32>> = (views, &contrasts, &flows)
-            .into_par_iter()
-            .map(|(view, contrast, flow)| match iteration {
-                0 => contrast.zip(
-                    &view.weights,
-                    |contrast, weight| if *weight > 0.0 { *contrast } else { 0.0 },
-                ),
-                _ => Grid::from_fn(size, |at| match view.weights.at(at) {
-                    0.0 => 0.0,
-                    _ => contrast.sample(flow.source_of(at.as_vec2())),
-                }),
-            })
-            .collect();
-        let mut sums = Grid::filled(size, Vec2::ZERO);
-        for (view, warped) in views.iter().zip(&warped) {
-            for (sum, (contrast, weight)) in
-                sums.iter_mut().zip(warped.iter().zip(view.weights.iter()))
-            {
-                *sum += Vec2::new(*contrast, 1.0) * weight * weight;
-            }
+    let mut warped = vec![Grid::filled(size, 0.0); views.len()];
+    for &Level { blur, iterations } in levels {
+        let contrasts: Vec<Grid<f32>> = views.par_iter().map(|view| view.contrast(blur)).collect();
+        for _ in 0..iterations {
+            (&mut warped, views, &contrasts, &flows).into_par_iter().for_each(
+                |(warped, view, contrast, flow)| flow.warp(contrast, view.weights, warped),
+            );
+            let mean = mean(views, &warped, size);
+            (&mut flows, views, &warped).into_par_iter().for_each(|(flow, view, warped)| {
+                flow.step(warped, view.weights, &mean, blur as f32)
+            });
         }
-        let mean = sums.map(|sum| sum.x / sum.y.max(f32::MIN_POSITIVE));
-        (&mut flows, views, &warped)
-            .into_par_iter()
-            .for_each(|(flow, view, warped)| step(flow, warped, &view.weights, &mean));
     }
     flows
 }
 
-/// Local contrast: the denoised luminance, relative to the luminance around it. It does not depend
-/// on the light or the exposure.
-fn contrast(view: &UnwrappedView) -> Grid<f32> {
-    /// This keeps the noise in black hair from counting as contrast.
-    const FLOOR: f32 = 0.02;
-    let weighted = view
-        .colours
-        .zip(&view.weights, |colour, weight| Vec2::new(luminance(*colour) + FLOOR, 1.0) * *weight);
-    let mean = |sum: &Vec2| sum.x / sum.y;
-    weighted.blurred(1).zip(&weighted.blurred(4), |near, far| {
-        if near.y > 1e-3 { mean(near) / mean(far) - 1.0 } else { 0.0 }
-    })
+/// The weighted mean of the views' warped images.
+fn mean(views: &[FlowImage], warped: &[Grid<f32>], size: UVec2) -> Grid<f32> {
+    let mut sums = Grid::filled(size, 0.0);
+    let mut totals = Grid::filled(size, f32::MIN_POSITIVE);
+    for (view, warped) in views.iter().zip(warped) {
+        let nodes = view.weights.iter().zip(warped.iter());
+        for ((sum, total), (weight, value)) in sums.iter_mut().zip(totals.iter_mut()).zip(nodes) {
+            *sum += weight * value;
+            *total += weight;
+        }
+    }
+    sums.zip(&totals, |sum, total| sum / total)
 }
 
-/// One Lucas-Kanade iteration for one view.
-fn step(flow: &mut FlowField, warped: &Grid<f32>, weights: &Grid<f32>, mean: &Grid<f32>) {
-    let cells = flow.shifts.size();
-    let mut matrices = Grid::filled(cells, Vec3::ZERO);
-    let mut gradients = Grid::filled(cells, Vec2::ZERO);
-    let UVec2 { x: width, y: height } = warped.size();
-    // Four nodes at a time.
-    for (x, y) in (1..height - 1).flat_map(|y| (0..width).step_by(4).map(move |x| (x, y))) {
-        let (node, width) = ((y * width + x) as usize, width as usize);
-        let four = |grid: &Grid<f32>, first: usize| Vec4::from_slice(&grid[first..]);
-        if four(weights, node) == Vec4::ZERO {
-            continue;
-        }
-        let across = (four(warped, node + 1) - four(warped, node - 1)) / 2.0;
-        let down = (four(warped, node + width) - four(warped, node - width)) / 2.0;
-        let error = four(mean, node) - four(warped, node);
-        let weight = four(weights, node)
-            / ((1.0 + error * error * TOLERANCE.powi(-2)) * (CELL * CELL) as f32);
-        let (weighted_across, weighted_down) = (across * weight, down * weight);
-        let cell = (y / CELL * cells.x + x / CELL) as usize;
-        matrices[cell] += Vec3::new(
-            weighted_across.dot(across),
-            weighted_down.dot(down),
-            weighted_across.dot(down),
-        );
-        gradients[cell] += Vec2::new(weighted_across.dot(error), weighted_down.dot(error));
+impl FlowImage<'_> {
+    /// Local contrast: the blurred luminance, relative to the luminance further around. It does not
+    /// depend on the exposure, and little on the light.
+    fn contrast(&self, blur: usize) -> Grid<f32> {
+        /// This keeps the noise in black hair from counting as contrast.
+        const BLACK: f32 = 0.02;
+        let weighted = self
+            .luminance
+            .zip(self.weights, |luminance, weight| Vec2::new(luminance + BLACK, 1.0) * weight);
+        weighted.blurred(blur).zip(&weighted.blurred(4 * blur), |near, far| {
+            if near.y > 1e-3 { near.x * far.y / (near.y * far.x) - 1.0 } else { 0.0 }
+        })
     }
-    flow.structure_tensors = matrices.blurred(1);
-    let steps = flow.structure_tensors.zip(&gradients.blurred(1), |m, gradient| {
-        let matrix = Mat2::from_cols_array(&[m.x + REGULARISATION, m.z, m.z, m.y + REGULARISATION]);
-        (matrix.inverse() * *gradient).clamp_length_max(MAX_STEP)
-    });
-    flow.shifts = flow.shifts.zip(&steps, |so_far, step| so_far + step);
+}
+
+/// The first node of each run of four that has a weight, away from the grid's upper and lower edges.
+fn runs(weights: &Grid<f32>) -> impl Iterator<Item = (usize, IVec2)> {
+    let width = weights.size().x as usize;
+    (width..weights.len() - width)
+        .step_by(4)
+        .filter(|&node| four(weights, node) != Vec4::ZERO)
+        .map(|node| (node, weights.place_of(node)))
+}
+
+/// Mixes each cell with its neighbours, which carry it where it has no marks of its own.
+fn windowed<T: Linear>(cells: &Grid<T>) -> Grid<T> {
+    const OWN_SHARE: f32 = 0.4;
+    cells.blurred(1).zip(cells, |around, own| *around * (1.0 - OWN_SHARE) + *own * OWN_SHARE)
+}
+
+#[inline(always)]
+fn four(grid: &Grid<f32>, first: usize) -> Vec4 {
+    Vec4::from_slice(&grid[first..])
+}
+
+impl FlowField {
+    /// Shifts an image by the flow. Each run of four nodes moves as one.
+    fn warp(&self, image: &Grid<f32>, weights: &Grid<f32>, warped: &mut Grid<f32>) {
+        /// From the first node of a run to its middle.
+        const TO_MIDDLE: Vec2 = Vec2::new(1.5, 0.0);
+        let last = (image.size() - UVec2::new(5, 2)).as_vec2();
+        for (node, at) in runs(weights) {
+            let source = self.source_of(at.as_vec2() + TO_MIDDLE) - TO_MIDDLE;
+            let square = Square::around(source.min(last), image.size());
+            mix(square.values(|first| four(image, first)), square.within)
+                .write_to_slice(&mut warped[node..]);
+        }
+    }
+
+    /// One Lucas-Kanade iteration, which shifts by no more than `max_step` nodes.
+    fn step(&mut self, warped: &Grid<f32>, weights: &Grid<f32>, mean: &Grid<f32>, max_step: f32) {
+        let cells = self.shifts.size();
+        let mut matrices = Grid::filled(cells, Vec3::ZERO);
+        let mut gradients = Grid::filled(cells, Vec2::ZERO);
+        let both = |node: usize| four(mean, node) + four(warped, node);
+        for (node, at) in runs(weights) {
+            let [across, down] = [1, mean.size().x as usize]
+                .map(|step| (both(node + step) - both(node - step)) / 4.0);
+            let error = four(mean, node) - four(warped, node);
+            let loss = error * error * TOLERANCE.powi(-2)
+                + (across * across + down * down) * STEEP_GRADIENT.powi(-2);
+            let weight = four(weights, node) / ((1.0 + loss) * (CELL * CELL) as f32);
+            let (weighted_across, weighted_down) = (across * weight, down * weight);
+            let cell = (at.y as u32 / CELL * cells.x + at.x as u32 / CELL) as usize;
+            matrices[cell] += Vec3::new(
+                weighted_across.dot(across),
+                weighted_down.dot(down),
+                weighted_across.dot(down),
+            );
+            gradients[cell] += Vec2::new(weighted_across.dot(error), weighted_down.dot(error));
+        }
+        self.structure_tensors = windowed(&matrices);
+        let ridge = REGULARISATION / max_step;
+        let steps = self.structure_tensors.zip(&windowed(&gradients), |m, gradient| {
+            let matrix = Mat2::from_cols_array(&[m.x + ridge, m.z, m.z, m.y + ridge]);
+            (matrix.inverse() * *gradient).clamp_length_max(max_step)
+        });
+        self.shifts = self.shifts.zip(&steps, |so_far, step| so_far + step);
+    }
 }
 
 #[cfg(test)]
@@ -177,16 +220,16 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(2);
         let skin = Grid::from_fn(size, |_| rng.f32()).blurred(1);
         let weights = Grid::filled(size, 1.0);
-        let shift = Vec2::new(0.7, -0.4);
-        let views = [(shift, 1.0), (-shift, 0.6)].map(|(shift, exposure)| UnwrappedView {
-            colours: Grid::from_fn(size, |at| {
-                Vec3::splat(skin.sample(at.as_vec2() - shift) * exposure)
-            }),
-            weights: weights.clone(),
+        let shift = Vec2::new(1.7, -0.9);
+        let views = [(shift, 1.0), (-shift, 0.6)].map(|(shift, exposure)| FlowImage {
+            luminance: Grid::from_fn(size, |at| skin.sample(at.as_vec2() - shift) * exposure),
+            weights: &weights,
         });
+        let levels = [2, 1].map(|blur| Level { blur, iterations: 3 });
         let middle = Vec2::splat(48.0);
-        let found =
-            flows(&views).iter().map(|flow| flow.source_of(middle) - middle).collect::<Vec<_>>();
+        let found = Vec::from_iter(
+            flows(&views, &levels).iter().map(|flow| flow.source_of(middle) - middle),
+        );
         assert!(found[0].abs_diff_eq(shift, 0.1) && found[1].abs_diff_eq(-shift, 0.1), "{found:?}");
     }
 }

@@ -6,9 +6,12 @@
 //! fold, its holes can be filled as in an image, and the grid is also its texture layout. The
 //! projection is Lambert's azimuthal equal-area one, so the nodes are evenly spread.
 
+use std::sync::LazyLock;
+
 use glam::{UVec2, Vec2, Vec3};
 
 use super::anatomy::Anatomy;
+use crate::mesh::Grid;
 
 /// The grid's size in nodes. They are about a millimetre apart, which is as fine as any RealSense
 /// resolves.
@@ -22,6 +25,10 @@ const CENTRE_M: Vec3 = Vec3::new(0.0, 0.01, -0.10);
 const MIDDLE: f32 = (SIZE.x - 1) as f32 / 2.0;
 /// Y is negative because rows run down the face.
 const NODES_PER_UNIT: Vec2 = Vec2::new(MIDDLE / EDGE_RADIUS, -MIDDLE / EDGE_RADIUS);
+
+/// The [`direction`] of every node.
+pub static DIRECTIONS: LazyLock<Grid<Vec3>> =
+    LazyLock::new(|| Grid::from_fn(SIZE, |at| direction(at.as_vec2())));
 
 /// Converts between points in the head's frame and positions on the grid.
 #[derive(Clone, Copy, Debug)]

@@ -5,21 +5,21 @@
 
 use serde::Serialize;
 
+use super::conditions::{Conditions, MIN_LUMINANCE};
 use super::coverage::{Cue, TurnRange};
 
 const FORMAT_VERSION: u32 = 1;
 /// Fewer frames, which is under a third of a second, cannot average out the sensor's noise.
 const MIN_FRAMES: usize = 10;
-/// Someone who leaves sooner, without having turned both ways, did not mean to be scanned.
+/// Someone who leaves sooner, without having turned, did not mean to be scanned.
 const MIN_STAY_S: f64 = 4.0;
 /// If less of the face than this is measured, too much of it would be filled in.
 const MIN_COVERAGE_PCT: f32 = 45.0;
 /// A turn needs no advice if this share of it is done.
 const SUFFICIENT_TURN: f32 = 0.8;
-/// This is twice a well-calibrated camera's noise at its best distance.
-const NOISY_MM: f32 = 1.5;
-/// Below this linear luminance, which is 40 of 255, the face's texture is mostly noise.
-const MIN_LUMINANCE: f32 = 0.02;
+/// Single frames of real skin lie 1.1 to 1.5 mm from the face. Much more cannot be measured, because
+/// only points within 3 mm count.
+const NOISY_MM: f32 = 1.6;
 
 /// What was counted and measured during a scan.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -42,9 +42,8 @@ pub struct ScanMeasurements {
     /// How long the visitor had stayed, if they left before the end.
     #[serde(skip)]
     pub left_after_s: Option<f64>,
-    /// The linear luminance of the face in the portrait.
-    #[serde(skip)]
-    pub brightness: f32,
+    /// The light and the camera. They are not measured for a scan that is refused.
+    pub conditions: Option<Conditions>,
 }
 
 /// Why there is no usable scan.
@@ -77,6 +76,8 @@ pub struct ScanReport {
     pub refusal: Option<Refusal>,
     /// Sentences that tell the visitor what to do better.
     pub advice: Vec<&'static str>,
+    /// Sentences that tell the operator what to change in the light or the camera.
+    pub operator_advice: Vec<&'static str>,
     #[serde(flatten)]
     pub figures: ScanMeasurements,
 }
@@ -84,36 +85,40 @@ pub struct ScanReport {
 impl ScanReport {
     /// Judges a scan by its measurements.
     pub fn on(figures: ScanMeasurements) -> Self {
-        let refusal = refusal(&figures);
+        let refusal = figures.refusal();
         let advice = match refusal {
             Some(Refusal::NoFace) => vec!["Face the camera from about half a metre."],
             Some(Refusal::LeftEarly) => vec!["Stay until the scan is done."],
             Some(Refusal::TooLittleSeen) => vec!["Keep the whole face in view for a few seconds."],
             None => advice(&figures),
         };
+        let operator_advice =
+            figures.conditions.iter().flat_map(Conditions::advice).collect::<Vec<_>>();
         let quality = match refusal {
             Some(_) => ScanQuality::Refused,
-            None if advice.is_empty() => ScanQuality::Good,
+            None if advice.is_empty() && operator_advice.is_empty() => ScanQuality::Good,
             None => ScanQuality::Fair,
         };
-        Self { version: FORMAT_VERSION, quality, refusal, advice, figures }
+        Self { version: FORMAT_VERSION, quality, refusal, advice, operator_advice, figures }
     }
 }
 
-fn refusal(figures: &ScanMeasurements) -> Option<Refusal> {
-    let turned_both_ways =
-        figures.turn_range.turns()[..2].iter().all(|(_, done)| *done >= SUFFICIENT_TURN);
-    if figures.tracked_frames == 0 {
-        Some(Refusal::NoFace)
-    } else if figures.left_after_s.is_some_and(|stay_s| stay_s < MIN_STAY_S) && !turned_both_ways {
-        Some(Refusal::LeftEarly)
-    } else if figures.tracked_frames < MIN_FRAMES
-        || figures.coverage_pct < MIN_COVERAGE_PCT
-        || figures.views == 0
-    {
-        Some(Refusal::TooLittleSeen)
-    } else {
-        None
+impl ScanMeasurements {
+    /// Why a scan with these measurements is unusable, if it is.
+    pub fn refusal(&self) -> Option<Refusal> {
+        let has_turned = self.turn_range.share_across() >= SUFFICIENT_TURN;
+        if self.tracked_frames == 0 {
+            Some(Refusal::NoFace)
+        } else if self.left_after_s.is_some_and(|stay_s| stay_s < MIN_STAY_S) && !has_turned {
+            Some(Refusal::LeftEarly)
+        } else if self.tracked_frames < MIN_FRAMES
+            || self.coverage_pct < MIN_COVERAGE_PCT
+            || self.views == 0
+        {
+            Some(Refusal::TooLittleSeen)
+        } else {
+            None
+        }
     }
 }
 
@@ -129,7 +134,10 @@ fn advice(figures: &ScanMeasurements) -> Vec<&'static str> {
     });
     let conditions = [
         (figures.noise_mm > NOISY_MM, "Sit nearer, and keep your face still while you turn."),
-        (figures.brightness < MIN_LUMINANCE, "Put more light on the face."),
+        (
+            figures.conditions.as_ref().is_some_and(|seen| seen.luminance < MIN_LUMINANCE),
+            "Put more light on the face.",
+        ),
     ];
     turns.into_iter().chain(conditions).filter(|(due, _)| *due).map(|(_, advice)| advice).collect()
 }

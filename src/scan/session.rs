@@ -14,11 +14,12 @@ use super::files::{self, FaceScan};
 use super::fusion::Fusion;
 use super::height_field::RadialHeightField;
 use super::icp::{self, IcpAlignment};
+use super::jaw::JawObserver;
 use super::landmark_observer::LandmarkObserver;
+use super::reconstruction::Reconstruction;
 use super::report::{ScanMeasurements, ScanReport};
-use super::unwrap::UnwrappedView;
 use super::views::{ViewSelector, bearing_deg};
-use super::{HEAD_MIDDLE_M, Outcome, Progress, bundle_adjustment, projection, texture};
+use super::{HEAD_MIDDLE_M, Outcome, Progress, bundle_adjustment, eyes, projection};
 use crate::capture::Frame;
 use crate::landmarks::{Face, LandmarkError, Landmarker, face_frame};
 use crate::mesh::Surface;
@@ -57,6 +58,7 @@ pub struct ScanSession {
     keyframes: Vec<TrackedDepth>,
     views: ViewSelector,
     landmark_observer: LandmarkObserver,
+    jaw_observer: JawObserver,
     figures: ScanMeasurements,
     first_bearing_deg: Vec2,
     /// The last pose that was found.
@@ -91,7 +93,8 @@ impl ScanSession {
             fusion,
             keyframes: Vec::new(),
             views: ViewSelector::default(),
-            landmark_observer: LandmarkObserver::default(),
+            landmark_observer: LandmarkObserver::new(face),
+            jaw_observer: JawObserver::default(),
             figures: ScanMeasurements::default(),
             first_bearing_deg: bearing_deg(depth_from_head),
             depth_from_head,
@@ -111,15 +114,19 @@ impl ScanSession {
 
         let colour_from_head = frame.calibration.colour_from_depth * alignment.depth_from_head;
         let anatomy = &self.fusion.anatomy;
-        let eye_opening = self.landmark_observer.observe(
-            landmarker,
-            frame,
-            anatomy,
-            colour_from_head,
-            alignment.jaw_moved,
-        )?;
-        let moved =
-            MovedParts { jaw: alignment.jaw_moved, eyelids: self.landmark_observer.blinking };
+        let eye_opening =
+            self.landmark_observer.observe(landmarker, frame, anatomy, colour_from_head)?;
+        let are_lips_parted = eye_opening.is_some() && self.landmark_observer.lips_parted;
+        if are_lips_parted {
+            self.jaw_observer.note_parted_lips(frame.time_s);
+        }
+        let has_jaw_moved =
+            self.jaw_observer.has_moved(alignment.jaw_movement, alignment.noise_m, frame.time_s);
+        let moved = MovedParts {
+            jaw: has_jaw_moved || are_lips_parted,
+            eyelids: self.landmark_observer.blinking,
+            lips: self.jaw_observer.have_lips_moved(frame.time_s),
+        };
         let tracked = TrackedDepth { patch, depth_from_head: alignment.depth_from_head, moved };
         if self.is_worth_fusing(&tracked) {
             self.fusion.add(&tracked, &alignment.inlier_pixels);
@@ -213,44 +220,53 @@ impl ScanSession {
 
     /// Builds the face. `frames` is the number that were read, including those before the session
     /// began.
-    pub fn finish(mut self, frames: usize) -> Outcome {
-        let mut views = self.views.finish();
-        let height_field =
-            RadialHeightField::of(&self.fusion, bundle_adjustment::has_turned(&self.keyframes));
-        let mut unwrapped = UnwrappedView::of_each(&height_field, &self.fusion.anatomy, &views);
-        let height_field = bundle_adjustment::run(
-            &mut self.fusion,
-            height_field,
-            &self.keyframes,
-            &mut views,
-            &mut unwrapped,
-        );
-
-        let report = ScanReport::on(ScanMeasurements {
+    pub fn finish(
+        mut self,
+        landmarker: &Landmarker,
+        frames: usize,
+    ) -> Result<Outcome, LandmarkError> {
+        let views = self.views.finish();
+        let has_turned = bundle_adjustment::has_turned(&self.keyframes);
+        let height_field = RadialHeightField::of(&self.fusion, has_turned);
+        let figures = ScanMeasurements {
             frames,
             fused_frames: self.fusion.frames(),
             views: views.len(),
             coverage_pct: coverage_pct(&height_field),
             left_after_s: (self.now_s - self.found_s > GONE_AT_END_S)
                 .then_some(self.found_s - self.began_s),
-            brightness: views.first().map_or(0.0, |portrait| portrait.brightness),
             ..self.figures
-        });
-        if let Some(refusal) = report.refusal {
-            return Outcome { scan: Err(refusal), report };
+        };
+        if let Some(refusal) = figures.refusal() {
+            return Ok(Outcome { scan: Err(refusal), report: ScanReport::on(figures) });
         }
-        let anatomy = &self.fusion.anatomy;
-        let (texture, (mut mesh, mut landmarks)) = rayon::join(
-            || Arc::new(texture::paint(&height_field, &views, &unwrapped)),
-            || (height_field.mesh(), self.landmark_observer.place(&height_field, anatomy)),
-        );
+
+        let mut face = Reconstruction::new(&self.fusion, height_field, views);
+        if has_turned {
+            face.refine(&mut self.fusion, &mut self.keyframes, figures.noise_mm / 1000.0);
+        }
+        let (height_field, portrait) = (&face.height_field, &face.views[0]);
+        let mut landmarks =
+            self.landmark_observer.place(height_field, &self.fusion.anatomy, &portrait.calibration);
+        let irises = eyes::place(landmarker, portrait, height_field, &mut landmarks)?;
+        let ((texture, conditions), mut mesh) =
+            rayon::join(|| face.paint(&landmarks, irises), || height_field.mesh());
+
         let face_from_head = final_face_frame(&mesh.positions, &landmarks).inverse();
         mesh.transform(face_from_head);
-        for point in &mut landmarks {
-            *point = face_from_head.transform_point3(*point);
-        }
-        let surface = Surface { name: files::NAME.into(), mesh, texture, cut_out: false };
-        Outcome { scan: Ok(FaceScan { surface, landmarks }), report }
+        let in_face = |point: Vec3| face_from_head.transform_point3(point);
+        let scan = FaceScan {
+            surface: Surface {
+                name: files::NAME.into(),
+                mesh,
+                texture: Arc::new(texture),
+                cut_out: false,
+            },
+            landmarks: landmarks.into_iter().map(in_face).collect(),
+            irises: Some(irises.map(|iris| iris.map(in_face))),
+        };
+        let report = ScanReport::on(ScanMeasurements { conditions: Some(conditions), ..figures });
+        Ok(Outcome { scan: Ok(scan), report })
     }
 }
 

@@ -4,13 +4,14 @@
 //! Occlusion is found with a coarse depth buffer. Weights fade out before an occluding edge, which
 //! hides the buffer's errors but discards a strip of good pixels.
 
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::anatomy::Anatomy;
+use super::colour_view::ColourView;
 use super::height_field::RadialHeightField;
 use super::projection;
-use super::views::ColourView;
+use crate::capture::Lens;
 use crate::mesh::bilinear::rounded;
 use crate::mesh::{Grid, colour, raster, smoothstep};
 
@@ -25,9 +26,17 @@ const PORTRAIT_WEIGHT: f32 = 1.15;
 /// One colour view in texture space.
 pub struct UnwrappedView {
     /// The linear colour at each node.
-    pub colours: Grid<Vec3>,
+    pub colours: Grid<Vec3A>,
     /// How well the view sees each node. It is zero where the node is hidden.
     pub weights: Grid<f32>,
+    reduced: ReducedPicture,
+}
+
+/// A view's image in linear colour, with pixels about as large as the nodes. Sampling the full image
+/// at each node would skip most pixels, and keep all the noise of the others.
+struct ReducedPicture {
+    lens: Lens,
+    colours: Grid<Vec3A>,
 }
 
 impl UnwrappedView {
@@ -51,51 +60,80 @@ impl UnwrappedView {
         view: &ColourView,
         is_portrait: bool,
     ) -> Self {
-        let colour_from_head = view.colour_from_head();
+        let projection = view.projection();
         let projected = height_field.points.map(|point| {
-            let point = colour_from_head.transform_point3(*point);
+            let point = projection.exposed(*point);
             view.lens.project(point).extend(point.z)
         });
         let visible = visibility(height_field, triangles, view, &projected);
-        let camera = Vec3::from(colour_from_head.inverse().translation);
+        let camera = projection.camera();
         let weights = Grid::from_fn(projection::SIZE, |at| {
             if !height_field.inside.at(at) {
                 return 0.0;
             }
             let point = height_field.points.at(at);
             let facing = height_field.normals.at(at).dot((camera - point).normalize()).max(0.0);
-            let role = if is_portrait { PORTRAIT_WEIGHT } else { 1.0 - anatomy.eye(point) };
             // The eyes come only from the portrait, even if they were shut in it.
-            let rigid_weight =
-                if is_portrait { 1.0 } else { anatomy.rigid_weight(point, view.tracked.moved) };
-            facing.powi(2) * visible.at(at) * role * rigid_weight
+            let role = if is_portrait {
+                PORTRAIT_WEIGHT
+            } else {
+                anatomy.colour_weight(point, view.tracked.moved)
+            };
+            facing.powi(2) * visible.at(at) * role
         });
-        Self { colours: colours(height_field, view, &weights), weights }
+        let colours = Grid::filled(projection::SIZE, Vec3A::ZERO);
+        let mut unwrapped = Self { colours, weights, reduced: ReducedPicture::of(view) };
+        unwrapped.resample(height_field, view);
+        unwrapped
     }
 
-    /// Samples the colours again after the face and the poses have been corrected. The weights are
+    /// Samples the colours again after the face or the pose has been corrected. The weights are
     /// kept, because a correction is too small to change what a view sees.
-    pub fn resample(
+    pub fn resample(&mut self, height_field: &RadialHeightField, view: &ColourView) {
+        let ReducedPicture { lens, colours } = &self.reduced;
+        let projection = view.projection();
+        let nodes = height_field.points.iter().zip(self.weights.iter());
+        for (colour, (point, weight)) in self.colours.iter_mut().zip(nodes) {
+            if *weight > 0.0 {
+                *colour = colours.sample(projection.pixel(lens, *point));
+            }
+        }
+    }
+
+    /// Resamples every view.
+    pub fn resample_each(
         unwrapped: &mut [Self],
         height_field: &RadialHeightField,
         views: &[ColourView],
     ) {
         (unwrapped, views)
             .into_par_iter()
-            .for_each(|(layer, view)| layer.colours = colours(height_field, view, &layer.weights));
+            .for_each(|(layer, view)| layer.resample(height_field, view));
     }
 }
 
-fn colours(height_field: &RadialHeightField, view: &ColourView, weights: &Grid<f32>) -> Grid<Vec3> {
-    let colour_from_head = view.colour_from_head();
-    height_field.points.zip(weights, |point, weight| match weight {
-        0.0 => Vec3::ZERO,
-        _ => colour::sample_linear(
-            &view.picture,
-            view.lens.project(colour_from_head.transform_point3(*point)),
-        )
-        .truncate(),
-    })
+impl ReducedPicture {
+    fn of(view: &ColourView) -> Self {
+        /// The size of a reduced pixel on the face, as nearly as whole pixels allow.
+        const PIXEL_M: f32 = 0.0009;
+        let distance_m = view.tracked.depth_from_head.translation.z;
+        let merge = (PIXEL_M * view.lens.focal_px.x / distance_m).round().clamp(1.0, 4.0) as u32;
+        let lens = view.lens.reduced(merge.min(view.lens.size.min_element()));
+        let merge = merge.min(view.lens.size.min_element()) as usize;
+        let mut colours = Grid::filled(lens.size, Vec3A::ZERO);
+        let share = ((merge * merge) as f32).recip();
+        let rows = view.picture.as_chunks().0.chunks(view.lens.size.x as usize * merge);
+        for (sums, rows) in colours.chunks_mut(lens.size.x as usize).zip(rows) {
+            for row in rows.chunks(view.lens.size.x as usize) {
+                for (sum, pixels) in sums.iter_mut().zip(row.chunks(merge)) {
+                    for pixel in pixels {
+                        *sum += Vec3A::from(colour::linear_from_srgb(*pixel)) * share;
+                    }
+                }
+            }
+        }
+        Self { lens, colours }
+    }
 }
 
 /// How surely a view sees each node, from 0 to 1. It falls to 0 a little before any occluding edge.

@@ -7,15 +7,20 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 use image::RgbImage;
 
+use super::background::Background;
+use super::colour_calibration::ColourCalibration;
+use super::colour_view::ColourView;
 use super::depth_patch::TrackedDepth;
 use super::fusion::Fusion;
-use crate::capture::{Frame, Lens};
+use crate::capture::Frame;
 use crate::mesh::{centroid, colour};
 
 /// The size of one bin of directions, across and up.
-const BIN_DEG: Vec2 = Vec2::new(14.0, 11.0);
-/// A face that moves this far between two frames halves an image's score, because of motion blur.
-const HALF_SCORE_MOTION_M: f32 = 0.003;
+const BIN_DEG: Vec2 = Vec2::new(10.0, 8.0);
+/// The most views that are used. The time to finish a scan grows with their number.
+const MAX_VIEWS: usize = 13;
+/// A face that moves at this speed halves an image's score, because of motion blur.
+const HALF_SCORE_SPEED_M_PER_S: f32 = 0.09;
 /// A larger change of brightness between frames means that the exposure has not settled.
 const STEADY_EXPOSURE: f32 = 0.03;
 /// An image must score this many times better than the kept one to be worth copying.
@@ -23,36 +28,31 @@ const REPLACEMENT_RATIO: f32 = 1.03;
 /// The portrait should be taken within this angle of the front.
 const PORTRAIT_DEG: f32 = 15.0;
 
-/// A colour image of the head, with its pose.
-#[derive(Clone)]
-pub struct ColourView {
-    /// The image, cropped to the head.
-    pub picture: RgbImage,
-    /// The intrinsics of the cropped image.
-    pub lens: Lens,
-    colour_from_depth: Affine3A,
-    /// The depth of the same moment, which gives the pose and shows what hid the face.
-    pub tracked: TrackedDepth,
-    /// The linear luminance of the face.
-    pub brightness: f32,
+/// The head's velocity is smoothed over about this time, because single poses are noisy.
+const VELOCITY_SMOOTHING_S: f32 = 0.03;
+
+/// A view, and how good it is.
+struct Candidate {
+    view: ColourView,
     score: f32,
 }
 
-impl ColourView {
-    /// The head's pose in the colour camera's space.
-    pub fn colour_from_head(&self) -> Affine3A {
-        self.colour_from_depth * self.tracked.depth_from_head
-    }
+/// What is remembered of the last frame.
+#[derive(Clone, Copy)]
+struct LastFrame {
+    time_s: f64,
+    colour_from_head: Affine3A,
+    velocity: Affine3A,
+    brightness: f32,
 }
 
 /// The best views so far.
 #[derive(Default)]
 pub struct ViewSelector {
-    by_direction: BTreeMap<[i32; 2], ColourView>,
+    by_direction: BTreeMap<[i32; 2], Candidate>,
     /// The one frontal image that the eyes are taken from.
-    portrait: Option<ColourView>,
-    /// The last frame's pose and brightness.
-    last: Option<(Affine3A, f32)>,
+    portrait: Option<Candidate>,
+    last: Option<LastFrame>,
 }
 
 impl ViewSelector {
@@ -68,12 +68,17 @@ impl ViewSelector {
     ) {
         let colour_from_head = frame.calibration.colour_from_depth * tracked.depth_from_head;
         let brightness = brightness(frame, fusion, colour_from_head);
-        let (last_pose, last_brightness) =
-            self.last.replace((colour_from_head, brightness)).unwrap_or((colour_from_head, 0.0));
-        let motion_m = last_pose.translation.distance(colour_from_head.translation);
-        let steady = (brightness - last_brightness).abs() < STEADY_EXPOSURE * brightness;
+        let velocity = self
+            .last
+            .map_or(Affine3A::ZERO, |last| last.velocity_to(frame.time_s, colour_from_head));
+        let steady = self.last.is_some_and(|last| {
+            (brightness - last.brightness).abs() < STEADY_EXPOSURE * brightness
+        });
+        self.last =
+            Some(LastFrame { time_s: frame.time_s, colour_from_head, velocity, brightness });
         let penalty = |applies: bool, share: f32| if applies { share } else { 1.0 };
-        let score = brightness.max(f32::EPSILON) / (1.0 + (motion_m / HALF_SCORE_MOTION_M).powi(2))
+        let score = brightness.max(f32::EPSILON)
+            / (1.0 + (velocity.translation.length() / HALF_SCORE_SPEED_M_PER_S).powi(2))
             * (1.0 - hidden).powi(8)
             * penalty(!steady, 0.2)
             * penalty(tracked.moved.jaw, 0.1)
@@ -83,16 +88,20 @@ impl ViewSelector {
             let lens = &frame.calibration.colour;
             let middle = colour_from_head.transform_point3(super::HEAD_MIDDLE_M);
             let (corner, size) = lens.window(middle, fusion.anatomy.radius_m());
-            (size.min_element() > 0).then(|| ColourView {
+            let view = || ColourView {
                 picture: cropped(&frame.colour, corner, size),
                 lens: lens.cropped(corner, size),
                 colour_from_depth: frame.calibration.colour_from_depth,
+                calibration: ColourCalibration::default(),
                 tracked: tracked.clone(),
+                velocity,
+                stated_delay_s: frame.colour_delay_s as f32,
+                background: Background::around(&frame.colour, corner, size),
                 brightness,
-                score,
-            })
+            };
+            (size.min_element() > 0).then(|| Candidate { view: view(), score })
         };
-        let beats = |score: f32, kept: Option<&ColourView>| {
+        let beats = |score: f32, kept: Option<&Candidate>| {
             kept.is_none_or(|kept| score > REPLACEMENT_RATIO * kept.score)
         };
 
@@ -110,13 +119,49 @@ impl ViewSelector {
         }
     }
 
-    /// The portrait, then the views that are not much darker than it.
+    /// The portrait, then the views that are best and furthest from those before them. Views that
+    /// are much darker than the portrait are left out.
     pub fn finish(self) -> Vec<ColourView> {
         const MIN_BRIGHTNESS_RATIO: f32 = 0.6;
-        let least =
-            self.portrait.as_ref().map_or(0.0, |view| MIN_BRIGHTNESS_RATIO * view.brightness);
-        let others = self.by_direction.into_values().filter(|view| view.brightness >= least);
-        self.portrait.into_iter().chain(others).collect()
+        /// A second view from the same direction is worth as much as a gap of this angle.
+        const SAME_DIRECTION_DEG: f32 = 2.0;
+        /// An open jaw drags the cheeks, so such a view is used only to fill a gap of this angle.
+        const NEEDED_GAP_DEG: f32 = 15.0;
+        let mut chosen = Vec::from_iter(self.portrait.map(|kept| kept.view));
+        let least = chosen.first().map_or(0.0, |view| MIN_BRIGHTNESS_RATIO * view.brightness);
+        let mut others = Vec::from_iter(self.by_direction.into_values());
+        others.retain(|other| other.view.brightness >= least);
+        while chosen.len() < MAX_VIEWS {
+            let gap_deg = |view: &ColourView| {
+                let bearing = |view: &ColourView| bearing_deg(view.tracked.depth_from_head);
+                let gaps_deg = chosen.iter().map(|other| bearing(other).distance(bearing(view)));
+                gaps_deg.fold(180.0, f32::min)
+            };
+            others.retain(|other| {
+                !other.view.tracked.moved.jaw || gap_deg(&other.view) > NEEDED_GAP_DEG
+            });
+            let worth = |index: &usize| {
+                let Candidate { view, score } = &others[*index];
+                score.sqrt() * (gap_deg(view) + SAME_DIRECTION_DEG)
+            };
+            let Some(best) = (0..others.len()).max_by(|a, b| worth(a).total_cmp(&worth(b))) else {
+                break;
+            };
+            chosen.push(others.swap_remove(best).view);
+        }
+        chosen
+    }
+}
+
+impl LastFrame {
+    /// The smoothed velocity of the head, if it has this pose in the next frame.
+    fn velocity_to(&self, time_s: f64, colour_from_head: Affine3A) -> Affine3A {
+        let span_s = (time_s - self.time_s).max(0.0) as f32 + VELOCITY_SMOOTHING_S;
+        let [now, before, velocity] =
+            [colour_from_head, self.colour_from_head, self.velocity].map(|map| map.to_cols_array());
+        Affine3A::from_cols_array(&std::array::from_fn(|i| {
+            (now[i] - before[i] + velocity[i] * VELOCITY_SMOOTHING_S) / span_s
+        }))
     }
 }
 

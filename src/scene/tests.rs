@@ -12,6 +12,7 @@ use crate::character::adjustments::CONTROLS;
 use crate::demo::tests::{scan, turn, visitor};
 use crate::facemap::{self, MappingError};
 use crate::gpu;
+use crate::landmarks::index::{INNER_LOWER_LIP, INNER_UPPER_LIP, LOWER_BROWS, UPPER_BROWS};
 use crate::mesh::{Grid, Mesh, centroid, corners, nearest, raster};
 use crate::render::MAX_JOINTS;
 use crate::scan::FaceScan;
@@ -152,6 +153,75 @@ fn every_kind_of_face_gives_a_sound_head_with_its_own_colouring() {
         luminances.push(neck);
     }
     assert!(luminances.is_sorted(), "{luminances:?}");
+}
+
+#[test]
+fn pale_irises_keep_their_colour_also_in_a_scan_that_does_not_say_where_they_are() {
+    let scan = scanned("pale");
+    assert!(scan.irises.unwrap().iter().all(Option::is_some));
+    for irises in [scan.irises, None] {
+        let avatar = baked(&FaceScan { irises, ..scan.clone() });
+        let eyes = &avatar.parts.iter().find(|part| part.surface.name == "eyes").unwrap().surface;
+        let iris = centroid((0..16).map(|step| {
+            let uv = 0.5 + 0.14 * Vec2::from_angle(0.4 * step as f32);
+            colour::sample_texture(&eyes.texture, uv).truncate()
+        }));
+        assert!(iris.z > 2.0 * iris.x, "{iris}");
+    }
+    assert_eq!(scanned("eyes-shut").irises, Some([None; 2]));
+}
+
+#[test]
+fn parted_lips_leave_no_teeth_on_the_skin() {
+    let mut scan = MARKED.clone();
+    let [upper, lower] =
+        [INNER_UPPER_LIP, INNER_LOWER_LIP].map(|lip| lip.map(|mark| scan.landmarks[mark]));
+    let middle = upper[5].midpoint(lower[5]);
+    // A white band that is 5 mm high in the middle, with the landmarks on its edges.
+    let half_height_m = |x: f32| 0.0025 * crate::mesh::smoothstep(0.024, 0.014, x.abs());
+    for (lip, side) in [(INNER_UPPER_LIP, 1.0), (INNER_LOWER_LIP, -1.0)] {
+        for point in lip.into_iter().skip(1).take(9) {
+            let x = scan.landmarks[point].x;
+            scan.landmarks[point].y = middle.y + side * half_height_m(x);
+        }
+    }
+    let mut texture = (*scan.surface.texture).clone();
+    let points = scan.surface.mesh.paint(texture.dimensions().into(), &scan.surface.mesh.positions);
+    for (texel, point) in texture.pixels_mut().zip(points.iter()) {
+        if (point.y - middle.y).abs() < half_height_m(point.x) && point.distance(middle) < 0.03 {
+            texel.0 = [235; 4];
+        }
+    }
+    scan.surface.texture = Arc::new(texture);
+    let bluest = |scan: &FaceScan| {
+        let avatar = baked(scan);
+        let across = (-8..=8).map(|step| middle + Vec3::Y * 0.0005 * step as f32);
+        across.map(|point| head_at(&avatar, point).1.z).fold(0.0, f32::max)
+    };
+    assert!(bluest(&scan) < 1.5 * bluest(&MARKED), "{} {}", bluest(&scan), bluest(&MARKED));
+}
+
+#[test]
+fn thick_brows_that_touch_dark_hair_are_kept() {
+    let mut scan = MARKED.clone();
+    let brows = [0, 1].map(|side| {
+        scan.landmarks[UPPER_BROWS[side][2]].midpoint(scan.landmarks[LOWER_BROWS[side][2]])
+    });
+    // A black band from one temple to the other.
+    let mut texture = (*scan.surface.texture).clone();
+    let points = scan.surface.mesh.paint(texture.dimensions().into(), &scan.surface.mesh.positions);
+    for (texel, point) in texture.pixels_mut().zip(points.iter()) {
+        if (point.y - brows[0].y).abs() < 0.005 {
+            texel.0 = [25, 20, 18, 255];
+        }
+    }
+    scan.surface.texture = Arc::new(texture);
+    let avatar = baked(&scan);
+    for brow in brows {
+        let [on, above] =
+            [brow, brow + 0.02 * Vec3::Y].map(|at| colour::luminance(head_at(&avatar, at).1));
+        assert!(on < 0.3 * above, "{on} {above}");
+    }
 }
 
 #[test]

@@ -22,7 +22,7 @@ use crate::kiosk::flow::{CaptureMode, FlowEvent, VisitEvent, VisitId};
 use crate::landmarks::{Face, FaceTracker, LandmarkError, Landmarker};
 use crate::orientation::{self, OrientationSearch};
 use crate::pack::{Pack, PackError};
-use crate::scan::{Cue, Scanner};
+use crate::scan::{Cue, Outcome, Scanner};
 
 /// A visitor who cannot make every turn gets a scan of what has been seen by then.
 const LONGEST_SCAN_S: f64 = 25.0;
@@ -316,12 +316,23 @@ impl<'a> CaptureSession<'a> {
         let Some(RunningScan { scanner, recorder, .. }) = self.scan.take() else { return };
         self.request.mode = CaptureMode::Paused;
         self.report(VisitEvent::ScanEnded);
-        match scanner.finish().scan {
+        let Outcome { scan, report } = match scanner.finish() {
+            Ok(outcome) => outcome,
+            Err(error) => return self.events.fail_visit(self.request.visit, &error),
+        };
+        for advice in &report.operator_advice {
+            tracing::warn!("{advice}");
+        }
+        match scan {
             Ok(scan) => {
                 let recording = recorder.and_then(|recorder| {
                     warn_unrecorded(recorder.finish().and_then(|file| Ok(file.into_inner()?)))
                 });
-                let captured = Box::new(CapturedScan { scan, recording });
+                let captured = Box::new(CapturedScan {
+                    scan,
+                    recording,
+                    operator_advice: report.operator_advice,
+                });
                 self.events.send(WorkerEvent::Scanned(self.request.visit, captured));
             }
             Err(refusal) => self.report(VisitEvent::Refused(refusal)),

@@ -48,6 +48,8 @@ pub struct CapturedScan {
     pub scan: FaceScan,
     /// A file with no name, which vanishes unless it is copied.
     pub recording: Option<File>,
+    /// What the operator should change in the light or the camera.
+    pub operator_advice: Vec<&'static str>,
 }
 
 pub enum OperatorReply {

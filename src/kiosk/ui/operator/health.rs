@@ -20,6 +20,8 @@ pub struct LiveHealth<'a> {
     pub source: Option<&'a str>,
     /// Why no avatar can be made.
     pub outage: Option<&'a str>,
+    /// What the last scan showed to be wrong with the light or the camera.
+    pub scan_advice: &'a [&'a str],
 }
 
 #[derive(Default)]
@@ -98,6 +100,9 @@ fn show_problems(ui: &mut Ui, live: &LiveHealth, overview: &Overview) {
     let mut warn = |text: String| ui.label(RichText::new(format!("⚠ {text}")).color(theme::NOTICE));
     if let Some(outage) = live.outage {
         warn(format!("no visit can begin, as {outage}"));
+    }
+    for advice in live.scan_advice {
+        warn(format!("Last scan: {advice}"));
     }
     for problem in overview.problems.iter().take(MAX_PROBLEMS_SHOWN) {
         warn(problem.to_string());

@@ -194,11 +194,11 @@ impl Converter<'_> {
         Ok(value.ok_or_else(|| format!("tensor {tensor} must be computed by the network"))?)
     }
 
-    /// The output of a `DEQUANTIZE` operator, which must have this shape.
+    /// A constant, or the output of a `DEQUANTIZE` operator. It must have this shape.
     fn weights(&self, tensor: i32, shape: &[i64]) -> Result<Vec<f32>> {
         self.data(tensor, TensorType::Float32, shape)?;
-        let weights = self.weights.get(&tensor).cloned();
-        Ok(weights.ok_or_else(|| format!("tensor {tensor} must be dequantised FLOAT16 weights"))?)
+        let dequantised = self.weights.get(&tensor).cloned();
+        dequantised.map_or_else(|| self.constant(tensor, TensorType::Float32, shape), Ok)
     }
 
     /// The elements of a constant, which must have this type and shape.

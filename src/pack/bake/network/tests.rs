@@ -239,7 +239,7 @@ fn unsupported_operands_are_named() {
         (CONV, vec![0, 4], "having 2 inputs"),
         (CONV, vec![0, 4, -1], "there is no tensor -1"),
         (CONV, vec![0, 5, 5], "a kernel of shape [1]"),
-        (CONV, vec![0, 12, 5], "tensor 12 must be dequantised FLOAT16 weights"),
+        (CONV, vec![0, 12, 5], "tensor 12 must be a constant of"),
         (PRELU, vec![8, 5], "tensor 5 has shape [1], and must be [1, 1, 1]"),
         (ADD, vec![9, 4], "tensor 4 must be computed"),
     ] {
