@@ -1,10 +1,11 @@
-// Hair cards: Kajiya and Kay's model with Scheuermann's two shifted
-// highlights. The first is white, from the surface of a strand. The second has passed through it.
+// Hair cards: Kajiya and Kay's model with Scheuermann's two shifted highlights. The first is white, from
+// the surface of a strand. The second has passed through it. The strands run along the tangent.
 
-// Toward the crown, which is behind the top of the head.
-const UP = vec3f(0.0, 0.9, -0.436);
-const FIRST_SHIFT = 0.08;
-const SECOND_SHIFT = -0.16;
+// The scales of a strand tilt the first highlight toward the root, and the second toward the tip.
+const FIRST_SHIFT = -0.07;
+const SECOND_SHIFT = 0.12;
+// A rim light would make every loose strand white.
+const RIM_SPECULAR = 0.45;
 
 fn albedo_uv(surface: Surface) -> vec2f {
     return surface.uv;
@@ -17,24 +18,26 @@ fn strand_highlight(along: vec3f, halfway: vec3f, width: f32) -> f32 {
 }
 
 fn shade(surface: Surface, albedo: vec3f) -> vec3f {
-    // Brighter strands stand further out, which breaks the highlights up.
-    let brightness = sqrt(albedo.g);
-    let shift = 0.25 * (brightness - 0.3);
-    // The cards' own directions jump from one card to the next, so the strands are taken to hang.
-    let along = normalize(UP - surface.normal * dot(surface.normal, UP));
-    let first = normalize(along + surface.normal * (FIRST_SHIFT + shift));
-    let second = normalize(along + surface.normal * (SECOND_SHIFT + shift));
-    let width = surface.roughness * surface.roughness;
-    // Even the darkest hair reflects at its surface.
-    let reflectance = material.specular * (0.5 + 3.0 * brightness) * saturate(14.0 * brightness);
-    var colour = diffuse_environment(surface, albedo + 0.25 * reflectance);
+    // Each strand has its own tilt, which breaks the highlights up.
+    let normal = tilted(surface, surface.folds * vec2f(1.0, 0.5));
+    let along = normalize(surface.tangent - normal * dot(normal, surface.tangent));
+    let first = normalize(along + normal * FIRST_SHIFT);
+    let second = normalize(along + normal * SECOND_SHIFT);
+    // The cheap tier has no strands to spread a highlight, and few vertices to hold it.
+    let spread = select(1.4, 1.0, BEST);
+    let width = surface.roughness * surface.roughness * spread;
+    // Hair that lies deep is lit through other hair, and does not shine.
+    let exposed = surface.openness * surface.openness / spread;
+    var colour = diffuse_environment(surface, albedo + 0.2 * material.specular * exposed);
     for (var i = 0; i < 4; i++) {
         let light = frame.lights[i];
         let halfway = normalize(light.direction + surface.to_eye);
-        let facing = soft_lambert(dot(surface.normal, light.direction), material.scatter + 0.5 * light.radius_rad);
-        let highlights = reflectance * strand_highlight(first, halfway, width)
-            + material.sheen * albedo * strand_highlight(second, halfway, 2.0 * width);
-        colour += light.colour * surface.visibility[i] * facing * (albedo + highlights);
+        let facing = soft_lambert(dot(normal, light.direction), material.scatter + 0.5 * light.radius_rad);
+        // A band of highlight fades toward its ends, where the strands hide one another.
+        let toward = saturate(dot(normal, halfway));
+        let white = material.specular * strand_highlight(first, halfway, width) * select(1.0, RIM_SPECULAR, i > 1);
+        let coloured = material.sheen * albedo * strand_highlight(second, halfway, 2.0 * width);
+        colour += light.colour * surface.visibility[i] * facing * (albedo * (0.35 + 0.5 * surface.openness) + (white + coloured) * exposed * toward * toward);
     }
     return colour;
 }

@@ -15,6 +15,8 @@ struct Surface {
     ambient: vec3f,
     openness: f32,
     roughness: f32,
+    // The share of its reflection that it has. The roots of the hair have none of the skin's.
+    shine: f32,
     // From 0 to 1: how much light shines through it, as through an ear.
     thinness: f32,
     // The slopes of the normal map, and of the pores or the weave. The cheap tier has neither.

@@ -22,6 +22,12 @@ struct LiveVaryings {
     @location(7) normal_on_scan: vec3f,
 }
 
+// The albedo map of a live head holds only what is painted over its skin: the roots of the hair.
+fn live_albedo(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
+    let paint = textureSampleBias(albedo_map, map_sampler, uv, -0.5);
+    return mix(blended_colour(position, normalize(normal), uv), paint.rgb, paint.a);
+}
+
 fn moved_by(undisplaced: Vertex, offset: vec3f) -> Vertex {
     var vertex = undisplaced;
     vertex.position += offset;
@@ -48,7 +54,7 @@ fn live_vertex(vertex: Vertex, lookup: Lookup) -> LiveVaryings {
 @fragment
 fn live_fragment(in: LiveVaryings) -> @location(0) vec4f {
     let surface = surface_at_pixel(Varyings(in.clip, in.position_u, in.normal_v, in.tangent, in.visibility, in.ambient_openness, in.finish));
-    let albedo = blended_colour(in.position_on_scan, normalize(in.normal_on_scan), surface.uv);
+    let albedo = live_albedo(in.position_on_scan, in.normal_on_scan, surface.uv);
     return vec4f(min(shade(surface, albedo), vec3f(MAX_RADIANCE)), 1.0);
 }
 
@@ -70,6 +76,6 @@ fn live_gouraud_vertex(vertex: Vertex, lookup: Lookup) -> LiveGouraudVaryings {
 
 @fragment
 fn live_gouraud_fragment(in: LiveGouraudVaryings) -> @location(0) vec4f {
-    let albedo = blended_colour(in.position_on_scan, normalize(in.normal_on_scan), vec2f(in.gain_u.w, in.offset_v.w));
+    let albedo = live_albedo(in.position_on_scan, in.normal_on_scan, vec2f(in.gain_u.w, in.offset_v.w));
     return vec4f(gouraud_radiance(GouraudVaryings(in.clip, in.gain_u, in.offset_v), albedo), 1.0);
 }

@@ -12,6 +12,10 @@ const BOUNCE = 0.75;
 // The inside of a sleeve or a skirt has no occlusion of its own, and is taken to be this open.
 const INSIDE_OPENNESS = 0.6;
 
+// In the best tier, a cut-out mesh is solid above the first alpha, and is blended down to the second.
+const SOLID_ALPHA = 0.85;
+const FAINTEST_ALPHA = 0.04;
+
 struct ShadowVaryings {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
@@ -81,21 +85,34 @@ fn surface_at(in: Varyings) -> Surface {
         max(in.ambient_openness.rgb, vec3f()),
         saturate(in.ambient_openness.a),
         material.roughness * (1.0 - saturate(in.finish.x)),
+        saturate(1.0 + in.finish.x),
         saturate(in.finish.y),
         vec2f(),
         vec2f(),
     );
 }
 
-// With all that the best tier finds for each pixel.
-fn surface_at_pixel(in: Varyings) -> Surface {
+// With the best tier's normal maps.
+fn mapped_surface(in: Varyings) -> Surface {
     var surface = surface_at(in);
     if BEST {
-        surface.visibility[0] *= key_visibility(in.position_u.xyz, surface.normal, SHADOW_RADIUS_M, PIXEL_TAPS, pixel_noise(in.clip.xy));
         surface.folds = 2.0 * textureSample(normal_map, map_sampler, surface.uv).xy - 1.0;
         surface.detail = (2.0 * textureSample(detail_map, tile_sampler, surface.uv * material.detail_repeats).xy - 1.0) * material.detail_strength;
     }
     return surface;
+}
+
+// With the best tier's shadow. It takes no derivatives, so it may follow a `discard`.
+fn shadowed(mapped: Surface, in: Varyings) -> Surface {
+    var surface = mapped;
+    if BEST {
+        surface.visibility[0] *= key_visibility(in.position_u.xyz, surface.normal, SHADOW_RADIUS_M, PIXEL_TAPS, pixel_noise(in.clip.xy));
+    }
+    return surface;
+}
+
+fn surface_at_pixel(in: Varyings) -> Surface {
+    return shadowed(mapped_surface(in), in);
 }
 
 // The light toward the eye, and the albedo map's alpha.
@@ -103,6 +120,16 @@ fn shaded(in: Varyings) -> vec4f {
     let surface = surface_at_pixel(in);
     let albedo = textureSampleBias(albedo_map, map_sampler, albedo_uv(surface), -0.5);
     return vec4f(min(shade(surface, albedo.rgb), vec3f(MAX_RADIANCE)), albedo.a);
+}
+
+// The same, but it is discarded unless its alpha lies in a range. Most of a card of hair is.
+fn shaded_within(in: Varyings, least_alpha: f32, most_alpha: f32) -> vec4f {
+    let surface = mapped_surface(in);
+    let albedo = textureSampleBias(albedo_map, map_sampler, surface.uv, -0.5);
+    if albedo.a < least_alpha || albedo.a >= most_alpha {
+        discard;
+    }
+    return vec4f(min(shade(shadowed(surface, in), albedo.rgb), vec3f(MAX_RADIANCE)), albedo.a);
 }
 
 @vertex
@@ -121,11 +148,15 @@ fn opaque_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @loca
     return vec4f(shaded(seen).rgb, 1.0);
 }
 
-// The alpha becomes MSAA's coverage. That has only four steps, so the edge is sharpened to about a pixel.
 @fragment
 fn cut_out_fragment(in: Varyings) -> @location(0) vec4f {
-    let colour = shaded(in);
-    return vec4f(colour.rgb, saturate(0.5 + (colour.a - 0.45) / max(1.5 * fwidth(colour.a), 0.03)));
+    return vec4f(shaded_within(in, SOLID_ALPHA, 2.0).rgb, 1.0);
+}
+
+@fragment
+fn soft_edge_fragment(in: Varyings) -> @location(0) vec4f {
+    let colour = shaded_within(in, FAINTEST_ALPHA, SOLID_ALPHA);
+    return vec4f(colour.rgb, 1.0) * colour.a / SOLID_ALPHA;
 }
 
 @fragment

@@ -17,7 +17,7 @@ fn shade(surface: Surface, albedo: vec3f) -> vec3f {
     let oily = tilted(surface, surface.detail);
     let under = tilted(surface, 0.25 * surface.detail);
     let f0 = vec3f(material.specular);
-    var colour = diffuse_environment(surface, albedo) + specular_environment(surface, oily, f0);
+    var colour = diffuse_environment(surface, albedo) + specular_environment(surface, oily, f0) * surface.shine;
     for (var i = 0; i < 4; i++) {
         let light = frame.lights[i];
         let seen = surface.visibility[i];
@@ -27,7 +27,7 @@ fn shade(surface: Surface, albedo: vec3f) -> vec3f {
         let through = TRANSMITTED * surface.thinness * saturate(0.4 - n_dot_l) * saturate(0.3 - dot(light.direction, surface.to_eye));
         let wide = specular_ggx(oily, surface.to_eye, light, surface.roughness, f0);
         let specular = mix(wide, specular_ggx(oily, surface.to_eye, light, NARROW_LOBE * surface.roughness, f0), NARROW_SHARE);
-        colour += light.colour * (albedo * (diffuse + through) + specular * seen * select(1.0, RIM_SPECULAR, i > 1));
+        colour += light.colour * (albedo * (diffuse + through) + specular * surface.shine * seen * select(1.0, RIM_SPECULAR, i > 1));
     }
     return colour;
 }

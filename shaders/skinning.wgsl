@@ -11,7 +11,7 @@ struct Vertex {
     @location(6) morphs: vec3u,
     // From the normal to the bent normal, and the share of the sky that is open.
     @location(7) occlusion: vec4f,
-    // The share of the material's roughness that it lacks, and how much light shines through it.
+    // Its gloss and its thinness, as in `MeshDesc::finish`.
     @location(8) finish: vec2f,
 }
 

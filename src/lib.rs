@@ -3,6 +3,7 @@
 //!
 //! The program's interface is its command line, so the library exports nothing else.
 
+mod appearance;
 mod avatar;
 mod capture;
 mod catalogue;
@@ -15,6 +16,8 @@ mod facemap;
 mod fuzz;
 mod gpu;
 mod guide;
+mod hair;
+mod headwear;
 mod kiosk;
 mod landmarks;
 mod language;

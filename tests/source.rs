@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 const LAYERS: &[&[&str]] = &[
     &["mesh", "pack", "language"],
     &["gpu", "capture", "character", "motion", "sway"],
-    &["landmarks"],
+    &["landmarks", "hair"],
+    &["appearance", "headwear"],
     &["guide", "orientation", "scan"],
     &["facemap"],
     &["render"],

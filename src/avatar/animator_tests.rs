@@ -11,7 +11,10 @@ use crate::character::Blendshape;
 
 fn host() -> Arc<Avatar> {
     let look = Look::for_host(&BUILDER.catalogue);
-    BUILDER.build_host(&BUILDER.fit_host().unwrap(), &look).unwrap().into()
+    BUILDER
+        .build_for_screen(&BUILDER.fit_host().unwrap(), &look, super::Blending::Baked, None)
+        .unwrap()
+        .into()
 }
 
 #[test]

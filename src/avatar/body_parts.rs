@@ -97,7 +97,7 @@ impl BodyParts {
         })
     }
 
-    /// The head has no texture yet.
+    /// The head comes first, and has no texture yet.
     pub fn of(&self, character: &Character, likeness: &Likeness, bare: &BareSkin) -> Vec<Part> {
         let (skin, tones, materials) = (&character.skin, &likeness.tones, &self.materials);
         let lowest_moved_m = character.nose_tip().y - BLENDSHAPE_REACH_M;

@@ -7,6 +7,8 @@ use glam::{Affine3A, Vec3};
 use image::RgbaImage;
 
 use super::body_parts::BodyParts;
+use super::head_parts::{self, HeadDresser};
+use super::look_alike::SeenHead;
 use super::occlusion::OcclusionCache;
 use super::worn_parts::WornParts;
 use super::{Avatar, AvatarError, Look, Part, Role, colliders};
@@ -14,10 +16,16 @@ use crate::catalogue::{self, Catalogue, Choices};
 use crate::character::Character;
 use crate::facemap::{FaceFit, FaceMapper, Likeness, MappingError};
 use crate::gpu::Gpu;
+use crate::hair::{ScalpPainter, ScalpTint};
 use crate::motion::{self, Clip, Joint, Library, Skeleton};
 use crate::pack::Pack;
 use crate::scan::FaceScan;
 use crate::sway::Sway;
+
+/// How far ears are pressed in under a hat or a scarf.
+const PRESSED_EARS_M: f32 = -0.012;
+/// Of the texture that holds the roots of the hair on a live head.
+const LIVE_ROOTS_PX: (u32, u32) = (1024, 512);
 
 /// When the scan is blended onto the head.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +44,7 @@ pub struct AvatarBuilder {
     pub(super) character: Character,
     pub(super) body_parts: BodyParts,
     pub(super) mapper: FaceMapper,
+    scalp_painter: ScalpPainter,
     occlusion: OcclusionCache,
 }
 
@@ -60,14 +69,15 @@ impl AvatarBuilder {
         let (character, styles) =
             rayon::join(|| Character::load(pack), || catalogue::load_styles(pack, data));
         let character = character?;
-        let (mapper, body_parts) = rayon::join(
+        let (mapper, (body_parts, scalp_painter)) = rayon::join(
             || FaceMapper::new(gpu, &character, &data.join("maps")),
-            || BodyParts::new(&character, &catalogue),
+            || (BodyParts::new(&character, &catalogue), ScalpPainter::new(&character)),
         );
         Ok(Self {
             mapper: mapper?,
             body_parts: body_parts?,
             styles: styles?,
+            scalp_painter,
             occlusion: OcclusionCache::default(),
             character,
             catalogue,
@@ -103,10 +113,10 @@ impl AvatarBuilder {
         last: Option<&Avatar>,
     ) -> Result<Avatar, AvatarError> {
         let same_face = last
-            .filter(|last| last.live.is_none() && last.look.adjustments == look.adjustments)
-            .and_then(Avatar::head);
+            .filter(|last| last.look.adjustments == look.adjustments)
+            .and_then(|last| last.bare_face.clone());
         let face = match (blending, same_face) {
-            (Blending::Baked, Some(head)) => FaceTexture::Reuse(head.surface.texture.clone()),
+            (Blending::Baked, Some(texture)) => FaceTexture::Reuse(texture),
             (Blending::Baked, None) => FaceTexture::Bake { is_for_screen: true },
             (Blending::Live, _) => FaceTexture::Live,
         };
@@ -119,34 +129,56 @@ impl AvatarBuilder {
         look: &Look,
         face: FaceTexture,
     ) -> Result<Avatar, AvatarError> {
-        let character = &self.character;
         let likeness = self.likeness(fit, look)?;
-        let is_live = matches!(face, FaceTexture::Live);
         let bake = || match face {
             FaceTexture::Bake { is_for_screen } => {
-                self.mapper.bake(&likeness.mapping, is_for_screen).map(Arc::new)
+                self.mapper.bake(&likeness.mapping, is_for_screen).map(|face| Some(Arc::new(face)))
             }
-            FaceTexture::Reuse(texture) => Ok(texture),
-            FaceTexture::Live => Ok(RgbaImage::new(1, 1).into()),
+            FaceTexture::Reuse(texture) => Ok(Some(texture)),
+            FaceTexture::Live => Ok(None),
         };
-        let make_parts = || -> Result<_, AvatarError> {
-            let (shape, own_hair) = (&likeness.shape, likeness.tones.hair);
-            let worn = WornParts::new(character, &self.catalogue, shape, look, own_hair)?;
-            Ok((self.body_parts.of(character, &likeness, &worn.bare), worn))
+        let (bare_face, parts) = rayon::join(bake, || self.parts(fit, look, &likeness));
+        let bare_face = bare_face.map_err(MappingError::from)?;
+        let (mut body, worn, roots) = parts?;
+        let (width, height) = LIVE_ROOTS_PX;
+        let texture = match (&bare_face, roots) {
+            (Some(face), Some(roots)) => self.scalp_painter.paint(face, &roots).into(),
+            (Some(face), None) => face.clone(),
+            (None, Some(roots)) => {
+                self.scalp_painter.paint(&RgbaImage::new(width, height), &roots).into()
+            }
+            (None, None) => RgbaImage::new(1, 1).into(),
         };
-        let (face, parts) = rayon::join(bake, make_parts);
-        let face = face.map_err(MappingError::from)?;
-        let (mut body, worn) = parts?;
         for head in body.iter_mut().filter(|part| part.role == Role::Head) {
-            head.surface.texture = face.clone();
+            head.surface.texture = Arc::clone(&texture);
+            head_parts::dull_under_hair(&self.character, head, roots.as_ref(), fit.beard.as_ref());
         }
         let avatar = self.assemble(look, &likeness.shape, likeness.figure_from_scan, body, worn)?;
-        Ok(Avatar { live: is_live.then_some(likeness.mapping), ..avatar })
+        Ok(Avatar { live: bare_face.is_none().then_some(likeness.mapping), bare_face, ..avatar })
+    }
+
+    /// The person, what they wear, and what to paint on their scalp.
+    fn parts(
+        &self,
+        fit: &FaceFit,
+        look: &Look,
+        likeness: &Likeness,
+    ) -> Result<(Vec<Part>, WornParts, Option<ScalpTint>), AvatarError> {
+        let (character, catalogue, shape) = (&self.character, &*self.catalogue, &likeness.shape);
+        let mut worn = WornParts::new(character, catalogue, shape, look)?;
+        let body = self.body_parts.of(character, likeness, &worn.bare);
+        let roots = HeadDresser::new(self, fit, likeness, &body[0]).dress(look, &mut worn)?;
+        Ok((body, worn, roots))
     }
 
     pub(super) fn likeness(&self, fit: &FaceFit, look: &Look) -> Result<Likeness, AvatarError> {
-        let build = self.catalogue.wardrobe.bodies.get(&look.body)?;
-        Ok(self.mapper.adjust(&self.character, fit, build, &look.adjustments)?)
+        let wardrobe = &self.catalogue.wardrobe;
+        let build = wardrobe.bodies.get(&look.body)?;
+        let mut likeness = self.mapper.adjust(&self.character, fit, build, &look.adjustments)?;
+        if SeenHead::of(fit, &likeness).covers_ears(wardrobe, look)? {
+            self.character.spread_ears(&mut likeness.shape, PRESSED_EARS_M);
+        }
+        Ok(likeness)
     }
 
     /// Stands the parts on the floor at the visitor's size, and rigs them.
@@ -202,16 +234,21 @@ impl AvatarBuilder {
             .into_iter()
             .map(|vertex| shape[vertex as usize].y)
             .fold(f32::MIN, f32::max);
+        let height_m = (crown - soles) * scale;
+        let vertices = parts.iter().flat_map(|part| &part.surface.mesh.positions);
+        let hair_height_m = vertices.map(|vertex| vertex.y - height_m).fold(0.0, f32::max);
         let [hips, left_foot, left_toes, right_foot, right_toes] =
             ["Hips", "LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"]
                 .map(|name| character.bone(name));
         Ok(Avatar {
             look: look.clone(),
             live: None,
+            bare_face: None,
             parts,
             model_from_face: model_from_figure * figure_from_scan,
             scale,
-            height_m: (crown - soles) * scale,
+            height_m,
+            hair_height_m,
             ground_joints: [hips?, left_foot?, left_toes?, right_foot?, right_toes?],
             twist_joints: character.twist_joints.clone(),
             stage: self.catalogue.stages.get(&look.stage)?.clone(),

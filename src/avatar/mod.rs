@@ -6,12 +6,17 @@
 mod animator;
 #[cfg(test)]
 mod animator_tests;
+mod benchmark;
 mod body_parts;
 mod builder;
 mod colliders;
+#[cfg(test)]
+mod hair_tests;
+mod head_parts;
 mod host;
 mod idle_face;
 mod look;
+mod look_alike;
 mod occlusion;
 mod part;
 #[cfg(test)]
@@ -22,9 +27,13 @@ mod silhouettes;
 mod tests;
 mod worn_parts;
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec3};
+use image::RgbaImage;
 
 pub use self::animator::Animator;
+pub use self::benchmark::HairBenchmark;
 pub use self::builder::{AvatarBuilder, Blending};
 pub use self::look::Look;
 pub use self::part::{Part, Role};
@@ -64,8 +73,12 @@ pub struct Avatar {
     pub scale: f32,
     /// From the soles to the top of the scalp.
     pub height_m: f32,
+    /// How far its hair or its hat stands above that.
+    pub hair_height_m: f32,
     /// The stage that its look names.
     pub stage: Stage,
+    /// The head's baked texture without the roots of the hair, which another hairstyle can use again.
+    bare_face: Option<Arc<RgbaImage>>,
     skeleton: Skeleton,
     /// The neck's joint and the head's.
     neck_joints: [usize; 2],
@@ -80,6 +93,7 @@ pub struct Avatar {
 
 impl Avatar {
     /// The skin of the head, which carries the scan.
+    #[cfg(test)]
     pub fn head(&self) -> Option<&Part> {
         self.parts.iter().find(|part| part.role == Role::Head)
     }
@@ -88,7 +102,9 @@ impl Avatar {
     pub fn bones(&self) -> Vec<Joint> {
         let mut bones = self.skeleton.joints.clone();
         for group in &self.sway.groups {
-            for ((rest_m, carrier), number) in group.pivots().zip(1..) {
+            // Two tails have the same rig, and their bones must have different names.
+            let earlier = bones.iter().filter(|bone| bone.name.starts_with(&group.name)).count();
+            for ((rest_m, carrier), number) in group.pivots().zip(earlier + 1..) {
                 let parent = Some(carrier.unwrap_or(bones.len() - 1));
                 bones.push(Joint { name: format!("{}{number}", group.name), parent, rest_m });
             }

@@ -1,17 +1,20 @@
-//! The baked ambient occlusion of a look's skin, clothes and hair.
+//! The baked ambient occlusion of a look's skin and clothes.
 //!
 //! It is measured on the unmorphed figure, so it serves every visitor, and is kept for the next.
+//! The shade of each visitor's own hair is added to it.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 use parking_lot::Mutex;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::worn_parts::WornParts;
-use super::{AvatarError, Look, Part};
+use super::{AvatarError, Look, Part, Role};
 use crate::catalogue::Catalogue;
 use crate::character::{Character, Eyeball};
+use crate::hair::HairShade;
 use crate::mesh::occlusion::{self, Bounds, Occlusion};
 use crate::mesh::{Mesh, Surface};
 
@@ -24,8 +27,8 @@ type ByPart = FxHashMap<String, Vec<Occlusion>>;
 
 #[derive(Default)]
 pub struct OcclusionCache {
-    /// By the names of the hair, the outfit and the accessory.
-    baked: Mutex<FxHashMap<[String; 3], Arc<ByPart>>>,
+    /// By the names of the outfit and the accessory.
+    baked: Mutex<FxHashMap<[String; 2], Arc<ByPart>>>,
 }
 
 pub struct LookOcclusion(Arc<ByPart>);
@@ -37,7 +40,7 @@ impl OcclusionCache {
         catalogue: &Catalogue,
         look: &Look,
     ) -> Result<LookOcclusion, AvatarError> {
-        let key = [&look.hair, &look.outfit, &look.accessory].map(String::clone);
+        let key = [&look.outfit, &look.accessory].map(String::clone);
         if let Some(baked) = self.baked.lock().get(&key) {
             return Ok(LookOcclusion(baked.clone()));
         }
@@ -48,19 +51,28 @@ impl OcclusionCache {
 }
 
 impl LookOcclusion {
-    /// Parts that were not baked keep the occlusion that they have.
+    /// Parts that were not baked start from the occlusion that they have. `parts` are in the figure's space.
     pub fn apply(&self, parts: &mut [Part]) {
-        for part in parts {
+        let on_head = parts.iter().filter(|part| matches!(part.role, Role::Hair | Role::Headwear));
+        let shade = HairShade::of(on_head.map(|part| &part.surface));
+        parts.par_iter_mut().for_each(|part| {
             if let Some(baked) = self.0.get(&part.surface.name) {
                 part.occlusion.clone_from(baked);
             }
-        }
+            let Some(shade) = shade.as_ref().filter(|_| part.role != Role::Interior) else {
+                return;
+            };
+            let vertices = part.surface.mesh.positions.iter().zip(&part.normals);
+            for (occlusion, (point, normal)) in part.occlusion.iter_mut().zip(vertices) {
+                *occlusion = shade.darkened(*occlusion, *point, *normal);
+            }
+        });
     }
 }
 
 fn bake(character: &Character, catalogue: &Catalogue, look: &Look) -> Result<ByPart, AvatarError> {
     let rest = character.rest();
-    let worn = WornParts::new(character, catalogue, rest, look, Vec3::ONE)?;
+    let worn = WornParts::new(character, catalogue, rest, look)?;
     let plain = |name: &str, mesh: Mesh| Surface {
         name: name.into(),
         mesh,

@@ -7,6 +7,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::character::{Blendshape, Influence};
+use crate::hair::Levels;
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Mesh, MorphDelta, Surface, corners, topology};
 use crate::motion::Skeleton;
@@ -26,8 +27,14 @@ pub enum Role {
     Eyes,
     /// With the shade that the lids cast on the eyes.
     Lashes,
+    /// Grown ones. A scan usually has its own on its skin.
+    Brows,
     Body,
+    /// With a beard.
     Hair,
+    /// A hat or a headscarf.
+    Headwear,
+    Glasses,
     Clothes,
     Accessory,
 }
@@ -43,24 +50,25 @@ pub struct Part {
     pub normal_map: Option<Arc<RgbaImage>>,
     /// One a vertex.
     pub occlusion: Vec<Occlusion>,
-    /// For each vertex: the share of the material's roughness that it lacks, and how much light shines
-    /// through it.
+    /// For each vertex, as in [`MeshDesc::finish`](crate::render::MeshDesc::finish).
     pub finish: Vec<Vec2>,
     /// One a vertex. The skeleton's joints are numbered first, and then the bones of each chain.
     pub influences: Vec<Influence>,
     /// One for each [`Blendshape`], or none if the part is not of the face.
     pub morph_targets: Vec<Vec<MorphDelta>>,
+    /// Its levels of detail, if it brings its own.
+    pub levels: Option<Levels>,
 }
 
 impl Role {
     /// Whether it is the head itself, and not something that the head wears.
     pub fn is_of_head(self) -> bool {
-        matches!(self, Self::Head | Self::Interior | Self::Eyes)
+        matches!(self, Self::Head | Self::Interior | Self::Eyes | Self::Brows)
     }
 
     /// Whether the colliders must enclose it.
     pub(super) fn is_solid(self) -> bool {
-        !matches!(self, Self::Eyes | Self::Lashes | Self::Hair)
+        matches!(self, Self::Head | Self::Interior | Self::Body | Self::Clothes | Self::Accessory)
     }
 }
 
@@ -72,6 +80,17 @@ impl Part {
         influences: Vec<Influence>,
     ) -> Self {
         let normals = surface.mesh.normals();
+        Self::with_normals(role, surface, normals, material, influences)
+    }
+
+    /// For a surface that is not shaded by its own shape.
+    pub fn with_normals(
+        role: Role,
+        surface: Surface,
+        normals: Vec<Vec3>,
+        material: Material,
+        influences: Vec<Influence>,
+    ) -> Self {
         Self {
             role,
             surface,
@@ -82,6 +101,7 @@ impl Part {
             normals,
             influences,
             morph_targets: Vec::new(),
+            levels: None,
         }
     }
 

@@ -5,12 +5,27 @@ use std::sync::{Arc, LazyLock};
 use glam::{IVec3, Quat, Vec3};
 use rayon::prelude::*;
 
+use super::head_parts::HeadDresser;
+use super::look_alike::SeenHead;
 use super::worn_parts::WornParts;
 use super::*;
 use crate::character::{Piece, morphed};
 use crate::mesh::{Mesh, Surface, corners, smoothstep};
 
 const HAIR: [&str; 5] = ["ponytail", "braid", "twin-tails", "long", "bob"];
+/// These have the same rigs, or smaller ones. Each is tried in one of the shows.
+const MORE_HAIR: [&str; 10] = [
+    "long-waves",
+    "curls",
+    "locs",
+    "box-braids",
+    "bun",
+    "side-parting",
+    "afro",
+    "short",
+    "headscarf",
+    "turban",
+];
 const SHOWS: [&str; 4] = ["idle", "greeting", "entrance", "finale"];
 const BUILDS: [(&str, f32); 3] = [
     ("caucasian-female-young", 1.0),
@@ -60,7 +75,7 @@ static AVATARS: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
             *BUILDER.catalogue.materials.get("skin").unwrap(),
             skin.points.influences(&character.figure),
         );
-        let worn = WornParts::new(character, &BUILDER.catalogue, &shape, &look, Vec3::ONE).unwrap();
+        let worn = worn(&shape, &look);
         Arc::new(
             BUILDER
                 .assemble(
@@ -75,10 +90,37 @@ static AVATARS: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
     };
     HAIR.into_iter()
         .flat_map(|hair| SHOWS.map(|show| (hair, show)))
+        .chain(MORE_HAIR.into_iter().zip(SHOWS.into_iter().rev().cycle()))
         .enumerate()
         .map(dressed)
         .collect()
 });
+
+/// All that a look puts on a shape that has no scan.
+pub(super) fn worn(shape: &[Vec3], look: &Look) -> WornParts {
+    let (character, catalogue) = (&BUILDER.character, &*BUILDER.catalogue);
+    let mesh = character.skin.head.on(shape);
+    let surface = Surface { name: "head".into(), mesh, texture: Arc::default(), cut_out: false };
+    let influences = character.skin.head.points.influences(&character.figure);
+    let head =
+        &Part::new(Role::Head, surface, *catalogue.materials.get("skin").unwrap(), influences);
+    let seen =
+        SeenHead { appearance: None, nose_from_scan: Affine3A::IDENTITY, likely_hair: Vec3::ONE };
+    let eyeballs = character.eyeballs(shape);
+    let dresser = HeadDresser {
+        character,
+        catalogue,
+        shape,
+        head,
+        eyeballs,
+        seen,
+        beard: None,
+        missing_brows: None,
+    };
+    let mut worn = WornParts::new(character, catalogue, shape, look).unwrap();
+    dresser.dress(look, &mut worn).unwrap();
+    worn
+}
 
 fn title(avatar: &Avatar) -> String {
     format!("{} and {} in {}", avatar.look.hair, avatar.look.outfit, avatar.look.playlist[0])
@@ -264,8 +306,10 @@ fn head_turned(avatar: &Avatar, turn: Quat) -> Vec<[Vec<Vec3>; 2]> {
             body.copy_from_slice(&standing);
             body[head] = turned(time_s) * standing[head];
         });
-        let hair = sway.groups.iter().find(|group| group.name == avatar.look.hair).unwrap();
-        let now = Vec::from_iter(hair.joint_spheres().map(|(place_m, _)| place_m));
+        let hair = sway.groups.iter().skip_while(|group| group.name != "earrings").skip(1);
+        let now = Vec::from_iter(
+            hair.flat_map(|group| group.joint_spheres()).map(|(place_m, _)| place_m),
+        );
         let stiff = first
             .get_or_insert_with(|| now.clone())
             .iter()
@@ -280,7 +324,10 @@ fn head_turned(avatar: &Avatar, turn: Quat) -> Vec<[Vec<Vec3>; 2]> {
 fn after_a_quick_turn_the_tips_lag_and_overshoot() {
     for avatar in AVATARS.iter() {
         let frames = head_turned(avatar, Quat::from_rotation_y(0.8));
-        let tip = frames[0][0].len() - 1;
+        // Of the tips, the one that the turn takes furthest.
+        let travel_m = |joint: &usize| frames[239][1][*joint].distance(frames[0][0][*joint]);
+        let tip =
+            (0..frames[0][0].len()).max_by(|a, b| travel_m(a).total_cmp(&travel_m(b))).unwrap();
         let [began_m, ended_m] = [0, 239].map(|frame| frames[frame][0][tip]);
         let way = (frames[239][1][tip] - began_m).normalize();
         let lag_m = frames[..15]

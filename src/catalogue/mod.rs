@@ -6,6 +6,7 @@
 
 mod choices;
 mod files;
+mod hair;
 mod rigs;
 mod shows;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use serde::Deserialize;
 
 pub use self::choices::Choices;
 use self::files::{Asset, item_name};
+pub use self::hair::{Eyewear, Hairdo, Traits};
 pub use self::rigs::{ColliderSpec, RigSpec};
 pub use self::shows::{DEFAULT_STYLE, load_styles};
 pub use self::wardrobe::{Dye, Wardrobe};
@@ -122,11 +124,14 @@ impl Catalogue {
         named.or(default).expect("the built-in languages were loaded")
     }
 
-    /// Fails if a garment names a rig or a material that there is not.
+    /// Fails if a garment or a hairstyle names a rig or a material that there is not.
     fn check_references(&self) -> Result<(), CatalogueError> {
         for garment in self.wardrobe.garments() {
             garment.rig.as_deref().map(|name| self.rigs.get(name)).transpose()?;
             garment.material.as_deref().map(|name| self.materials.get(name)).transpose()?;
+        }
+        for name in self.wardrobe.hair.iter().flat_map(|(_, hairdo)| hairdo.rigs()) {
+            self.rigs.get(name)?;
         }
         Ok(())
     }

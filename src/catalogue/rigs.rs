@@ -20,7 +20,8 @@ pub struct RigSpec {
     pub layout: ChainLayout,
     pub forces: Forces,
     pub radius_mm: f32,
-    pub reach_mm: Option<f32>,
+    /// Empty for a rig whose chains are made for each head.
+    #[serde(default)]
     pub chains_mm: Vec<Vec<Vec3>>,
     #[serde(default)]
     pub mirrored: bool,
@@ -70,7 +71,7 @@ pub(super) fn parse(
 impl RigSpec {
     fn check(&self, colliders: &[ColliderSpec]) -> Result<(), String> {
         let joints = self.chains_mm.first().map_or(0, Vec::len);
-        if joints < 2 || self.chains_mm.iter().any(|chain| chain.len() != joints) {
+        if self.chains_mm.iter().any(|chain| chain.len() != joints.max(2)) {
             return Err("every chain must have the same number of joints, and at least two".into());
         }
         let is_known = |group: &&String| colliders.iter().any(|known| known.group == **group);

@@ -16,6 +16,7 @@ fn every_built_in_item_and_slider_is_translated() {
     let items = [
         wardrobe.hair.names(),
         wardrobe.hair_colours.names(),
+        wardrobe.glasses.names(),
         wardrobe.outfits.names(),
         wardrobe.outfit_colours.names(),
         wardrobe.bodies.names(),

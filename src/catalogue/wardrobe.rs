@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::files::Asset;
+use super::hair::{Eyewear, HairChoices, Hairdo, LookAlike};
 use super::{CatalogueError, Choices};
 use crate::character::Garment;
 use crate::character::adjustments::MorphMix;
@@ -18,7 +19,10 @@ const PRINT_PX: u32 = 320;
 pub struct Wardrobe {
     pub face: FacePieces,
     pub bodies: Choices<MorphMix>,
-    pub hair: Choices<Wearable>,
+    pub hair: Choices<Hairdo>,
+    /// In the order in which they are tried.
+    pub look_alikes: Vec<LookAlike>,
+    pub glasses: Choices<Eyewear>,
     pub hair_colours: Choices<Dye>,
     pub outfits: Choices<Wearable>,
     pub outfit_colours: Choices<Dye>,
@@ -35,7 +39,7 @@ pub struct FacePieces {
     pub brows: Garment,
 }
 
-/// A hairstyle, an outfit or an accessory.
+/// An outfit or an accessory.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Wearable {
@@ -57,8 +61,6 @@ pub struct Dye {
 #[serde(deny_unknown_fields)]
 struct WardrobeFile {
     face: FacePieces,
-    hair: Vec<Wearable>,
-    hair_colour: Vec<Dye>,
     accessory: Vec<Wearable>,
 }
 
@@ -93,6 +95,7 @@ struct BodyEntry {
 impl Wardrobe {
     pub(super) fn built_in() -> Result<Self, CatalogueError> {
         let file: WardrobeFile = Asset::at("wardrobe.toml")?.parse()?;
+        let HairChoices { hair, colours, look_alikes, glasses } = HairChoices::built_in()?;
         let outfits: OutfitsFile = Asset::at("outfits.toml")?.parse()?;
         let bodies: BodiesFile = Asset::at("bodies.toml")?.parse()?;
         let pieces = Choices::new("piece of an outfit", outfits.piece)?;
@@ -114,8 +117,10 @@ impl Wardrobe {
                 "body",
                 bodies.body.into_iter().map(|body| (body.name, body.morphs)),
             )?,
-            hair: wearables("hair", file.hair)?,
-            hair_colours: dyes("hair colour", file.hair_colour)?,
+            hair,
+            look_alikes,
+            glasses,
+            hair_colours: dyes("hair colour", colours)?,
             outfits: wearables("outfit", all_outfits)?,
             outfit_colours: dyes("outfit colour", outfits.colour)?,
             accessories: wearables("accessory", file.accessory)?,
@@ -141,8 +146,7 @@ impl Wardrobe {
     /// Every piece of every item.
     pub fn garments(&self) -> impl Iterator<Item = &Garment> {
         let FacePieces { teeth, tongue, lashes, brows } = &self.face;
-        let items =
-            [&self.hair, &self.outfits, &self.accessories].into_iter().flat_map(Choices::iter);
+        let items = [&self.outfits, &self.accessories].into_iter().flat_map(Choices::iter);
         items.flat_map(|(_, item)| &item.pieces).chain([teeth, tongue, lashes, brows])
     }
 }

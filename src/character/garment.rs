@@ -1,4 +1,4 @@
-//! How one piece of clothing, hair or jewellery is made. `assets/wardrobe.toml` and
+//! How one piece of clothing or jewellery is made. `assets/wardrobe.toml` and
 //! `assets/outfits.toml` explain each field.
 
 use std::sync::Arc;
@@ -15,7 +15,6 @@ use super::loft::Loft;
 pub struct Garment {
     pub made_of: GarmentSource,
     pub material: Option<String>,
-    pub keep_mm: Option<[Vec3; 2]>,
     pub above_mm: Option<f32>,
     pub shortened_mm: Option<f32>,
     pub eased_mm: Option<f32>,
@@ -29,8 +28,6 @@ pub struct Garment {
     /// The operator's picture, for a fabric that has a place for one.
     #[serde(skip)]
     pub print: Option<Arc<RgbaImage>>,
-    pub parted_mm: Option<[f32; 2]>,
-    pub moved: Option<Placement>,
     pub fits: Option<Region>,
     #[serde(default)]
     pub mirrored: bool,
@@ -43,16 +40,6 @@ pub struct Garment {
 pub enum GarmentSource {
     Pack { proxy: String, texture: Option<String>, folds: Option<String> },
     Loft(Loft),
-}
-
-/// Scales and turns a mesh about one point, and takes that point to another.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Placement {
-    pub from_mm: Vec3,
-    pub to_mm: Vec3,
-    pub turn_deg: Vec3,
-    pub scale: Vec3,
 }
 
 /// The skin within a sphere on the unmorphed figure.

@@ -5,6 +5,7 @@
 //! figure's own space: metres, +Y up, +Z forward, the origin at the hips.
 
 pub mod adjustments;
+mod ears;
 mod expression;
 mod eyes;
 mod fabric;
@@ -27,6 +28,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 
 use self::adjustments::{Adjustments, CONTROLS, Group, MorphMix};
+pub use self::ears::from_ear;
 pub use self::expression::{Blendshape, Expression};
 pub use self::eyes::Eyeball;
 pub use self::garment::Garment;
@@ -35,7 +37,7 @@ use self::layers::Layers;
 pub use self::piece::{Influence, Piece, Points};
 pub use self::skin::Skin;
 pub use self::twist::TwistJoint;
-pub use self::worn::{Worn, card_middles};
+pub use self::worn::Worn;
 use crate::mesh::{centroid, nearest};
 use crate::pack::{Figure, Morph, Pack, PackError};
 
@@ -65,6 +67,8 @@ pub struct Character {
     pub blendshapes: Vec<Morph>,
     pub head_bone: usize,
     pub twist_joints: Vec<TwistJoint>,
+    /// The vertices of the head, from the nose tip.
+    unmorphed_head: Vec<Vec3>,
     /// The outfits that have been layered so far.
     layered: Mutex<Vec<(Vec<Garment>, Arc<Layers>)>>,
     /// The garments that have been made so far.
@@ -89,6 +93,7 @@ impl Character {
         let atlas = pack.texture(SKIN_TEXTURE)?;
         Ok(Self {
             pack: pack.clone(),
+            unmorphed_head: head.iter().map(|at| at - figure.positions[NOSE_TIP_VERTEX]).collect(),
             figure,
             skin,
             atlas,
@@ -104,6 +109,11 @@ impl Character {
     /// The unmorphed shape.
     pub fn rest(&self) -> &[Vec3] {
         &self.figure.positions
+    }
+
+    /// The vertices of the unmorphed head's skin, from the nose tip.
+    pub fn unmorphed_head(&self) -> &[Vec3] {
+        &self.unmorphed_head
     }
 
     /// A place on the unmorphed figure, as `assets/` gives it.

@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::fabric::{Cloth, ClothPainter};
-use super::garment::{Garment, GarmentSource, Placement, Region};
+use super::garment::{Garment, GarmentSource, Region};
 use super::{Character, Piece, Points, panels};
-use crate::mesh::{Grid, Mesh, Surface, centroid, colour, smoothstep, topology};
+use crate::mesh::{Grid, Surface, colour, smoothstep};
 use crate::pack::PackError;
 
-/// The face that a fringe is parted from begins this far behind the nose tip, and ends this far.
-const FACE_DEPTH_M: [f32; 2] = [0.05, 0.095];
 /// Trousers are shortened evenly over this length above the ankle.
 const SHORTENED_OVER_M: f32 = 0.3;
 const ANKLE_MM: Vec3 = Vec3::new(0.0, -1440.0, 0.0);
@@ -22,7 +20,7 @@ const CHEST_MM: Vec3 = Vec3::new(0.0, -200.0, -135.0);
 /// The edge of cloth is turned in by this much, so that it does not look like paper.
 const HEM_THICKNESS_M: f32 = 0.0025;
 
-/// A garment or a hairstyle, ready to be fitted to a shape.
+/// A garment, ready to be fitted to a shape.
 pub struct Worn {
     pub piece: Piece,
     pub texture: Arc<RgbaImage>,
@@ -119,22 +117,13 @@ impl Character {
         })
     }
 
-    /// Cuts, parts, shortens, eases, moves and mirrors a piece as its garment says.
+    /// Cuts, shortens, eases and mirrors a piece as its garment says.
     fn styled(&self, mut piece: Piece, garment: &Garment) -> Piece {
-        if let Some([low, high]) = garment.keep_mm.map(|corners| corners.map(|mm| self.place(mm))) {
-            let middles = card_middles(&piece.on(self.rest()));
-            piece = piece.only(|vertex| middles[vertex].clamp(low, high) == middles[vertex]);
-        }
         if let Some(above_mm) = garment.above_mm {
             let points = piece.points.on(self.rest());
             piece = piece.only(|vertex| points[vertex].y > self.place(Vec3::Y * above_mm).y);
         }
-        let mut styled = piece.on(self.rest());
-        if let Some(parting_mm) = garment.parted_mm {
-            let raised =
-                |(vertex, point): (usize, &Vec3)| (vertex, self.parting(*point, parting_mm));
-            piece.points = piece.points.pinned(styled.positions.iter().enumerate().map(raised));
-        }
+        let styled = piece.on(self.rest());
         if let Some(shortened_mm) = garment.shortened_mm {
             let hem_m = self.place(ANKLE_MM).y;
             let lift = |point: &Vec3| {
@@ -151,12 +140,6 @@ impl Character {
                     * smoothstep(-0.2, 0.3, outward.y)
             };
             piece.points = piece.points.pinned(styled.positions.iter().map(ease).enumerate());
-        }
-        if let Some(Placement { from_mm, to_mm, turn_deg, scale }) = garment.moved {
-            let [x, y, z] = turn_deg.to_array().map(f32::to_radians);
-            let turn = Quat::from_euler(EulerRot::ZXY, z, x, y);
-            let placed = Affine3A::from_scale_rotation_translation(scale, turn, self.place(to_mm));
-            styled.transform(placed * Affine3A::from_translation(-self.place(from_mm)));
         }
         if let Some(region) = garment.fits {
             piece.points = self.attached_to(region, &styled.positions);
@@ -210,30 +193,4 @@ impl Character {
             Vec::from_iter(skin.iter().copied().step_by(skin.len().div_ceil(SAMPLES).max(1)));
         Points::carried(rest, &skin, points)
     }
-
-    /// What sweeps hair aside and up from a window on the face: its half width, and its top.
-    fn parting(&self, point: Vec3, [side_mm, top_mm]: [f32; 2]) -> Vec3 {
-        let (from_nose, side_m, top_m) =
-            (point - self.nose_tip(), side_mm / 1000.0, top_mm / 1000.0);
-        let before_face = smoothstep(FACE_DEPTH_M[1], FACE_DEPTH_M[0], -from_nose.z);
-        let within = smoothstep(1.25 * side_m, side_m, from_nose.x.abs());
-        // Hair that is above twice the window's height stays, and what is below is gathered up to it.
-        let below_m = (2.0 * top_m - from_nose.y).max(0.0);
-        Vec3::Y * (below_m - top_m * (below_m / top_m).tanh()) * before_face * within
-    }
-}
-
-/// For each vertex, the middle of all that it is joined to.
-pub fn card_middles(mesh: &Mesh) -> Vec<Vec3> {
-    let welded = topology::weld(&mesh.positions);
-    let joined = mesh.triangles.iter().map(|triangle| crate::mesh::corners(&welded, *triangle));
-    let islands = topology::islands(welded.len(), joined);
-    let card = |vertex: usize| islands[welded[vertex] as usize];
-    let (mut vertices, mut middles) = (Vec::from_iter(0..welded.len()), mesh.positions.clone());
-    vertices.sort_by_key(|&vertex| card(vertex));
-    for vertices in vertices.chunk_by(|&a, &b| card(a) == card(b)) {
-        let middle = centroid(vertices.iter().map(|&vertex| mesh.positions[vertex]));
-        vertices.iter().for_each(|&vertex| middles[vertex] = middle);
-    }
-    middles
 }

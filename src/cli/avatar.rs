@@ -22,11 +22,15 @@ pub struct Args {
     /// The folder to write into.
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
+    /// Hair, a hat or a headscarf. `own` is made to look like the visitor's.
     #[arg(long, value_name = "NAME", required = false)]
     hair: String,
     /// `own` is the visitor's, as the scan saw it.
     #[arg(long, value_name = "NAME", required = false)]
     hair_colour: String,
+    /// `own` is a pair like the visitor's, if they wore one.
+    #[arg(long, value_name = "NAME", required = false)]
+    glasses: String,
     #[arg(long, value_name = "NAME", required = false)]
     accessory: String,
     #[arg(long, value_name = "NAME", required = false)]
@@ -63,6 +67,7 @@ impl Args {
         command
             .mut_arg("hair", |arg| one_of(arg, &wardrobe.hair))
             .mut_arg("hair_colour", |arg| one_of(arg, &wardrobe.hair_colours))
+            .mut_arg("glasses", |arg| one_of(arg, &wardrobe.glasses))
             .mut_arg("accessory", |arg| one_of(arg, &wardrobe.accessories))
             .mut_arg("outfit", |arg| one_of(arg, &wardrobe.outfits))
             .mut_arg("outfit_colour", |arg| one_of(arg, &wardrobe.outfit_colours))
@@ -84,6 +89,7 @@ impl Args {
         let mut look = Look {
             hair: self.hair,
             hair_colour: self.hair_colour,
+            glasses: self.glasses,
             accessory: self.accessory,
             outfit: self.outfit,
             outfit_colour: self.outfit_colour,

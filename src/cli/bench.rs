@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::source::SourceName;
 use super::vitals::Vitals;
-use crate::avatar::{Animator, Blending, Look};
+use crate::avatar::{Animator, Blending, HairBenchmark, Look};
 use crate::export;
 use crate::gpu::{Gpu, GpuError};
 use crate::guide::{Guide, Observation};
@@ -34,6 +34,9 @@ pub struct Args {
     /// A RealSense .bag or .db3 file [default: the demo visitor].
     #[arg(value_name = "REC")]
     recording: Option<PathBuf>,
+    /// The hair to build and draw. By default it is the visitor's own.
+    #[arg(long, value_name = "NAME")]
+    hair: Option<String>,
 }
 
 /// The stage as the booth draws it, without a window.
@@ -75,7 +78,8 @@ impl Args {
         })?;
         actors.warm_up()?;
         let builder = &actors.avatars;
-        let look = Look::for_booth(&builder.catalogue);
+        let mut look = Look::for_booth(&builder.catalogue);
+        look.hair = self.hair.unwrap_or(look.hair);
 
         let (mut follower, mut guide) = (FaceTracker::default(), Guide::default());
         let (mut frames, mut scanner) = (feed.frames()?, Scanner::new(&landmarker));
@@ -123,6 +127,11 @@ impl Args {
             times.of("restyle", || actors.visitor(&fit, &look, Blending::Live, None))?;
             times.of("texture_10s_from_1min", || texturing[0].run())?;
             times.of("texture_10s_from_10min", || texturing[1].run())?;
+        }
+        let mut hair = HairBenchmark::new(builder, &fit, &look)?;
+        for name in builder.catalogue.wardrobe.hair.names() {
+            let look = Look { hair: name, ..look.clone() };
+            times.of("grow_hair", || hair.run(&look))?;
         }
         let mut sway = SwayBenchmark::of_size(1.0);
         for frame in 0..SWAYED_FRAMES {

@@ -6,7 +6,7 @@ use crate::capture::{self, Recording};
 use crate::landmarks::Landmarker;
 use crate::scan::{FaceScan, Outcome, Scanner};
 
-/// Scans the face in a recording: face.obj, face.mtl, face.png, landmarks.json and report.json.
+/// Scans the face in a recording: face.obj, face.mtl, face.png, landmarks.json, appearance.json and report.json.
 #[derive(clap::Args)]
 pub struct Args {
     /// A RealSense .bag or .db3 file.

@@ -13,12 +13,8 @@ use crate::mesh::{centroid, nearest};
 
 /// The landmarks of the unmorphed head, relative to its nose tip.
 fn measure() -> Vec<Vec3> {
-    let plain = VisitorSpec {
-        morphs: [].into(),
-        hair: "none".into(),
-        marked: false,
-        ..VisitorSpec::default()
-    };
+    let plain =
+        VisitorSpec { morphs: [].into(), hair: None, marked: false, ..VisitorSpec::default() };
     let visitor = Visitor::for_tests(&plain);
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
     let mut camera = SimulatedCamera::without_depth_noise();

@@ -17,6 +17,7 @@ static FILE: LazyLock<VisitorFile> = LazyLock::new(|| {
 #[derive(Deserialize)]
 struct VisitorFile {
     clothes: Garment,
+    hair: BTreeMap<String, Garment>,
     visitor: Vec<VisitorSpec>,
 }
 
@@ -34,7 +35,8 @@ pub struct VisitorSpec {
     pub morphs: BTreeMap<String, f32>,
     pub tint: Vec3,
     pub iris: Vec3,
-    pub hair: String,
+    pub hair: Option<String>,
+    pub hair_srgb: Option<[u8; 3]>,
     #[serde(default)]
     pub wears: Vec<Occluder>,
     #[serde(default)]
@@ -47,6 +49,11 @@ impl VisitorSpec {
     /// Every demo visitor. The first is the default.
     pub fn all() -> &'static [Self] {
         &FILE.visitor
+    }
+
+    /// Its hair, if it has any.
+    pub fn hair(&self) -> Option<&'static Garment> {
+        FILE.hair.get(self.hair.as_ref()?)
     }
 
     /// The demo visitor with this name.

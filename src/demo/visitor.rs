@@ -15,9 +15,9 @@ use super::script::Moment;
 use super::spec::{self, VisitorSpec};
 use crate::catalogue::Wardrobe;
 use crate::character::{
-    Blendshape, Character, Eyeball, Garment, Influence, NOSE_TIP_VERTEX, Piece, morphed,
+    Blendshape, Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece, morphed,
 };
-use crate::mesh::{Grid, Surface, colour, smoothstep};
+use crate::mesh::{Grid, Surface, colour, quantile, smoothstep};
 use crate::pack::PackError;
 
 /// The centre of the bump on the right cheek, from the nose tip as seen from the front.
@@ -112,14 +112,13 @@ impl Visitor {
         let eye = Arc::new(Eyeball::texture(spec.iris, Vec3::splat(0.62)));
         parts.push(VisitorPart::new(skin(Eyeball::mesh(&eyeballs), &eye), Vec::new()));
 
-        let hair = wardrobe.hair.iter().filter(|(name, _)| *name == spec.hair);
-        for garment in hair.flat_map(|(_, style)| &style.pieces).chain([&wardrobe.face.brows]) {
-            parts.push(VisitorPart::new(
-                character
-                    .wear(&Garment { subdivided: false, ..garment.clone() })?
-                    .surface("", &shape, true),
-                Vec::new(),
-            ));
+        for (garment, dye) in [(spec.hair(), spec.hair_srgb), (Some(&wardrobe.face.brows), None)] {
+            let Some(garment) = garment else { continue };
+            let mut surface = character.wear(garment)?.surface("", &shape, true);
+            if let Some(srgb) = dye {
+                surface.texture = Arc::new(dyed(&surface.texture, colour::linear_from_srgb(srgb)));
+            }
+            parts.push(VisitorPart::new(surface, Vec::new()));
         }
         let lashes = character.wear(&wardrobe.face.lashes)?;
         parts.push(VisitorPart::new(lashes.surface("", &shape, true), motions(&lashes.piece)));
@@ -215,4 +214,13 @@ fn paint_head(character: &Character, positions: &[Vec3], spec: &VisitorSpec) -> 
         let painted = spec.marked && point.z > -0.08;
         skin.lerp(MARK_COLOUR, if painted { smoothstep(1.05, 0.95, diamond) } else { 0.0 })
     }))
+}
+
+/// The same strands, with `dye` as their usual colour. Fair hair has less contrast than dark hair.
+fn dyed(hair: &RgbaImage, dye: Vec3) -> RgbaImage {
+    let strands = hair.pixels().filter(|texel| texel[3] > 200);
+    let brightness = strands
+        .map(|&image::Rgba([r, g, b, _])| colour::luminance(colour::linear_from_srgb([r, g, b])));
+    let usual = quantile(brightness, 0.5).unwrap_or(1.0);
+    colour::recoloured(hair, |strand| dye * (colour::luminance(strand) / usual).sqrt())
 }

@@ -29,6 +29,8 @@ pub struct AlignedScan {
     pub gains: Vec<Vec3>,
     pub texture: Arc<RgbaImage>,
     pub landmarks: Vec<Vec3>,
+    /// For each landmark: whether glasses hid it, so that it may lie on them and not on the skin.
+    pub hidden_landmarks: Vec<bool>,
     /// As in [`FaceScan`].
     pub irises: Option<[Option<Vec3>; 2]>,
 }
@@ -72,6 +74,7 @@ impl AlignedScan {
             normals,
             trust,
             texture: scan.surface.texture.clone(),
+            hidden_landmarks: vec![false; landmarks.len()],
             landmarks,
             irises: scan
                 .irises

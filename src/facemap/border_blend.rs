@@ -7,9 +7,8 @@
 use glam::{UVec2, Vec2, Vec3, Vec4};
 
 use super::aligned_scan::AlignedScan;
-use super::tones;
 use crate::landmarks::index;
-use crate::mesh::colour::luminance;
+use crate::mesh::colour::{luminance, mean_between_ranks};
 use crate::mesh::{Grid, smoothstep};
 
 /// Cells around the head and up it, each about 2 mm wide.
@@ -92,7 +91,7 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
         aligned.trust[vertex] *= kept.max(on_brows[vertex]);
     }
     let is_enough = hair.len() as f32 > LEAST_HAIR * aligned.trust.len() as f32;
-    tones::mean(&tones::ranked(hair, [0.2, 0.7])).filter(|_| is_enough)
+    mean_between_ranks(&hair, [0.2, 0.7]).filter(|_| is_enough)
 }
 
 /// How surely each vertex lies on a brow, from 0 to 1. The outer ends do not count, because a hat or

@@ -21,6 +21,8 @@ use crate::pack::{Morph, PackError};
 const LID_ERROR_M: f32 = 0.0004;
 const FEATURE_ERROR_M: f32 = 0.0008;
 const BARE_ERROR_M: f32 = 0.004;
+/// And how far behind a pair of glasses.
+const HIDDEN_ERROR_M: f32 = 0.01;
 /// Further than this from the nose tip, a landmark is on bare skin.
 const FEATURES_REACH_M: f32 = 0.075;
 /// A landmark that is this far from its anchor is an outlier.
@@ -159,6 +161,7 @@ fn landmark_goals(character: &Character, aligned: &AlignedScan) -> Vec<Goal> {
     let goal = |mark: usize| {
         let error_m = match anchors[mark].distance(character.nose_tip()) {
             _ if on_lid(mark) => LID_ERROR_M,
+            _ if aligned.hidden_landmarks[mark] => HIDDEN_ERROR_M,
             ..FEATURES_REACH_M => FEATURE_ERROR_M,
             _ => BARE_ERROR_M,
         };

@@ -96,6 +96,12 @@ pub fn skin_finish(character: &Character) -> Vec<Vec2> {
     character.skin.head.points.on(character.rest()).iter().map(finish).collect()
 }
 
+/// For each vertex of the head, from 0 to 1: whether a beard that the scan shows carries on to it.
+pub fn beard_region(character: &Character) -> Vec<f32> {
+    let recipe = MapsFile::built_in().beard;
+    character.unmorphed_head().iter().map(|point| value(&recipe, point * 1000.0)).collect()
+}
+
 impl MapsFile {
     fn built_in() -> Self {
         toml::from_str(include_str!("../../assets/maps.toml")).expect("the tests check the recipes")

@@ -6,16 +6,19 @@
 
 mod aligned_scan;
 mod bake;
+mod beard;
 mod blend;
 mod border_blend;
 mod decimate;
 mod fit;
 mod folds;
+mod hidden_skin;
 mod lids;
 mod likeness;
 mod lips;
 mod maps;
 mod project;
+mod skull;
 mod tones;
 mod warp;
 
@@ -26,6 +29,7 @@ use image::RgbaImage;
 
 use self::aligned_scan::AlignedScan;
 use self::bake::Baker;
+pub use self::beard::Beard;
 pub use self::blend::Blend;
 use self::fit::Fitter;
 pub use self::likeness::{Likeness, ScanMapping};
@@ -34,6 +38,7 @@ pub use self::maps::{built_in as built_in_maps, skin_finish};
 use self::project::{Projector, ScanMaps};
 pub use self::tones::Tones;
 use self::warp::Warp;
+use crate::appearance::{Appearance, Srgb, natural_hair};
 use crate::character::adjustments::{Adjustments, MorphMix};
 use crate::character::{Blendshape, Character, NOSE_TIP_VERTEX, morphed};
 use crate::gpu::{Gpu, GpuError};
@@ -74,6 +79,10 @@ pub struct FaceMapper {
 
 /// What depends on the scan alone, and not on any adjustment.
 pub struct FaceFit {
+    pub appearance: Option<Appearance>,
+    pub beard: Option<Beard>,
+    /// The colour in which to grow brows, if the skin has none.
+    pub missing_brows: Option<Vec3>,
     figure_from_scan: Affine3A,
     maps: ScanMaps,
     tones: Tones,
@@ -119,14 +128,22 @@ impl FaceMapper {
             lids::open(&mut aligned.landmarks, &anchors, eye);
         }
         let hair = border_blend::prepare(&mut aligned, character.nose_tip(), tones.skin[0]);
-        tones.hair = tones::without_green_cast(hair.unwrap_or(tones.hair));
+        // What lies at the border may be a hat, so it counts only in a scan that knows no better.
+        let seen = scan.appearance.as_ref();
+        let hair = seen.map_or(hair, |seen| seen.hair.map(Srgb::linear));
+        tones.hair = natural_hair(hair.unwrap_or(tones.hair));
+        let lacks_brows = seen.is_some_and(|seen| hidden_skin::remove(&mut aligned, seen));
         lids::darken_scanned_eyes(&mut aligned, tones.skin[0]);
         lips::shut(&mut aligned, tones.skin[0]);
         let (maps, (unwarped, warp)) = rayon::join(
             || self.projector.project(&self.gpu, &aligned, character.nose_tip()),
             || self.fitter.fit(character, &aligned),
         );
-        let shape = warp.apply(&unwarped);
+        let mut shape = warp.apply(&unwarped);
+        let blendshapes = fitted_blendshapes(character, [&unwarped, &shape], &warp);
+        if let Some(seen) = seen {
+            skull::fit(character, &mut shape, seen, aligned.figure_from_scan);
+        }
         let head = &character.skin.head;
         let eyeballs = lids::seat_eyeballs(character, &shape);
         let positions = lids::conform_to_eyeballs(
@@ -136,11 +153,14 @@ impl FaceMapper {
             &eyeballs,
         );
         Ok(FaceFit {
+            appearance: scan.appearance.clone(),
+            missing_brows: lacks_brows.then(|| tones.brows()),
+            beard: seen.and_then(|seen| beard::find(character, &aligned, &positions, seen, &tones)),
             figure_from_scan: aligned.figure_from_scan,
             maps,
             tones,
             head: head.at(positions),
-            blendshapes: fitted_blendshapes(character, [&unwarped, &shape], &warp),
+            blendshapes,
             shape,
         })
     }

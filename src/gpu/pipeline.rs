@@ -33,8 +33,6 @@ pub struct RenderPipelineDesc<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Alpha {
     Ignored,
-    /// It covers that share of its samples, which needs no sorting.
-    ToCoverage,
     /// It is laid over what is there, and writes no depth. Its colour has been multiplied by it.
     Over,
 }
@@ -85,11 +83,7 @@ impl RenderPipelineDesc<'_> {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            multisample: wgpu::MultisampleState {
-                count: self.samples,
-                mask: !0,
-                alpha_to_coverage_enabled: self.alpha == Alpha::ToCoverage,
-            },
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         })

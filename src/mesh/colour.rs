@@ -62,6 +62,19 @@ pub fn median_colour(colours: &[Vec3]) -> Option<Vec3> {
     Some(Vec3::new(median(0)?, median(1)?, median(2)?))
 }
 
+/// The mean of the colours whose brightness lies between two ranks, or `None` if there are none.
+pub fn mean_between_ranks(colours: &[Vec3], ranks: [f32; 2]) -> Option<Vec3> {
+    let kept = between_ranks(colours, ranks);
+    (!kept.is_empty()).then(|| super::centroid(kept))
+}
+
+/// The colours whose brightness lies between two ranks, each from 0 to 1.
+pub fn between_ranks(colours: &[Vec3], ranks: [f32; 2]) -> Vec<Vec3> {
+    let [low, high] =
+        ranks.map(|rank| quantile(colours.iter().copied().map(luminance), rank).unwrap_or(0.0));
+    colours.iter().copied().filter(|colour| (low..=high).contains(&luminance(*colour))).collect()
+}
+
 /// Encodes a grid of linear colours as an opaque sRGB image.
 pub fn encode(linear: &Grid<Vec3>) -> RgbaImage {
     picture(&linear.map(|colour| opaque(*colour)))

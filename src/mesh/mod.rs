@@ -6,12 +6,14 @@
 pub mod align;
 pub mod bilinear;
 pub mod colour;
+pub mod curve;
 mod grid;
 pub mod json;
 pub mod obj;
 pub mod occlusion;
 pub mod raster;
 pub mod rays;
+pub mod sphere_map;
 pub mod topology;
 
 use std::ops::{Add, Mul};
@@ -124,7 +126,6 @@ impl Mesh {
         colour::filled_in(used)
     }
 
-    /// Each vertex's position in a texture of `size`, in the form that the rasteriser takes.
     /// The vertices in the pixels of a texture of this size, for [`raster::cover`].
     pub fn texels(&self, size: UVec2) -> Vec<Vec3> {
         self.uvs.iter().map(|uv| (*uv * size.as_vec2() - 0.5).extend(0.0)).collect()

@@ -33,6 +33,15 @@ impl Occlusion {
         Self { openness: (openness * 127.0) as i8, ..Self::NONE }
     }
 
+    /// With another occluder, which leaves this share of the light and bends the normal further.
+    pub fn with_more(self, openness: f32, bend: Vec3) -> Self {
+        let bend = glam::I8Vec3::from(self.bend).as_vec3() + 127.0 * bend;
+        Self {
+            bend: bend.as_i8vec3().into(),
+            openness: (f32::from(self.openness) * openness) as i8,
+        }
+    }
+
     pub fn to_array(self) -> [i8; 4] {
         [self.bend[0], self.bend[1], self.bend[2], self.openness]
     }

@@ -22,8 +22,8 @@ pub struct MeshDesc<'a> {
     /// As in glTF: the direction in which U grows, and the sign of the bitangent.
     pub tangents: &'a [Vec4],
     pub occlusion: &'a [Occlusion],
-    /// From 0 to 1: the share of the material's roughness that a vertex lacks, and how much light shines
-    /// through it.
+    /// A vertex's gloss, and from 0 to 1 how much light shines through it. A gloss above zero is the share
+    /// of the material's roughness that it lacks, and one below zero is the share of skin's reflection.
     pub finish: &'a [Vec2],
     pub influences: &'a [Influence],
     pub morph_targets: &'a [Vec<MorphDelta>],
@@ -33,6 +33,8 @@ pub struct MeshDesc<'a> {
     pub casts_shadow: bool,
     /// Multiplies the error of each level of detail.
     pub lod_tolerance: f32,
+    /// The triangles of each level of detail. Without them, the mesh is simplified.
+    pub levels: Option<&'a lod::Levels>,
     /// Its albedo comes from a visitor, so no cache may keep it.
     pub is_personal: bool,
     pub live: Option<LiveHead<'a>>,

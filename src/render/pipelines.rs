@@ -32,6 +32,8 @@ pub enum Transparency {
 pub enum Subject {
     Shadow(MeshVariant),
     Mesh(MeshVariant),
+    /// What is too faint for the alpha test of a cut-out mesh. The best tier blends it over the rest.
+    SoftEdges(MeshVariant),
     Floor,
     Backdrop,
     Lines,
@@ -83,6 +85,13 @@ impl Pipelines {
         let desc = match subject {
             Subject::Shadow(variant) => return self.compile_mesh(variant, true, forward),
             Subject::Mesh(variant) => return self.compile_mesh(variant, false, forward),
+            Subject::SoftEdges(_) => RenderPipelineDesc {
+                entries: ["mesh_vertex", "soft_edge_fragment"],
+                groups: &[Some(&self.layouts.forward), None, Some(&material::layout(gpu))],
+                vertex: vertices::FORMAT,
+                alpha: Alpha::Over,
+                ..forward
+            },
             Subject::Floor => {
                 RenderPipelineDesc { entries: ["floor_vertex", "floor_fragment"], ..forward }
             }
@@ -142,11 +151,7 @@ impl Pipelines {
             vertex: &[vertices::FORMAT, if is_live { vertices::LIVE_FORMAT } else { &[] }].concat(),
             targets: if is_shadow { &[] } else { forward.targets },
             culls: is_closed,
-            alpha: match transparency {
-                Blended => Alpha::Over,
-                CutOut if forward.samples > 1 => Alpha::ToCoverage,
-                _ => Alpha::Ignored,
-            },
+            alpha: if transparency == Blended { Alpha::Over } else { Alpha::Ignored },
             ..forward
         }
         .build(&self.gpu)
@@ -156,7 +161,7 @@ impl Pipelines {
     fn shader(&self, subject: Subject) -> ShaderModule {
         let gpu = &self.gpu;
         match subject {
-            Subject::Shadow(variant) | Subject::Mesh(variant) => match variant.model {
+            Subject::Shadow(variant) | Subject::Mesh(variant) | Subject::SoftEdges(variant) => match variant.model {
                 _ if variant.is_live => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "skin", "mesh", "gouraud", "maps", "blend", "live"),
                 ShadingModel::Skin => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "skin", "mesh", "gouraud"),
                 ShadingModel::Eye => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "eye", "mesh", "gouraud"),

@@ -14,6 +14,9 @@ use crate::gpu::{self, Gpu};
 /// this many texels for each pixel that the picture may be.
 const SHADOW_ERROR_TEXELS: f32 = 2.4;
 
+/// The cheap tier draws hair no finer than this. Single strands would be dashes in it, and are left out.
+const CHEAP_HAIR_ERROR_M: f32 = super::lod::ERRORS_M[2];
+
 /// How far a mesh may reach beyond its probes.
 const PROBE_MARGIN_M: f32 = 0.08;
 
@@ -113,7 +116,8 @@ impl Renderer {
         let error_m = quality.error_px * list.camera.pixel_m(targets.size.y);
         for mesh in frame.meshes().filter(|mesh| !is_blended(mesh)) {
             pass.set_pipeline(self.pipelines.get(Subject::Mesh(mesh.variant), quality.msaa));
-            mesh.draw(&mut pass, error_m);
+            let is_coarse = !quality.msaa && is_cut_out(mesh);
+            mesh.draw(&mut pass, if is_coarse { error_m.max(CHEAP_HAIR_ERROR_M) } else { error_m });
         }
         // These come after the meshes, so that the depth test spares what is hidden of them.
         pass.set_bind_group(1, &list.stage.group, &[]);
@@ -124,6 +128,10 @@ impl Renderer {
         for mesh in frame.meshes().filter(|mesh| is_blended(mesh)) {
             pass.set_pipeline(self.pipelines.get(Subject::Mesh(mesh.variant), quality.msaa));
             mesh.draw(&mut pass, 0.0);
+        }
+        for mesh in frame.meshes().filter(|mesh| quality.msaa && is_cut_out(mesh)) {
+            pass.set_pipeline(self.pipelines.get(Subject::SoftEdges(mesh.variant), true));
+            mesh.draw(&mut pass, error_m);
         }
         if !list.lines.is_empty() {
             pass.set_pipeline(self.pipelines.get(Subject::Lines, quality.msaa));
@@ -151,4 +159,8 @@ impl Renderer {
 
 fn is_blended(mesh: &GpuMesh) -> bool {
     mesh.variant.transparency == Transparency::Blended
+}
+
+fn is_cut_out(mesh: &GpuMesh) -> bool {
+    mesh.variant.transparency == Transparency::CutOut
 }

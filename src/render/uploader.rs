@@ -117,7 +117,7 @@ impl MeshUploader {
 
     fn levels_of_detail(&self, desc: MeshDesc) -> lod::Levels {
         let triangles = &desc.surface.mesh.triangles;
-        let known = self.lods.lock().get(triangles).cloned();
+        let known = desc.levels.cloned().or_else(|| self.lods.lock().get(triangles).cloned());
         known.unwrap_or_else(|| {
             let levels = lod::levels(desc);
             self.lods.lock().insert(triangles.clone(), levels.clone());

@@ -3,14 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use wgpu::VertexFormat::{
-    self, Float32, Float32x2, Float32x3, Float32x4, Snorm8x4, Uint8x4, Uint32x3, Unorm16x2,
+    self, Float32, Float32x2, Float32x3, Float32x4, Snorm8x4, Snorm16x2, Uint8x4, Uint32x3,
 };
 
 use super::{LiveHead, MeshDesc};
 use crate::mesh::MorphDelta;
 
 pub const FORMAT: &[VertexFormat] =
-    &[Float32x3, Float32x3, Snorm8x4, Float32x2, Uint8x4, Float32x4, Uint32x3, Snorm8x4, Unorm16x2];
+    &[Float32x3, Float32x3, Snorm8x4, Float32x2, Uint8x4, Float32x4, Uint32x3, Snorm8x4, Snorm16x2];
 /// What a live head's vertex has after those.
 pub const LIVE_FORMAT: &[VertexFormat] = &[Float32x3, Float32x3, Float32x3, Float32];
 
@@ -28,7 +28,7 @@ pub struct Vertex {
     /// The index of the first of its deltas.
     first_delta: u32,
     occlusion: [i8; 4],
-    finish: [u16; 2],
+    finish: [i16; 2],
 }
 
 #[repr(C)]
@@ -52,7 +52,7 @@ pub fn of(desc: MeshDesc) -> (Vec<Vertex>, Vec<Vec3>) {
         joints: desc.influences[i].joints,
         weights: desc.influences[i].weights,
         occlusion: desc.occlusion[i].to_array(),
-        finish: (desc.finish[i] * f32::from(u16::MAX)).as_u16vec2().to_array(),
+        finish: (desc.finish[i] * f32::from(i16::MAX)).as_i16vec2().to_array(),
         ..Zeroable::zeroed()
     };
     let mut vertices: Vec<Vertex> = (0..mesh.positions.len()).map(vertex).collect();

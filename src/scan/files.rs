@@ -9,6 +9,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::ScanReport;
+use crate::appearance::{Appearance, AppearanceError};
 use crate::landmarks::index;
 use crate::mesh::json::{self, JsonError};
 use crate::mesh::{Surface, obj};
@@ -30,6 +31,8 @@ pub struct FaceScan {
     /// The centre of the iris of the right eye and of the left, or `None` for an eye that is shut.
     /// It is `None` as a whole if they were not looked for.
     pub irises: Option<[Option<Vec3>; 2]>,
+    /// What was seen around the face. A scan of the first release has none.
+    pub appearance: Option<Appearance>,
 }
 
 /// Why a scan could not be saved or loaded.
@@ -41,6 +44,8 @@ pub enum ScanFileError {
     Mesh(#[from] obj::ObjError),
     #[error(transparent)]
     Json(#[from] JsonError),
+    #[error(transparent)]
+    Appearance(#[from] AppearanceError),
     #[error("{} must hold {} points, each of three finite numbers", .0.display(), index::COUNT)]
     Landmarks(PathBuf),
 }
@@ -54,10 +59,11 @@ struct LandmarksFile {
 }
 
 impl FaceScan {
-    /// Writes the mesh, its texture and the landmarks into a folder, which is created if necessary.
+    /// Writes the mesh, its texture, the landmarks and the appearance into a folder, which is created if necessary.
     pub fn save(&self, folder: &Path) -> Result<(), ScanFileError> {
         fs_err::create_dir_all(folder)?;
         obj::write(&folder.join(MESH_FILE), std::slice::from_ref(&self.surface))?;
+        Appearance::save(self.appearance.as_ref(), folder)?;
         let landmarks = LandmarksFile {
             version: FORMAT_VERSION,
             points: self.landmarks.clone(),
@@ -74,7 +80,7 @@ impl FaceScan {
         if points.len() != index::COUNT || !points.iter().all(|point| point.is_finite()) {
             return Err(ScanFileError::Landmarks(path));
         }
-        Ok(Self { surface, landmarks: points, irises })
+        Ok(Self { surface, landmarks: points, irises, appearance: Appearance::load(folder)? })
     }
 }
 

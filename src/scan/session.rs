@@ -20,6 +20,7 @@ use super::reconstruction::Reconstruction;
 use super::report::{ScanMeasurements, ScanReport};
 use super::views::{ViewSelector, bearing_deg};
 use super::{HEAD_MIDDLE_M, Outcome, Progress, bundle_adjustment, eyes, projection};
+use crate::appearance::{Snapshots, Survey};
 use crate::capture::Frame;
 use crate::landmarks::{Face, LandmarkError, Landmarker, face_frame};
 use crate::mesh::Surface;
@@ -57,6 +58,7 @@ pub struct ScanSession {
     /// Frames with well-separated poses, for bundle adjustment.
     keyframes: Vec<TrackedDepth>,
     views: ViewSelector,
+    snapshots: Snapshots,
     landmark_observer: LandmarkObserver,
     jaw_observer: JawObserver,
     figures: ScanMeasurements,
@@ -93,6 +95,7 @@ impl ScanSession {
             fusion,
             keyframes: Vec::new(),
             views: ViewSelector::default(),
+            snapshots: Snapshots::default(),
             landmark_observer: LandmarkObserver::new(face),
             jaw_observer: JawObserver::default(),
             figures: ScanMeasurements::default(),
@@ -132,7 +135,8 @@ impl ScanSession {
             self.fusion.add(&tracked, &alignment.inlier_pixels);
             self.fused = (frame.time_s, tracked.depth_from_head);
         }
-        self.views.offer(frame, &self.fusion, &tracked, alignment.hidden, eye_opening);
+        let score = self.views.offer(frame, &self.fusion, &tracked, alignment.hidden, eye_opening);
+        self.snapshots.offer(frame, tracked.depth_from_head, bearing_deg(colour_from_head), score);
         let is_new = self
             .keyframes
             .iter()
@@ -252,19 +256,18 @@ impl ScanSession {
         let ((texture, conditions), mut mesh) =
             rayon::join(|| face.paint(&landmarks, irises), || height_field.mesh());
 
-        let face_from_head = final_face_frame(&mesh.positions, &landmarks).inverse();
-        mesh.transform(face_from_head);
-        let in_face = |point: Vec3| face_from_head.transform_point3(point);
-        let scan = FaceScan {
-            surface: Surface {
-                name: files::NAME.into(),
-                mesh,
-                texture: Arc::new(texture),
-                cut_out: false,
-            },
-            landmarks: landmarks.into_iter().map(in_face).collect(),
-            irises: Some(irises.map(|iris| iris.map(in_face))),
-        };
+        let head_from_face = final_face_frame(&mesh.positions, &landmarks);
+        mesh.transform(head_from_face.inverse());
+        let in_face = |point: Vec3| head_from_face.inverse().transform_point3(point);
+        let landmarks = Vec::from_iter(landmarks.into_iter().map(in_face));
+        let irises = irises.map(|iris| iris.map(in_face));
+        let surface =
+            Surface { name: files::NAME.into(), mesh, texture: Arc::new(texture), cut_out: false };
+        let snapshots = &self.snapshots;
+        let appearance =
+            Survey { face: &surface, landmarks: &landmarks, irises, snapshots, head_from_face }
+                .run();
+        let scan = FaceScan { surface, landmarks, irises: Some(irises), appearance };
         let report = ScanReport::on(ScanMeasurements { conditions: Some(conditions), ..figures });
         Ok(Outcome { scan: Ok(scan), report })
     }

@@ -58,6 +58,8 @@ pub struct ViewSelector {
 impl ViewSelector {
     /// Keeps the frame if it is the best from its direction. `hidden` is the share of the face that
     /// something hides, and `eye_opening` is given where it was measured on this very frame.
+    ///
+    /// Returns the frame's score.
     pub fn offer(
         &mut self,
         frame: &Frame,
@@ -65,7 +67,7 @@ impl ViewSelector {
         tracked: &TrackedDepth,
         hidden: f32,
         eye_opening: Option<f32>,
-    ) {
+    ) -> f32 {
         let colour_from_head = frame.calibration.colour_from_depth * tracked.depth_from_head;
         let brightness = brightness(frame, fusion, colour_from_head);
         let velocity = self
@@ -117,6 +119,7 @@ impl ViewSelector {
                 self.portrait = view(score).or(self.portrait.take());
             }
         }
+        score
     }
 
     /// The portrait, then the views that are best and furthest from those before them. Views that

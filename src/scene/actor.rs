@@ -32,12 +32,16 @@ impl Actor {
                 morph_targets: &part.morph_targets,
                 material: &part.material,
                 is_closed: part.role.is_of_head() || part.role == Role::Body,
-                casts_shadow: !matches!(part.role, Role::Interior | Role::Eyes | Role::Lashes),
+                casts_shadow: !matches!(
+                    part.role,
+                    Role::Interior | Role::Eyes | Role::Lashes | Role::Brows
+                ),
                 lod_tolerance: match part.role {
                     Role::Head => 0.55,
                     Role::Interior => 2.0,
                     _ => 0.7,
                 },
+                levels: part.levels.as_ref(),
                 live: mapping.map(|mapping| LiveHead { mapping, scale: avatar.scale }),
             })
         };

@@ -21,7 +21,7 @@ impl ActorBuilder {
 
     /// The character that greets visitors.
     pub fn host(&self, look: &Look) -> Result<Actor, AvatarError> {
-        Ok(Actor::upload(&self.uploader, self.avatars.build_host(&self.host, look)?.into()))
+        self.visitor(&self.host, look, Blending::Baked, None)
     }
 
     /// A visitor's character. `last` was made from the same fit, and what has not changed is reused.

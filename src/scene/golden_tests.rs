@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::tests::{BUILDER, differing};
 use super::*;
-use crate::avatar::Look;
+use crate::avatar::{Blending, Look};
 use crate::gpu;
 
 const SIZE: UVec2 = UVec2::new(240, 300);
@@ -24,7 +24,10 @@ fn host_looks_as_in_the_golden_pictures() {
         ("face-software", &host, 4.5, turned, AdaptiveQuality::new(true).quality()),
         ("body", &dressed, 4.5, Shot::BODY, RenderQuality::BEST),
     ] {
-        let animator = Animator::at(BUILDER.build_host(&fit, look).unwrap().into(), time_s);
+        let animator = Animator::at(
+            BUILDER.build_for_screen(&fit, look, Blending::Baked, None).unwrap().into(),
+            time_s,
+        );
         let mut renderer = SceneRenderer::new(gpu::for_tests());
         let drawn = renderer.draw(&animator, shot, SIZE, quality);
         let drawn = colour::picture(&gpu::for_tests().read_texels(drawn).unwrap());

@@ -48,7 +48,7 @@ fn darkest_and_palest_skin_keep_their_colour_in_both_tiers_and_on_every_stage() 
 
 #[test]
 fn portrait_is_turned_and_smiles_with_the_eyes_on_the_viewer() {
-    let avatar = BUILDER.build_host(&BUILDER.fit_host().unwrap(), &bald()).unwrap();
+    let avatar = BUILDER.build(&BUILDER.fit_host().unwrap(), &bald(), Blending::Baked).unwrap();
     let portrait = Animator::portrait(avatar.into());
     let facing = portrait.model_from_face().transform_vector3(Vec3::Z).normalize();
     assert!((-0.25..-0.07).contains(&facing.x), "{facing}");

@@ -5,6 +5,8 @@ mod actor_builder;
 #[cfg(test)]
 mod golden_tests;
 #[cfg(test)]
+mod look_alike_tests;
+#[cfg(test)]
 mod look_tests;
 mod shot;
 mod sway_overlay;

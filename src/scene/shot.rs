@@ -11,7 +11,9 @@ const FIELD_OF_VIEW_DEG: f32 = 20.0;
 const FACE_FRAME_M: Vec2 = Vec2::new(0.15, 0.195);
 /// and its middle, from the nose tip.
 const FACE_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.0, -0.09);
-/// The same for the whole body, as shares of its height, and from the floor.
+/// It has room for hair of this height. For taller hair it is raised and widened.
+const HEADROOM_M: f32 = 0.02;
+/// The frame and the middle for the whole body, as shares of its height, and from the floor.
 const BODY_FRAME: Vec2 = Vec2::new(0.42, 0.62);
 const BODY_MIDDLE: Vec3 = Vec3::new(0.0, 0.545, 0.0);
 /// The tangent of the angle at which the camera looks down on the whole body.
@@ -38,13 +40,16 @@ impl Shot {
 
     /// In the stage's space.
     pub(super) fn camera(self, animator: &Animator, size: UVec2) -> Camera {
-        let Avatar { scale, height_m, .. } = **animator.avatar();
-        let head_m = animator.model_from_face().transform_point3(FACE_MIDDLE_M * scale);
+        let Avatar { scale, height_m, hair_height_m, .. } = **animator.avatar();
+        let taller_m = (hair_height_m - HEADROOM_M * scale).max(0.0);
+        let middle_m = FACE_MIDDLE_M * scale + Vec3::Y * 0.8 * taller_m;
+        let head_m = animator.model_from_face().transform_point3(middle_m);
         let target_m = self
             .stage_from_model()
             .transform_point3(head_m)
             .lerp(BODY_MIDDLE * height_m, self.width);
-        let frame_m = (FACE_FRAME_M * scale).lerp(BODY_FRAME * height_m, self.width);
+        let frame_m =
+            (FACE_FRAME_M * scale + 0.2 * taller_m).lerp(BODY_FRAME * height_m, self.width);
         let field_of_view_rad = FIELD_OF_VIEW_DEG.to_radians();
         let aspect = size.x as f32 / size.y as f32;
         let distance_m = frame_m.y.max(frame_m.x / aspect) / (field_of_view_rad / 2.0).tan();

@@ -1,7 +1,7 @@
 //! Avatars of the demo visitors, measured and photographed.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Vec2, Vec3};
 
@@ -9,6 +9,7 @@ use super::*;
 use crate::avatar::{Avatar, AvatarBuilder, Blending, Look, Role};
 use crate::character::Blendshape::{self, *};
 use crate::character::adjustments::CONTROLS;
+use crate::demo::VisitorSpec;
 use crate::demo::tests::{scan, turn, visitor};
 use crate::facemap::{self, MappingError};
 use crate::gpu;
@@ -33,16 +34,25 @@ fn builder(data: &Path) -> AvatarBuilder {
     .unwrap()
 }
 
+/// Each demo visitor is scanned once.
 pub(super) fn scanned(name: &str) -> FaceScan {
-    scan(&visitor(name), turn()).scan.unwrap()
+    static SCANS: LazyLock<Vec<OnceLock<FaceScan>>> =
+        LazyLock::new(|| VisitorSpec::all().iter().map(|_| OnceLock::new()).collect());
+    let index = VisitorSpec::all().iter().position(|spec| spec.name == name).unwrap();
+    SCANS[index].get_or_init(|| scan(&visitor(name), turn()).scan.unwrap()).clone()
 }
 
-fn default_look() -> Look {
+pub(super) fn default_look() -> Look {
     Look::default_in(crate::catalogue::for_tests())
 }
 
 /// The first frame, with these blendshapes at one weight.
-fn making(avatar: &Arc<Avatar>, time_s: f64, blendshapes: &[Blendshape], weight: f32) -> Animator {
+pub(super) fn making(
+    avatar: &Arc<Avatar>,
+    time_s: f64,
+    blendshapes: &[Blendshape],
+    weight: f32,
+) -> Animator {
     let mut animator = Animator::at(avatar.clone(), time_s);
     animator.layer.expression = blendshapes.iter().map(|one| (*one, weight)).collect();
     animator.seek(time_s);
@@ -80,7 +90,7 @@ pub(super) fn differing(a: &RgbaImage, b: &RgbaImage) -> f32 {
 }
 
 /// The head's position and colour nearest to a point, all in the scan's frame.
-fn head_at(avatar: &Avatar, point: Vec3) -> (Vec3, Vec3) {
+pub(super) fn head_at(avatar: &Avatar, point: Vec3) -> (Vec3, Vec3) {
     let (head, model_from_face) = (&avatar.head().unwrap().surface, avatar.model_from_face);
     let vertex = nearest(&head.mesh.positions, model_from_face.transform_point3(point)).unwrap();
     let colour = colour::sample_texture(&head.texture, head.mesh.uvs[vertex]).truncate();
@@ -241,14 +251,21 @@ fn hair_starts_from_the_visitors_own_colour_and_every_bone_has_a_slot() {
             hair.mesh.uvs.iter().map(|uv| colour::sample_texture(&hair.texture, *uv).truncate()),
         )
     };
-    let mut tinted = MARKED.clone();
+    // A scan of the first release has no appearance, and its hair is judged by its own colours.
+    let released = FaceScan { appearance: None, ..MARKED.clone() };
+    let mut tinted = released.clone();
     tinted.surface.texture = Arc::new(colour::recoloured(&tinted.surface.texture, |colour| {
         colour * Vec3::new(1.0, 0.5, 0.4)
     }));
-    let [own, redder, blond] = [hair(&MARKED, "own"), hair(&tinted, "own"), hair(&MARKED, "blond")];
+    let [own, redder, blond] =
+        [hair(&released, "own"), hair(&tinted, "own"), hair(&MARKED, "blond")];
+    assert!(
+        hair(&MARKED, "own")
+            .abs_diff_eq(MARKED.appearance.as_ref().unwrap().hair.unwrap().linear(), 0.01)
+    );
     assert!(
         own.x < 0.15
-            && blond.abs_diff_eq(colour::linear_from_srgb([168, 134, 88]), 0.05)
+            && blond.abs_diff_eq(colour::linear_from_srgb([180, 148, 102]), 0.05)
             && redder.x / redder.z > 1.5 * own.x / own.z,
         "{own} {redder} {blond}"
     );
@@ -264,7 +281,7 @@ fn colliders_are_drawn_on_request() {
 
 #[test]
 fn live_and_baked_agree() {
-    let mut adjusted = bald();
+    let mut adjusted = Look { hair: "buzz-cut".into(), ..default_look() };
     CONTROLS.iter().for_each(|control| {
         adjusted.adjustments.set(control, 0.3 * control.range[0] + 0.7 * control.range[1])
     });

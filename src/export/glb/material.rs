@@ -107,8 +107,8 @@ fn normal_texture(index: Index<json::Texture>, part: &Part) -> NormalTexture {
 
 fn packed_map(part: &Part) -> RgbaImage {
     let vertices = part.occlusion.iter().zip(&part.finish);
-    let values =
-        vertices.map(|(occlusion, finish)| Vec3::new(occlusion.openness(), 1.0 - finish.x, 1.0));
+    let values = vertices
+        .map(|(occlusion, finish)| Vec3::new(occlusion.openness(), 1.0 - finish.x.max(0.0), 1.0));
     let values = part.surface.mesh.paint(PACKED_MAP_SIZE, &Vec::from_iter(values));
     colour::picture(&values.map(|value| (value.extend(1.0) * 255.0).round().as_u8vec4().to_array()))
 }

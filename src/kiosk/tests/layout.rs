@@ -52,8 +52,14 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
             booth.steps(2);
 
             // The choices scroll, so they may lie under the buttons.
-            let names = [catalogue.wardrobe.hair.names(), catalogue.wardrobe.hair_colours.names()];
-            let scrolls = Vec::from_iter(names.iter().flatten().map(|name| language.choice(name)));
+            let names = [
+                catalogue.wardrobe.hair.names(),
+                catalogue.wardrobe.hair_colours.names(),
+                catalogue.wardrobe.glasses.names(),
+            ];
+            let mut scrolls =
+                Vec::from_iter(names.iter().flatten().map(|name| language.choice(name)));
+            scrolls.push(language.text("tab.glasses"));
             let widgets = booth.harness.query_all_by(|node| {
                 matches!(node.role(), Role::Button | Role::Label | Role::Image)
             });

@@ -47,11 +47,14 @@ impl SwayTab {
 
 fn show_swaying_items(ui: &mut Ui, look: &mut Look, catalogue: &Catalogue) {
     let wardrobe = &catalogue.wardrobe;
-    for (chosen, items) in [(&mut look.hair, &wardrobe.hair), (&mut look.outfit, &wardrobe.outfits)]
+    let hair = wardrobe.hair.iter().map(|(name, hairdo)| (name, !hairdo.rigs().is_empty()));
+    let outfits = wardrobe.outfits.iter();
+    let outfits =
+        outfits.map(|(name, outfit)| (name, outfit.pieces.iter().any(|piece| piece.rig.is_some())));
+    for (chosen, items) in
+        [(&mut look.hair, Vec::from_iter(hair)), (&mut look.outfit, Vec::from_iter(outfits))]
     {
-        let swaying = items.iter().filter(|(name, item)| {
-            name == chosen || item.pieces.iter().any(|piece| piece.rig.is_some())
-        });
+        let swaying = items.into_iter().filter(|(name, sways)| name == chosen || *sways);
         let names = Vec::from_iter(swaying.map(|(name, _)| (name.to_owned(), name)));
         widgets::choice(ui, chosen, names);
     }
@@ -74,7 +77,7 @@ fn show_forces(ui: &mut Ui, sway: &mut Sway) {
         for (name, value, most) in [
             ("decay", &mut forces.decay, 20.0),
             ("gravity", &mut forces.gravity, 30.0),
-            ("return_force", &mut forces.return_force, 200.0),
+            ("return_force", &mut forces.return_force, 600.0),
             ("springs", &mut forces.springs, 2000.0),
         ] {
             if let Some(moved) = widgets::slider(ui, name, *value, 0.0..=most, true) {

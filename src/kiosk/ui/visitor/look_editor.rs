@@ -8,6 +8,7 @@ use crate::avatar::{Blending, Look, Silhouette};
 use crate::catalogue::{Catalogue, Choices, Dye};
 use crate::character::adjustments::{Adjustments, CONTROLS, Group};
 use crate::kiosk::paint::Framing;
+use crate::kiosk::theme;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets;
 use crate::language::Language;
@@ -89,8 +90,8 @@ impl LookEditor {
             .show(ui, |ui| ui.vertical(|ui| self.show_page(ui, view, &mut look)));
 
         let mut commands = Vec::new();
-        let has_new_hair = look.hair != view.look.hair || look.hair_colour != view.look.hair_colour;
-        if *self != before || has_new_hair {
+        let head = |look: &Look| [&look.hair, &look.hair_colour, &look.glasses].map(String::clone);
+        if *self != before || head(&look) != head(view.look) {
             commands.push(UiCommand::SetFraming(self.framing()));
         }
         if look != *view.look || self.blending() != before.blending() {
@@ -117,7 +118,12 @@ impl LookEditor {
         match self.tab {
             Tab::Hair => {
                 items(ui, language, &mut look.hair, &wardrobe.hair.names());
-                items(ui, language, &mut look.hair_colour, &wardrobe.hair_colours.names());
+                swatches(ui, language, &mut look.hair_colour, &wardrobe.hair_colours);
+                ui.separator();
+                ui.label(theme::remark(language.text("tab.glasses")));
+                let glasses = wardrobe.glasses.iter();
+                let glasses = glasses.map(|(name, _)| (name.into(), language.choice(name)));
+                widgets::choice(ui, &mut look.glasses, glasses);
             }
             Tab::Build => builds(ui, view, &mut look.body),
             Tab::Outfit => {

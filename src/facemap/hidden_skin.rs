@@ -1,0 +1,66 @@
+//! Takes glasses, and a fringe that reaches the brows, out of a scan.
+//!
+//! They stand off the face, so each view has painted them in a different place, and lenses have tinted
+//! and bent what is behind them. All of that skin is left to the character's own, with the brows.
+
+use glam::{Vec2, Vec3};
+
+use super::aligned_scan::AlignedScan;
+use crate::appearance::{Appearance, Frames};
+use crate::landmarks::index::{BROWS, EYES};
+use crate::mesh::{centroid, smoothstep};
+
+/// A fringe that ends lower than this over the brows is mixed with them, and is faded out between these
+/// heights under them.
+const OVER_BROWS_M: f32 = 0.007;
+const UNDER_BROWS_M: [f32; 2] = [-0.015, -0.008];
+/// For frames that were not measured.
+const USUAL_LENS_MM: Vec2 = Vec2::new(52.0, 40.0);
+/// Beyond a rim, its pictures and its shadow fade out between these distances.
+const MARGIN_M: [f32; 2] = [0.008, 0.016];
+/// The arms and the brows lie in a band, which has its middle this far above the eyes and fades out between
+/// these distances from it.
+const BAND_MIDDLE_M: f32 = 0.011;
+const BAND_M: [f32; 2] = [0.021, 0.031];
+
+/// Returns whether the brows were taken out.
+pub fn remove(aligned: &mut AlignedScan, seen: &Appearance) -> bool {
+    if seen.glasses {
+        let scale = aligned.figure_from_scan.x_axis.length();
+        remove_glasses(aligned, seen.frames.map(|frames| frames.scaled(scale)));
+        return true;
+    }
+    let brows_m = centroid(BROWS.map(|mark| aligned.landmarks[mark])).y;
+    let reaches_brows = |[edge_mm, _]: [f32; 2]| {
+        let edge =
+            aligned.figure_from_scan.transform_point3(Vec3::new(0.0, edge_mm / 1000.0, -0.02));
+        edge.y < brows_m + OVER_BROWS_M
+    };
+    if !seen.fringe || !seen.hairline_mm.is_some_and(reaches_brows) {
+        return false;
+    }
+    for (trust, point) in aligned.trust.iter_mut().zip(&aligned.mesh.positions) {
+        *trust *= smoothstep(UNDER_BROWS_M[1], UNDER_BROWS_M[0], point.y - brows_m);
+    }
+    true
+}
+
+/// `frames` are at the figure's size.
+fn remove_glasses(aligned: &mut AlignedScan, frames: Option<Frames>) {
+    let [right, left] = EYES.map(|eye| centroid(eye.rim().map(|mark| aligned.landmarks[mark])));
+    let radii_m = frames.map_or(USUAL_LENS_MM, |frames| frames.lens_mm.max(Vec2::ONE)) / 2000.0;
+    let middle = right.midpoint(left).truncate();
+    let centre =
+        Vec2::new((left.x - right.x) / 2.0, -frames.map_or(0.0, |frames| frames.drop_mm / 1000.0));
+    let hidden = |point: &Vec3| {
+        let offset = point.truncate() - middle;
+        let from_lens = (offset.with_x(offset.x.abs()) - centre).abs() - radii_m + 0.006;
+        let beyond_m = from_lens.max(Vec2::ZERO).length() - 0.006;
+        let band = smoothstep(BAND_M[1], BAND_M[0], (offset.y - BAND_MIDDLE_M).abs());
+        smoothstep(MARGIN_M[1], MARGIN_M[0], beyond_m).max(band)
+    };
+    for (trust, point) in aligned.trust.iter_mut().zip(&aligned.mesh.positions) {
+        *trust *= 1.0 - hidden(point);
+    }
+    aligned.hidden_landmarks = aligned.landmarks.iter().map(|point| hidden(point) > 0.5).collect();
+}

@@ -1,0 +1,274 @@
+//! Lays a lock of hair along each guide: a few cards, a ringlet or a rope.
+
+use std::f32::consts::TAU;
+
+use glam::{Vec2, Vec3};
+
+use super::atlas::Tile;
+use super::guides::{Guide, Lie};
+use super::strips::{Row, Strip, Strips};
+use super::style::Wave;
+use super::{Binding, Hairstyle, Scalp, Strands, either_way};
+use crate::mesh::{curve, smoothstep};
+
+/// The rows of a card are this far apart at its root, and at most this far where it hangs straight.
+const ROW_SPACING_M: [f32; 2] = [0.006, 0.032];
+/// The share of the outer guides that have a card of stray hairs.
+const STRAYS: f32 = 0.3;
+/// Hair is thin within this distance of the hairline.
+const EDGE_M: f32 = 0.01;
+/// Hanging hair follows its chain in full from this far below its release.
+const LOOSENING_M: f32 = 0.05;
+
+/// One strip along a guide.
+#[derive(Clone, Copy)]
+struct Card {
+    tile: Tile,
+    is_tube: bool,
+    width_m: f32,
+    /// The share of the guide's length that it has.
+    length: f32,
+    /// Beside the guide at the root. It closes in toward the tip, which makes clumps.
+    aside_m: f32,
+    /// Over the guide.
+    lift_m: f32,
+    /// About the guide, so that it is not edge-on to the viewer when its neighbours are.
+    roll_rad: f32,
+    wave: Option<Wave>,
+    /// Of the wave, in turns.
+    phase: f32,
+    /// The share by which the width of a tube varies.
+    unevenness: f32,
+    openness: f32,
+    last_level: usize,
+}
+
+pub fn add(
+    style: &Hairstyle,
+    scalp: &Scalp,
+    guide: &Guide,
+    rig: Option<usize>,
+    strips: &mut Strips,
+    random: &mut fastrand::Rng,
+) {
+    let base = Card {
+        tile: Tile::Dense(random.bool()),
+        is_tube: false,
+        width_m: 0.0048 + 0.015 * smoothstep(0.015, 0.15, guide.length_m),
+        length: 1.0,
+        aside_m: 0.0,
+        lift_m: 0.0,
+        roll_rad: 0.0,
+        wave: style.wave.filter(|_| guide.lie != Lie::Held),
+        phase: 0.05 * either_way(random),
+        unevenness: 0.0,
+        openness: if guide.lie == Lie::Short {
+            0.88
+        } else {
+            (0.55 + 0.45 * guide.layer) * (1.0 - 0.3 * random.f32().powi(2))
+        },
+        last_level: 3,
+    };
+    let cards = match style.strands {
+        _ if guide.is_wisp => {
+            vec![Card { tile: Tile::Wisps, width_m: 0.009, openness: 1.0, last_level: 1, ..base }]
+        }
+        Strands::Locs | Strands::Braids => vec![rope(style.strands, base, random)],
+        Strands::Ringlets => ringlets(base, random),
+        _ => lock(style, guide, base, random),
+    };
+    for card in cards {
+        strips.add(card.along(guide, scalp, rig));
+    }
+}
+
+/// A dense card with thinner ones over it.
+fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
+    let size = smoothstep(0.004, 0.05, guide.length_m);
+    let loose = if guide.lie == Lie::Held { 0.6 } else { 1.0 };
+    let side = if random.bool() { 1.0 } else { -1.0 };
+    let mut over = |tile: Tile, side: f32, lift_m: f32, last_level: usize| Card {
+        tile,
+        width_m: 0.75 * base.width_m,
+        length: 1.0 - 0.14 * random.f32() * f32::from(guide.lie != Lie::Held),
+        aside_m: side * (0.002 + 0.2 * base.width_m) * (0.6 + 0.8 * random.f32()),
+        lift_m: lift_m * size * loose * (0.6 + 0.8 * random.f32()),
+        roll_rad: 0.4 * loose * size * either_way(random),
+        phase: base.phase + 0.03 * either_way(random),
+        last_level,
+        ..base
+    };
+    let medium = over(Tile::Medium(side > 0.0), side, 0.0012, if side > 0.0 { 3 } else { 2 });
+    let sparse = over(Tile::Sparse(side < 0.0), -side, 0.0024, 1);
+    let strays = over(Tile::Strays, side, 0.003 + 0.012 * style.untidiness, 1);
+    if guide.length_m < 0.012 && guide.lie == Lie::Short {
+        return vec![Card {
+            aside_m: 0.0,
+            width_m: 0.005,
+            tile: Tile::Wisps,
+            last_level: 1,
+            ..sparse
+        }];
+    }
+    if guide.is_fringe {
+        return vec![
+            Card { width_m: 0.014, last_level: 3, ..medium },
+            Card { width_m: 0.011, ..sparse },
+        ];
+    }
+    if guide.depth_m < EDGE_M {
+        return vec![
+            Card { tile: Tile::Medium(false), ..base },
+            Card { tile: Tile::Sparse(true), ..medium },
+            sparse,
+        ];
+    }
+    // A short lock is mostly ends, and a dense card would make it a solid flake.
+    let is_feathered = guide.lie == Lie::Short && (guide.length_m < 0.06 || random.bool())
+        || guide.depth_m < 2.0 * EDGE_M;
+    let tile = if is_feathered { Tile::Medium(false) } else { base.tile };
+    let mut cards = vec![
+        Card { tile, openness: base.openness * if is_feathered { 0.95 } else { 0.8 }, ..base },
+        medium,
+    ];
+    if guide.layer > 0.4 {
+        cards.push(if guide.length_m < 0.05 {
+            Card { tile: Tile::Medium(true), last_level: 2, ..sparse }
+        } else {
+            sparse
+        });
+    }
+    if guide.layer > 0.6 && random.f32() < STRAYS * smoothstep(0.05, 0.25, guide.length_m) {
+        cards.push(Card { roll_rad: 1.4 * either_way(random), openness: 1.0, ..strays });
+    }
+    cards
+}
+
+/// Cards that are turned every way, as a ringlet is round.
+fn ringlets(base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
+    let mut card = |(tile, lift_m, roll_rad, last_level): (Tile, f32, f32, usize)| Card {
+        tile,
+        width_m: 0.03 * (1.0 + 0.15 * either_way(random)),
+        length: 1.0 - 0.3 * random.f32() * f32::from(lift_m > 0.0),
+        aside_m: 0.01 * either_way(random),
+        lift_m: lift_m * (0.5 + random.f32()),
+        roll_rad: roll_rad * either_way(random),
+        phase: random.f32(),
+        openness: base.openness * (0.85 + 25.0 * lift_m).min(1.0),
+        last_level,
+        ..base
+    };
+    let layers = [
+        (Tile::Dense(false), -0.005, 0.2, 3),
+        (Tile::Medium(false), 0.001, 0.6, 3),
+        (Tile::Medium(true), 0.003, 0.9, 2),
+        (Tile::Sparse(true), 0.006, 1.3, 1),
+    ];
+    layers.map(&mut card).into()
+}
+
+fn rope(strands: Strands, base: Card, random: &mut fastrand::Rng) -> Card {
+    let (width_m, unevenness) = match strands {
+        Strands::Locs => (0.0108 + 0.002 * either_way(random), 0.1),
+        _ => (0.0092, 0.0),
+    };
+    Card {
+        tile: Tile::Solid(random.bool()),
+        is_tube: true,
+        width_m,
+        unevenness,
+        lift_m: 0.005 * random.f32(),
+        phase: random.f32(),
+        ..base
+    }
+}
+
+impl Card {
+    fn along(&self, guide: &Guide, scalp: &Scalp, rig: Option<usize>) -> Strip {
+        let length_m = guide.length_m * self.length;
+        let places_m = self.row_places_m(guide, length_m);
+        let row = |along_m: &f32| self.row(guide, scalp, rig, *along_m, along_m / length_m);
+        let rows = places_m.iter().map(row).collect();
+        Strip { rows, is_tube: self.is_tube, tile: self.tile, last_level: self.last_level }
+    }
+
+    /// Rows are closest at the root, where hair bends most.
+    fn row_places_m(&self, guide: &Guide, length_m: f32) -> Vec<f32> {
+        let on_head_m =
+            if guide.lie == Lie::Held { length_m } else { guide.release * guide.length_m };
+        let in_wave_m = self.wave.map_or(1.0, |wave| wave.period_mm / 6000.0);
+        let next = |along_m: &f32| {
+            let widest_m = if *along_m < on_head_m { 0.016 } else { ROW_SPACING_M[1] };
+            let spacing_m = (ROW_SPACING_M[0] + 0.3 * along_m).min(widest_m).min(in_wave_m);
+            (along_m + 1.4 * spacing_m < length_m).then_some(along_m + spacing_m)
+        };
+        let tip = self.is_tube.then_some(length_m - 0.003);
+        std::iter::successors(Some(0.0), next).chain(tip).chain([length_m]).collect()
+    }
+
+    /// `along` is the share of the card's length.
+    fn row(
+        &self,
+        guide: &Guide,
+        scalp: &Scalp,
+        rig: Option<usize>,
+        along_m: f32,
+        along: f32,
+    ) -> Row {
+        let on_guide = |along_m: f32| curve::linear(&guide.points, along_m / guide.length_m);
+        let mut point = on_guide(along_m);
+        let tangent =
+            (on_guide(along_m + 0.005) - on_guide(along_m - 0.005)).normalize_or(Vec3::NEG_Y);
+        let outward = scalp.outward(point);
+        let sideways = outward.cross(tangent).normalize_or(Vec3::X);
+        let up = tangent.cross(sideways);
+        let risen = smoothstep(0.0, 0.025_f32.min(guide.length_m), along_m);
+        let roll = Vec2::from_angle(self.roll_rad * risen);
+        let across = sideways * roll.x + up * roll.y;
+        let mut normal = outward.midpoint(up) + 0.25 * tangent.cross(across);
+        // Short cards are many, and would look like scales if each were darker at its root.
+        let mut openness =
+            self.openness * (1.0 - 0.2 * (1.0 - risen) * smoothstep(0.05, 0.12, guide.length_m));
+        let lift_m = self.lift_m * risen + 0.3 * self.width_m * roll.y.abs();
+        point += sideways * self.aside_m * (1.0 - 0.55 * along) + up * lift_m;
+
+        if let Some(Wave { depth_mm, period_mm }) = self.wave {
+            // The waves belong to the place, so that the layers rise together and do not cross.
+            let begun = smoothstep(0.14, 0.05, point.y) * risen;
+            let side = (40.0 * point.x).clamp(-1.0, 1.0);
+            let phase = self.phase + 0.22 * (38.0 * point.x + 26.0 * point.z).sin();
+            let turn = Vec2::from_angle(TAU * (phase - point.y * 1000.0 / period_mm));
+            point += (up * turn.x + sideways * turn.y * side) * begun * depth_mm / 1000.0;
+            // The normal rides the wave, so that each crest has its own highlight.
+            normal += tangent * turn.y * TAU * depth_mm / period_mm * begun;
+            openness *= 1.0 + 0.1 * (turn.x - 1.0) * begun;
+        }
+        if self.is_tube {
+            // It comes out of the skin, so that its open end is hidden.
+            point -= up * 0.75 * self.width_m * smoothstep(0.014, 0.0, along_m);
+        }
+        let taper = match self.is_tube {
+            true if along >= 1.0 => 0.3,
+            true => {
+                1.0 + 0.2 * (1.0 - risen) - 0.25 * along
+                    + self.unevenness * (97.0 * along_m + 40.0 * self.phase).sin()
+            }
+            false if guide.lie == Lie::Held => (1.0 - 0.3 * along) * (0.45 + 0.55 * risen),
+            false if guide.is_fringe => 1.0,
+            false if guide.lie == Lie::Short => 1.0 - 0.6 * along * along,
+            // A wide card is gathered at its root, which is then no straight cut.
+            false => (1.0 - 0.35 * along * along) * (0.018 / self.width_m + risen).min(1.0),
+        };
+        let freedom = match guide.lie {
+            Lie::Short => along * along.sqrt() * smoothstep(0.005, 0.04, guide.length_m),
+            _ => smoothstep(0.0, LOOSENING_M, along_m - guide.release * guide.length_m),
+        };
+        Row {
+            point,
+            across: across * 0.5 * self.width_m * taper,
+            normal: normal.normalize_or(outward),
+            openness,
+            binding: Binding { rig: rig.map(|rig| (rig, freedom)), ..Binding::default() },
+        }
+    }
+}

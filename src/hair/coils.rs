@@ -1,0 +1,120 @@
+//! Coiled hair, which stands out from the scalp as a mass and does not lie along it.
+//!
+//! It is made of layers of small, round tufts. The inner ones lie flat and hide the scalp. The outer ones
+//! are tilted every way, so the outline is soft from any side.
+
+use glam::Vec3;
+
+use super::atlas::Tile;
+use super::comb::Comb;
+use super::strips::{Row, Strip, Strips};
+use super::{Binding, any_way, chains, either_way};
+use crate::mesh::smoothstep;
+use crate::mesh::sphere_map::spread_directions;
+
+struct Layer {
+    /// As a share of the volume.
+    height: f32,
+    tile: fn(bool) -> Tile,
+    width_m: f32,
+    /// As a share of the width.
+    spacing: f32,
+    tilt: f32,
+    openness: f32,
+    last_level: usize,
+}
+
+#[rustfmt::skip]
+const LAYERS: [Layer; 3] = [
+    Layer { height: 0.72, tile: Tile::Dense, width_m: 0.034, spacing: 0.42, tilt: 0.15, openness: 0.6, last_level: 3 },
+    Layer { height: 0.88, tile: Tile::Medium, width_m: 0.024, spacing: 0.48, tilt: 0.7, openness: 0.85, last_level: 3 },
+    Layer { height: 0.96, tile: Tile::Sparse, width_m: 0.018, spacing: 0.55, tilt: 1.6, openness: 1.0, last_level: 1 },
+];
+/// Coils gather into clumps that are about this far apart.
+const CLUMP_M: f32 = 0.024;
+
+pub fn add(comb: &Comb, strips: &mut Strips, random: &mut fastrand::Rng) {
+    let skull = &comb.scalp.skull;
+    let tips = spread_directions(200).filter(|direction| comb.depth_m(*direction) > 0.015);
+    let tips = tips.map(|direction| skull.point(direction, comb.volume_m(direction)));
+    let rig = strips.add_rig(comb.style.rig.as_ref(), chains::under(comb.scalp, tips));
+    let usual_m = comb.volume_m(Vec3::Y);
+    // A close cut has finer tufts.
+    let size = 0.6 + 0.4 * smoothstep(0.004, 0.03, usual_m);
+    for layer in &LAYERS {
+        let width_m = layer.width_m * size;
+        let radius_m = skull.radii_m.at(Vec3::Y) + layer.height * usual_m;
+        let spacing = width_m * layer.spacing / radius_m;
+        for direction in spread_directions((4.0 * std::f32::consts::PI / spacing.powi(2)) as usize)
+        {
+            let direction = (direction + 0.3 * spacing * any_way(random)).normalize();
+            if comb.depth_m(direction) > 0.012 * (1.0 - layer.openness) + 0.004 {
+                strips.add(tuft(comb, layer, direction, width_m, rig, random));
+            }
+        }
+    }
+    // The mass rises steeply from the hairline, so that slope needs tufts of its own.
+    for direction in spread_directions(9000) {
+        if (0.003..0.2 * usual_m + 0.006).contains(&comb.depth_m(direction)) {
+            let layer = &LAYERS[if comb.depth_m(direction) < 0.007 { 2 } else { 1 }];
+            strips.add(tuft(comb, layer, direction, 0.02 * size, rig, random));
+        }
+    }
+}
+
+fn tuft(
+    comb: &Comb,
+    layer: &Layer,
+    direction: Vec3,
+    width_m: f32,
+    rig: Option<usize>,
+    random: &mut fastrand::Rng,
+) -> Strip {
+    let height_m = |direction: Vec3| {
+        let volume_m = comb.volume_m(direction);
+        // A quarter of an ellipse rounds the edge.
+        let within = (comb.depth_m(direction)
+            / ((0.7 + 0.5 * direction.z.max(0.0)) * volume_m + 0.004))
+            .clamp(0.0, 1.0);
+        layer.height * volume_m * (0.5 * within + 0.5 * (within * (2.0 - within)).sqrt())
+    };
+    let surface = |direction: Vec3| comb.scalp.skull.point(direction, height_m(direction));
+    let (first, second) = direction.any_orthonormal_pair();
+    let slope = |axis: Vec3| {
+        surface((direction + 0.03 * axis).normalize())
+            - surface((direction - 0.03 * axis).normalize())
+    };
+    let outward = slope(first).cross(slope(second)).normalize_or(direction);
+    let outward = outward * outward.dot(direction).signum();
+    let (clump, toward_clump) = clumps(surface(direction));
+    let clump_m = 0.1 * height_m(direction).min(0.035) * clump;
+    let point = surface(direction) + outward * (clump_m + 0.0008);
+
+    let width_m = (width_m * (1.0 + 0.2 * either_way(random)))
+        .min(0.008 + 1.6 * comb.depth_m(direction).max(0.6 * height_m(direction)));
+    let facing = (outward + layer.tilt * any_way(random)).normalize_or(outward);
+    let along = any_way(random).cross(facing).normalize_or(first) * 0.5 * width_m;
+    let freedom = smoothstep(0.0, 0.04, height_m(direction));
+    let row = |point: Vec3| Row {
+        point,
+        across: facing.cross(along),
+        normal: (outward - 0.3 * toward_clump).normalize(),
+        openness: layer.openness * (0.88 + 0.12 * clump),
+        binding: Binding { rig: rig.map(|rig| (rig, freedom)), ..Binding::default() },
+    };
+    Strip {
+        rows: vec![row(point - along), row(point + along)],
+        is_tube: false,
+        tile: (layer.tile)(random.bool()),
+        last_level: layer.last_level,
+    }
+}
+
+/// Smooth noise from about -1 to 1, and its slope: a sum of waves in unrelated directions.
+fn clumps(point: Vec3) -> (f32, Vec3) {
+    spread_directions(7).fold((0.0, Vec3::ZERO), |(sum, slope), way| {
+        let (sine, cosine) =
+            (std::f32::consts::TAU * point.dot(way) / CLUMP_M + 9.0 * way.x).sin_cos();
+        (sum + 0.3 * sine, slope + 0.3 * cosine * way)
+    })
+}

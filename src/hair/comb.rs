@@ -1,0 +1,72 @@
+//! A hairstyle laid out on one scalp: where it grows, and how thick it is.
+
+use glam::{Vec2, Vec3};
+
+use super::{Hairstyle, Scalp, Strands};
+use crate::mesh::smoothstep;
+use crate::mesh::sphere_map::{SphereMap, direction_at};
+
+/// No direction to the scalp has a lower sine than this.
+const LOWEST_ROOT: f32 = -0.89;
+/// The outermost cards stand about this far over their guides, and tufts over their layer.
+const CARD_LIFT_M: f32 = 0.003;
+const TUFT_LIFT_M: f32 = 0.005;
+/// A fringe grows within this distance of the front of the hairline, and this far to each side.
+const FRINGE_DEPTH_M: f32 = 0.045;
+const FRINGE_HALF_WIDTH_M: f32 = 0.052;
+
+/// Its directions are unit vectors from the middle of the skull.
+pub struct Comb<'a> {
+    pub style: &'a Hairstyle,
+    pub scalp: &'a Scalp<'a>,
+    depths_m: SphereMap<f32>,
+    volume_m: SphereMap<f32>,
+}
+
+impl<'a> Comb<'a> {
+    pub fn new(style: &'a Hairstyle, scalp: &'a Scalp) -> Self {
+        let depths_m = SphereMap::from_fn(scalp.unmorphed.0.size().x, |direction| {
+            // Straight down is the inside of the neck, where the map is only filled in.
+            let over_neck_m = 0.3 * (direction.y - LOWEST_ROOT);
+            style.hairline.depth_m(scalp.unmorphed.at(direction)).min(over_neck_m)
+        });
+        let seen_m = (!style.outline.is_empty()).then(|| scalp.thickness_m(&style.outline));
+        let lifted_m = if style.strands == Strands::Coiled { TUFT_LIFT_M } else { CARD_LIFT_M };
+        let volume_m = SphereMap::from_fn(48, |direction| {
+            let styled_m = style.volume_mm.at_m(direction);
+            // The camera sees neither the back of the head nor much of the nape.
+            let is_seen =
+                smoothstep(-0.65, -0.2, direction.z) * smoothstep(-0.75, -0.4, direction.y);
+            let seen_m = seen_m
+                .as_ref()
+                .map_or(styled_m, |seen_m| (seen_m.at(direction) - lifted_m).max(0.0035));
+            styled_m + (seen_m - styled_m) * is_seen
+        });
+        Self { style, scalp, depths_m, volume_m }
+    }
+
+    /// How far the skin in a direction is inside the hairline.
+    pub fn depth_m(&self, direction: Vec3) -> f32 {
+        self.depths_m.at(direction)
+    }
+
+    /// How thick the hair is in a direction.
+    pub fn volume_m(&self, direction: Vec3) -> f32 {
+        self.volume_m.at(direction)
+    }
+
+    /// Whether the hair in a direction is combed into a fringe.
+    pub fn is_in_fringe(&self, direction: Vec3) -> bool {
+        let aside = self.scalp.skull.point(direction, 0.0).x.abs() / FRINGE_HALF_WIDTH_M;
+        let deepest_m = FRINGE_DEPTH_M * smoothstep(1.4, 0.6, aside);
+        self.style.fringe_mm.is_some()
+            && direction.z > 0.3
+            && aside < 1.2
+            && self.depth_m(direction) < deepest_m
+    }
+
+    /// Where a tie is on the skull.
+    pub fn tie_point(&self, at_deg: Vec2) -> Vec3 {
+        self.scalp.skull.point(direction_at(at_deg), 0.0)
+    }
+}
