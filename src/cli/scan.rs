@@ -25,9 +25,10 @@ impl Args {
 
 /// Scans a recording, and leaves the report in `folder` whether or not the scan is refused.
 pub fn scan(recording: &Path, folder: &Path) -> anyhow::Result<FaceScan> {
-    let opened = Recording::open(recording)?;
+    // It is read while the networks load.
+    let opened = capture::read_ahead(Recording::open(recording)?);
     let landmarker = Landmarker::load(&super::open_pack()?)?;
-    let frames = capture::read_ahead(super::source::upright(opened, recording, &landmarker)?);
+    let frames = super::source::upright(opened, recording, &landmarker)?;
     let mut scanner = Scanner::new(&landmarker);
     for frame in super::counted(frames, "scanning") {
         scanner.push(&frame?)?;

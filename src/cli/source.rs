@@ -100,11 +100,11 @@ impl SourceName {
 }
 
 /// The frames of the recording that was opened from `path`, turned so that its face is upright.
-pub fn upright(
-    recording: Recording,
+pub fn upright<S: Source>(
+    recording: S,
     path: &Path,
     landmarker: &Landmarker,
-) -> anyhow::Result<impl Source + use<>> {
+) -> anyhow::Result<impl Source + use<S>> {
     let mut frames = recording.peekable();
     let quarter_turns = if path.is_file() {
         find_quarter_turns(path, landmarker, first_look(path)?)?

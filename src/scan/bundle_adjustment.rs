@@ -27,8 +27,9 @@ use crate::mesh::Grid;
 
 /// With fewer keyframes, the face has moved too little to be separated from the bias.
 const MIN_KEYFRAMES: usize = 12;
-/// Each iteration removes about half of the error, because optical flow is smooth.
-const ITERATIONS: usize = 4;
+/// Each iteration removes at most half of the error, because optical flow is smooth. Four leave a chin
+/// 2 mm out under some sensors.
+const ITERATIONS: usize = 5;
 /// The levels of optical flow. Only the first iteration needs the blurred one.
 const FLOW_LEVELS: [Level; 2] =
     [Level { blur: 2, iterations: 3 }, Level { blur: 1, iterations: 2 }];
