@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 use super::hairline::{ScalpMap, flat_mm, is_hair};
 use super::head_view::{Depth, FaceImage, HeadView};
 use super::length::Fall;
-use super::{Covering, CoveringKind, Head, Srgb, outline, unlikeness};
+use super::{Covering, CoveringKind, Srgb, outline, unlikeness};
 use crate::landmarks::index;
 use crate::mesh::colour::luminance;
 use crate::mesh::sphere_map::{RadialField, direction_at};
@@ -53,7 +53,7 @@ impl Evidence<'_> {
         };
         let has_hem =
             is_low && self.raggedness_mm(colour, skin).is_some_and(|mm| mm < most_ragged_mm);
-        let hangs = self.fall.head != Head::Short && !self.fall.is_tied;
+        let hangs = self.fall.is_beside_jaw;
         let sides = [-70.0, 70.0].map(|around_deg| direction_at(Vec2::new(around_deg, 35.0)));
         let is_wide =
             sides.iter().all(|direction| outline::thickness_m(surface, *direction) > WRAP_M);
@@ -68,7 +68,7 @@ impl Evidence<'_> {
             CoveringKind::Scarf
         } else if !is_dyed && (hangs || !has_hem) {
             return None;
-        } else if is_wide || scalp.parting_m().is_some() {
+        } else if is_wide || scalp.parting_m(false).is_some() {
             CoveringKind::Wrap
         } else {
             CoveringKind::Hat

@@ -69,9 +69,10 @@ pub fn find(image: &FaceImage, marks: &[Vec3]) -> Option<Frames> {
         &colours(0.0),
         if lower.darkness > 0.0 { [0.0, 0.35] } else { [0.5, 0.9] },
     )?;
-    // The blur of the lens mixes some skin into so thin a line.
-    let rim = (rim - SKIN_IN_RIM * colour::median_colour(&colours(BESIDE_MM))?).max(0.35 * rim)
-        / (1.0 - SKIN_IN_RIM);
+    // The blur of the lens mixes some skin into so thin a line. The hue of a dark rim is mostly the skin's.
+    let skin = SKIN_IN_RIM * luminance(colour::median_colour(&colours(BESIDE_MM))?);
+    let own = (1.0 - skin / luminance(rim).max(1e-4)).max(0.12);
+    let rim = Vec3::splat(luminance(rim)).lerp(rim, own) * own / (1.0 - SKIN_IN_RIM);
     Some(Frames {
         lens_mm: Vec2::new(2.0 * lower.radii.x, upper.radii.y - lower.radii.y),
         squareness: lower.squareness,

@@ -89,9 +89,11 @@ impl ScalpMap {
     }
 
     /// Hair that is parted leaves a peak of bare forehead, and falls away on both sides of it.
-    pub fn parting_m(&self) -> Option<f32> {
+    ///
+    /// A receding temple is such a peak too, so that of short hair must be taller.
+    pub fn parting_m(&self, is_short: bool) -> Option<f32> {
         const SLOPE_DEG: i32 = 20;
-        const LEAST_PEAK_M: f32 = 0.011;
+        const LEAST_PEAK_M: [f32; 2] = [0.011, 0.02];
         let height_m = |deg: i32| {
             quantile([-2, 0, 2].into_iter().filter_map(|by| Some(self.edge(deg + by)?.y)), 0.5)
         };
@@ -103,7 +105,9 @@ impl ScalpMap {
             .step_by(CELL_DEG as usize)
             .filter_map(peak)
             .max_by(|a, b| a.0.total_cmp(&b.0));
-        highest.filter(|(peak_m, _)| *peak_m > LEAST_PEAK_M).map(|(_, aside_m)| aside_m)
+        highest
+            .filter(|(peak_m, _)| *peak_m > LEAST_PEAK_M[usize::from(is_short)])
+            .map(|(_, aside_m)| aside_m)
     }
 
     /// The point above the brows that best parts skin below from hair above, at an azimuth.

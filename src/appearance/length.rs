@@ -30,6 +30,8 @@ const BELOW_CHIN_M: [f32; 2] = [0.02, 0.11];
 pub struct Fall {
     pub head: Head,
     pub is_tied: bool,
+    /// It hangs beside the jaw. Otherwise its length is only a guess from what is behind the neck.
+    pub is_beside_jaw: bool,
     /// The height of its ends, if they were seen.
     pub ends_m: Option<f32>,
     /// The cells of the front view that show it.
@@ -38,15 +40,22 @@ pub struct Fall {
 
 pub fn measure(views: &[HeadView], marks: &[Vec3], skin: Vec3, hair: Vec3) -> Fall {
     let (front, cells) = (&views[0], hair_cells(&views[0], skin, hair));
-    let Some(side) = [-1, 1].into_iter().find(|side| hangs(front, &cells, marks, *side)) else {
+    // A stereo camera has no depth for the wall on one side of a head. So what has none is hair only if it
+    // is on both sides.
+    let measured = cells.zip(&front.depths, |is_hair, depth| *is_hair && *depth != Depth::Missing);
+    let is_on_both = [-1, 1].into_iter().all(|side| hangs(front, &cells, marks, side));
+    let is_on = |side: &i32| is_on_both || hangs(front, &measured, marks, *side);
+    let Some(side) = [-1, 1].into_iter().find(is_on) else {
         let sides = views.iter().filter(|view| view.toward().x.abs() > SIDE_SINE);
         let tails_m = Vec::from_iter(sides.map(|side| tail_width_m(side, front)));
-        let is_long = tails_m.iter().sum::<f32>() > LEAST_TAIL_M * tails_m.len() as f32;
+        let is_long = tails_m.iter().sum::<f32>() > LEAST_TAIL_M * tails_m.len() as f32
+            && tails_m.iter().all(|tail_m| *tail_m > 0.6 * LEAST_TAIL_M);
         // Loose hair that lies close behind the jaw hardly shows from the front, but it hides the ears.
         let is_tied = is_long && !covers_ears(views, skin, hair);
         return Fall {
             head: if is_long { Head::Long } else { Head::Short },
             is_tied,
+            is_beside_jaw: false,
             ends_m: None,
             cells,
         };
@@ -67,7 +76,7 @@ pub fn measure(views: &[HeadView], marks: &[Vec3], skin: Vec3, hair: Vec3) -> Fa
         _ => None,
     };
     let ends_m = (head.is_some() && chin_m - ends_m < BELOW_CHIN_M[1]).then_some(ends_m);
-    Fall { head: head.unwrap_or(Head::Long), is_tied: false, ends_m, cells }
+    Fall { head: head.unwrap_or(Head::Long), is_tied: false, is_beside_jaw: true, ends_m, cells }
 }
 
 /// Whether something of any colour hangs on both sides of the jaw.

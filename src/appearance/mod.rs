@@ -100,7 +100,10 @@ impl Survey<'_> {
             tied: fall.as_ref().is_some_and(|fall| fall.is_tied),
             bald_crown: fall.is_some() && scalp.is_bald_on_top,
             hairline_mm: hairline_m.map(|heights_m| heights_m.map(in_mm)),
-            parting_mm: fall.as_ref().and(scalp.parting_m()).map(in_mm),
+            parting_mm: fall
+                .as_ref()
+                .and_then(|fall| scalp.parting_m(fall.head == Head::Short))
+                .map(in_mm),
             ends_mm: fall.as_ref().and_then(|fall| fall.ends_m).map(in_mm),
             covering,
             frames: frames.map(|frames| frames.scaled(scale)),

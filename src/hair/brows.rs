@@ -30,11 +30,15 @@ pub fn grow_brows(scalp: &Scalp, edges: [[[Vec3; 5]; 2]; 2], colour: Vec3) -> He
             let along = ((middle(inward - 0.1) - middle(inward + 0.05)).normalize_or_zero()
                 + Vec3::Y * lean)
                 .normalize();
-            let skin = nearest(scalp.vertices, root).map(|vertex| (vertex, 1.0));
+            let vertex = nearest(scalp.vertices, root);
+            // The skull's field is too coarse to hold the ridge of the brow.
+            let ridge_m =
+                vertex.map_or(0.0, |vertex| scalp.skull.height_m(scalp.vertices[vertex]).max(0.0));
+            let skin = vertex.map(|vertex| (vertex, 1.0));
             let row = |share: f32| {
                 let direction = scalp.skull.direction(root + along * LENGTH_M * share);
                 Row {
-                    point: scalp.skull.point(direction, 0.0007 + 0.0008 * share),
+                    point: scalp.skull.point(direction, ridge_m + 0.0014 + 0.0006 * share),
                     across: direction.cross(along) * WIDTH_M / 2.0,
                     normal: direction,
                     openness: 1.0,

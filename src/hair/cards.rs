@@ -253,7 +253,7 @@ impl Card {
                 1.0 + 0.2 * (1.0 - risen) - 0.25 * along
                     + self.unevenness * (97.0 * along_m + 40.0 * self.phase).sin()
             }
-            false if guide.lie == Lie::Held => (1.0 - 0.3 * along) * (0.45 + 0.55 * risen),
+            false if guide.lie == Lie::Held => (1.0 - 0.3 * along) * (0.6 + 0.4 * risen),
             false if guide.is_fringe => 1.0,
             false if guide.lie == Lie::Short => 1.0 - 0.6 * along * along,
             // A wide card is gathered at its root, which is then no straight cut.

@@ -36,7 +36,8 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
     let spacing_m = match style.strands {
         Strands::Locs => 0.0185,
         Strands::Braids => 0.0165,
-        _ if style.hangs.is_some() || !style.ties.is_empty() => 0.0185,
+        _ if !style.ties.is_empty() => 0.0168,
+        _ if style.hangs.is_some() => 0.0185,
         _ => 0.0056 + 0.005 * smoothstep(5.0, 60.0, style.length_mm.top),
     };
     let mut jittered = |spacing_m: f32| {

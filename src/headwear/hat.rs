@@ -80,11 +80,12 @@ impl Hat {
             let cuff_m =
                 0.004 * smoothstep(self.cuff, self.cuff - 0.04, up) * f32::from(self.cuff > 0.0);
             let thickness_m = seen_m.as_ref().map_or(styled_m, |seen_m| {
-                let is_seen = smoothstep(-0.9, -0.5, direction.z);
+                // A hat is the same on both sides, and the outline errs outward.
+                let seen_m = seen_m.at(direction).min(seen_m.at(direction.with_x(-direction.x)));
                 let over_m = under.radii_m.at(direction) - scalp.skull.radii_m.at(direction);
-                styled_m
-                    + ((seen_m.at(direction) - over_m - cuff_m).max(LEAST_THICKNESS_M) - styled_m)
-                        * is_seen
+                // Near its edge it grips the head, whatever was seen beside it.
+                let is_seen = smoothstep(-0.9, -0.5, direction.z) * smoothstep(0.0, 0.35, up);
+                styled_m + ((seen_m - over_m - cuff_m).max(LEAST_THICKNESS_M) - styled_m) * is_seen
             });
             let wrap_m = 0.0065 * (self.wrap(around_deg, up) - 1.0);
             let rounded = (up / RIM).min(1.0);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use fs_err::File;
 use glam::{Vec2, Vec3};
 use image::buffer::ConvertBuffer;
-use image::{ImageError, RgbImage};
+use image::{GrayAlphaImage, ImageError, LumaA, RgbImage};
 use rayon::prelude::*;
 
 use super::{Mesh, Surface};
@@ -32,7 +32,8 @@ pub enum ObjError {
     Unusable(PathBuf, &'static str),
 }
 
-/// Writes `path`, an MTL file of the same name, and `<surface name>.png` for each surface.
+/// Writes `path`, an MTL file of the same name, and `<surface name>.png` for each surface. One that is cut
+/// out has `<surface name>-mask.png` too.
 pub fn write(path: &Path, surfaces: &[Surface]) -> Result<(), ObjError> {
     let (text, textures) = rayon::join(
         || write_without_textures(path, surfaces),
@@ -48,14 +49,24 @@ pub fn write_without_textures(path: &Path, surfaces: &[Surface]) -> io::Result<(
     write_geometry(path, surfaces)
 }
 
-fn write_texture(obj: &Path, surface: &Surface) -> Result<(), ObjError> {
-    let path = obj.with_file_name(format!("{}.png", surface.name));
-    let saved = if surface.cut_out {
-        surface.texture.save(&path)
-    } else {
-        ConvertBuffer::<RgbImage>::convert(&*surface.texture).save(&path)
-    };
-    saved.map_err(|error| ObjError::Texture(path, error))
+fn write_texture(
+    obj: &Path,
+    Surface { name, texture, cut_out, .. }: &Surface,
+) -> Result<(), ObjError> {
+    let path = obj.with_file_name(format!("{name}.png"));
+    if !cut_out {
+        let opaque = ConvertBuffer::<RgbImage>::convert(&**texture);
+        return opaque.save(&path).map_err(|error| ObjError::Texture(path, error));
+    }
+    texture.save(&path).map_err(|error| ObjError::Texture(path, error))?;
+    // Blender reads `map_d` from its alpha. three.js reads it from its green, and multiplies that by the
+    // alpha of `map_Kd`, so the grey is only there to cut out what is faint.
+    let mask = GrayAlphaImage::from_fn(texture.width(), texture.height(), |x, y| {
+        let alpha = texture.get_pixel(x, y)[3];
+        LumaA([alpha.saturating_mul(4), alpha])
+    });
+    let path = obj.with_file_name(format!("{name}-mask.png"));
+    mask.save(&path).map_err(|error| ObjError::Texture(path, error))
 }
 
 fn write_materials(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
@@ -64,7 +75,7 @@ fn write_materials(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
         // Importers multiply the texture by Kd, and some default it to grey or black.
         writeln!(out, "newmtl {name}\nKd 1 1 1\nKs 0 0 0\nmap_Kd {name}.png")?;
         if *cut_out {
-            writeln!(out, "map_d {name}.png")?;
+            writeln!(out, "map_d {name}-mask.png")?;
         }
     }
     out.flush()
@@ -77,22 +88,36 @@ fn write_geometry(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
     let mut first_vertex = 1;
     for Surface { name, mesh, .. } in surfaces {
         writeln!(out, "o {name}\nusemtl {name}")?;
-        for p in &mesh.positions {
-            writeln!(out, "v {:.6} {:.6} {:.6}", p.x, p.y, p.z)?;
-        }
-        for uv in &mesh.uvs {
-            writeln!(out, "vt {:.5} {:.5}", uv.x, 1.0 - uv.y)?;
-        }
-        for n in mesh.normals() {
-            writeln!(out, "vn {:.4} {:.4} {:.4}", n.x, n.y, n.z)?;
-        }
-        for triangle in &mesh.triangles {
+        write_each(&mut out, &mesh.positions, |out, p| {
+            writeln!(out, "v {:.6} {:.6} {:.6}", p.x, p.y, p.z)
+        })?;
+        write_each(&mut out, &mesh.uvs, |out, uv| {
+            writeln!(out, "vt {:.5} {:.5}", uv.x, 1.0 - uv.y)
+        })?;
+        write_each(&mut out, &mesh.normals(), |out, n| {
+            writeln!(out, "vn {:.4} {:.4} {:.4}", n.x, n.y, n.z)
+        })?;
+        write_each(&mut out, &mesh.triangles, |out, triangle| {
             let [a, b, c] = triangle.map(|vertex| vertex as usize + first_vertex);
-            writeln!(out, "f {a}/{a}/{a} {b}/{b}/{b} {c}/{c}/{c}")?;
-        }
+            writeln!(out, "f {a}/{a}/{a} {b}/{b}/{b} {c}/{c}/{c}")
+        })?;
         first_vertex += mesh.positions.len();
     }
     out.flush()
+}
+
+/// Formatting numbers is most of the work, so the lines are made on every core.
+fn write_each<T: Sync>(
+    out: &mut impl Write,
+    items: &[T],
+    line: impl Fn(&mut Vec<u8>, &T) -> io::Result<()> + Sync,
+) -> io::Result<()> {
+    let lines = |items: &[T]| {
+        let mut text = Vec::new();
+        items.iter().try_for_each(|item| line(&mut text, item)).map(|()| text)
+    };
+    let texts = items.par_chunks(4096).map(lines).collect::<io::Result<Vec<_>>>()?;
+    texts.iter().try_for_each(|text| out.write_all(text))
 }
 
 /// Reads an OBJ whose objects all share one texture, as one surface called `name`.

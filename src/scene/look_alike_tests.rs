@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::tests::{BUILDER, bald, build, default_look, head_at, making, scanned};
+use super::tests::{
+    BUILDER, Visitor, VisitorSpec, bald, build, default_look, head_at, making, scan, scanned, turn,
+};
 use crate::appearance::{Appearance, CoveringKind, Curl, Head};
 use crate::avatar::{Avatar, Blending, Look, Role};
 use crate::character::Blendshape::JawOpen;
-use crate::demo::tests::{scan, turn};
-use crate::demo::{Visitor, VisitorSpec};
 use crate::mesh::centroid;
 use crate::mesh::colour::{self, luminance};
 use crate::scan::FaceScan;

@@ -184,7 +184,8 @@ fn one_key_declines_and_then_takes_a_character_home_and_deletes_it() {
     let State::Kept(kept) = booth.kiosk().flow.state() else { panic!() };
     let link = kept.link.clone().unwrap();
     let visit = booth.kept().pop().unwrap();
-    assert_eq!(crate::export::load(&visit).unwrap().1.hair, "braid");
+    let (_, look) = crate::export::load(&visit).unwrap();
+    assert_eq!([look.hair, look.outfit], ["own", "jacket"]);
     assert!(Recording::open(&visit.join("raw.bag")).unwrap().count() > 50);
 
     let get = |file: &str| {

@@ -5,7 +5,7 @@ use egui::{Color32, ColorImage, ScrollArea, TextureHandle, Ui, Vec2};
 
 use super::card::VisitorView;
 use crate::avatar::{Blending, Look, Silhouette};
-use crate::catalogue::{Catalogue, Choices, Dye};
+use crate::catalogue::{Catalogue, Choices, Dye, Hairdo};
 use crate::character::adjustments::{Adjustments, CONTROLS, Group};
 use crate::kiosk::paint::Framing;
 use crate::kiosk::theme;
@@ -204,14 +204,17 @@ fn builds(ui: &mut Ui, view: &VisitorView, chosen: &mut String) {
 }
 
 /// The same look with the next hair and the next outfit, for a visitor who has only one key.
+///
+/// Their own hair or covering stays until they have seen every outfit with it.
 pub fn next_look(look: &Look, catalogue: &Catalogue) -> Look {
     let next = |chosen: &String, mut names: Vec<String>| {
         let index = names.iter().position(|name| name == chosen).map_or(0, |index| index + 1);
         names.swap_remove(index % names.len())
     };
-    Look {
-        hair: next(&look.hair, catalogue.wardrobe.hair.names()),
-        outfit: next(&look.outfit, catalogue.wardrobe.outfits.names()),
-        ..look.clone()
-    }
+    let wardrobe = &catalogue.wardrobe;
+    let outfit = next(&look.outfit, wardrobe.outfits.names());
+    let is_own = matches!(wardrobe.hair.get(&look.hair), Ok(Hairdo::Own));
+    let stays = is_own && outfit != wardrobe.outfits.default_name();
+    let hair = if stays { look.hair.clone() } else { next(&look.hair, wardrobe.hair.names()) };
+    Look { hair, outfit, ..look.clone() }
 }
