@@ -22,6 +22,7 @@ mod kiosk;
 mod landmarks;
 mod language;
 mod mesh;
+mod mirror;
 mod motion;
 mod orientation;
 mod pack;

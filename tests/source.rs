@@ -12,7 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["appearance", "headwear"],
     &["guide", "orientation", "scan"],
     &["facemap"],
-    &["render"],
+    &["mirror", "render"],
     &["catalogue"],
     &["avatar"],
     &["scene"],

@@ -2,10 +2,12 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
-use crate::mesh::{Grid, Mesh, colour, smoothstep};
+use super::morphed;
+use crate::mesh::{Grid, Mesh, colour, shortest_arc, smoothstep};
+use crate::pack::{Figure, Morph};
 
 /// Of the ball's radius. The figure's eyeballs are larger than life, and its irises are not.
 const IRIS_RADIUS: f32 = 0.41;
@@ -24,6 +26,18 @@ impl Eyeball {
     pub fn through(points: impl Iterator<Item = Vec3>) -> Self {
         let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(l, h), p| (l.min(p), h.max(p)));
         Self { centre: low.midpoint(high), radius_m: (high - low).element_sum() / 6.0 }
+    }
+
+    /// How a morph turns the figure's right eye and its left.
+    pub fn turns(figure: &Figure, morph: &Morph) -> [Quat; 2] {
+        let (rest, moved) = (&figure.positions, morphed(&figure.positions, morph));
+        figure.eyes.each_ref().map(|eye| {
+            let vertices = eye.iter().map(|&vertex| vertex as usize);
+            let centre = Self::through(vertices.clone().map(|vertex| rest[vertex])).centre;
+            let pupil = vertices.max_by(|&a, &b| rest[a].z.total_cmp(&rest[b].z)).unwrap_or(0);
+            let [ahead, now] = [rest[pupil], moved[pupil]].map(|at| (at - centre).normalize());
+            shortest_arc(ahead, now)
+        })
     }
 
     /// How far a point is outside the ball.

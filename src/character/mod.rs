@@ -80,13 +80,8 @@ impl Character {
         let mut figure = pack.figure()?;
         let twist_joints = twist::add_to(&mut figure);
         let skin = Skin::new(&figure, NOSE_TIP_VERTEX as u32);
-        let Anchors { points_mm } =
-            serde_json::from_str(ANCHORS).expect("the tests check the anchors");
         let head = skin.head.points.on(&figure.positions);
-        let anchors = skin.head.points.pinned(points_mm.into_iter().filter_map(|point_mm| {
-            let point = figure.positions[NOSE_TIP_VERTEX] + point_mm / 1000.0;
-            nearest(&head, point).map(|vertex| (vertex, point - head[vertex]))
-        }));
+        let anchors = anchors(&figure, &skin);
         let blendshapes = Blendshape::ALL.iter().map(|shape| pack.expression(shape.name()));
         let blendshapes = blendshapes.collect::<Result<_, _>>()?;
         let head_bone = figure.bones.iter().position(|bone| bone.name == "Head");
@@ -202,6 +197,16 @@ impl Character {
         let pivots = self.figure.bones.iter().map(|bone| &bone.pivot);
         pivots.map(|pivot| centroid(pivot.iter().map(|&vertex| shape[vertex as usize]))).collect()
     }
+}
+
+/// The 468 landmarks, fixed to the skin.
+pub fn anchors(figure: &Figure, skin: &Skin) -> Points {
+    let Anchors { points_mm } = serde_json::from_str(ANCHORS).expect("the tests check the anchors");
+    let head = skin.head.points.on(&figure.positions);
+    skin.head.points.pinned(points_mm.into_iter().filter_map(|point_mm| {
+        let point = figure.positions[NOSE_TIP_VERTEX] + point_mm / 1000.0;
+        nearest(&head, point).map(|vertex| (vertex, point - head[vertex]))
+    }))
 }
 
 /// A shape with a morph at full strength.

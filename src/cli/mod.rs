@@ -10,6 +10,7 @@ mod hints;
 mod inspect;
 mod kiosk;
 mod log;
+mod mirror;
 mod output;
 mod record;
 mod render;
@@ -52,6 +53,7 @@ enum Command {
     Scan(scan::Args),
     Avatar(avatar::Args),
     Render(render::Args),
+    Mirror(mirror::Args),
     Animate(animate::Args),
     Record(record::Args),
     Inspect(inspect::Args),
@@ -92,6 +94,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Scan(args) => args.run(),
         Command::Avatar(args) => args.run(),
         Command::Render(args) => args.run(),
+        Command::Mirror(args) => args.run(),
         Command::Animate(args) => args.run(),
         Command::Record(args) => args.run(),
         Command::Inspect(args) => args.run(),

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::source::{SOURCES, SourceName};
+use super::source::{SOURCES, SourceName, demo_feed};
 use crate::capture::camera::CameraFault;
-use crate::capture::{CaptureError, bag};
+use crate::capture::{CaptureError, Source, bag};
 use crate::catalogue::Catalogue;
+use crate::demo::{self, Visitor};
 use crate::visits::Settings;
 
 /// Saves what a source sees as a .bag file that librealsense can play.
@@ -26,6 +27,9 @@ pub struct Args {
     /// Stops after this long, if the source has not ended by then. Ctrl-C stops it too.
     #[arg(long, value_name = "S", value_parser = super::seconds)]
     seconds: Option<f64>,
+    /// The demo visitor pulls faces, for `mirror`, and does not turn for a scan.
+    #[arg(long)]
+    faces: bool,
 }
 
 impl Args {
@@ -34,8 +38,16 @@ impl Args {
         ensure!(limit_s > 0.0, "--seconds must be more than zero");
         let catalogue = Arc::new(Catalogue::built_in()?);
         let settings = Settings::load(&super::data_folder(), &catalogue)?;
-        let source = self.source.unwrap_or_else(|| SourceName::default_for(&settings));
-        let feed = source.open(&settings, &catalogue)?;
+        let feed = match (self.source, self.faces) {
+            (None, true) => demo_feed(None, &catalogue, film_faces)?,
+            (Some(SourceName::Demo(name)), true) => {
+                demo_feed(name.as_deref(), &catalogue, film_faces)?
+            }
+            (Some(_), true) => bail!("--faces needs a demo visitor as its source"),
+            (source, false) => source
+                .unwrap_or_else(|| SourceName::default_for(&settings))
+                .open(&settings, &catalogue)?,
+        };
         let mut frames = feed
             .frames()?
             .skip_while(|frame| matches!(frame, Err(CaptureError::Camera(CameraFault::Starting))));
@@ -58,4 +70,8 @@ impl Args {
         writer.finish()?.into_inner().map_err(std::io::IntoInnerError::into_error)?;
         outcome
     }
+}
+
+fn film_faces(visitor: Visitor) -> impl Source {
+    demo::film(visitor, demo::faces())
 }

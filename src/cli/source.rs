@@ -57,24 +57,7 @@ impl SourceName {
                 })))
             }
             Self::Demo(name) => {
-                let all = VisitorSpec::all();
-                let Some(appearance) = name.as_deref().map_or(all.first(), VisitorSpec::named)
-                else {
-                    let names: Vec<&str> =
-                        all.iter().map(|visitor| visitor.name.as_str()).collect();
-                    bail!("there is no such demo visitor; the choices are: {}", names.join(", "))
-                };
-                // It takes a while to make, and the booth should open first.
-                let catalogue = catalogue.clone();
-                let visitor = LazyLock::new(move || {
-                    let character = Character::load(&super::open_pack()?)?;
-                    anyhow::Ok(Visitor::new(&character, &catalogue.wardrobe, appearance)?)
-                });
-                Ok(Feed::Played(Box::new(move || {
-                    let visitor =
-                        visitor.as_ref().map_err(|error| io::Error::other(format!("{error:#}")))?;
-                    Ok(Box::new(demo::film(visitor.clone(), demo::visit())))
-                })))
+                demo_feed(name.as_deref(), catalogue, |visitor| demo::film(visitor, demo::visit()))
             }
             Self::Recording(path) => {
                 Recording::open(&path)?.quiet().next().transpose()?;
@@ -97,6 +80,29 @@ impl SourceName {
             }
         }
     }
+}
+
+/// The demo visitor of this name, or the default one, as `film` films them.
+pub fn demo_feed<S: Source + 'static>(
+    name: Option<&str>,
+    catalogue: &Arc<Catalogue>,
+    film: fn(Visitor) -> S,
+) -> anyhow::Result<Feed> {
+    let all = VisitorSpec::all();
+    let Some(appearance) = name.map_or(all.first(), VisitorSpec::named) else {
+        let names: Vec<&str> = all.iter().map(|visitor| visitor.name.as_str()).collect();
+        bail!("there is no such demo visitor; the choices are: {}", names.join(", "))
+    };
+    // It takes a while to make, and the booth should open first.
+    let catalogue = catalogue.clone();
+    let visitor = LazyLock::new(move || {
+        let character = Character::load(&super::open_pack()?)?;
+        anyhow::Ok(Visitor::new(&character, &catalogue.wardrobe, appearance)?)
+    });
+    Ok(Feed::Played(Box::new(move || {
+        let visitor = visitor.as_ref().map_err(|error| io::Error::other(format!("{error:#}")))?;
+        Ok(Box::new(film(visitor.clone())))
+    })))
 }
 
 /// The frames of the recording that was opened from `path`, turned so that its face is upright.

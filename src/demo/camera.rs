@@ -90,6 +90,11 @@ impl SimulatedCamera {
         Self { noise: Grid::filled(UVec2::ONE, 0.0), ..Self::new() }
     }
 
+    /// Lets the time of some frames pass.
+    pub fn drop_frames(&mut self, count: u32) {
+        self.frames += count;
+    }
+
     /// Renders the next frame. `light` is the room's brightness, with 1 for good light.
     pub fn render(&mut self, meshes: &[PosedMesh], light: f32) -> Frame {
         let window = IVec2::new(self.rng.i32(0..SIZE.x as i32), self.rng.i32(0..SIZE.y as i32));

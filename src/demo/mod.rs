@@ -19,8 +19,10 @@ pub mod tests;
 pub mod truth;
 mod visitor;
 
+use std::time::Instant;
+
 use self::camera::SimulatedCamera;
-pub use self::script::{Moment, visit};
+pub use self::script::{Moment, faces, visit};
 pub use self::spec::VisitorSpec;
 pub use self::visitor::Visitor;
 use crate::capture::Source;
@@ -38,6 +40,31 @@ where
 {
     let mut camera = SimulatedCamera::new();
     moments.into_iter().map(move |moment| Ok(camera.render(&visitor.pose(&moment), moment.light)))
+}
+
+/// Like [`film`], but it skips moments where rendering is slow, as a live camera drops frames. Each
+/// frame has the time of its own moment, so the film can be played at its true speed.
+///
+/// Only the time that rendering takes is counted, so a reader may pause, or read ahead.
+pub fn film_in_real_time<M>(visitor: Visitor, moments: M) -> impl Source
+where
+    M: IntoIterator<Item = Moment, IntoIter: Send>,
+{
+    /// Rendering may take this share of the film's time. The booth needs the rest.
+    const MAX_BUSY_SHARE: f32 = 0.6;
+    /// With more, there would be fewer than ten frames a second.
+    const MAX_SKIPPED: u32 = 2;
+    let (mut camera, mut moments) = (SimulatedCamera::new(), moments.into_iter());
+    let mut skipped = 0;
+    std::iter::from_fn(move || {
+        let moment = moments.nth(skipped as usize)?;
+        camera.drop_frames(skipped);
+        let began = Instant::now();
+        let frame = camera.render(&visitor.pose(&moment), moment.light);
+        let frames = began.elapsed().as_secs_f32() * FRAMES_PER_SECOND as f32 / MAX_BUSY_SHARE;
+        skipped = (frames as u32).min(MAX_SKIPPED);
+        Some(Ok(frame))
+    })
 }
 
 /// Like [`film`], for a visitor that is built from the tests' pack.

@@ -1,8 +1,10 @@
-//! What the demo visitor does, as keyframes of position, head pose and lighting.
+//! What the demo visitor does, as keyframes of position, head pose, expression and lighting.
 
 use glam::Vec3;
 
 use super::FRAMES_PER_SECOND;
+use crate::character::Blendshape::{self, *};
+use crate::character::Expression;
 use crate::landmarks::HeadAngles;
 use crate::mesh::smoothstep;
 
@@ -15,10 +17,8 @@ pub struct Moment {
     pub angles: HeadAngles,
     /// The room's brightness, as a multiple of good light.
     pub light: f32,
-    /// How far the mouth is open, from 0 to 1.
-    pub jaw: f32,
-    /// How far the eyes are shut, from 0 to 1.
-    pub blink: f32,
+    /// The weight of each blendshape. Those of the gaze also turn the eyeballs.
+    pub expression: Expression,
     /// The position of a raised hand, if there is one.
     pub hand_m: Option<Vec3>,
     /// The position of another person's nose, if there is one.
@@ -31,8 +31,7 @@ impl Moment {
         place_m: Vec3::new(-0.01, 0.015, 0.43),
         angles: HeadAngles { left_deg: 0.0, down_deg: 0.0, roll_deg: 0.0 },
         light: 1.0,
-        jaw: 0.0,
-        blink: 0.0,
+        expression: Expression::NEUTRAL,
         hand_m: None,
         bystander_m: None,
     };
@@ -45,6 +44,19 @@ impl Moment {
     /// The visitor faces forward, with the nose at this position.
     pub fn at(place_m: Vec3) -> Self {
         Self { place_m, ..Self::IN_PLACE }
+    }
+
+    /// The same moment, with these blendshapes at these weights and the others at rest.
+    pub fn showing(self, weights: &[(Blendshape, f32)]) -> Self {
+        Self { expression: weights.iter().copied().collect(), ..self }
+    }
+
+    /// The same moment, with both eyes shut at least this far.
+    pub fn blinking(mut self, weight: f32) -> Self {
+        for blink in [EyeBlinkLeft, EyeBlinkRight] {
+            self.expression[blink] = self.expression[blink].max(weight);
+        }
+        self
     }
 
     /// Interpolates keyframes, and returns one moment for each frame. Each key has the seconds that
@@ -66,7 +78,7 @@ impl Moment {
         for (frame, moment) in moments.iter_mut().enumerate() {
             moment.place_m +=
                 (SWAY_RAD_S * frame as f32 / FRAMES_PER_SECOND as f32).map(f32::sin) * SWAY_M;
-            moment.blink = *BLINK.get((frame + 6) % BLINK_EVERY_FRAMES).unwrap_or(&0.0);
+            *moment = moment.blinking(*BLINK.get((frame + 6) % BLINK_EVERY_FRAMES).unwrap_or(&0.0));
         }
         moments
     }
@@ -82,6 +94,9 @@ impl Moment {
                 roll_deg: mix(from.roll_deg, to.roll_deg),
             },
             light: mix(self.light, other.light),
+            expression: Expression(std::array::from_fn(|shape| {
+                mix(self.expression.0[shape], other.expression.0[shape])
+            })),
             ..other
         }
     }
@@ -101,4 +116,44 @@ pub fn visit() -> Vec<Moment> {
         (0.9, Moment::turned(0.0, 12.0)),
         (0.5, Moment::IN_PLACE),
     ])
+}
+
+/// The visitor plays with the live mirror. It begins and ends in place and at rest, so it can follow
+/// [`visit`], and itself.
+pub fn faces() -> Vec<Moment> {
+    let rest = Moment::IN_PLACE;
+    let tilted = |left_deg, roll_deg| Moment {
+        angles: HeadAngles { left_deg, down_deg: 0.0, roll_deg },
+        ..Moment::IN_PLACE
+    };
+    let smile = |weight| [(MouthSmileLeft, weight), (MouthSmileRight, weight)];
+    let wink = rest.showing(&[(EyeBlinkLeft, 1.0), (MouthSmileLeft, 0.6), (MouthSmileRight, 0.2)]);
+    let brows_up = [(BrowInnerUp, 0.9), (BrowOuterUpLeft, 0.9), (BrowOuterUpRight, 0.9)];
+    let gasp = [&brows_up[..], &[(JawOpen, 0.7)]].concat();
+    let frown = rest.showing(&[(BrowDownLeft, 0.8), (BrowDownRight, 0.8)]);
+    // The seconds that it takes to reach each key, and for which it is then held.
+    let keys = [
+        (0.2, 0.4, rest),
+        (0.4, 0.8, rest.showing(&smile(0.9))),
+        (0.3, 0.0, Moment::turned(24.0, 0.0).showing(&smile(0.5))),
+        (0.4, 0.0, Moment::turned(-24.0, 0.0).showing(&smile(0.5))),
+        (0.4, 0.0, Moment::turned(24.0, 0.0).showing(&smile(0.5))),
+        (0.4, 0.0, Moment::turned(-20.0, 0.0).showing(&smile(0.3))),
+        (0.4, 0.2, rest),
+        (0.2, 0.6, wink),
+        (0.2, 0.2, rest),
+        (0.3, 0.6, rest.showing(&brows_up)),
+        (0.3, 0.6, Moment::turned(0.0, -5.0).showing(&gasp)),
+        (0.4, 0.2, rest),
+        (0.3, 0.7, rest.showing(&[(MouthPucker, 0.9)])),
+        (0.3, 0.1, rest),
+        (0.1, 0.5, rest.showing(&[(EyeLookOutLeft, 0.7), (EyeLookInRight, 0.7)])),
+        (0.1, 0.5, rest.showing(&[(EyeLookInLeft, 0.7), (EyeLookOutRight, 0.7)])),
+        (0.1, 0.4, rest.showing(&[(EyeLookUpLeft, 0.6), (EyeLookUpRight, 0.6)])),
+        (0.3, 0.5, frown),
+        (0.5, 0.7, tilted(8.0, 16.0).showing(&smile(0.8))),
+        (0.5, 0.4, rest),
+    ];
+    let keys = keys.map(|(reach_s, hold_s, moment)| [(reach_s, moment), (hold_s, moment)]);
+    Moment::through(keys.as_flattened())
 }

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::truth::ScanErrors;
 use super::*;
 use crate::capture::Frame;
+use crate::character::Blendshape::JawOpen;
 use crate::guide::{Guide, Hint, Observation};
 use crate::landmarks::{FaceTracker, Landmarker};
 use crate::mesh::{Surface, corners};
@@ -131,7 +132,7 @@ fn passing_hand_and_bystander_leave_no_trace() {
 #[test]
 fn talking_leaves_the_mouth_as_it_began() {
     let errors = errors("marked", |frame, moment| {
-        moment.jaw = 0.4 * (0.25 * frame.saturating_sub(12) as f32).sin().powi(2);
+        moment.expression[JawOpen] = 0.4 * (0.25 * frame.saturating_sub(12) as f32).sin().powi(2);
     });
     // The jaw drags the cheeks a little too, so it is not as exact as a silent scan.
     assert!(
@@ -193,7 +194,7 @@ fn visitor_who_turns_far_to_one_side_and_is_gone_has_a_scan() {
 #[test]
 fn scan_waits_a_moment_for_the_lips_to_shut() {
     let visitor = visitor("marked");
-    let moments = [vec![Moment { jaw: 0.3, ..Moment::IN_PLACE }; 8], turn()].concat();
+    let moments = [vec![Moment::IN_PLACE.showing(&[(JawOpen, 0.3)]); 8], turn()].concat();
     assert_faithful(&ScanErrors::of(
         &scan(&visitor, moments).scan.unwrap().surface,
         visitor.head(),

@@ -8,15 +8,14 @@ use std::sync::Arc;
 
 use glam::{EulerRot, Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
+use rayon::prelude::*;
 
 use super::camera::PosedMesh;
 use super::occluders::{self, Occluder};
 use super::script::Moment;
 use super::spec::{self, VisitorSpec};
 use crate::catalogue::Wardrobe;
-use crate::character::{
-    Blendshape, Character, Eyeball, Influence, NOSE_TIP_VERTEX, Piece, morphed,
-};
+use crate::character::{Blendshape, Character, Eyeball, NOSE_TIP_VERTEX, Piece, Points, morphed};
 use crate::mesh::{Grid, Surface, colour, quantile, smoothstep};
 use crate::pack::PackError;
 
@@ -45,19 +44,16 @@ pub struct Visitor {
 struct VisitorPart {
     surface: Surface,
     normals: Vec<Vec3>,
-    /// One for each vertex. It is empty if the whole part moves rigidly with the head.
-    motions: Vec<VertexMotion>,
+    motion: PartMotion,
 }
 
-/// How one vertex is animated.
-#[derive(Clone, Copy)]
-struct VertexMotion {
-    /// The skinning weight of the head, from 0 to 1.
-    on_head: f32,
-    /// The displacement when the mouth is fully open.
-    jaw: Vec3,
-    /// The displacement when the eyes are shut.
-    blink: Vec3,
+/// How the vertices of a part are animated. The default moves rigidly with the head.
+#[derive(Default)]
+struct PartMotion {
+    /// The skinning weight of the head at each vertex, from 0 to 1.
+    on_head: Vec<f32>,
+    /// The vertices that each blendshape moves, with their displacements.
+    morph_targets: Vec<Vec<(usize, Vec3)>>,
 }
 
 impl Visitor {
@@ -73,19 +69,13 @@ impl Visitor {
             *vertex -= nose_tip;
         }
 
-        let showing = |shape: &[Vec3], blendshape: Blendshape| {
-            morphed(shape, &character.blendshapes[blendshape as usize])
-        };
-        let open = showing(&shape, Blendshape::JawOpen);
-        let shut = showing(&showing(&shape, Blendshape::EyeBlinkLeft), Blendshape::EyeBlinkRight);
-        let motions = |Piece { points, .. }: &Piece| -> Vec<VertexMotion> {
-            let [still, open, shut] = [&shape, &open, &shut].map(|shape| points.on(shape));
-            let motion_of = |(i, influence): (usize, Influence)| VertexMotion {
-                on_head: influence.of(character.head_bone),
-                jaw: open[i] - still[i],
-                blink: shut[i] - still[i],
-            };
-            points.influences(&character.figure).into_iter().enumerate().map(motion_of).collect()
+        let faces = Vec::from_iter(character.blendshapes.iter().map(|one| morphed(&shape, one)));
+        let motions = |Piece { points, .. }: &Piece| {
+            let influences = points.influences(&character.figure);
+            PartMotion {
+                on_head: influences.iter().map(|bones| bones.of(character.head_bone)).collect(),
+                morph_targets: morph_targets(points, &shape, &faces),
+            }
         };
         let skin = |mesh, texture: &Arc<RgbaImage>| Surface {
             name: String::new(),
@@ -110,16 +100,25 @@ impl Visitor {
         }
         parts.push(VisitorPart::new(skin(head, &face), motions(&character.skin.head)));
         let eye = Arc::new(Eyeball::texture(spec.iris, Vec3::splat(0.62)));
-        parts.push(VisitorPart::new(skin(Eyeball::mesh(&eyeballs), &eye), Vec::new()));
+        let eyes = Eyeball::mesh(&eyeballs);
+        let gaze = gaze_motion(character, &eyes.positions, &eyeballs);
+        parts.push(VisitorPart::new(skin(eyes, &eye), gaze));
 
-        for (garment, dye) in [(spec.hair(), spec.hair_srgb), (Some(&wardrobe.face.brows), None)] {
-            let Some(garment) = garment else { continue };
-            let mut surface = character.wear(garment)?.surface("", &shape, true);
-            if let Some(srgb) = dye {
-                surface.texture = Arc::new(dyed(&surface.texture, colour::linear_from_srgb(srgb)));
+        if let Some(garment) = spec.hair() {
+            let mut hair = character.wear(garment)?.surface("", &shape, true);
+            if let Some(srgb) = spec.hair_srgb {
+                hair.texture = Arc::new(dyed(&hair.texture, colour::linear_from_srgb(srgb)));
             }
-            parts.push(VisitorPart::new(surface, Vec::new()));
+            parts.push(VisitorPart::new(hair, PartMotion::default()));
         }
+        let brows = character.wear(&wardrobe.face.brows)?;
+        let mut of_brows = morph_targets(&brows.piece.points, &shape, &faces);
+        // They are bound partly to the lids, but real brows stay where they are in a blink.
+        for blink in [Blendshape::EyeBlinkLeft, Blendshape::EyeBlinkRight] {
+            of_brows[blink as usize].clear();
+        }
+        let of_brows = PartMotion { morph_targets: of_brows, ..PartMotion::default() };
+        parts.push(VisitorPart::new(brows.surface("", &shape, true), of_brows));
         let lashes = character.wear(&wardrobe.face.lashes)?;
         parts.push(VisitorPart::new(lashes.surface("", &shape, true), motions(&lashes.piece)));
         let clothes = character.wear(spec::clothes())?;
@@ -131,13 +130,13 @@ impl Visitor {
         for piece in [&body, &character.skin.inside] {
             parts.push(VisitorPart::new(skin(piece.on(&shape), &tinted), motions(piece)));
         }
-        let hand = Arc::new(VisitorPart::new(occluders::hand(PALM * spec.tint), Vec::new()));
-        Ok(Self { parts: parts.into(), hand, eyes_shut: spec.eyes_shut })
+        let hand = VisitorPart::new(occluders::hand(PALM * spec.tint), PartMotion::default());
+        Ok(Self { parts: parts.into(), hand: Arc::new(hand), eyes_shut: spec.eyes_shut })
     }
 
     /// Every mesh of the scene at one moment, in the depth camera's space.
     pub(super) fn pose(&self, moment: &Moment) -> Vec<PosedMesh<'_>> {
-        let own = Moment { blink: moment.blink.max(self.eyes_shut.into()), ..*moment };
+        let own = moment.blinking(self.eyes_shut.into());
         let people = std::iter::once(own).chain(moment.bystander_m.map(Moment::at));
         let meshes =
             people.flat_map(|moment| self.parts.iter().map(move |part| part.pose(&moment)));
@@ -160,41 +159,72 @@ impl Visitor {
 }
 
 impl VisitorPart {
-    fn new(mut surface: Surface, motions: Vec<VertexMotion>) -> Self {
+    fn new(mut surface: Surface, motion: PartMotion) -> Self {
         /// The camera never sees further below the nose than this.
         const WAIST_M: f32 = -0.5;
         let normals = surface.mesh.normals();
         let mesh = &mut surface.mesh;
         mesh.triangles.retain(|triangle| mesh.positions[triangle[0] as usize].y > WAIST_M);
-        Self { surface, normals, motions }
+        Self { surface, normals, motion }
     }
 
     fn pose(&self, moment: &Moment) -> PosedMesh<'_> {
         /// Turns the face's frame to look at the camera.
         const FACING: Vec3 = Vec3::new(1.0, -1.0, -1.0);
-        const RIGID: VertexMotion =
-            VertexMotion { on_head: 1.0, jaw: Vec3::ZERO, blink: Vec3::ZERO };
-        let Self { surface, normals, motions } = self;
+        let Self { surface, normals, motion } = self;
         let angles = moment.angles;
         let [left, down, roll] =
             [angles.left_deg, angles.down_deg, angles.roll_deg].map(f32::to_radians);
         let turn = glam::Mat3A::from_quat(Quat::from_euler(EulerRot::YXZ, left, down, roll));
-        let turned =
-            |vector: Vec3, motion: &VertexMotion| vector.lerp(turn * vector, motion.on_head);
-        let place = |(point, motion): (&Vec3, &VertexMotion)| {
-            let point = *point + motion.jaw * moment.jaw + motion.blink * moment.blink;
-            (turned(point - NECK_M, motion) + NECK_M) * FACING + moment.place_m
-        };
-        let motions = || motions.iter().chain(std::iter::repeat(&RIGID));
+        let turned = |vector: Vec3, on_head: f32| vector.lerp(turn * vector, on_head);
+        let on_head = || motion.on_head.iter().copied().chain(std::iter::repeat(1.0));
+        let mut positions = surface.mesh.positions.clone();
+        for (target, weight) in motion.morph_targets.iter().zip(moment.expression.0) {
+            if weight != 0.0 {
+                target.iter().for_each(|&(vertex, offset)| positions[vertex] += offset * weight);
+            }
+        }
+        for (point, on_head) in positions.iter_mut().zip(on_head()) {
+            *point = (turned(*point - NECK_M, on_head) + NECK_M) * FACING + moment.place_m;
+        }
         PosedMesh {
-            positions: surface.mesh.positions.iter().zip(motions()).map(place).collect(),
-            normals: normals.iter().zip(motions()).map(|(n, m)| turned(*n, m) * FACING).collect(),
+            positions,
+            normals: normals.iter().zip(on_head()).map(|(n, w)| turned(*n, w) * FACING).collect(),
             uvs: &surface.mesh.uvs,
             triangles: &surface.mesh.triangles,
             texture: &surface.texture,
             cut_out: surface.cut_out,
         }
     }
+}
+
+/// How `points` move from the shape at `rest` to each of the `faces`.
+fn morph_targets(points: &Points, rest: &[Vec3], faces: &[Vec<Vec3>]) -> Vec<Vec<(usize, Vec3)>> {
+    /// No blendshape moves anything that is further than this below the nose tip.
+    const REACH_M: f32 = 0.2;
+    let mut near = Vec::from_iter(points.on(rest).into_iter().enumerate());
+    near.retain(|(_, point)| point.y > -REACH_M);
+    let target = |face: &Vec<Vec3>| {
+        let offsets = near.iter().map(|&(vertex, at)| (vertex, points.one_on(vertex, face) - at));
+        offsets.filter(|(_, offset)| *offset != Vec3::ZERO).collect()
+    };
+    faces.par_iter().map(target).collect()
+}
+
+/// Turns the `positions` of [`Eyeball::mesh`] as each blendshape turns the figure's own eyes.
+fn gaze_motion(character: &Character, positions: &[Vec3], eyeballs: &[Eyeball; 2]) -> PartMotion {
+    let target = |&blendshape: &Blendshape| {
+        let morph = &character.blendshapes[blendshape as usize];
+        let turns = Eyeball::turns(&character.figure, morph);
+        let offset = |(vertex, point): (usize, &Vec3)| {
+            let side = 2 * vertex / positions.len();
+            let from_centre = point - eyeballs[side].centre;
+            (vertex, turns[side] * from_centre - from_centre)
+        };
+        let is_gaze = blendshape.name().starts_with("eyeLook");
+        positions.iter().enumerate().filter(|_| is_gaze).map(offset).collect()
+    };
+    PartMotion { on_head: Vec::new(), morph_targets: Blendshape::ALL.iter().map(target).collect() }
 }
 
 /// The head's texture. The pack's skin is blurred at this size, so freckles are added to give the

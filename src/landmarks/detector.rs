@@ -15,6 +15,14 @@ const GRIDS: [(usize, usize); 2] = [(16, 2), (8, 6)];
 /// For each anchor: a box's centre and size, then six key points, of which the eyes come first.
 const VALUES_PER_ANCHOR: usize = 16;
 
+/// One of the three largest squares in which an image is searched, along its longer side.
+#[derive(Clone, Copy, Debug)]
+pub enum SearchArea {
+    Start,
+    Middle,
+    End,
+}
+
 /// The loaded detector network.
 pub struct Detector(Network);
 
@@ -29,20 +37,29 @@ impl Detector {
     /// Shrinking a wide image to the network's input would lose distant faces. So it is searched in
     /// squares: first the middle one, and then the two ends if the middle has no face.
     pub fn most_prominent(&self, picture: &RgbImage) -> Result<Option<Crop>, LandmarkError> {
-        let size = UVec2::from(picture.dimensions()).as_vec2();
-        let side = size.min_element();
-        let square = |centre| Crop { centre, across: Vec2::X * side, is_mirrored: false };
-        let mut faces = self.detect(picture, square(size / 2.0))?;
+        let mut faces = self.faces_in(picture, SearchArea::Middle)?;
         if faces.is_empty() {
-            for end in [Vec2::splat(side / 2.0), size - side / 2.0] {
-                faces.extend(self.detect(picture, square(end))?);
+            for end in [SearchArea::Start, SearchArea::End] {
+                faces.extend(self.faces_in(picture, end)?);
             }
         }
         Ok(faces.into_iter().max_by(|a, b| a.prominence(picture).total_cmp(&b.prominence(picture))))
     }
 
     /// The faces in one square of the image, after non-maximum suppression.
-    fn detect(&self, picture: &RgbImage, square: Crop) -> Result<Vec<Crop>, LandmarkError> {
+    pub fn faces_in(
+        &self,
+        picture: &RgbImage,
+        area: SearchArea,
+    ) -> Result<Vec<Crop>, LandmarkError> {
+        let size = UVec2::from(picture.dimensions()).as_vec2();
+        let side = size.min_element();
+        let centre = match area {
+            SearchArea::Middle => size / 2.0,
+            SearchArea::Start => Vec2::splat(side / 2.0),
+            SearchArea::End => size - side / 2.0,
+        };
+        let square = Crop { centre, across: Vec2::X * side, is_mirrored: false };
         let [boxes, logits] = self.0.run(picture, square)?;
         let mut hits: Vec<(f32, Crop)> = (anchors().zip(boxes.chunks_exact(VALUES_PER_ANCHOR)))
             .zip(logits)

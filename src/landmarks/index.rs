@@ -21,6 +21,17 @@ pub const CHEEKS: [usize; 2] = [50, 280];
 /// The edges where the lips meet, from the right corner of the mouth to the left.
 pub const INNER_UPPER_LIP: [usize; 11] = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308];
 pub const INNER_LOWER_LIP: [usize; 11] = [78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308];
+/// The outer edge of the lips: over the top from the right corner, and back along the bottom.
+pub const OUTER_LIPS: [usize; 20] =
+    [61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291, 375, 321, 405, 314, 17, 84, 181, 91, 146];
+/// Lines across the upper lip and then the lower one, from where they meet to the middle of the lip.
+#[rustfmt::skip]
+pub const LIP_COLUMNS: [[usize; 3]; 18] = [
+    [191, 183, 184], [80, 42, 74], [81, 41, 73], [82, 38, 72], [13, 12, 11], [312, 268, 302],
+    [311, 271, 303], [310, 272, 304], [415, 407, 408],
+    [95, 96, 77], [88, 89, 90], [178, 179, 180], [87, 86, 85], [14, 15, 16], [317, 316, 315],
+    [402, 403, 404], [318, 319, 320], [324, 325, 307],
+];
 
 /// The landmarks around one eye.
 #[derive(Clone, Copy)]

@@ -15,8 +15,10 @@ use glam::{Vec2, Vec3};
 use image::RgbImage;
 
 use self::detector::Detector;
+pub use self::detector::SearchArea;
 pub use self::face::{Face, HeadAngles, USUAL_EYE_SPAN_M, face_frame};
-use self::iris::{EyeLandmarks, IrisNetwork};
+pub use self::iris::EyeLandmarks;
+use self::iris::IrisNetwork;
 use self::network::{Crop, Network};
 use crate::capture::Frame;
 use crate::pack::{Pack, PackError};
@@ -65,6 +67,28 @@ impl Landmarker {
     /// The landmarks of the nearest, most central face.
     pub fn search(&self, picture: &RgbImage) -> Result<Option<ImageLandmarks>, LandmarkError> {
         let Some(crop) = self.detector.most_prominent(picture)? else { return Ok(None) };
+        self.read_detected(picture, crop)
+    }
+
+    /// The landmarks of every face in one area, except those that cover one of the `known` pixels.
+    pub fn search_area(
+        &self,
+        picture: &RgbImage,
+        area: SearchArea,
+        known: &[Vec2],
+    ) -> Result<Vec<ImageLandmarks>, LandmarkError> {
+        let is_new = |crop: &Crop| {
+            known.iter().all(|pixel| pixel.distance(crop.centre) > crop.across.length() / 2.0)
+        };
+        let crops = self.detector.faces_in(picture, area)?.into_iter().filter(is_new);
+        crops.filter_map(|crop| self.read_detected(picture, crop).transpose()).collect()
+    }
+
+    fn read_detected(
+        &self,
+        picture: &RgbImage,
+        crop: Crop,
+    ) -> Result<Option<ImageLandmarks>, LandmarkError> {
         // The detector's box is rough, and the landmarks are only as good as their crop.
         match self.read(picture, crop)? {
             Some(rough) => self.read(picture, crop_around(&pixels(&rough))),

@@ -23,7 +23,7 @@ impl Similarity {
 }
 
 /// The rotation and translation that bring `from` closest to `to`.
-fn rigid(from: &[Vec3], to: &[Vec3]) -> Affine3A {
+pub fn rigid(from: &[Vec3], to: &[Vec3]) -> Affine3A {
     let (from_centre, to_centre) = (centroid(from.iter().copied()), centroid(to.iter().copied()));
     let covariance: Mat3 = (from.iter().zip(to))
         .map(|(from, to)| {

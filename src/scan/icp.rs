@@ -69,6 +69,12 @@ impl Correspondence<'_> {
 /// Finds the pose near `guess` that aligns the surfels with the patch. Returns `None` if there are
 /// too few inliers.
 pub fn align(surfels: &[Surfel], patch: &DepthPatch, guess: Affine3A) -> Option<IcpAlignment> {
+    evaluate(surfels, patch, refine(surfels, patch, guess)?)
+}
+
+/// The pose near `guess` that fits best, however badly. Returns `None` if the patch does not
+/// determine one.
+pub fn refine(surfels: &[Surfel], patch: &DepthPatch, guess: Affine3A) -> Option<Affine3A> {
     let mut depth_from_head = guess;
     for tolerance_m in TOLERANCES_M {
         let (mut normal_matrix, mut gradient) = (Matrix6::<f32>::zeros(), Vector6::<f32>::zeros());
@@ -92,7 +98,7 @@ pub fn align(surfels: &[Surfel], patch: &DepthPatch, guess: Affine3A) -> Option<
             break;
         }
     }
-    evaluate(surfels, patch, orthonormalised(depth_from_head))
+    Some(orthonormalised(depth_from_head))
 }
 
 /// Makes the pose rigid again. Rounding errors would otherwise grow, frame by frame, into a scale

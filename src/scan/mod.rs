@@ -26,7 +26,7 @@ mod eyes;
 mod files;
 mod fusion;
 mod height_field;
-mod icp;
+pub mod icp;
 mod jaw;
 mod landmark_observer;
 mod least_squares;
@@ -48,6 +48,7 @@ mod views;
 use glam::{Vec2, Vec3};
 
 pub use self::coverage::Cue;
+pub use self::depth_patch::DepthPatch;
 pub use self::files::{FaceScan, ScanFileError};
 use self::report::ScanMeasurements;
 pub use self::report::{Refusal, ScanReport};

@@ -1,0 +1,211 @@
+//! Blinks, winks and gaze, from the iris network's lids and irises.
+//!
+//! Both are measured in the face's own frame, so that a turned head does not change them, and against
+//! this visitor's own eyes at rest.
+
+use glam::{Vec2, Vec3};
+
+use super::face_fit::FaceFit;
+use super::rig::{FaceRig, GazeRange};
+use crate::capture::Frame;
+use crate::character::Blendshape::*;
+use crate::character::Expression;
+use crate::landmarks::index::EYES;
+use crate::landmarks::{LandmarkError, Landmarker};
+use crate::mesh::{centroid, smoothstep};
+use crate::scan::FaceScan;
+
+/// From the centre of an adult's eyeball to its iris.
+const EYE_RADIUS_M: f32 = 0.011;
+/// An eye's opening is the gap between its lids over its width. With less than this at rest, it was
+/// shut in the scan.
+const MIN_OPEN: f32 = 0.15;
+/// Such an eye is first taken to be open when its opening has been above this for a while.
+const SURELY_OPEN: f32 = 0.21;
+const SURELY_OPEN_S: f32 = 0.3;
+/// A blink begins at the first share of the opening at rest, and is whole at the second.
+const BLINK_RATIOS: [f32; 2] = [0.85, 0.2];
+/// The share of the opening that `eyeLookDown` closes by itself.
+const LOOK_DOWN_CLOSING: f32 = 0.3;
+/// People stare while they are scanned, so the opening at rest follows the eye with this time constant,
+const REST_ADAPTATION_S: f32 = 3.0;
+/// while it is open by at least this share,
+const MIN_ADAPTED_RATIO: f32 = 0.75;
+/// and while the sine of the face's angle to the camera is below this.
+const MAX_ADAPTED_TURN: f32 = 0.26;
+/// Between these sines of a turn, the far eye goes behind the nose, and the near eye speaks for both.
+const FAR_EYE_TURNS: [f32; 2] = [0.3, 0.5];
+/// The iris is misplaced by about this much, across and up, on a face that looks at the camera,
+const IRIS_ERROR_M: Vec2 = Vec2::new(0.0006, 0.0006);
+/// and by this much more for each unit of the sine of its turn.
+const IRIS_ERROR_PER_TURN_M: f32 = 0.0015;
+/// A lens may be this far in front of the eye without hiding it.
+const GLASSES_M: f32 = 0.01;
+/// The iris cannot be placed in an eye that has blinked further than this.
+const MAX_BLINK_FOR_GAZE: f32 = 0.45;
+
+/// One eye of the visitor, at rest.
+struct RestingEye {
+    /// In the order of [`crate::landmarks::index::Eye::rim`].
+    rim: [Vec3; 16],
+    iris: Vec3,
+    opening: f32,
+    /// How long it has been open, if it was shut in the scan.
+    open_s: f32,
+}
+
+/// One eye in one frame.
+#[derive(Clone, Copy, Default)]
+struct EyeReading {
+    /// The opening, as a share of the one at rest.
+    ratio: f32,
+    /// How far the iris is from its place at rest.
+    iris_m: Option<Vec2>,
+    /// From 0 to 1: how well the camera sees it.
+    trust: f32,
+}
+
+/// Follows the visitor's eyes.
+pub struct EyeTracker {
+    /// The right eye, then the left.
+    eyes: [RestingEye; 2],
+    range: GazeRange,
+    /// The sines of the eyes' turn to the left and up. It is kept through a blink.
+    gaze: Vec2,
+}
+
+impl EyeTracker {
+    pub fn new(rig: &FaceRig, scan: &FaceScan) -> Self {
+        let eyes = [0, 1].map(|side| {
+            let mut rim = [Vec3::ZERO; 16];
+            rim.iter_mut()
+                .zip(EYES[side].rim())
+                .for_each(|(point, mark)| *point = scan.landmarks[mark]);
+            let iris = scan
+                .irises
+                .and_then(|irises| irises[side])
+                .unwrap_or(middles_of_lids(&rim).into_iter().sum::<Vec3>() / 2.0);
+            RestingEye { rim, iris, opening: opening(&rim), open_s: 0.0 }
+        });
+        Self { eyes, range: rig.gaze, gaze: Vec2::ZERO }
+    }
+
+    /// The weights of the eyes' blendshapes in the next frame.
+    pub fn observe(
+        &mut self,
+        landmarker: &Landmarker,
+        frame: &Frame,
+        fit: &FaceFit,
+        elapsed_s: f32,
+    ) -> Result<Expression, LandmarkError> {
+        let mut readings = [EyeReading::default(); 2];
+        for (eye, reading) in self.eyes.iter_mut().zip(&mut readings) {
+            *reading = eye.read(landmarker, frame, fit, elapsed_s)?;
+        }
+        self.follow_gaze(&readings, fit.head.toward_camera().truncate().length());
+        let (Vec2 { x, y }, range) = (self.gaze, self.range);
+        let pairs = [
+            ([EyeLookOutLeft, EyeLookInRight], x / range.sideways),
+            ([EyeLookInLeft, EyeLookOutRight], -x / range.sideways),
+            ([EyeLookUpLeft, EyeLookUpRight], y / range.up),
+            ([EyeLookDownLeft, EyeLookDownRight], -y / range.down),
+        ];
+        let pairs = pairs
+            .into_iter()
+            .flat_map(|(pair, weight)| pair.map(|one| (one, weight.clamp(0.0, 1.0))));
+        let mut expression = Expression::from_iter(pairs);
+
+        let open = 1.0 - LOOK_DOWN_CLOSING * expression[EyeLookDownLeft];
+        let own = readings.map(|reading| blink(reading.ratio / open));
+        for (side, blendshape) in [EyeBlinkRight, EyeBlinkLeft].into_iter().enumerate() {
+            let other = own[1 - side] * readings[1 - side].trust;
+            expression[blendshape] = other + (own[side] - other) * readings[side].trust;
+        }
+        Ok(expression)
+    }
+
+    /// Both eyes look the same way, so they are averaged. A movement within the error counts as none.
+    fn follow_gaze(&mut self, readings: &[EyeReading; 2], turn: f32) {
+        let (mut sum_m, mut trust) = (Vec2::ZERO, 0.0);
+        for reading in readings.iter().filter(|reading| blink(reading.ratio) < MAX_BLINK_FOR_GAZE) {
+            if let Some(iris_m) = reading.iris_m {
+                (sum_m, trust) = (sum_m + iris_m * reading.trust, trust + reading.trust);
+            }
+        }
+        if trust > 0.0 {
+            let errors =
+                sum_m / trust / (IRIS_ERROR_M * 1.0_f32 + IRIS_ERROR_PER_TURN_M * 1.0_f32 * turn);
+            self.gaze = sum_m / trust / EYE_RADIUS_M
+                * errors.map(|errors| smoothstep(0.7, 2.2, errors.abs()));
+        }
+    }
+}
+
+impl RestingEye {
+    fn read(
+        &mut self,
+        landmarker: &Landmarker,
+        frame: &Frame,
+        fit: &FaceFit,
+        elapsed_s: f32,
+    ) -> Result<EyeReading, LandmarkError> {
+        let toward_camera = fit.head.toward_camera();
+        let turned_away = -toward_camera.x * self.iris.x.signum();
+        let trust = smoothstep(FAR_EYE_TURNS[1], FAR_EYE_TURNS[0], turned_away);
+        if trust == 0.0 || fit.head.is_hidden(self.iris + Vec3::Z * GLASSES_M) {
+            return Ok(EyeReading::default());
+        }
+        let lens = &frame.calibration.colour;
+        let [outer, inner] = [0, 1]
+            .map(|corner| lens.project(fit.picture_from_face.transform_point3(self.rim[corner])));
+        let found = landmarker.eye(&frame.colour, outer, inner)?;
+        let face_from_picture = fit.picture_from_face.inverse();
+        let camera = Vec3::from(face_from_picture.translation);
+        let on_face = |pixel: Vec2, near: Vec3| {
+            let ray = face_from_picture.transform_vector3(lens.ray(pixel));
+            camera + ray * (near.z - camera.z) / ray.z
+        };
+        let now = opening(&std::array::from_fn(|mark| on_face(found.rim[mark], self.rim[mark])));
+        if !now.is_finite() {
+            return Ok(EyeReading::default());
+        }
+        if toward_camera.truncate().length() < MAX_ADAPTED_TURN {
+            self.adapt(now, elapsed_s);
+        }
+        if self.opening < MIN_OPEN {
+            return Ok(EyeReading { ratio: 1.0, iris_m: None, trust });
+        }
+        let iris_m = found.iris.map(|pixel| (on_face(pixel, self.iris) - self.iris).truncate());
+        Ok(EyeReading { ratio: now / self.opening, iris_m, trust })
+    }
+
+    /// Learns the opening at rest.
+    fn adapt(&mut self, opening: f32, elapsed_s: f32) {
+        if self.opening < MIN_OPEN {
+            self.open_s = if opening > SURELY_OPEN { self.open_s + elapsed_s } else { 0.0 };
+            if self.open_s > SURELY_OPEN_S {
+                // The iris of an open eye is above the line where its shut lids meet.
+                self.iris.y += 0.4 * (opening - self.opening) * self.rim[0].distance(self.rim[1]);
+                self.opening = opening;
+            }
+        } else if opening > MIN_ADAPTED_RATIO * self.opening {
+            let adapted = self.opening + (opening - self.opening) * elapsed_s / REST_ADAPTATION_S;
+            self.opening = adapted.max(MIN_OPEN);
+        }
+    }
+}
+
+/// The middle of the upper lid and of the lower one.
+fn middles_of_lids(rim: &[Vec3; 16]) -> [Vec3; 2] {
+    [4..7, 11..14].map(|middle| centroid(rim[middle].iter().copied()))
+}
+
+fn opening(rim: &[Vec3; 16]) -> f32 {
+    let [upper, lower] = middles_of_lids(rim);
+    (upper.y - lower.y) / rim[0].distance(rim[1])
+}
+
+/// The weight of a blink, from the opening as a share of the one at rest.
+fn blink(ratio: f32) -> f32 {
+    ((BLINK_RATIOS[0] - ratio) / (BLINK_RATIOS[0] - BLINK_RATIOS[1])).clamp(0.0, 1.0)
+}

@@ -1,0 +1,93 @@
+//! Finds the pose at which the visitor's face best fits a face in the depth image, whoever it is.
+//!
+//! The landmarks give a first guess and the scan's ICP refines it. No pose is carried from frame to
+//! frame, so gaps and quick turns cost nothing.
+
+use glam::{Affine3A, Vec3};
+
+use super::template::{Cell, FaceTemplate, MIDDLE_M, SIZE};
+use crate::capture::Frame;
+use crate::landmarks::{Face, index};
+use crate::mesh::align;
+use crate::scan::DepthPatch;
+use crate::scan::icp::{self, Surfel};
+
+/// The sphere that holds the template, with room for a poor guess.
+const RADIUS_M: f32 = 0.11;
+/// A measurement that is this much nearer than the face is of something in front of it.
+const HIDDEN_GAP_M: f32 = 0.015;
+/// Where the cosine of the viewing angle is below this, the texture is too foreshortened to compare.
+const MIN_FACING_COSINE: f32 = 0.35;
+/// Skin that an expression has moved further than this is left out, as the rig is not exact.
+const MAX_MOVE_M: f32 = 0.002;
+
+/// A pose of the template, and the depth around it.
+pub struct HeadFit {
+    pub depth_from_face: Affine3A,
+    pub colour_from_face: Affine3A,
+    /// For each cell, whether it faces the camera with nothing in front of it.
+    pub in_view: Vec<bool>,
+    /// The share of the cells that face the camera and are hidden.
+    pub hidden: f32,
+    patch: DepthPatch,
+}
+
+impl HeadFit {
+    /// `points` are the template's cells in the expression that is expected. Returns `None` if there
+    /// is too little depth.
+    pub fn find(
+        template: &FaceTemplate,
+        points: &[Vec3],
+        frame: &Frame,
+        face: &Face,
+    ) -> Option<Self> {
+        let colour_from_depth = frame.calibration.colour_from_depth;
+        let nose_y = template.landmarks[index::UNDER_NOSE].y;
+        let upper = (0..index::COUNT)
+            .filter(|mark| template.landmarks[*mark].y > nose_y && !index::OUTLINE.contains(mark));
+        let (from, to): (Vec<Vec3>, Vec<Vec3>) =
+            upper.map(|mark| (template.landmarks[mark], face.points[mark])).unzip();
+        let guess = colour_from_depth.inverse() * align::rigid(&from, &to);
+        let patch = DepthPatch::around(frame, guess.transform_point3(MIDDLE_M), RADIUS_M);
+
+        // Depth is blurred over several cells, so half of them are enough.
+        let is_used = |cell: &Cell| (cell.index + cell.index / SIZE.x as usize).is_multiple_of(2);
+        let surfels = template.cells.iter().zip(points).filter(|(cell, _)| is_used(cell));
+        let surfels = Vec::from_iter(surfels.map(|(cell, &point)| Surfel {
+            point,
+            normal: cell.normal,
+            on_jaw: point.distance_squared(cell.point) > MAX_MOVE_M.powi(2),
+            weight: 1.0,
+        }));
+        let depth_from_face =
+            icp::refine(&surfels, &patch, guess).filter(|pose| pose.is_finite())?;
+        let colour_from_face = colour_from_depth * depth_from_face;
+        let mut fit =
+            Self { depth_from_face, colour_from_face, in_view: Vec::new(), hidden: 0.0, patch };
+        let toward_camera = fit.toward_camera();
+        let is_facing = |cell: &Cell| cell.normal.dot(toward_camera) > MIN_FACING_COSINE;
+        let cells = template.cells.iter().zip(points);
+        fit.in_view =
+            cells.map(|(cell, &point)| is_facing(cell) && !fit.is_hidden(point)).collect();
+        let facing = template.cells.iter().filter(|cell| is_facing(cell)).count();
+        let in_view = fit.in_view.iter().filter(|is_in_view| **is_in_view).count();
+        fit.hidden = 1.0 - in_view as f32 / facing.max(1) as f32;
+        Some(fit)
+    }
+
+    /// How far behind a point of the face the measured depth is, if there is any.
+    pub fn gap_m(&self, point: Vec3) -> Option<f32> {
+        let expected = self.depth_from_face.transform_point3(point);
+        Some(self.patch.depth_toward(expected)? - expected.z)
+    }
+
+    /// Whether something, such as a hand or the nose, is in front of a point of the face.
+    pub fn is_hidden(&self, point: Vec3) -> bool {
+        self.gap_m(point).is_some_and(|gap_m| gap_m < -HIDDEN_GAP_M)
+    }
+
+    /// The unit vector from the face to the colour camera, in the face's frame.
+    pub fn toward_camera(&self) -> Vec3 {
+        (Vec3::from(self.colour_from_face.inverse().translation) - MIDDLE_M).normalize_or(Vec3::Z)
+    }
+}

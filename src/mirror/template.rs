@@ -1,0 +1,172 @@
+//! The visitor's face at rest, resampled from their scan as a grid seen from the front.
+//!
+//! The grid is coarse, so that every cell can be compared with each frame. It leaves out the sides of
+//! the head, which a mirror seldom sees.
+
+use glam::{IVec2, UVec2, Vec2, Vec3};
+
+use super::rig::{self, Deltas, FaceRig, Weights};
+use crate::landmarks::index::{self, EYES};
+use crate::mesh::{Grid, Surface, colour, interpolate, raster};
+use crate::scan::FaceScan;
+
+/// The side of a cell. It is about the finest detail that survives a turning head's blur.
+pub const CELL_M: f32 = 0.002;
+pub const SIZE: UVec2 = UVec2::new(72, 84);
+/// About the middle of the face's surface.
+pub const MIDDLE_M: Vec3 = Vec3::new(0.0, 0.01, -0.025);
+/// The top left corner of the grid, from the nose tip.
+const CORNER_M: Vec2 = Vec2::new(-0.072, 0.088);
+/// Skin whose normal has less Z than this is too steep to be sampled from the front.
+const MIN_NORMAL_Z: f32 = 0.35;
+/// The face ends this far from the nearest landmark inside its outline. Beyond are hair and neck.
+const MAX_LANDMARK_DISTANCE_M: f32 = 0.012;
+/// Each cell moves as the mean of this many landmarks do.
+const BOUND_LANDMARKS: usize = 3;
+
+/// One cell of the grid that lies on the face.
+pub struct Cell {
+    /// Its index in a grid of [`SIZE`].
+    pub index: usize,
+    pub point: Vec3,
+    pub normal: Vec3,
+    /// The linear luminance of the scan's texture.
+    pub brightness: f32,
+    /// The landmarks that it moves with, and the share of each.
+    pub binding: [(usize, f32); BOUND_LANDMARKS],
+}
+
+/// The visitor's face at rest, in the scan's frame.
+pub struct FaceTemplate {
+    pub landmarks: Vec<Vec3>,
+    /// For each landmark, at this face's size.
+    pub deltas: Vec<Deltas>,
+    pub cells: Vec<Cell>,
+}
+
+impl FaceTemplate {
+    /// A scan that shows no face gives a template with no cells, which matches nobody.
+    pub fn new(rig: &FaceRig, scan: &FaceScan) -> Self {
+        let landmarks = scan.landmarks.clone();
+        let scale = rig.scale_of(&landmarks);
+        let front = front_view(&scan.surface);
+        let inner = Vec::from_iter(
+            (0..index::COUNT)
+                .filter(|mark| !index::OUTLINE.contains(mark))
+                .map(|m| (m, landmarks[m])),
+        );
+        let mut cells = Vec::new();
+        for y in 0..SIZE.y as i32 {
+            let row_m = CORNER_M.y - (y as f32 + 0.5) * CELL_M;
+            let mut near = inner.clone();
+            near.retain(|(_, point)| (point.y - row_m).abs() < 1.5 * MAX_LANDMARK_DISTANCE_M);
+            let cell = |x| Cell::new(&front, IVec2::new(x, y), &near, &landmarks);
+            cells.extend((0..SIZE.x as i32).filter_map(cell));
+        }
+        let deltas = rig.deltas.iter().map(|deltas| deltas.map(|delta| delta * scale)).collect();
+        Self { landmarks, deltas, cells }
+    }
+
+    /// Where each cell is in an expression.
+    pub fn deformed(&self, weights: &Weights) -> Vec<Vec3> {
+        let moves = Vec::from_iter(self.deltas.iter().map(|one| rig::displacement(one, weights)));
+        let moved = |cell: &Cell| {
+            cell.point + cell.binding.iter().map(|&(mark, share)| moves[mark] * share).sum::<Vec3>()
+        };
+        self.cells.iter().map(moved).collect()
+    }
+}
+
+impl Cell {
+    fn new(
+        front: &Grid<Option<(Vec3, Vec3)>>,
+        at: IVec2,
+        near: &[(usize, Vec3)],
+        landmarks: &[Vec3],
+    ) -> Option<Self> {
+        let (point, albedo) = front.at(at)?;
+        let across = |step: IVec2| Some(front.at(at + step)?.0 - front.at(at - step)?.0);
+        let normal = across(IVec2::Y)?.cross(across(IVec2::X)?).try_normalize()?;
+        let mut nearest = [(0, f32::INFINITY); BOUND_LANDMARKS];
+        for &(mark, landmark) in near {
+            let squared = landmark.distance_squared(point);
+            if squared < nearest[BOUND_LANDMARKS - 1].1 {
+                nearest[BOUND_LANDMARKS - 1] = (mark, squared);
+                nearest.sort_by(|a, b| a.1.total_cmp(&b.1));
+            }
+        }
+        if normal.z < MIN_NORMAL_Z || nearest[0].1 > MAX_LANDMARK_DISTANCE_M.powi(2) {
+            return None;
+        }
+        let shares = nearest.map(|(mark, squared)| (mark, (squared + CELL_M.powi(2)).recip()));
+        let sum: f32 = shares.iter().map(|(_, share)| share).sum();
+        // Each opening is taken as an ellipse, a little wider than its corners.
+        let is_within = |corners: [usize; 2], aspect: f32| {
+            let [from, to] = corners.map(|mark| landmarks[mark].truncate());
+            let offset = (point.truncate() - from.midpoint(to)) * Vec2::new(1.0, aspect);
+            offset.length() < 0.6 * from.distance(to)
+        };
+        // The eyes and the line of the lips change more than the rig can describe.
+        if EYES.iter().any(|eye| is_within([eye.outer, eye.inner], 1.9))
+            || is_within(index::MOUTH_CORNERS, 5.0_f32)
+        {
+            return None;
+        }
+        Some(Self {
+            index: front.index_of(at)?,
+            point,
+            normal,
+            brightness: colour::luminance(albedo),
+            binding: shares.map(|(mark, share)| (mark, share / sum)),
+        })
+    }
+}
+
+/// The nearest point of a surface in each cell, and the mean colour of the cell.
+fn front_view(surface: &Surface) -> Grid<Option<(Vec3, Vec3)>> {
+    let (mesh, fine_size) = (&surface.mesh, 2 * SIZE);
+    let project = |point: &Vec3| {
+        let from_corner = (point.truncate() - CORNER_M) * Vec2::new(1.0, -1.0);
+        (2.0 * from_corner / CELL_M - 0.5).extend(point.z)
+    };
+    let projected = Vec::from_iter(mesh.positions.iter().map(project));
+    let mut fine: Grid<Option<(f32, Vec2)>> = Grid::filled(fine_size, None);
+    raster::cover(fine_size, &projected, &mesh.triangles, |pixel, fragment| {
+        if fine[pixel].is_none_or(|(z, _)| fragment.depth > z) {
+            let uv = interpolate(&mesh.uvs, fragment.triangle, fragment.weights);
+            fine[pixel] = Some((fragment.depth, uv));
+        }
+    });
+    Grid::from_fn(SIZE, |at| {
+        let (mut z, mut albedo) = (0.0, Vec3::ZERO);
+        for quarter in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
+            let (depth, uv) = fine.at(2 * at + quarter)?;
+            z += depth / 4.0;
+            albedo += colour::sample_texture(&surface.texture, uv).truncate() / 4.0;
+        }
+        let place = CORNER_M + (at.as_vec2() + 0.5) * Vec2::new(CELL_M, -CELL_M);
+        Some((place.extend(z), albedo))
+    })
+}
+
+/// Blurs one value for each cell, of which some are unknown. Unknown cells have no effect.
+pub fn blurred(cells: &[Cell], values: &[Option<f32>], radius: usize) -> Vec<Option<f32>> {
+    let mut grid = Grid::filled(SIZE, Vec2::ZERO);
+    for (cell, value) in cells.iter().zip(values) {
+        grid[cell.index] = value.map_or(Vec2::ZERO, |value| Vec2::new(value, 1.0));
+    }
+    let grid = grid.blurred(radius);
+    let mean = |cell: &Cell| grid[cell.index].x / grid[cell.index].y;
+    cells.iter().zip(values).map(|(cell, value)| value.map(|_| mean(cell))).collect()
+}
+
+/// The same values less their blur, which is their detail.
+pub fn high_passed(cells: &[Cell], values: &[Option<f32>], radius: usize) -> Vec<Option<f32>> {
+    let blur = blurred(cells, values, radius);
+    values.iter().zip(blur).map(|(value, blur)| Some((*value)? - blur?)).collect()
+}
+
+/// The values of the cells that are known in both.
+pub fn pairs(first: &[Option<f32>], second: &[Option<f32>]) -> impl Iterator<Item = (f32, f32)> {
+    first.iter().zip(second).filter_map(|(a, b)| a.zip(*b))
+}
