@@ -2,7 +2,8 @@
 
 const PI = 3.14159265;
 const MAX_JOINTS = 256;
-const MAX_MORPH_TARGETS = 52;
+// The blendshapes, and the blank figure.
+const MAX_MORPH_TARGETS = 53;
 const CONTACT_SPHERES = 5;
 
 // The best tier has MSAA and normal maps, and shades each pixel. The cheap tier, for a software device,
@@ -19,6 +20,15 @@ struct Light {
     colour: vec3f,
 }
 
+struct Reveal {
+    nose: vec3f,
+    // Colour has spread this far from it.
+    colour_radius: f32,
+    head_middle: vec4f,
+    // For each `RevealEffect`, that of the sphere which its meshes stay within.
+    curvatures: vec4f,
+}
+
 struct Frame {
     clip_from_stage: mat4x4f,
     shadow_from_stage: mat4x4f,
@@ -30,6 +40,7 @@ struct Frame {
     harmonics: array<vec4f, 9>,
     // A centre and a radius for each thing that darkens the floor near it.
     contact_spheres: array<vec4f, CONTACT_SPHERES>,
+    reveal: Reveal,
     // The index and the weight of each active morph target, and then zeros.
     morphs: array<vec4f, MAX_MORPH_TARGETS>,
     // The skinning matrices. Each is transposed, and lacks its last row.

@@ -12,10 +12,12 @@ struct GouraudVaryings {
 // Shading is nearly linear in the albedo. The line is drawn through the mesh's usual albedo and half of it.
 fn gouraud(lit: Varyings, usual_albedo: vec3f) -> GouraudVaryings {
     let surface = surface_at(lit);
-    let half = 0.5 * max(usual_albedo, vec3f(0.002));
+    let blank = blankness(lit.position_u.xyz);
+    let half = 0.5 * max(mix(usual_albedo, BLANK_ALBEDO, blank.a), vec3f(0.002));
     let at_half = shade(surface, half);
     let gain = (shade(surface, 2.0 * half) - at_half) / half;
-    return GouraudVaryings(lit.clip, vec4f(gain, surface.uv.x), vec4f(at_half - gain * half, surface.uv.y));
+    let offset = at_half + gain * (BLANK_ALBEDO * blank.a - half) + blank.rgb;
+    return GouraudVaryings(lit.clip, vec4f(gain * (1.0 - blank.a), surface.uv.x), vec4f(offset, surface.uv.y));
 }
 
 fn gouraud_albedo(in: GouraudVaryings) -> vec4f {

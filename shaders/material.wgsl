@@ -9,6 +9,7 @@ struct Material {
     detail_strength: f32,
     // How often the detail map repeats across the mesh's texture.
     detail_repeats: vec2f,
+    reveal_effect: u32,
     // The mean of the albedo map.
     usual_albedo: vec3f,
 }

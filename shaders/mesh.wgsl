@@ -119,7 +119,8 @@ fn surface_at_pixel(in: Varyings) -> Surface {
 fn shaded(in: Varyings) -> vec4f {
     let surface = surface_at_pixel(in);
     let albedo = textureSampleBias(albedo_map, map_sampler, albedo_uv(surface), -0.5);
-    return vec4f(min(shade(surface, albedo.rgb), vec3f(MAX_RADIANCE)), albedo.a);
+    let blank = blankness(in.position_u.xyz);
+    return vec4f(min(shade(surface, mix(albedo.rgb, BLANK_ALBEDO, blank.a)) + blank.rgb, vec3f(MAX_RADIANCE)), albedo.a);
 }
 
 // The same, but it is discarded unless its alpha lies in a range. Most of a card of hair is.

@@ -43,7 +43,7 @@ fn posed(neutral: Vertex) -> Vertex {
         skin += frame.palette[joints.x] * weights.x;
         joints = joints.yzwx;
     }
-    vertex.position = vec4f(vertex.position, 1.0) * skin;
+    vertex.position = grown(vec4f(vertex.position, 1.0) * skin);
     vertex.normal = vec4f(vertex.normal, 0.0) * skin;
     vertex.occlusion = vec4f(vec4f(vertex.occlusion.xyz, 0.0) * skin, vertex.occlusion.w);
     vertex.tangent = vec4f(vec4f(vertex.tangent.xyz, 0.0) * skin, vertex.tangent.w);

@@ -1,7 +1,7 @@
-// egui's triangles: a colour times its font texture, in premultiplied sRGB.
+// egui's triangles: a colour times its texture, in premultiplied sRGB.
 
-@group(0) @binding(0) var fonts: texture_2d<f32>;
-@group(0) @binding(1) var fonts_sampler: sampler;
+@group(0) @binding(0) var picture: texture_2d<f32>;
+@group(0) @binding(1) var picture_sampler: sampler;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -17,5 +17,5 @@ fn place(@location(0) on_screen: vec2f, @location(1) uv: vec2f, @location(2) col
 
 @fragment
 fn paint(in: Varyings) -> @location(0) vec4f {
-    return in.colour * textureSample(fonts, fonts_sampler, in.uv);
+    return in.colour * textureSample(picture, picture_sampler, in.uv);
 }

@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, EulerRot, FloatExt, Quat, Vec3};
 
-use super::{Avatar, idle_face};
+use super::{Avatar, PortraitPose, idle_face};
 use crate::character::{Expression, TwistJoint};
 use crate::mesh::{Surface, smoothstep};
 use crate::motion::Pose;
@@ -30,6 +30,8 @@ const PORTRAIT_HEAD_DEG: [f32; 3] = [11.0, 1.0, 2.0];
 pub struct Layer {
     /// Turns the whole avatar about the middle of the stage, toward its left.
     pub turn_rad: f32,
+    /// Turns the chest, and all that it carries.
+    pub chest: Quat,
     /// Turns the head, in the axes of the head as the show has posed it. The neck takes a share.
     pub head: Quat,
     pub expression: Expression,
@@ -40,6 +42,8 @@ pub struct Animator {
     pub layer: Layer,
     /// From 0 to 1: how much the face blinks, glances and smiles by itself.
     pub idle_weight: f32,
+    /// From 0, where it stands as every show begins, to 1, where it performs.
+    pub show_weight: f32,
     /// Its wind, forces and collisions may be changed between frames.
     pub sway: Sway,
     avatar: Arc<Avatar>,
@@ -47,10 +51,26 @@ pub struct Animator {
     /// The time and the layer of the current frame.
     time_s: f64,
     applied: Layer,
+    applied_show_weight: f32,
+    stance: Stance,
     /// The buffer that the show is sampled into.
     pose: Pose,
     palette: Vec<Affine3A>,
     expression: Expression,
+}
+
+/// The pose in which every show begins.
+struct Stance {
+    pose: Pose,
+    model_from_face: Affine3A,
+}
+
+impl Stance {
+    fn of(avatar: &Avatar) -> Self {
+        let pose = avatar.clip.pose_at(0.0);
+        let head = avatar.skeleton.posed_from_rest(&pose)[avatar.head_joint()];
+        Self { pose, model_from_face: head * avatar.model_from_face }
+    }
 }
 
 /// A change of show: when the new one began, and the pose that it took over from.
@@ -70,6 +90,9 @@ impl Animator {
         let mut animator = Self {
             layer,
             idle_weight: 1.0,
+            show_weight: 1.0,
+            applied_show_weight: 1.0,
+            stance: Stance::of(&avatar),
             sway: avatar.sway.clone(),
             pose: avatar.clip.pose_at(0.0),
             avatar,
@@ -85,8 +108,12 @@ impl Animator {
         animator
     }
 
-    /// The pose for a portrait: a slight turn, a small smile, and the eyes on a camera toward +Z.
+    /// The pose that its visitor struck for their portrait. Without one it is a slight turn and a small
+    /// smile, with the eyes on a camera toward +Z.
     pub fn portrait(avatar: Arc<Avatar>) -> Self {
+        if let Some(layer) = avatar.look.portrait_pose.as_ref().map(PortraitPose::layer) {
+            return Self::with_layer(avatar, 0.0, layer);
+        }
         let [yaw, pitch, roll] = PORTRAIT_HEAD_DEG.map(f32::to_radians);
         let head = Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll);
         let layer = Layer { turn_rad: PORTRAIT_TURN_DEG.to_radians(), head, ..Layer::default() };
@@ -100,12 +127,19 @@ impl Animator {
     pub fn set_avatar(&mut self, avatar: Arc<Avatar>) {
         let (old, new) = (&self.avatar.look, &avatar.look);
         if (&old.playlist, &old.style) != (&new.playlist, &new.style) {
-            sample(&self.avatar, self.crossfade.as_ref(), self.time_s, &mut self.pose);
-            self.crossfade = Some(Crossfade { began_s: self.time_s, from: self.pose.clone() });
+            self.restart_show();
         }
         self.sway = avatar.sway.clone();
+        self.stance = Stance::of(&avatar);
         self.avatar = avatar;
         self.seek(self.time_s);
+    }
+
+    /// Crossfades to the beginning of the playlist.
+    pub fn restart_show(&mut self) {
+        sample(&self.avatar, self.crossfade.as_ref(), self.time_s, &mut self.pose);
+        self.pose.move_toward(&self.stance.pose, 1.0 - self.applied_show_weight);
+        self.crossfade = Some(Crossfade { began_s: self.time_s, from: self.pose.clone() });
     }
 
     /// Makes the frame for a time of the show.
@@ -115,6 +149,13 @@ impl Animator {
         self.sway.advance(frame_s, |step_s, body| {
             let to_go = ((frame_s - step_s) / (frame_s - self.time_s).max(1e-6)).min(1.0) as f32;
             sample(avatar, self.crossfade.as_ref(), step_s, &mut self.pose);
+            let show_weight = self.show_weight.lerp(self.applied_show_weight, to_go);
+            self.pose.move_toward(&self.stance.pose, 1.0 - show_weight);
+            add_chest_turn(
+                avatar,
+                self.layer.chest.lerp(self.applied.chest, to_go),
+                &mut self.pose,
+            );
             add_head_turn(avatar, self.layer.head.lerp(self.applied.head, to_go), &mut self.pose);
             untwist(avatar, &mut self.pose);
             avatar.skeleton.write_palette(&self.pose, body);
@@ -126,6 +167,7 @@ impl Animator {
         });
         self.time_s = frame_s;
         self.applied = self.layer;
+        self.applied_show_weight = self.show_weight;
         self.palette.clear();
         self.palette.extend(self.sway.palette());
 
@@ -151,6 +193,16 @@ impl Animator {
     /// Takes the scan to where the face is in this frame.
     pub fn model_from_face(&self) -> Affine3A {
         self.palette[self.avatar.head_joint()] * self.avatar.model_from_face
+    }
+
+    /// Where a camera takes a point of the scan to be. It follows a show, but holds still for an avatar
+    /// that stands, or it would undo each lean of the visitor's.
+    pub fn followed_point_m(&self, point_m: Vec3) -> Vec3 {
+        let standing =
+            Affine3A::from_rotation_y(self.applied.turn_rad) * self.stance.model_from_face;
+        let [standing_m, moving_m] = [standing, self.model_from_face()]
+            .map(|model_from_face| model_from_face.transform_point3(point_m));
+        standing_m.lerp(moving_m, self.applied_show_weight)
     }
 
     /// Spheres that stand for the hips and the feet in this frame, as centres and radii.
@@ -194,6 +246,12 @@ fn sample(avatar: &Avatar, crossfade: Option<&Crossfade>, time_s: f64, pose: &mu
     avatar.clip.sample(show_s.rem_euclid(avatar.duration_s()) as f32, pose);
     if let Some(Crossfade { from, .. }) = crossfade {
         pose.move_toward(from, smoothstep(CROSSFADE_S, 0.0, show_s as f32));
+    }
+}
+
+fn add_chest_turn(avatar: &Avatar, turn: Quat, pose: &mut Pose) {
+    for joint in avatar.spine_joints {
+        pose.turn(joint, Quat::IDENTITY.lerp(turn, 0.5));
     }
 }
 

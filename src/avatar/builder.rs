@@ -253,6 +253,7 @@ impl AvatarBuilder {
             twist_joints: character.twist_joints.clone(),
             stage: self.catalogue.stages.get(&look.stage)?.clone(),
             neck_joints: [character.bone("Neck")?, character.head_bone],
+            spine_joints: [character.bone("Spine1")?, character.bone("Spine2")?],
             clip: clip?,
             sway: Sway::new(&rigs, colliders?, skeleton.joints.len(), scale),
             skeleton,

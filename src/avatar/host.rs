@@ -21,6 +21,17 @@ const TINT: glam::Vec3 = glam::Vec3::new(0.56, 0.56, 0.58);
 const BROWS: glam::Vec3 = glam::Vec3::new(0.06, 0.032, 0.018);
 
 impl AvatarBuilder {
+    /// Where the host's landmarks are in its face's frame, to within a few millimetres.
+    pub fn host_landmarks(&self) -> Vec<glam::Vec3> {
+        let character = &self.character;
+        character
+            .anchors
+            .on(character.rest())
+            .iter()
+            .map(|point| point - character.nose_tip())
+            .collect()
+    }
+
     /// Its own face is mapped on as a scan would be, so that both are made and lit alike.
     pub fn fit_host(&self) -> Result<FaceFit, AvatarError> {
         let character = &self.character;

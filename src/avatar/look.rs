@@ -1,5 +1,6 @@
 //! What a visitor chooses about their character.
 
+use super::PortraitPose;
 use crate::catalogue::{Catalogue, DEFAULT_STYLE};
 use crate::character::adjustments::Adjustments;
 
@@ -21,6 +22,7 @@ pub struct Look {
     /// Varies the shows. The same seed gives the same motion.
     pub seed: u64,
     pub adjustments: Adjustments,
+    pub portrait_pose: Option<PortraitPose>,
 }
 
 impl Look {
@@ -40,6 +42,7 @@ impl Look {
             style: DEFAULT_STYLE.into(),
             seed: 1,
             adjustments: Adjustments::default(),
+            portrait_pose: None,
         }
     }
 
@@ -48,13 +51,13 @@ impl Look {
         Self { playlist: catalogue.booth.playlist.clone(), ..Self::default_in(catalogue) }
     }
 
-    /// The look of the character that greets visitors.
+    /// The look of the character that greets visitors. It wears what they will, as each of them is
+    /// revealed out of it.
     pub fn for_host(catalogue: &Catalogue) -> Self {
         let host = &catalogue.booth.host;
         Self {
             hair: host.hair.clone(),
             hair_colour: host.hair_colour.clone(),
-            outfit: host.outfit.clone(),
             ..Self::for_booth(catalogue)
         }
     }

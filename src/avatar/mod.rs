@@ -17,12 +17,13 @@ mod host;
 mod idle_face;
 mod look;
 mod look_alike;
+mod mirroring;
 mod occlusion;
 mod part;
 #[cfg(test)]
 mod poke_through_tests;
+mod portrait_pose;
 mod rigs;
-mod silhouettes;
 #[cfg(test)]
 mod tests;
 mod worn_parts;
@@ -32,19 +33,24 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use image::RgbaImage;
 
-pub use self::animator::Animator;
+pub use self::animator::{Animator, Layer};
 pub use self::benchmark::HairBenchmark;
 pub use self::builder::{AvatarBuilder, Blending};
 pub use self::look::Look;
+pub use self::mirroring::Mirroring;
 pub use self::part::{Part, Role};
-pub use self::silhouettes::Silhouette;
+pub use self::portrait_pose::PortraitPose;
 use crate::catalogue::CatalogueError;
 use crate::character::{TwistJoint, UnknownBone};
 use crate::facemap::{MappingError, ScanMapping};
+use crate::mesh::MorphDelta;
 use crate::motion::{Clip, Joint, MotionError, Skeleton};
 use crate::pack::PackError;
 use crate::render::{MAX_JOINTS, Stage};
 use crate::sway::Sway;
+
+/// Between two avatars, a vertex that differs by less is taken to be the same. Most of a body is.
+const LEAST_SHAPE_CHANGE_M: f32 = 3e-4;
 
 #[derive(Debug, thiserror::Error)]
 pub enum AvatarError {
@@ -82,6 +88,8 @@ pub struct Avatar {
     skeleton: Skeleton,
     /// The neck's joint and the head's.
     neck_joints: [usize; 2],
+    /// From the waist up to the chest.
+    spine_joints: [usize; 2],
     /// The hips' joint, and then each ankle's and each foot's toes'.
     ground_joints: [usize; 5],
     twist_joints: Vec<TwistJoint>,
@@ -115,6 +123,23 @@ impl Avatar {
     /// The length of one loop of its playlist.
     pub fn duration_s(&self) -> f64 {
         self.clip.duration_s().into()
+    }
+
+    /// The morph target that gives one of its parts the shape which that part has on `other`. It is
+    /// empty unless both wear the same part.
+    pub fn morph_toward(&self, other: &Self, part: &Part) -> Vec<MorphDelta> {
+        let own = &part.surface.mesh;
+        let is_same = |theirs: &&Part| {
+            theirs.role == part.role && theirs.surface.mesh.triangles == own.triangles
+        };
+        let Some(theirs) = other.parts.iter().find(is_same) else { return Vec::new() };
+        let scale = self.scale / other.scale;
+        let deltas = (0..own.positions.len()).map(|vertex| MorphDelta {
+            vertex,
+            position: theirs.surface.mesh.positions[vertex] * scale - own.positions[vertex],
+            normal: theirs.normals[vertex] - part.normals[vertex],
+        });
+        deltas.filter(|delta| delta.position.length() > LEAST_SHAPE_CHANGE_M).collect()
     }
 
     fn rest_m(&self, joint: usize) -> Vec3 {

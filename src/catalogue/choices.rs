@@ -8,6 +8,8 @@ pub struct Choices<T> {
     noun: &'static str,
     /// An item whose file cannot be used is kept as the reason, so that it spoils no other.
     items: Vec<(String, Result<T, String>)>,
+    /// The names of those that the operator has added or replaced.
+    operators: Vec<String>,
 }
 
 impl<T> Choices<T> {
@@ -17,7 +19,11 @@ impl<T> Choices<T> {
         items: impl IntoIterator<Item = (String, T)>,
     ) -> Result<Self, CatalogueError> {
         let items = Vec::from_iter(items.into_iter().map(|(name, item)| (name, Ok(item))));
-        if items.is_empty() { Err(CatalogueError::Empty(noun)) } else { Ok(Self { noun, items }) }
+        if items.is_empty() {
+            Err(CatalogueError::Empty(noun))
+        } else {
+            Ok(Self { noun, items, operators: Vec::new() })
+        }
     }
 
     /// Adds an operator's item, in the place of any other of its name.
@@ -25,6 +31,7 @@ impl<T> Choices<T> {
         if let Err(reason) = &item {
             tracing::warn!("`{name}` is left out: {reason}");
         }
+        self.operators.push(name.clone());
         match self.items.iter_mut().find(|(known, _)| *known == name) {
             Some((_, known)) => *known = item,
             None => self.items.push((name, item)),
@@ -49,6 +56,11 @@ impl<T> Choices<T> {
 
     pub fn names(&self) -> Vec<String> {
         self.iter().map(|(name, _)| name.to_owned()).collect()
+    }
+
+    /// Whether an item comes from the operator's files.
+    pub fn is_operators(&self, name: &str) -> bool {
+        self.operators.iter().any(|known| known == name)
     }
 
     pub fn default_name(&self) -> &str {

@@ -1,9 +1,11 @@
 //! Where the catalogue's files come from: `assets/`, which is compiled in, and the operator's folder.
 
+use std::hash::BuildHasher;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
+use rustc_hash::FxBuildHasher;
 use serde::de::DeserializeOwned;
 
 use super::CatalogueError;
@@ -39,6 +41,14 @@ impl Asset {
         let reason = format!("line {}: {}", before.split('\n').count(), error.message());
         CatalogueError::File(self.path.into(), reason)
     }
+}
+
+/// Changes with the release and with any built-in file, so that it can name a cache of what is made
+/// from them.
+pub fn fingerprint() -> String {
+    let files = ASSETS.files().chain(ASSETS.dirs().flat_map(Dir::files));
+    let contents = Vec::from_iter(files.map(include_dir::File::contents));
+    format!("{}-{:016x}", env!("CARGO_PKG_VERSION"), FxBuildHasher.hash_one(contents))
 }
 
 /// The name of the item that a file holds. A playlist is stored with commas, so no name has one.

@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 pub use self::choices::Choices;
+pub use self::files::fingerprint;
 use self::files::{Asset, item_name};
 pub use self::hair::{Eyewear, Hairdo, Traits};
 pub use self::rigs::{ColliderSpec, RigSpec};
@@ -65,13 +66,12 @@ pub struct BoothDefaults {
     pub host: HostLook,
 }
 
-/// What the character wears while it greets visitors.
+/// The hair of the character that greets visitors.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct HostLook {
     pub hair: String,
     pub hair_colour: String,
-    pub outfit: String,
 }
 
 /// `assets/defaults.toml`.

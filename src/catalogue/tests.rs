@@ -26,7 +26,10 @@ fn every_built_in_item_and_slider_is_translated() {
         vec![DEFAULT_STYLE.into()],
     ];
     let choices = items.concat().into_iter().map(|name| format!("choice.{name}"));
-    let sliders = CONTROLS.iter().map(|control| format!("slider.{}", control.name));
+    let sliders = CONTROLS
+        .iter()
+        .filter(|control| control.in_booth)
+        .map(|control| format!("slider.{}", control.name));
     let english = languages.get("en").unwrap().keys();
     let missing = choices.chain(sliders).filter(|key| !english.contains_key(&**key));
     assert_eq!(Vec::from_iter(missing), [""; 0]);

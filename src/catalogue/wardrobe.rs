@@ -143,6 +143,11 @@ impl Wardrobe {
         }
     }
 
+    /// Whether the operator has put a picture on any garment.
+    pub fn has_operators_print(&self) -> bool {
+        self.garments().any(|garment| garment.print.is_some())
+    }
+
     /// Every piece of every item.
     pub fn garments(&self) -> impl Iterator<Item = &Garment> {
         let FacePieces { teeth, tongue, lashes, brows } = &self.face;

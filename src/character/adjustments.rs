@@ -22,6 +22,9 @@ pub static CONTROLS: LazyLock<Vec<Control>> = LazyLock::new(|| {
 pub struct Control {
     pub name: String,
     pub group: Group,
+    /// Whether visitors get a slider for it.
+    #[serde(default)]
+    pub in_booth: bool,
     #[serde(default = "default_range")]
     pub range: [f32; 2],
     #[serde(default)]

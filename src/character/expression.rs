@@ -1,6 +1,7 @@
 //! Facial expressions, as weights of ARKit's 52 blendshapes. Each blendshape is one morph target.
 
 use std::ops::{AddAssign, Index, IndexMut};
+use std::sync::LazyLock;
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
@@ -28,6 +29,17 @@ impl Blendshape {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    /// The same movement on the other side of the face. One that has no side is its own.
+    fn mirrored(self) -> Self {
+        let is_opposite = |left: Self, right: Self| {
+            left.name()
+                .strip_suffix("Left")
+                .is_some_and(|stem| right.name().strip_suffix("Right") == Some(stem))
+        };
+        let mut all = Self::ALL.iter().copied();
+        all.find(|&other| is_opposite(self, other) || is_opposite(other, self)).unwrap_or(self)
+    }
 }
 
 /// The weight of each blendshape, from 0 to 1, in the order of [`Blendshape::ALL`].
@@ -40,6 +52,13 @@ impl Expression {
     /// Every weight multiplied by `factor`.
     pub fn scaled(self, factor: f32) -> Self {
         Self(self.0.map(|weight| weight * factor))
+    }
+
+    /// As a mirror shows it.
+    pub fn mirrored(self) -> Self {
+        static OPPOSITES: LazyLock<[Blendshape; Blendshape::COUNT]> =
+            LazyLock::new(|| std::array::from_fn(|index| Blendshape::ALL[index].mirrored()));
+        Self(OPPOSITES.map(|opposite| self[opposite]))
     }
 }
 

@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
-use super::source::{SOURCES, SourceName};
+use super::source::{SOURCES, SourceName, demo_feed};
+use crate::capture::{Frame, Source};
 use crate::catalogue::Catalogue;
+use crate::demo::{self, Visitor};
 use crate::kiosk::{KioskConfig, window};
 use crate::pack::Pack;
 use crate::visits::{MAX_KEEP_HOURS, Now, Settings, VisitStore};
+
+/// The demo visitor pulls their faces this often, which takes about two minutes. The booth then times out.
+const DEMO_REPEATS: usize = 8;
 
 /// Opens the booth. This is what runs when no command is given.
 #[derive(clap::Args)]
@@ -42,9 +47,21 @@ impl Args {
             SourceName::Demo(_) => Some("visit.demo"),
             SourceName::Recording(_) => Some("visit.recording"),
         };
-        let feed = source.open(&settings, &catalogue)?;
+        let feed = match source {
+            SourceName::Demo(name) => demo_feed(name.as_deref(), &catalogue, demo_visit)?,
+            _ => source.open(&settings, &catalogue)?,
+        };
         let pack_folder = Pack::folder();
         let config = KioskConfig { feed, source_phrase, catalogue, pack_folder, store, settings };
         Ok(window::open(config, !self.windowed)?)
     }
+}
+
+/// The demo visitor is scanned, with no frame left out, and then plays with the mirror.
+fn demo_visit(visitor: Visitor) -> impl Source {
+    let scan = demo::visit();
+    let scan_s = scan.len() as f64 / f64::from(demo::FRAMES_PER_SECOND);
+    let faces = demo::film_in_real_time(visitor.clone(), demo::faces().repeat(DEMO_REPEATS));
+    let later = move |frame: Frame| Frame { time_s: scan_s + frame.time_s, ..frame };
+    demo::film(visitor, scan).chain(faces.map(move |frame| frame.map(later)))
 }

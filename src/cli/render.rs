@@ -98,7 +98,12 @@ impl Args {
         };
         let shot = Shot { yaw_deg: self.yaw, colliders: self.colliders, ..framing };
         let (clip, renderer) = (
-            export::VideoClip { avatar: &avatar, shot, size: self.size, from_s: self.time },
+            export::VideoClip {
+                avatar: &avatar,
+                shot,
+                size: self.size,
+                motion: export::ClipMotion::Show { from_s: self.time },
+            },
             &mut SceneRenderer::new(&gpu),
         );
         super::make_parent(&self.out)?;

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::vitals::Vitals;
 use crate::catalogue::Catalogue;
 use crate::character::Character;
-use crate::demo::Visitor;
+use crate::demo::{Visitor, VisitorSpec};
 use crate::gpu::Gpu;
 use crate::kiosk::{Scenario, Soak};
 use crate::mesh::quantile;
@@ -46,11 +46,13 @@ impl Args {
         let gpu = Gpu::headless()?;
         let catalogue = Catalogue::built_in()?;
         let character = Character::load(&super::open_pack()?)?;
-        let visitor = Visitor::new(&character, &catalogue.wardrobe, &Default::default())?;
+        let [visitor, stranger] = [0, 1]
+            .map(|index| Visitor::new(&character, &catalogue.wardrobe, &VisitorSpec::all()[index]));
+        let people = [visitor?, stranger?];
         drop(character);
         let may_fill = self.disk.is_some();
         let mut soak =
-            Soak::open(&gpu, catalogue.into(), Pack::folder(), visitor, data.path(), may_fill)?;
+            Soak::open(&gpu, catalogue.into(), Pack::folder(), people, data.path(), may_fill)?;
         let mut history = Vec::new();
         for (visit, scenario) in (1..=self.visits).zip(Scenario::CYCLE.into_iter().cycle()) {
             soak.visit(scenario).with_context(|| format!("visit {visit} went wrong"))?;

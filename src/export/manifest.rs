@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::avatar::Look;
+use crate::avatar::{Look, PortraitPose};
 use crate::character::adjustments::Adjustments;
 use crate::mesh::json::{self, JsonError};
 
@@ -28,6 +28,8 @@ struct Manifest {
     style: String,
     seed: u64,
     adjustments: Adjustments,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    portrait_pose: Option<PortraitPose>,
 }
 
 /// What a missing key means. This is part of the format, so it does not follow the catalogue's defaults.
@@ -47,6 +49,7 @@ impl Default for Manifest {
             style: "natural".into(),
             seed: 1,
             adjustments: Adjustments::default(),
+            portrait_pose: None,
         }
     }
 }
@@ -67,6 +70,7 @@ pub fn write(folder: &Path, look: &Look) -> std::io::Result<()> {
         style: look.style,
         seed: look.seed,
         adjustments: look.adjustments,
+        portrait_pose: look.portrait_pose,
     };
     json::write(&folder.join(FILE), &manifest)
 }
@@ -86,5 +90,6 @@ pub fn read(folder: &Path) -> Result<Look, JsonError> {
         style: manifest.style,
         seed: manifest.seed,
         adjustments: manifest.adjustments,
+        portrait_pose: manifest.portrait_pose,
     })
 }

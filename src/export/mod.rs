@@ -14,7 +14,7 @@ use image::buffer::ConvertBuffer;
 use image::{RgbImage, RgbaImage};
 
 pub use self::plot::plot;
-pub use self::video::VideoClip;
+pub use self::video::{ClipMotion, VideoClip};
 use crate::avatar::{Animator, Avatar, Look};
 use crate::gpu::GpuError;
 use crate::mesh::json::JsonError;

@@ -1,4 +1,4 @@
-//! One loop of a show as a moving picture: a GIF, or an MP4 through `ffmpeg`.
+//! One loop of a show, or a mirrored visitor, as a moving picture: a GIF, or an MP4 through `ffmpeg`.
 
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
@@ -12,7 +12,8 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::ExportError;
-use crate::avatar::{Animator, Avatar};
+use crate::avatar::{Animator, Avatar, Mirroring};
+use crate::mirror::FacePose;
 use crate::scene::{SceneRenderer, Shot};
 
 /// A GIF counts in hundredths of a second.
@@ -31,8 +32,15 @@ pub struct VideoClip<'a> {
     pub avatar: &'a Arc<Avatar>,
     pub shot: Shot,
     pub size: UVec2,
-    /// Where in the show it begins.
-    pub from_s: f64,
+    pub motion: ClipMotion<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum ClipMotion<'a> {
+    /// One loop, from this time of the show on.
+    Show { from_s: f64 },
+    /// The mirror image of a visitor's poses. Each has its time, and they are in order.
+    Mirror { poses: &'a [(f64, FacePose)], duration_s: f64 },
 }
 
 impl VideoClip<'_> {
@@ -43,7 +51,7 @@ impl VideoClip<'_> {
         progress: Progress,
     ) -> Result<(), ExportError> {
         let before_start = |_| progress(0.0);
-        let sample_s = self.avatar.duration_s() / f64::from(PALETTE_FRAMES);
+        let sample_s = self.duration_s() / f64::from(PALETTE_FRAMES);
         let samples = self.frames(renderer, sample_s, &before_start);
         let samples =
             samples.map(|frame| frame.map(RgbaImage::into_raw)).collect::<Result<Vec<_>, _>>()?;
@@ -115,19 +123,39 @@ impl VideoClip<'_> {
         }
     }
 
+    fn duration_s(&self) -> f64 {
+        match self.motion {
+            ClipMotion::Show { .. } => self.avatar.duration_s(),
+            ClipMotion::Mirror { duration_s, .. } => duration_s,
+        }
+    }
+
     fn frames(
         &self,
         renderer: &mut SceneRenderer,
         frame_s: f64,
         progress: Progress,
     ) -> impl Iterator<Item = Result<RgbaImage, ExportError>> {
-        let mut animator = Animator::at(self.avatar.clone(), self.from_s);
-        let count = (self.avatar.duration_s() / frame_s).round() as u32;
+        let (from_s, mut mirror) = match self.motion {
+            ClipMotion::Show { from_s } => (from_s, None),
+            ClipMotion::Mirror { poses, .. } => {
+                (0.0, Some((Mirroring::new(Default::default()), poses.iter().peekable())))
+            }
+        };
+        let mut animator = Animator::at(self.avatar.clone(), from_s);
+        let count = ((self.duration_s() / frame_s).round() as u32).max(1);
         (0..count).map(move |frame| {
             if progress(frame as f32 / count as f32).is_break() {
                 return Err(ExportError::Cancelled);
             }
-            animator.seek(self.from_s + f64::from(frame) * frame_s);
+            let time_s = from_s + f64::from(frame) * frame_s;
+            if let Some((mirroring, poses)) = &mut mirror {
+                while let Some((_, pose)) = poses.next_if(|(seen_s, _)| *seen_s <= time_s) {
+                    mirroring.see(*pose);
+                }
+                mirroring.drive(&mut animator, frame_s as f32, false);
+            }
+            animator.seek(time_s);
             Ok(renderer.render_image(&animator, self.shot, self.size)?)
         })
     }

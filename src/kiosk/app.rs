@@ -6,26 +6,29 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::flow::{CaptureMode, Flow, FlowCommand, FlowEvent, State, VisitEvent, VisitId};
-use super::paint::{self, Mirror, Viewport};
+use super::mirror_timing::MirrorTiming;
+use super::paint::{self, CameraView, Viewport};
 use super::ui::operator::{LiveHealth, OperatorPanel, OperatorView};
-use super::ui::visitor::{BuildPicture, Pictures, VisitorUi, VisitorView};
+use super::ui::visitor::{ChoicePictures, Pictures, VisitorUi, VisitorView};
 use super::ui::{self, UiCommand};
 use super::workers::{
     AvatarRequest, CaptureRequest, ExportStatus, OperatorRequest, StorageRequest, WorkerConfig,
     WorkerEvent, Workers,
 };
+use super::{choices, theme};
+use crate::appearance::Head;
 use crate::avatar::Look;
 use crate::capture::Feed;
 use crate::capture::camera::white_sheet::SheetResult;
 use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
+use crate::landmarks::HeadAngles;
 use crate::language::Language;
+use crate::pack::Pack;
 use crate::visits::{Settings, VisitStore};
 
 /// Timeouts are noticed this often, when nothing else asks for a frame.
 const IDLE_FRAME: Duration = Duration::from_millis(250);
-/// While an avatar is built the screen does not change, and each frame would delay it.
-const BUILDING_FRAME: Duration = Duration::from_secs(1);
 
 pub struct KioskConfig {
     pub feed: Feed,
@@ -47,15 +50,20 @@ pub struct Kiosk {
     pub(super) language: Language,
     pub(super) look: Look,
     pub(super) visitor_ui: VisitorUi,
-    workers: Workers,
-    mirror: Mirror,
+    pub(super) workers: Workers,
+    gpu: Gpu,
+    camera_view: CameraView,
+    timing: MirrorTiming,
+    scanned: ScannedVisitor,
     operator_panel: Option<OperatorPanel>,
     store: VisitStore,
     settings: Settings,
     source_phrase: Option<&'static str>,
-    /// The names of the styles of motion capture, and the builds, once the avatar worker has loaded them.
+    /// The names of the styles of motion capture, once the avatar worker has loaded them.
     styles: Vec<String>,
-    builds: Vec<BuildPicture>,
+    choice_pictures: ChoicePictures,
+    /// Where the pack will be, for as long as its fonts are not loaded.
+    awaited_pack: Option<PathBuf>,
     camera_fault: Option<String>,
     /// The last scan's advice to the operator.
     scan_advice: Vec<&'static str>,
@@ -64,6 +72,13 @@ pub struct Kiosk {
     /// What the workers and screens were last brought into line with.
     synced_state: State,
     capture_request: CaptureRequest,
+}
+
+/// What the screen's thread knows of the last scan.
+#[derive(Default)]
+struct ScannedVisitor {
+    rest: HeadAngles,
+    is_head_covered: bool,
 }
 
 impl Kiosk {
@@ -80,16 +95,19 @@ impl Kiosk {
             gpu: gpu.clone(),
             feed,
             catalogue: catalogue.clone(),
-            pack_folder,
+            pack_folder: pack_folder.clone(),
             store: store.clone(),
             settings: settings.clone(),
         };
-        let context = context.clone();
-        Ok(Self {
-            workers: Workers::start(worker_config, move || paint::request_frame(&context))?,
+        let woken = context.clone();
+        let mut kiosk = Self {
+            workers: Workers::start(worker_config, move || paint::request_frame(&woken))?,
             flow: Flow::default(),
             viewport: Viewport::new(gpu, format),
-            mirror: Mirror::new(gpu, format),
+            gpu: gpu.clone(),
+            camera_view: CameraView::new(gpu, format),
+            timing: MirrorTiming::default(),
+            scanned: ScannedVisitor::default(),
             language: catalogue.language(settings.language.as_deref()).clone(),
             look: Look::for_booth(&catalogue),
             catalogue,
@@ -99,14 +117,26 @@ impl Kiosk {
             settings,
             source_phrase,
             styles: Vec::new(),
-            builds: Vec::new(),
+            choice_pictures: ChoicePictures::new(),
+            awaited_pack: Some(pack_folder),
             camera_fault: None,
             scan_advice: Vec::new(),
             export: None,
             is_measuring_sheet: false,
             synced_state: State::default(),
             capture_request: CaptureRequest::default(),
-        })
+        };
+        kiosk.load_fonts(context);
+        Ok(kiosk)
+    }
+
+    /// Does nothing until the pack is installed.
+    fn load_fonts(&mut self, context: &egui::Context) {
+        let Some(pack) = self.awaited_pack.as_deref().and_then(Pack::installed) else { return };
+        self.awaited_pack = None;
+        if let Err(error) = theme::load_fonts(context, &pack) {
+            tracing::warn!("the screens lack their icons: {error}");
+        }
     }
 
     pub fn frame(&mut self, ui: &mut egui::Ui) {
@@ -114,6 +144,7 @@ impl Kiosk {
         if let Some(name) = self.workers.dead() {
             panic!("the booth's {name} thread has died");
         }
+        self.timing.begin_frame(&self.gpu);
         self.flow.starts_by_itself = self.settings.start_by_itself;
         self.update_flow(|flow| flow.tick(ui.input(|input| input.time)));
         if ui.input(|input| input.pointer.any_down() || !input.keys_down.is_empty()) {
@@ -122,7 +153,7 @@ impl Kiosk {
         while let Some(event) = self.workers.events.try_next() {
             self.on_worker_event(event, ui.ctx());
         }
-        self.update_mirror();
+        self.update_camera_view();
 
         if ui::begin_frame(ui.ctx()) {
             for command in self.show_screen(ui) {
@@ -130,8 +161,7 @@ impl Kiosk {
                 paint::request_frame(ui.ctx());
             }
         }
-        let is_building = *self.flow.state() == State::Building;
-        ui.ctx().request_repaint_after(if is_building { BUILDING_FRAME } else { IDLE_FRAME });
+        ui.ctx().request_repaint_after(IDLE_FRAME);
     }
 
     fn show_screen(&mut self, ui: &mut egui::Ui) -> Vec<UiCommand> {
@@ -147,9 +177,14 @@ impl Kiosk {
                     outage: self.flow.outage(),
                 },
                 export: self.export.as_ref(),
-                sheet_mirror: self.is_measuring_sheet.then_some(&self.mirror),
+                sheet_view: self.is_measuring_sheet.then_some(&self.camera_view),
             };
-            return panel.show(ui, &view, &mut self.viewport);
+            let commands = panel.show(ui, &view, &mut self.viewport);
+            if let Some(warning) = self.flow.timeout_warning() {
+                let area = ui.max_rect().shrink(theme::INSET);
+                ui::show_timeout_warning(ui, warning, area, default_language);
+            }
+            return commands;
         }
         let view = VisitorView {
             flow: &self.flow,
@@ -158,10 +193,12 @@ impl Kiosk {
             language: &self.language,
             look: &self.look,
             styles: &self.styles,
-            builds: &self.builds,
+            choice_pictures: &self.choice_pictures,
+            own_picture: self.viewport.visitor_picture(),
+            is_revealing: self.viewport.is_revealing(),
             source_phrase: self.source_phrase,
         };
-        let pictures = Pictures { viewport: &mut self.viewport, mirror: &self.mirror };
+        let pictures = Pictures { viewport: &mut self.viewport, camera: &self.camera_view };
         self.visitor_ui.show(ui, &view, pictures)
     }
 
@@ -175,7 +212,17 @@ impl Kiosk {
                 workers.avatar.send(AvatarRequest::Restyle(self.flow.visit(), look, blending));
             }
             UiCommand::RestyleHost(look) => workers.avatar.send(AvatarRequest::RestyleHost(look)),
-            UiCommand::SetFraming(framing) => self.viewport.set_framing(framing),
+            UiCommand::Surprise(blending) => {
+                let is_covered = self.scanned.is_head_covered;
+                let look = choices::surprise(
+                    &self.look,
+                    &self.catalogue,
+                    is_covered,
+                    &mut fastrand::Rng::new(),
+                );
+                self.on_ui_command(UiCommand::Restyle(look, blending));
+            }
+            UiCommand::MoveKeyFocus(focus) => self.visitor_ui.move_key_focus(focus),
             UiCommand::Operator(request) => workers.storage.send(StorageRequest::Operator(request)),
             UiCommand::Export(request) => {
                 let total = request.codes.len();
@@ -232,11 +279,25 @@ impl Kiosk {
                 }
                 self.update_flow(|flow| flow.handle(event));
             }
-            WorkerEvent::Scanned(visit, _)
+            WorkerEvent::LastFrame(visit, ..)
+            | WorkerEvent::Pose(visit, _)
+            | WorkerEvent::Scanned(visit, _)
             | WorkerEvent::Avatar(visit, _)
             | WorkerEvent::Drafted(visit, _)
                 if !self.may_hold_face(visit) => {}
+            WorkerEvent::LastFrame(_, face, arrived) => {
+                self.viewport.set_visitor_face(context, face);
+                self.timing.note_last_frame(arrived);
+            }
+            WorkerEvent::Pose(_, live) => {
+                if self.viewport.see(live.pose) && *self.flow.state() != State::Saving {
+                    self.timing.note_pose(live.arrived);
+                }
+            }
             WorkerEvent::Scanned(visit, scan) => {
+                let is_head_covered =
+                    scan.scan.appearance.as_ref().is_some_and(|seen| seen.head == Head::Covered);
+                self.scanned = ScannedVisitor { rest: scan.rest, is_head_covered };
                 self.scan_advice.clone_from(&scan.operator_advice);
                 self.workers.avatar.send(AvatarRequest::Build(visit, scan));
             }
@@ -245,7 +306,7 @@ impl Kiosk {
                     self.look.clone_from(&actor.avatar.look);
                     self.visitor_ui.reset_look_editor();
                 }
-                self.viewport.set_visitor(actor);
+                self.viewport.set_visitor(actor, self.scanned.rest);
                 self.update_flow(|flow| {
                     flow.handle(FlowEvent::Visit(visit, VisitEvent::AvatarBuilt))
                 });
@@ -255,9 +316,15 @@ impl Kiosk {
                 self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
             }
             WorkerEvent::Host(host) => self.viewport.set_host(host),
-            WorkerEvent::AvatarsReady { builds, styles } => {
-                self.builds =
-                    builds.iter().map(|build| BuildPicture::new(context, build)).collect();
+            WorkerEvent::HostFace(face) => self.viewport.set_host_face(context, face),
+            WorkerEvent::ChoicePicture(choice, name, picture) => {
+                let size = [picture.width(), picture.height()].map(|side| side as usize);
+                let image = egui::ColorImage::from_rgba_premultiplied(size, &picture);
+                let texture = context.load_texture(&name, image, Default::default());
+                self.choice_pictures.insert((choice, name), texture);
+            }
+            WorkerEvent::AvatarsReady { styles } => {
+                self.load_fonts(context);
                 self.styles = styles;
                 self.workers.storage.send(StorageRequest::FindMissingShareFiles);
                 self.update_flow(|flow| flow.handle(FlowEvent::InOrder));
@@ -298,7 +365,10 @@ impl Kiosk {
             Some(FlowCommand::Count(counter)) => {
                 workers.storage.send(StorageRequest::Count(counter))
             }
-            Some(FlowCommand::Keep(visit)) => workers.avatar.send(AvatarRequest::Draft(visit)),
+            Some(FlowCommand::Keep(visit)) => {
+                let pose = self.viewport.playback().and_then(|playback| playback.portrait_pose());
+                workers.avatar.send(AvatarRequest::Draft(visit, pose));
+            }
             Some(FlowCommand::Discard(visit)) => workers.avatar.send(AvatarRequest::Discard(visit)),
             Some(FlowCommand::Delete(visit, code)) => {
                 workers.storage.send(StorageRequest::Delete(visit, code));
@@ -333,6 +403,9 @@ impl Kiosk {
         if before.holds_face() && !state.holds_face() {
             self.viewport.reset();
             self.workers.avatar.send(AvatarRequest::Forget);
+            self.timing.finish();
+        } else if *state == State::Building {
+            self.viewport.begin_reveal();
         }
         if *state == State::Operator {
             self.operator_panel = Some(OperatorPanel::default());
@@ -348,13 +421,19 @@ impl Kiosk {
         }
     }
 
-    fn update_mirror(&mut self) {
+    fn update_camera_view(&mut self) {
         let preview = self.workers.events.take_preview();
         match (self.capture_request.mode, preview) {
-            (CaptureMode::Off | CaptureMode::Paused | CaptureMode::Presence, _) => {
-                self.mirror.clear()
+            (
+                CaptureMode::Off
+                | CaptureMode::Paused
+                | CaptureMode::Presence
+                | CaptureMode::Mirror { .. },
+                _,
+            ) => self.camera_view.clear(),
+            (_, Some((visit, preview))) if visit == self.flow.visit() => {
+                self.camera_view.set(preview)
             }
-            (_, Some((visit, preview))) if visit == self.flow.visit() => self.mirror.set(preview),
             _ => {}
         }
     }

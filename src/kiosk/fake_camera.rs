@@ -7,13 +7,15 @@ use parking_lot::Mutex;
 
 use crate::capture::camera::{Camera, CameraFault};
 use crate::capture::{CaptureError, Frame};
+use crate::character::Blendshape::{EyeBlinkLeft, MouthSmileLeft, MouthSmileRight};
 use crate::demo::{self, Moment, Visitor};
 
 /// Where the turns begin: in the demo's visit, and in a [`Footage`].
 const FIRST_TURN_IN_DEMO: usize = 110;
-const FIRST_TURN: usize = 2;
+const FIRST_TURN: usize = 4;
 
-/// Frames of an empty booth, of a visitor in place, and then of their turns.
+/// Frames of an empty booth, of a visitor in place, of them winking with their head turned, of a stranger,
+/// and then of the visitor's turns.
 #[derive(Clone)]
 pub struct Footage(Arc<[Frame]>);
 
@@ -22,6 +24,8 @@ pub enum CameraScene {
     Unplugged,
     Empty,
     Still,
+    Winking,
+    Stranger,
     /// From this frame of the turns on, as fast as they are taken, and then still.
     Turning(usize),
 }
@@ -30,10 +34,17 @@ pub enum CameraScene {
 pub struct FakeCamera(Arc<Mutex<CameraScene>>);
 
 impl Footage {
-    pub fn of(visitor: Visitor) -> Result<Self, CaptureError> {
-        let stills = [Moment::at(glam::Vec3::new(2.0, 0.0, 0.6)), Moment::IN_PLACE];
-        let moments = stills.into_iter().chain(demo::visit().split_off(FIRST_TURN_IN_DEMO));
-        demo::film(visitor, moments).collect::<Result<_, _>>().map(Self)
+    pub fn of(visitor: Visitor, stranger: Visitor) -> Result<Self, CaptureError> {
+        let winking = Moment::turned(15.0, 0.0).showing(&[
+            (EyeBlinkLeft, 1.0),
+            (MouthSmileLeft, 0.8),
+            (MouthSmileRight, 0.8),
+        ]);
+        let stills = [Moment::at(glam::Vec3::new(2.0, 0.0, 0.6)), Moment::IN_PLACE, winking];
+        let stills =
+            demo::film(visitor.clone(), stills).chain(demo::film(stranger, [Moment::IN_PLACE]));
+        let turns = demo::film(visitor, demo::visit().split_off(FIRST_TURN_IN_DEMO));
+        stills.chain(turns).collect::<Result<_, _>>().map(Self)
     }
 }
 
@@ -60,6 +71,8 @@ impl FakeCamera {
             let number = match &mut *own.0.lock() {
                 CameraScene::Unplugged => return Err(CameraFault::Absent),
                 CameraScene::Empty => 0,
+                CameraScene::Winking => 2,
+                CameraScene::Stranger => 3,
                 CameraScene::Turning(next) if FIRST_TURN + *next < frames.len() => {
                     FIRST_TURN + std::mem::replace(next, *next + 1)
                 }

@@ -5,8 +5,11 @@
 //! [`window::open`] runs it for visitors, and [`Soak`] with no window.
 
 mod app;
+mod choices;
 mod fake_camera;
 mod flow;
+mod icon;
+mod mirror_timing;
 mod paint;
 mod soak;
 #[cfg(test)]

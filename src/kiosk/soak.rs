@@ -11,7 +11,6 @@ use super::app::{Kiosk, KioskConfig};
 use super::fake_camera::{CameraScene, FakeCamera, Footage};
 use super::flow::{Action, COUNTDOWN_S, State};
 use super::ui::UiCommand;
-use super::ui::visitor::next_look;
 use crate::avatar::Blending;
 use crate::capture::{CaptureError, Feed};
 use crate::catalogue::Catalogue;
@@ -23,6 +22,8 @@ use crate::visits::{Now, Settings, VisitError, VisitStore};
 const SCREEN: egui::Vec2 = egui::vec2(640.0, 360.0);
 /// Between two frames of the screen, so that the workers have the cores.
 const FRAME_PAUSE: Duration = Duration::from_millis(100);
+/// The booth's clock moves by this much in each frame of a reveal.
+const REVEAL_FRAME_S: f64 = 0.25;
 const STUCK_AFTER: Duration = Duration::from_secs(240);
 /// Older visits are deleted, so that a small disk lasts.
 const MAX_STORED_VISITS: usize = 5;
@@ -36,6 +37,7 @@ pub enum Scenario {
     Kept,
     Deleted,
     LeavesScanning,
+    /// A stranger takes their place.
     LeavesShowing,
     /// The visitor tries again, and keeps that.
     Refused,
@@ -95,7 +97,7 @@ impl Soak {
         gpu: &Gpu,
         catalogue: Arc<Catalogue>,
         pack_folder: PathBuf,
-        visitor: Visitor,
+        [visitor, stranger]: [Visitor; 2],
         data: &Path,
         may_fill: bool,
     ) -> Result<Self, SoakError> {
@@ -103,7 +105,7 @@ impl Soak {
         let camera = FakeCamera::default();
         let store = VisitStore::new(data);
         let config = KioskConfig {
-            feed: Feed::Live(camera.start(Footage::of(visitor)?)),
+            feed: Feed::Live(camera.start(Footage::of(visitor, stranger)?)),
             source_phrase: None,
             catalogue,
             pack_folder,
@@ -139,11 +141,16 @@ impl Soak {
                 self.press(Action::Confirm)?;
             }
             Scenario::LeavesScanning => {}
-            Scenario::LeavesShowing => self.scan_and_restyle()?,
+            Scenario::LeavesShowing => {
+                self.scan_and_restyle()?;
+                self.camera.play(CameraScene::Stranger);
+                self.run(0.0, |kiosk| kiosk.flow.is_face_hidden())?;
+            }
             Scenario::Refused => {
                 self.until(CameraScene::Empty, |state| matches!(state, State::Refused(_)))?;
                 self.camera.play(CameraScene::Still);
                 self.press(Action::Retake)?;
+                self.press(Action::Agree)?;
                 self.start_scan()?;
                 self.scan_and_restyle()?;
                 self.keep()?;
@@ -172,14 +179,21 @@ impl Soak {
 
     fn scan_and_restyle(&mut self) -> Result<(), SoakError> {
         self.until(CameraScene::Turning(0), |state| *state == State::Showing(None))?;
-        let look = next_look(&self.kiosk.look, &self.kiosk.catalogue);
-        self.kiosk.on_ui_command(UiCommand::Restyle(look, Blending::Baked));
+        self.run(REVEAL_FRAME_S, |kiosk| !kiosk.viewport.is_revealing())?;
+        self.kiosk.on_ui_command(UiCommand::Surprise(Blending::Baked));
         self.run(0.0, |kiosk| kiosk.viewport.look() == Some(&kiosk.look))
     }
 
-    fn keep(&mut self) -> Result<(), SoakError> {
+    fn pose_and_keep(&mut self) -> Result<(), SoakError> {
         self.press(Action::Keep)?;
-        self.until(CameraScene::Still, |state| matches!(state, State::Kept(_)))?;
+        self.camera.play(CameraScene::Winking);
+        self.now_s += COUNTDOWN_S + REVEAL_FRAME_S;
+        Ok(())
+    }
+
+    fn keep(&mut self) -> Result<(), SoakError> {
+        self.pose_and_keep()?;
+        self.until(CameraScene::Winking, |state| matches!(state, State::Kept(_)))?;
         if let State::Kept(visit) = self.kiosk.flow.state() {
             self.kept.push(visit.code.clone());
         }
@@ -193,7 +207,7 @@ impl Soak {
         if filler.is_none() {
             fs_err::rename(&visits, &aside)?;
         }
-        self.press(Action::Keep)?;
+        self.pose_and_keep()?;
         self.until(CameraScene::Still, |state| matches!(state, State::Showing(Some(_))))?;
         if filler.is_none() {
             fs_err::rename(&aside, &visits)?;

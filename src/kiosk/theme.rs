@@ -1,13 +1,19 @@
 //! The booth's colours, type and spacing. Sizes are in egui's points.
 
-use egui::{Color32, Context, RichText, TextStyle, vec2};
+use egui::{Color32, Context, FontData, FontDefinitions, FontFamily, RichText, TextStyle, vec2};
 
-pub const BACKGROUND: Color32 = Color32::from_rgb(24, 30, 46);
-pub const RAISED: Color32 = Color32::from_rgb(58, 70, 98);
-pub const TEXT: Color32 = Color32::from_rgb(244, 246, 250);
-pub const MUTED: Color32 = Color32::from_rgb(186, 196, 216);
-pub const ACCENT: Color32 = Color32::from_rgb(84, 224, 176);
-pub const NOTICE: Color32 = Color32::from_rgb(255, 204, 92);
+use super::icon::Icon;
+use crate::pack::{Pack, PackError};
+
+pub const BACKGROUND: Color32 = Color32::from_rgb(24, 21, 52);
+/// Behind whatever lies over the stage. It is the background, nearly opaque.
+pub const SHEET: Color32 = Color32::from_rgba_premultiplied(21, 18, 46, 225);
+pub const RAISED: Color32 = Color32::from_rgb(64, 59, 116);
+pub const TEXT: Color32 = Color32::from_rgb(250, 248, 255);
+pub const MUTED: Color32 = Color32::from_rgb(203, 199, 232);
+pub const ACCENT: Color32 = Color32::from_rgb(84, 232, 182);
+pub const NOTICE: Color32 = Color32::from_rgb(255, 206, 84);
+pub const DANGER: Color32 = Color32::from_rgb(255, 128, 128);
 
 /// Screens are laid out for this many points along their shorter side, and scaled to the window.
 const SHORT_SIDE: f32 = 720.0;
@@ -15,11 +21,15 @@ const SHORT_SIDE: f32 = 720.0;
 const ZOOM_RANGE: [f32; 2] = [0.25, 8.0];
 pub const MARGIN: f32 = 28.0;
 pub const GAP: f32 = 12.0;
-pub const BUTTON_HEIGHT: f32 = 76.0;
+/// Between the edge of the screen and what lies over the stage.
+pub const INSET: f32 = 18.0;
+pub const SHEET_RADIUS: f32 = 32.0;
+pub const BUTTON_HEIGHT: f32 = 84.0;
 /// The least that a finger needs.
 pub const TOUCH_SIZE: f32 = 56.0;
 
 pub fn apply(context: &Context) {
+    context.set_fonts(built_in_fonts());
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         style.visuals.selection.bg_fill = ACCENT.gamma_multiply(0.6);
@@ -37,6 +47,26 @@ pub fn apply(context: &Context) {
         style.interaction.selectable_labels = false;
         style.visuals.override_text_color = Some(TEXT);
     });
+}
+
+/// Takes the typeface and the icons from the pack, from the next frame on.
+pub fn load_fonts(context: &Context, pack: &Pack) -> Result<(), PackError> {
+    let mut fonts = built_in_fonts();
+    for (family, name) in
+        [(FontFamily::Proportional, "Fredoka_600SemiBold"), (Icon::family(), "Phosphor-Bold")]
+    {
+        fonts.font_data.insert(name.into(), FontData::from_owned(pack.font(name)?).into());
+        fonts.families.entry(family).or_default().insert(0, name.into());
+    }
+    context.set_fonts(fonts);
+    Ok(())
+}
+
+/// They serve until the pack is installed, and for any letter that its typeface lacks.
+fn built_in_fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::default();
+    fonts.families.insert(Icon::family(), fonts.families[&FontFamily::Proportional].clone());
+    fonts
 }
 
 /// Scales the screens to the window, from the next frame on. Returns whether they fit in this one.

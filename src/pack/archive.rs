@@ -66,7 +66,10 @@ fn find(package: &Package, folder: &Path) -> Result<PathBuf, PackError> {
     let Package { name, version, .. } = package;
     let (start, end) = match package.client {
         PackageManager::Pip => (format!("{name}-{version}-"), ".whl"),
-        PackageManager::Npm => (format!("{name}-{version}"), ".tgz"),
+        // npm writes `@scope/name` as `scope-name`.
+        PackageManager::Npm => {
+            (format!("{}-{version}", name.trim_start_matches('@').replace('/', "-")), ".tgz")
+        }
         PackageManager::Apt => (format!("{name}_"), ".deb"),
     };
     for entry in fs_err::read_dir(folder)? {

@@ -125,6 +125,11 @@ impl Pack {
         String::from_utf8(self.read(&entry)?).map_err(|error| self.damaged(&entry, error))
     }
 
+    /// A TrueType font.
+    pub fn font(&self, name: &str) -> Result<Vec<u8>, PackError> {
+        self.read(&AssetKind::Font.entry(name))
+    }
+
     fn is_current(&self) -> bool {
         self.read(STAMP_ENTRY).is_ok_and(|stamp| stamp == packages::stamp().as_bytes())
     }

@@ -58,6 +58,7 @@ pub enum AssetKind {
     Proxy,
     Texture,
     Mocap,
+    Font,
 }
 
 impl FileGroup {

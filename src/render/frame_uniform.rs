@@ -5,8 +5,8 @@ use glam::camera::rh::proj::directx::orthographic;
 use glam::camera::rh::view::look_at_mat4;
 use glam::{Mat4, UVec2, Vec3, Vec4};
 
-use super::{CONTACT_SPHERES, DrawList, MAX_JOINTS};
-use crate::character::Blendshape;
+use super::reveal::RevealUniform;
+use super::{BLANK_TARGET, CONTACT_SPHERES, DrawList, MAX_JOINTS};
 
 /// Shadows are cast from this far toward the key light from the camera's target, to this far behind it.
 const SHADOW_DEPTHS_M: [f32; 2] = [-2.0, 3.0];
@@ -22,7 +22,8 @@ pub struct FrameUniform {
     lights: [[Vec4; 2]; 4],
     harmonics: [Vec4; 9],
     contact_spheres: [Vec4; CONTACT_SPHERES],
-    morphs: [Vec4; Blendshape::COUNT],
+    reveal: RevealUniform,
+    morphs: [Vec4; BLANK_TARGET + 1],
     palette: [[Vec4; 3]; MAX_JOINTS],
 }
 
@@ -43,10 +44,12 @@ impl FrameUniform {
         for (rows, joint) in palette.iter_mut().zip(list.palette) {
             *rows = [0, 1, 2].map(|row| Mat4::from(list.stage_from_model * joint).row(row));
         }
-        let mut morphs = [Vec4::ZERO; Blendshape::COUNT];
-        let active = list.morph_weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0);
+        let mut morphs = [Vec4::ZERO; BLANK_TARGET + 1];
+        let weights = list.morph_weights.iter().copied().enumerate();
+        let weights = weights.chain([(BLANK_TARGET, 1.0 - list.reveal.shape)]);
+        let active = weights.filter(|(_, weight)| *weight != 0.0);
         for (slot, (target, weight)) in morphs.iter_mut().zip(active) {
-            *slot = Vec4::new(target as f32, *weight, 0.0, 0.0);
+            *slot = Vec4::new(target as f32, weight, 0.0, 0.0);
         }
         Self {
             clip_from_stage: camera.clip_from_stage(size.x as f32 / size.y as f32),
@@ -59,6 +62,7 @@ impl FrameUniform {
             contact_spheres: list.contact_spheres.map(|(centre_m, radius_m)| {
                 list.stage_from_model.transform_point3(centre_m).extend(radius_m)
             }),
+            reveal: RevealUniform::new(list.reveal, list.stage_from_model * list.model_from_face),
             morphs,
             palette,
         }

@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 use serde::Deserialize;
 
+use super::MeshDesc;
 use super::detail::Detail;
 use crate::gpu::{Gpu, Slot};
 use crate::mesh::{Surface, colour};
@@ -47,13 +48,15 @@ pub struct MaterialUniform {
     sheen: f32,
     detail_strength: f32,
     detail_repeats: Vec2,
-    padding: Vec2,
+    reveal_effect: u32,
+    padding: u32,
     usual_albedo: Vec4,
 }
 
 impl MaterialUniform {
-    pub fn new(material: &Material, Surface { mesh, texture, .. }: &Surface) -> Self {
-        let Material { scatter, roughness, specular, metallic, sheen, detail, .. } = *material;
+    pub fn new(desc: MeshDesc) -> Self {
+        let Surface { mesh, texture, .. } = desc.surface;
+        let Material { scatter, roughness, specular, metallic, sheen, detail, .. } = *desc.material;
         Self {
             scatter,
             roughness,
@@ -62,7 +65,8 @@ impl MaterialUniform {
             sheen,
             detail_strength: detail.map_or(0.0, |detail| detail.strength),
             detail_repeats: detail.map_or(Vec2::ONE, |detail| detail.repeats_on(mesh)),
-            padding: Vec2::ZERO,
+            reveal_effect: desc.reveal_effect as u32,
+            padding: 0,
             usual_albedo: mean_albedo(texture).extend(0.0),
         }
     }

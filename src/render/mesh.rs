@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
 use super::pipelines::MeshVariant;
-use super::{Material, lod};
+use super::{Material, RevealEffect, lod};
 use crate::character::Influence;
 use crate::facemap::ScanMapping;
 use crate::gpu::Geometry;
@@ -27,6 +27,9 @@ pub struct MeshDesc<'a> {
     pub finish: &'a [Vec2],
     pub influences: &'a [Influence],
     pub morph_targets: &'a [Vec<MorphDelta>],
+    /// The morph target that gives it the blank figure's shape, from which a [`Reveal`](super::Reveal) starts.
+    pub blank_target: &'a [MorphDelta],
+    pub reveal_effect: RevealEffect,
     pub material: &'a Material,
     /// It is only ever seen from outside, so its back faces are culled.
     pub is_closed: bool,

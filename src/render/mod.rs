@@ -16,6 +16,7 @@ mod mesh;
 mod pipelines;
 mod quality;
 mod renderer;
+mod reveal;
 mod stage;
 mod targets;
 mod uploader;
@@ -23,13 +24,14 @@ mod vertices;
 
 use glam::{Affine3A, Vec3};
 
-pub use self::camera::Camera;
+pub use self::camera::{Camera, FrameArea};
 pub use self::gpu_stage::GpuStage;
 pub use self::lines::Line;
 pub use self::material::{Material, ShadingModel};
 pub use self::mesh::{GpuMesh, LiveHead, MeshDesc};
 pub use self::quality::{AdaptiveQuality, RenderQuality};
 pub use self::renderer::Renderer;
+pub use self::reveal::{Reveal, RevealEffect};
 pub use self::stage::Stage;
 pub use self::uploader::MeshUploader;
 
@@ -37,6 +39,9 @@ pub use self::uploader::MeshUploader;
 pub const MAX_JOINTS: usize = 256;
 
 pub const CONTACT_SPHERES: usize = 5;
+
+/// The index of the morph target for the blank figure. It follows the blendshapes.
+const BLANK_TARGET: usize = crate::character::Blendshape::COUNT;
 
 /// Everything that one frame shows. The camera is in the stage's space, and all else in model space.
 #[derive(Clone, Copy)]
@@ -51,6 +56,9 @@ pub struct DrawList<'a> {
     pub palette: &'a [Affine3A],
     /// The weights of the morph targets that they share.
     pub morph_weights: &'a [f32],
+    pub reveal: Reveal,
+    /// Where the reveal starts: its origin is the nose tip, and it scales a head of the usual size.
+    pub model_from_face: Affine3A,
     /// Drawn over the picture.
     pub lines: &'a [Line],
 }

@@ -162,11 +162,11 @@ impl Pipelines {
         let gpu = &self.gpu;
         match subject {
             Subject::Shadow(variant) | Subject::Mesh(variant) | Subject::SoftEdges(variant) => match variant.model {
-                _ if variant.is_live => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "skin", "mesh", "gouraud", "maps", "blend", "live"),
-                ShadingModel::Skin => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "skin", "mesh", "gouraud"),
-                ShadingModel::Eye => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "eye", "mesh", "gouraud"),
-                ShadingModel::Hair => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "hair", "mesh", "gouraud"),
-                ShadingModel::Cloth => shader!(gpu, "noise", "frame", "material", "skinning", "lighting", "cloth", "mesh", "gouraud"),
+                _ if variant.is_live => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "skin", "mesh", "gouraud", "maps", "blend", "live"),
+                ShadingModel::Skin => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "skin", "mesh", "gouraud"),
+                ShadingModel::Eye => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "eye", "mesh", "gouraud"),
+                ShadingModel::Hair => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "gouraud"),
+                ShadingModel::Cloth => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "cloth", "mesh", "gouraud"),
             },
             Subject::Floor | Subject::Backdrop => shader!(gpu, "noise", "frame", "stage"),
             Subject::Lines => shader!(gpu, "lines"),

@@ -31,10 +31,11 @@ impl RenderQuality {
     pub const BEST: Self = Self { scale: 1.0, msaa: true, error_px: 0.0 };
     /// Much the same to the eye, with far fewer triangles.
     pub const GOOD: Self = Self { error_px: 0.6, ..Self::BEST };
+    pub const CHEAP: Self = Self::plain(1.0);
     const LEVELS: [Self; 7] = [
         Self::BEST,
         Self::GOOD,
-        Self::plain(1.0),
+        Self::CHEAP,
         Self::plain(0.85),
         Self::plain(0.7),
         Self::plain(0.58),

@@ -90,9 +90,9 @@ impl Renderer {
         self.targets.as_ref().map(|targets| &targets.picture)
     }
 
-    /// The last picture, which is then no longer drawn over.
-    pub fn take_picture(&mut self) -> Option<wgpu::Texture> {
-        self.targets.take().map(|targets| targets.picture)
+    /// Drops the last picture, and all that it was drawn into.
+    pub fn free_targets(&mut self) {
+        self.targets = None;
     }
 
     fn shadow_pass(&mut self, encoder: &mut CommandEncoder, frame: &FrameInputs) {

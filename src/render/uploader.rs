@@ -68,7 +68,7 @@ impl MeshUploader {
             normals(detail),
             gpu.vector_table(name, &morph_deltas),
         ];
-        let uniform = gpu.uniform(name, &MaterialUniform::new(desc.material, desc.surface));
+        let uniform = gpu.uniform(name, &MaterialUniform::new(desc));
         let resources =
             [uniform.as_entire_binding()].into_iter().chain(maps.iter().map(TextureView));
         GpuMesh {

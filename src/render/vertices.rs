@@ -6,7 +6,7 @@ use wgpu::VertexFormat::{
     self, Float32, Float32x2, Float32x3, Float32x4, Snorm8x4, Snorm16x2, Uint8x4, Uint32x3,
 };
 
-use super::{LiveHead, MeshDesc};
+use super::{BLANK_TARGET, LiveHead, MeshDesc};
 use crate::mesh::MorphDelta;
 
 pub const FORMAT: &[VertexFormat] =
@@ -56,7 +56,8 @@ pub fn of(desc: MeshDesc) -> (Vec<Vertex>, Vec<Vec3>) {
         ..Zeroable::zeroed()
     };
     let mut vertices: Vec<Vertex> = (0..mesh.positions.len()).map(vertex).collect();
-    let targets = desc.morph_targets.iter().enumerate();
+    let targets = desc.morph_targets.iter().map(Vec::as_slice).enumerate();
+    let targets = targets.chain([(BLANK_TARGET, desc.blank_target)]);
     let mut deltas: Vec<(usize, &MorphDelta)> =
         targets.flat_map(|(target, all)| all.iter().map(move |delta| (target, delta))).collect();
     deltas.sort_by_key(|(_, delta)| delta.vertex);

@@ -135,6 +135,12 @@ impl<'a> Scanner<'a> {
         self.session.as_ref().map(|session| session.progress(frame)).unwrap_or_default()
     }
 
+    /// The landmarks in the head's frame, and where `frame` shows each. It must be the last frame that
+    /// was pushed.
+    pub fn landmarks_in(&self, frame: &Frame) -> Option<(&[Vec3], Vec<Vec2>)> {
+        self.session.as_ref()?.landmarks_in(frame)
+    }
+
     /// Builds the mesh and its texture from the frames so far.
     pub fn finish(self) -> Result<Outcome, LandmarkError> {
         match self.session {

@@ -222,6 +222,18 @@ impl ScanSession {
         Progress { cue, done, covered: covered.collect() }
     }
 
+    /// The landmarks in the head's frame, and where `frame` shows each. It must be the last frame that
+    /// was pushed. None if the head was not found in it.
+    pub fn landmarks_in(&self, frame: &Frame) -> Option<(&[Vec3], Vec<Vec2>)> {
+        let colour_from_head = frame.calibration.colour_from_depth * self.depth_from_head;
+        let landmarks = &self.fusion.anatomy.landmarks;
+        let project = |point: &Vec3| {
+            frame.calibration.colour.project(colour_from_head.transform_point3(*point))
+        };
+        (self.found_s == self.now_s)
+            .then(|| (&landmarks[..], landmarks.iter().map(project).collect()))
+    }
+
     /// Builds the face. `frames` is the number that were read, including those before the session
     /// began.
     pub fn finish(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::avatar::{Avatar, Part, Role};
-use crate::render::{GpuMesh, GpuStage, LiveHead, MeshDesc, MeshUploader};
+use crate::render::{GpuMesh, GpuStage, LiveHead, MeshDesc, MeshUploader, RevealEffect};
 
 /// It takes a while to make, can be made on any thread, and is cheap to clone.
 #[derive(Clone)]
@@ -17,7 +17,12 @@ pub struct Actor {
 }
 
 impl Actor {
-    pub(super) fn upload(uploader: &MeshUploader, avatar: Arc<Avatar>) -> Self {
+    /// A reveal starts from the shape of `blank`, or without one from its own.
+    pub(super) fn upload(
+        uploader: &MeshUploader,
+        avatar: Arc<Avatar>,
+        blank: Option<&Avatar>,
+    ) -> Self {
         let upload = |part: &Part| {
             let mapping = avatar.live.as_ref().filter(|_| part.role == Role::Head);
             uploader.mesh(MeshDesc {
@@ -30,6 +35,15 @@ impl Actor {
                 tangents: &part.surface.mesh.tangents(&part.normals),
                 influences: &part.influences,
                 morph_targets: &part.morph_targets,
+                blank_target: &blank.map_or(Vec::new(), |blank| avatar.morph_toward(blank, part)),
+                reveal_effect: match part.role {
+                    Role::Head | Role::Interior | Role::Eyes | Role::Lashes | Role::Body => {
+                        RevealEffect::Colour
+                    }
+                    Role::Hair | Role::Brows | Role::Glasses => RevealEffect::Hair,
+                    Role::Headwear => RevealEffect::Covering,
+                    Role::Clothes | Role::Accessory => RevealEffect::None,
+                },
                 material: &part.material,
                 is_closed: part.role.is_of_head() || part.role == Role::Body,
                 casts_shadow: !matches!(

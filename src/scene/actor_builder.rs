@@ -33,10 +33,24 @@ impl ActorBuilder {
         last: Option<&Actor>,
     ) -> Result<Actor, AvatarError> {
         let last = last.map(|last| &*last.avatar);
-        Ok(Actor::upload(
-            &self.uploader,
-            self.avatars.build_for_screen(fit, look, blending, last)?.into(),
-        ))
+        let avatar = self.avatars.build_for_screen(fit, look, blending, last)?;
+        Ok(Actor::upload(&self.uploader, avatar.into(), None))
+    }
+
+    /// A visitor's first character, whose reveal starts from the shape of `blank`.
+    pub fn visitor_from_blank(
+        &self,
+        fit: &FaceFit,
+        look: &Look,
+        blank: &Actor,
+    ) -> Result<Actor, AvatarError> {
+        let avatar = self.avatars.build_for_screen(fit, look, Blending::Baked, None)?;
+        Ok(Actor::upload(&self.uploader, avatar.into(), Some(&blank.avatar)))
+    }
+
+    /// The host in another look. What has not changed since `last` is reused.
+    pub fn restyled_host(&self, look: &Look, last: &Actor) -> Result<Actor, AvatarError> {
+        self.visitor(&self.host, look, Blending::Baked, Some(last))
     }
 
     /// Fills the caches, so that the first visitor waits no longer than the rest.

@@ -15,7 +15,9 @@ const MAX_DIFFERING: f32 = 0.004;
 #[test]
 fn host_looks_as_in_the_golden_pictures() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (fit, host) = (BUILDER.fit_host().unwrap(), Look::for_host(&BUILDER.catalogue));
+    let fit = BUILDER.fit_host().unwrap();
+    let host =
+        Look { hair: "bob".into(), outfit: "shirt".into(), ..Look::for_host(&BUILDER.catalogue) };
     let dressed = Look { hair: "long".into(), outfit: "skirt".into(), ..host.clone() };
     let turned = Shot { yaw_deg: 40.0, ..Shot::FACE };
     let mut changed = Vec::new();

@@ -95,12 +95,7 @@ fn operators_print_is_on_the_t_shirt_and_takes_no_dye() {
 }
 
 #[test]
-fn child_is_the_smallest_build_in_its_picture_and_on_the_stage() {
-    let area =
-        |picture: &image::GrayImage| picture.iter().map(|&alpha| u32::from(alpha)).sum::<u32>();
-    let mut builds = BUILDER.silhouettes().unwrap();
-    builds.sort_by_key(|build| area(&build.coverage));
-    assert!(builds[0].name == "child" && area(&builds[0].coverage) > 0);
+fn child_is_smaller_on_the_stage() {
     let fit = BUILDER.fit_host().unwrap();
     let [child, medium] = ["child", "medium"].map(|body| {
         BUILDER.build(&fit, &Look { body: body.into(), ..bald() }, Blending::Live).unwrap().height_m

@@ -8,6 +8,8 @@ mod golden_tests;
 mod look_alike_tests;
 #[cfg(test)]
 mod look_tests;
+#[cfg(test)]
+mod reveal_tests;
 mod shot;
 mod sway_overlay;
 #[cfg(test)]
@@ -15,7 +17,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use glam::UVec2;
+use glam::{Affine3A, UVec2, Vec3};
 use image::RgbaImage;
 
 pub use self::actor::Actor;
@@ -24,7 +26,7 @@ pub use self::shot::Shot;
 use crate::avatar::Animator;
 use crate::gpu::{Gpu, GpuError};
 use crate::mesh::colour;
-pub use crate::render::AdaptiveQuality;
+pub use crate::render::{AdaptiveQuality, FrameArea, Reveal};
 use crate::render::{DrawList, MeshUploader, RenderQuality, Renderer};
 
 pub struct SceneRenderer {
@@ -55,13 +57,13 @@ impl SceneRenderer {
     ) -> &wgpu::Texture {
         let avatar = animator.avatar();
         self.actor.take_if(|actor| !Arc::ptr_eq(&actor.avatar, avatar));
-        let upload = || Actor::upload(&MeshUploader::new(&self.gpu), avatar.clone());
+        let upload = || Actor::upload(&MeshUploader::new(&self.gpu), avatar.clone(), None);
         let actor = self.actor.get_or_insert_with(upload);
         let camera = shot.camera(animator, size);
         let overlay = shot.colliders.then(|| {
             sway_overlay::lines(
                 &animator.sway,
-                shot.stage_from_model().inverse().transform_vector3(glam::Vec3::NEG_Z),
+                shot.stage_from_model().inverse().transform_vector3(Vec3::NEG_Z),
             )
         });
         let list = DrawList {
@@ -72,6 +74,9 @@ impl SceneRenderer {
             meshes: &actor.meshes,
             palette: animator.palette(),
             morph_weights: &animator.expression().0,
+            reveal: shot.reveal,
+            model_from_face: animator.model_from_face()
+                * Affine3A::from_scale(Vec3::splat(avatar.scale)),
             lines: &overlay.unwrap_or_default(),
         };
         self.renderer.render(&list, size, quality)
@@ -88,19 +93,27 @@ impl SceneRenderer {
         Ok(colour::picture(&self.gpu.read_texels(&picture)?))
     }
 
+    /// A small picture in the cheap tier, which is drawn larger and scaled down. It does not stall a
+    /// software device that is showing a stage, as compiling the best tier's shaders would.
+    pub fn render_quickly(
+        &mut self,
+        animator: &Animator,
+        shot: Shot,
+        size: UVec2,
+    ) -> Result<RgbaImage, GpuError> {
+        let picture = self.draw(animator, shot, 2 * size, RenderQuality::CHEAP).clone();
+        let large = colour::picture(&self.gpu.read_texels(&picture)?);
+        Ok(image::imageops::thumbnail(&large, size.x, size.y))
+    }
+
     /// The last picture.
     pub fn picture(&self) -> Option<&wgpu::Texture> {
         self.renderer.picture()
     }
 
-    /// The last picture, which is then no longer drawn over.
-    pub fn take_picture(&mut self) -> Option<wgpu::Texture> {
-        self.renderer.take_picture()
-    }
-
     /// Frees the last avatar and its picture.
     pub fn clear(&mut self) {
         self.actor = None;
-        self.renderer.take_picture();
+        self.renderer.free_targets();
     }
 }

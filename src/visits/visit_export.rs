@@ -16,7 +16,7 @@ use super::disk::{self, Draft};
 use super::store::VisitHold;
 use super::{RECORDING_FILE, Visit, VisitError, VisitStore};
 use crate::avatar::{AvatarBuilder, AvatarError, Blending};
-use crate::export::{self, ExportError, Unit, VideoClip};
+use crate::export::{self, ClipMotion, ExportError, Unit, VideoClip};
 use crate::scene::{SceneRenderer, Shot};
 
 pub const GIF_FILE: &str = "clip.gif";
@@ -184,7 +184,12 @@ impl VisitExporter {
         // Of a playlist, a clip holds the first show.
         look.playlist.truncate(1);
         let avatar = &Arc::new(self.builder.build(&fit, &look, Blending::Baked)?);
-        let clip = |size| VideoClip { avatar, shot: Shot::BODY, size, from_s: 0.0 };
+        let clip = |size| VideoClip {
+            avatar,
+            shot: Shot::BODY,
+            size,
+            motion: ClipMotion::Show { from_s: 0.0 },
+        };
         let progress =
             &|done: f32| match task.checkpoint(meshes_share + (1.0 - meshes_share) * done) {
                 Ok(()) => ControlFlow::Continue(()),

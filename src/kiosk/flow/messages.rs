@@ -51,18 +51,22 @@ pub enum FlowEvent {
 #[derive(Clone, Debug, PartialEq)]
 pub enum VisitEvent {
     Hint(Hint),
-    /// Whether the camera sees a face.
-    Presence(bool),
-    ScanProgress {
-        cue: Cue,
-        done: f32,
-    },
+    Presence(Presence),
+    ScanProgress { cue: Cue, done: f32 },
     ScanEnded,
     Refused(Refusal),
     AvatarBuilt,
     Saved(Result<KeptVisit, String>),
     Deleted(Result<(), String>),
     Failed(String),
+}
+
+/// Whom the camera sees. Before the scan, any face counts as the visitor's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Visitor,
+    Stranger,
+    Nobody,
 }
 
 /// What the workers must do.

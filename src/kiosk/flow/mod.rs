@@ -3,15 +3,17 @@
 //! [`Flow`] is told the time, the visitor's [`Action`]s and the workers' [`FlowEvent`]s. Each may
 //! change its [`State`] and return a [`FlowCommand`].
 
+mod attendance;
 mod messages;
 mod state;
 #[cfg(test)]
 mod tests;
 
-pub use self::messages::{Action, FlowCommand, FlowEvent, VisitEvent, VisitId};
+use self::attendance::Attendance;
+pub use self::messages::{Action, FlowCommand, FlowEvent, Presence, VisitEvent, VisitId};
 pub use self::state::{CaptureMode, KeptVisit, Question, State};
 use crate::guide::Hint;
-use crate::scan::Cue;
+use crate::scan::{Cue, Refusal};
 use crate::visits::Counter;
 
 pub const COUNTDOWN_S: f64 = 3.0;
@@ -19,8 +21,29 @@ pub const COUNTDOWN_S: f64 = 3.0;
 const STEADY_S: f64 = 1.5;
 /// A face that the camera has not seen for this long is taken off the screen.
 const HIDE_FACE_S: f64 = 1.0;
-/// The code stays a little longer, because the phone that reads it covers the face.
+/// The code stays a little longer, for a visitor who leans out of view to reach their phone.
 const HIDE_CODE_S: f64 = 3.0;
+/// After this long without its visitor, the next one may end the visit.
+const MAKE_WAY_S: f64 = 4.0;
+/// The screen warns for this long before a time-out.
+pub const WARNING_S: f64 = 12.0;
+
+/// A time-out that is near.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TimeoutWarning {
+    pub left_s: f64,
+    pub cause: TimeoutCause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeoutCause {
+    /// The visitor must come back to put it off.
+    Absence,
+    /// A touch puts it off.
+    Idleness,
+    /// The visit is over, and its last notice has been shown for long enough.
+    End,
+}
 
 /// The next state, and what must be done on the way there.
 type Transition = (State, Option<FlowCommand>);
@@ -37,8 +60,7 @@ pub struct Flow {
     /// When the state last changed, even if only in its hint.
     entered_s: f64,
     last_input_s: f64,
-    /// Only the camera sets or clears it. A touch may come from someone out of view.
-    absent_since_s: Option<f64>,
+    attendance: Attendance,
 }
 
 impl Flow {
@@ -67,13 +89,34 @@ impl Flow {
 
     /// Whether the avatar is off the screen because its visitor is not seen.
     pub fn is_face_hidden(&self) -> bool {
-        self.state.holds_face() && self.is_absent_for(HIDE_FACE_S)
+        self.state.holds_face()
+            && (self.attendance.has_seen_stranger || self.is_absent_for(HIDE_FACE_S))
     }
 
     /// Whether a kept visit's code and link are. They are not shown until a face has been seen.
     pub fn is_code_hidden(&self) -> bool {
-        let left_before = self.absent_since_s.is_some_and(|since_s| since_s <= self.entered_s);
-        left_before || self.is_absent_for(HIDE_CODE_S)
+        let left_before =
+            self.attendance.absent_since_s.is_some_and(|since_s| since_s <= self.entered_s);
+        left_before || self.attendance.has_seen_stranger || self.is_absent_for(HIDE_CODE_S)
+    }
+
+    pub fn timeout_warning(&self) -> Option<TimeoutWarning> {
+        Some(self.next_timeout()).filter(|timeout| timeout.left_s <= WARNING_S)
+    }
+
+    fn next_timeout(&self) -> TimeoutWarning {
+        let timeouts = self.state.timeouts();
+        let absent_s = self
+            .attendance
+            .absent_since_s
+            .map_or(f64::INFINITY, |since_s| since_s + timeouts.absent_s);
+        let idle_s = self.last_input_s + timeouts.idle_s;
+        let cause = match self.state {
+            State::Deleted | State::Failed(_) => TimeoutCause::End,
+            _ if absent_s < idle_s => TimeoutCause::Absence,
+            _ => TimeoutCause::Idleness,
+        };
+        TimeoutWarning { left_s: absent_s.min(idle_s) - self.now_s, cause }
     }
 
     /// Someone has touched the screen or pressed a key. That only puts off the idle timeout.
@@ -84,12 +127,18 @@ impl Flow {
     #[must_use]
     pub fn tick(&mut self, now_s: f64) -> Option<FlowCommand> {
         self.now_s = now_s;
-        let timeouts = self.state.timeouts();
-        if self.is_absent_for(timeouts.absent_s) || now_s - self.last_input_s > timeouts.idle_s {
-            let has_left = self.state.capture_mode() != CaptureMode::Off && !self.state.is_kept();
-            self.apply((self.home(), has_left.then_some(FlowCommand::Count(Counter::Left))))
-        } else if self.state == State::Countdown && self.elapsed_s() >= COUNTDOWN_S {
+        let has_counted_down = self.elapsed_s() >= COUNTDOWN_S;
+        if self.next_timeout().left_s < 0.0 {
+            self.apply(self.abandoned())
+        } else if self.state == State::Countdown && has_counted_down {
             self.apply((State::Scanning { cue: Cue::default(), done: 0.0 }, None))
+        } else if self.state == State::Posing && self.is_face_hidden() {
+            self.apply((State::Showing(None), None))
+        } else if self.state == State::Posing
+            && has_counted_down
+            && self.attendance.absent_since_s.is_none()
+        {
+            self.apply((State::Saving, Some(FlowCommand::Keep(self.visit))))
         } else if self.starts_by_itself && self.elapsed_s() >= STEADY_S {
             self.act(Action::Start)
         } else {
@@ -117,12 +166,12 @@ impl Flow {
     pub fn handle(&mut self, event: FlowEvent) -> Option<FlowCommand> {
         let transition = match event {
             FlowEvent::Visit(visit, _) if visit != self.visit => return None,
-            FlowEvent::Visit(_, VisitEvent::Presence(is_seen)) => {
-                let since_s = self.absent_since_s.unwrap_or(self.now_s);
-                self.absent_since_s = (!is_seen).then_some(since_s);
-                return None;
+            FlowEvent::Visit(_, VisitEvent::Presence(presence)) => self.after_presence(presence)?,
+            FlowEvent::Visit(_, event) => {
+                self.attendance.has_consent_lapsed |=
+                    matches!(event, VisitEvent::Refused(Refusal::LeftEarly | Refusal::NoFace));
+                self.after_visit_event(event)?
             }
-            FlowEvent::Visit(_, event) => self.after_visit_event(event)?,
             // Once the scan is done, its visitor can finish without the camera.
             FlowEvent::CameraLost(reason) => match self.state {
                 State::Attract
@@ -150,6 +199,20 @@ impl Flow {
         self.apply(transition)
     }
 
+    fn after_presence(&mut self, presence: Presence) -> Option<Transition> {
+        self.attendance.note(presence, self.now_s);
+        match (&self.state, presence) {
+            (State::Positioning(_) | State::Countdown, Presence::Visitor) => {
+                self.attendance.has_consent_lapsed.then_some((State::Consent, None))
+            }
+            (state, Presence::Visitor) if state.holds_face() => {
+                self.note_input();
+                None
+            }
+            _ => None,
+        }
+    }
+
     fn after_action(&self, action: Action) -> Option<Transition> {
         // Whoever presses while the visitor is not seen may be someone else.
         if self.is_face_hidden() && action != Action::Done {
@@ -174,10 +237,12 @@ impl Flow {
                 | State::Refused(_),
                 Action::Cancel,
             ) => (self.home(), count(Counter::Left)),
-            (State::Refused(_), Action::Retake) => (positioning, None),
-            (State::Showing(_), Action::Keep) => {
-                (State::Saving, Some(FlowCommand::Keep(self.visit)))
+            (State::Refused(_), Action::Retake) if self.attendance.has_consent_lapsed => {
+                (State::Consent, None)
             }
+            (State::Refused(_), Action::Retake) => (positioning, None),
+            (State::Showing(_), Action::Keep) => (State::Posing, None),
+            (State::Posing, Action::Cancel) => (State::Showing(None), None),
             (State::Showing(_), Action::Retake) => ask(Question::Retake),
             (State::Showing(_), Action::Delete) => ask(Question::Discard),
             (State::Kept(kept), Action::Delete) => ask(Question::Delete(kept.clone())),
@@ -198,6 +263,11 @@ impl Flow {
             },
             (State::Kept(_) | State::Deleted | State::Operator, Action::Done) => {
                 (self.home(), None)
+            }
+            (State::Showing(_) | State::Confirming { .. }, Action::Done)
+                if self.is_absent_for(MAKE_WAY_S) =>
+            {
+                self.abandoned()
             }
             _ => return None,
         })
@@ -242,13 +312,19 @@ impl Flow {
             if !matches!(state.capture_mode(), CaptureMode::Position { .. }) {
                 self.note_input();
             }
-            if state == self.home() {
+            if state == self.home() || state == State::Consent {
                 self.next_visit();
             }
             self.state = state;
             self.entered_s = self.now_s;
         }
         command
+    }
+
+    /// The end of a visit that its visitor did not finish.
+    fn abandoned(&self) -> Transition {
+        let has_left = self.state.capture_mode() != CaptureMode::Off && !self.state.is_kept();
+        (self.home(), has_left.then_some(FlowCommand::Count(Counter::Left)))
     }
 
     /// Where the booth waits between visits.
@@ -258,10 +334,10 @@ impl Flow {
 
     fn next_visit(&mut self) {
         self.visit = self.visit.next();
-        self.absent_since_s = None;
+        self.attendance = Attendance::default();
     }
 
     fn is_absent_for(&self, seconds: f64) -> bool {
-        self.absent_since_s.is_some_and(|since_s| self.now_s - since_s > seconds)
+        self.attendance.is_absent_for(seconds, self.now_s)
     }
 }

@@ -19,6 +19,8 @@ pub enum State {
     Refused(Refusal),
     /// With why the last try to keep the avatar failed.
     Showing(Option<String>),
+    /// The countdown to the portrait, after which the avatar is kept.
+    Posing,
     /// The second step before a scan is lost. The single key chooses the marked answer.
     Confirming {
         question: Question,
@@ -69,15 +71,20 @@ pub enum CaptureMode {
     Paused,
     /// Only to see whether anyone is there.
     Presence,
+    /// To know the visitor, and to copy their pose.
+    Mirror {
+        /// Whether a visitor who hides their face counts as gone.
+        needs_face: bool,
+    },
     /// The operator has asked to measure a white sheet. No state has this mode by itself.
     WhiteSheet,
 }
 
 /// How long a state lasts before the booth returns to its first screen.
 pub(super) struct Timeouts {
-    /// With nobody in front of the camera.
+    /// Without its visitor in front of the camera.
     pub absent_s: f64,
-    /// With no touch or key.
+    /// With no touch or key, and no sight of a visitor whose face is known.
     pub idle_s: f64,
 }
 
@@ -88,11 +95,12 @@ impl State {
             Self::Countdown => CaptureMode::Position { holds_exposure: true },
             Self::Scanning { .. } => CaptureMode::Scan,
             Self::Building => CaptureMode::Paused,
-            Self::Refused(_)
-            | Self::Showing(_)
-            | Self::Confirming { .. }
-            | Self::Saving
-            | Self::Kept(_) => CaptureMode::Presence,
+            Self::Refused(_) => CaptureMode::Presence,
+            Self::Showing(_) | Self::Saving | Self::Kept(_) => {
+                CaptureMode::Mirror { needs_face: false }
+            }
+            // What cannot be undone is only for someone who is known by their face.
+            Self::Posing | Self::Confirming { .. } => CaptureMode::Mirror { needs_face: true },
             Self::Attract
             | Self::Consent
             | Self::Deleting
@@ -110,6 +118,7 @@ impl State {
             self,
             Self::Building
                 | Self::Showing(_)
+                | Self::Posing
                 | Self::Confirming { .. }
                 | Self::Saving
                 | Self::Kept(_)
@@ -118,7 +127,10 @@ impl State {
 
     /// Whether a visitor would notice a background job, by a worse scan or a longer wait.
     pub fn pauses_jobs(&self) -> bool {
-        matches!(self, Self::Countdown | Self::Scanning { .. } | Self::Building | Self::Saving)
+        matches!(
+            self,
+            Self::Countdown | Self::Scanning { .. } | Self::Building | Self::Posing | Self::Saving
+        )
     }
 
     /// Whether the visit is on the disk.
@@ -132,11 +144,13 @@ impl State {
             Self::Attract | Self::NoCamera(_) | Self::OutOfOrder(_) => (NEVER, NEVER),
             Self::Saving | Self::Deleting => (NEVER, NEVER),
             Self::Consent => (NEVER, 40.0),
-            Self::Positioning(_) | Self::Countdown | Self::Scanning { .. } => (8.0, 90.0),
-            // A phone that is held up to the code hides the face.
-            Self::Kept(_) | Self::Confirming { question: Question::Delete(_), .. } => (12.0, 60.0),
-            Self::Building | Self::Showing(_) | Self::Confirming { .. } => (4.0, 90.0),
-            Self::Refused(_) => (8.0, 30.0),
+            Self::Positioning(_) | Self::Countdown | Self::Scanning { .. } => (15.0, 90.0),
+            Self::Building
+            | Self::Showing(_)
+            | Self::Posing
+            | Self::Confirming { .. }
+            | Self::Kept(_) => (20.0, 90.0),
+            Self::Refused(_) => (15.0, 30.0),
             Self::Deleted => (NEVER, 4.0),
             Self::Failed(_) => (NEVER, 10.0),
             Self::Operator => (NEVER, 120.0),

@@ -4,7 +4,6 @@ use std::mem::discriminant;
 use strum::{EnumCount, IntoEnumIterator};
 
 use super::*;
-use crate::scan::Refusal;
 
 impl Flow {
     fn report(&mut self, event: VisitEvent) -> Option<FlowCommand> {
@@ -38,36 +37,133 @@ fn holding_still_starts_the_countdown_and_moving_stops_it() {
 #[test]
 fn face_is_hidden_soon_after_its_owner_leaves_and_only_the_camera_brings_it_back() {
     let mut flow = Flow::at(State::Showing(None));
-    _ = flow.report(VisitEvent::Presence(false));
+    _ = flow.report(VisitEvent::Presence(Presence::Nobody));
     _ = flow.tick(1.1);
     assert!(flow.is_face_hidden());
-    _ = flow.report(VisitEvent::Presence(true));
+    _ = flow.report(VisitEvent::Presence(Presence::Visitor));
     assert!(!flow.is_face_hidden());
 
-    _ = flow.report(VisitEvent::Presence(false));
+    _ = flow.report(VisitEvent::Presence(Presence::Nobody));
     _ = flow.tick(5.0);
     flow.note_input();
     _ = flow.handle(FlowEvent::CameraLost(String::new()));
     assert!(flow.is_face_hidden());
     assert_eq!(flow.act(Action::Keep), None);
-    assert_eq!(flow.tick(5.2), Some(FlowCommand::Count(Counter::Left)));
+    assert_eq!(flow.tick(21.2), Some(FlowCommand::Count(Counter::Left)));
     assert_eq!(flow.state, State::Attract);
 }
 
 #[test]
-fn code_is_not_shown_to_someone_who_pressed_keep_from_out_of_view() {
-    let mut flow = Flow::at(State::Showing(None));
-    _ = flow.report(VisitEvent::Presence(false));
+fn stranger_sees_nothing_and_can_only_make_way_for_their_own_visit() {
+    for state in [State::Showing(None), State::Kept(kept())] {
+        let mut flow = Flow::at(state.clone());
+        _ = flow.tick(1.0);
+        _ = flow.report(VisitEvent::Presence(Presence::Stranger));
+        _ = flow.report(VisitEvent::Presence(Presence::Nobody));
+        assert!(flow.is_face_hidden() && flow.is_code_hidden());
+        assert_eq!(
+            flow.allows(Action::Done),
+            state.is_kept(),
+            "a passer-by may not discard a scan"
+        );
+        _ = flow.tick(5.1);
+        assert_eq!(
+            Vec::from_iter(Action::iter().filter(|action| flow.allows(*action))),
+            [Action::Done]
+        );
+        _ = flow.report(VisitEvent::Presence(Presence::Visitor));
+        assert!(!flow.is_face_hidden() && !flow.is_code_hidden() && flow.state == state);
+    }
+}
+
+#[test]
+fn portrait_is_taken_only_of_a_visitor_who_is_seen_as_the_countdown_ends() {
+    let posing = |last_seen: Presence| {
+        let mut flow = Flow::at(State::Showing(None));
+        assert_eq!(flow.act(Action::Keep), None);
+        assert_eq!(flow.tick(2.9), None);
+        _ = flow.report(VisitEvent::Presence(last_seen));
+        let commands = [3.1, 4.0].map(|time_s| flow.tick(time_s));
+        (flow.state.clone(), commands == [Some(FlowCommand::Keep(flow.visit)), None])
+    };
+    assert_eq!(posing(Presence::Visitor), (State::Saving, true));
+    assert_eq!(posing(Presence::Nobody), (State::Showing(None), false));
+    assert_eq!(posing(Presence::Stranger), (State::Showing(None), false));
+}
+
+#[test]
+fn whoever_comes_after_a_gap_before_the_scan_is_asked_for_their_own_consent() {
+    let after_gap = |has_arrived: bool, gap_s: f64| {
+        let mut flow = Flow::at(State::Positioning(Hint::NoFace));
+        if has_arrived {
+            _ = flow.report(VisitEvent::Presence(Presence::Visitor));
+        }
+        _ = flow.report(VisitEvent::Presence(Presence::Nobody));
+        _ = flow.tick(gap_s);
+        _ = flow.report(VisitEvent::Presence(Presence::Visitor));
+        flow.state == State::Consent
+    };
+    assert_eq!(
+        [after_gap(true, 2.5), after_gap(true, 1.0), after_gap(false, 9.0)],
+        [true, false, false]
+    );
+
+    let mut flow = Flow::at(State::Building);
+    _ = flow.report(VisitEvent::Refused(Refusal::LeftEarly));
+    _ = flow.act(Action::Retake);
+    assert_eq!(flow.state, State::Consent);
+}
+
+#[test]
+fn code_stays_for_as_long_as_its_visitor_does() {
+    let mut flow = Flow::at(State::Kept(kept()));
+    for second in 1..1000 {
+        _ = flow.report(VisitEvent::Presence(Presence::Visitor));
+        _ = flow.tick(second.into());
+        assert!(flow.state.is_kept() && !flow.is_code_hidden() && flow.timeout_warning().is_none());
+    }
+}
+
+#[test]
+fn every_timeout_is_warned_of() {
+    let states = [
+        State::Consent,
+        State::Positioning(Hint::NoFace),
+        State::Refused(Refusal::NoFace),
+        State::Showing(None),
+        State::Confirming { question: Question::Discard, is_yes_marked: false },
+        State::Kept(kept()),
+        State::Deleted,
+        State::Failed(String::new()),
+        State::Operator,
+    ];
+    for (state, presence) in
+        states.iter().flat_map(|state| [(state, Presence::Visitor), (state, Presence::Nobody)])
+    {
+        let mut flow = Flow::at(state.clone());
+        _ = flow.report(VisitEvent::Presence(presence));
+        let mut warned_s = 0;
+        while flow.state != State::Attract {
+            warned_s = flow.timeout_warning().map_or(0, |_| warned_s + 1);
+            _ = flow.tick(flow.now_s + 1.0);
+        }
+        assert!(warned_s >= if *state == State::Deleted { 4 } else { 10 }, "{state:?}");
+    }
+}
+
+#[test]
+fn code_is_not_shown_to_someone_who_left_while_it_was_made() {
+    let mut flow = Flow::at(State::Saving);
+    _ = flow.report(VisitEvent::Presence(Presence::Nobody));
     _ = flow.tick(0.5);
-    assert_eq!(flow.act(Action::Keep), Some(FlowCommand::Keep(flow.visit)));
     _ = flow.report(VisitEvent::Saved(Ok(kept())));
     assert!(flow.is_code_hidden());
 
-    _ = flow.report(VisitEvent::Presence(true));
+    _ = flow.report(VisitEvent::Presence(Presence::Visitor));
     _ = flow.tick(1.0);
-    _ = flow.report(VisitEvent::Presence(false));
+    _ = flow.report(VisitEvent::Presence(Presence::Nobody));
     _ = flow.tick(3.5);
-    assert!(!flow.is_code_hidden(), "a phone may cover the face for a moment");
+    assert!(!flow.is_code_hidden(), "the visitor may lean out of view for a moment");
     _ = flow.tick(4.1);
     assert!(flow.is_code_hidden());
 }
@@ -91,8 +187,10 @@ fn nothing_is_watched_kept_or_deleted_unasked_and_the_booth_always_comes_round()
         VisitEvent::ScanEnded,
         VisitEvent::Refused(Refusal::LeftEarly),
         VisitEvent::AvatarBuilt,
-        VisitEvent::Presence(false),
-        VisitEvent::Presence(true),
+        VisitEvent::Presence(Presence::Nobody),
+        VisitEvent::Presence(Presence::Stranger),
+        VisitEvent::Presence(Presence::Visitor),
+        VisitEvent::Presence(Presence::Visitor),
         VisitEvent::Saved(Ok(kept())),
         VisitEvent::Saved(Err("full".into())),
         VisitEvent::Deleted(Ok(())),
@@ -134,7 +232,7 @@ fn nothing_is_watched_kept_or_deleted_unasked_and_the_booth_always_comes_round()
             assert!(has_agreed || !is_watching);
             match command {
                 Some(FlowCommand::Keep(_)) => {
-                    assert!(action == Some(Action::Keep) && !was_hidden);
+                    assert!(before == State::Posing && flow.attendance.absent_since_s.is_none());
                     saves += 1;
                 }
                 Some(FlowCommand::Discard(_) | FlowCommand::Delete(..)) => {
@@ -144,10 +242,14 @@ fn nothing_is_watched_kept_or_deleted_unasked_and_the_booth_always_comes_round()
                 }
                 Some(FlowCommand::Count(_)) | None => {}
             }
+            if flow.state == State::Posing && before != State::Posing {
+                assert!(action == Some(Action::Keep) && !was_hidden);
+            }
             if flow.state == State::Deleted {
                 assert!(matches!(before, State::Deleting | State::Deleted));
             }
         }
+        _ = flow.tick(flow.now_s + COUNTDOWN_S);
         _ = flow.report(VisitEvent::Saved(Err(String::new())));
         _ = flow.report(VisitEvent::Deleted(Ok(())));
         _ = flow.handle(FlowEvent::CameraBack);

@@ -1,14 +1,19 @@
-//! Getting pictures onto the window: the 3D [`Viewport`], the camera's [`Mirror`], and on a software
+//! Getting pictures onto the window: the 3D [`Viewport`], the round [`CameraView`], and on a software
 //! device egui's own triangles.
 
 mod blit;
-mod mirror;
+mod camera_view;
+mod playback;
+mod reveal;
+mod sign;
 mod ui_renderer;
 mod viewport;
 
-pub use self::mirror::{Mirror, Sign};
+pub use self::camera_view::{CameraView, arc};
+pub use self::playback::{Framing, Staging};
+pub use self::sign::Sign;
 pub use self::ui_renderer::UiRenderer;
-pub use self::viewport::{Framing, Viewport};
+pub use self::viewport::{StageArea, Viewport};
 
 /// Asks for one more frame. With no delay at all, egui would draw two.
 pub fn request_frame(context: &egui::Context) {

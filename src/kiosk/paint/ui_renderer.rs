@@ -1,4 +1,4 @@
-//! Draws egui's text and shapes with a simpler shader than its own, for software devices.
+//! Draws egui's text, shapes and pictures with a simpler shader than its own, for software devices.
 //!
 //! A software device runs every branch of egui's own shader, among them a filter that is only for
 //! tests. A screen of buttons then takes as long as the stage does.
@@ -14,20 +14,17 @@ use wgpu::VertexFormat::{Float32x2, Unorm8x4};
 
 use crate::gpu::{self, Alpha, Geometry, Gpu, RenderPipelineDesc, Slot, shader};
 
-/// egui's font atlas. Plain shapes use it too, for its white texel.
-const FONTS: TextureId = TextureId::Managed(0);
-
 #[derive(Clone)]
 pub struct UiRenderer {
     gpu: Gpu,
-    /// It keeps the font texture.
+    /// It keeps egui's textures.
     renderer: Arc<RwLock<Renderer>>,
     layout: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
     pipeline: wgpu::RenderPipeline,
 }
 
-struct MeshCallback(UiRenderer, Geometry);
+struct MeshCallback(UiRenderer, Geometry, TextureId);
 
 impl UiRenderer {
     /// `format` is the screen's, and is not an sRGB one.
@@ -56,7 +53,8 @@ impl UiRenderer {
             vertex.pos = ((vertex.pos - screen.min) / screen.size()).to_pos2();
         }
         let geometry = Geometry::new(&self.gpu, "ui", &mesh.vertices, mesh.indices.as_chunks().0);
-        Callback::new_paint_callback(screen, MeshCallback(self.clone(), geometry)).into()
+        Callback::new_paint_callback(screen, MeshCallback(self.clone(), geometry, mesh.texture_id))
+            .into()
     }
 }
 
@@ -72,10 +70,7 @@ impl egui::Plugin for UiRenderer {
             context.tessellate(shapes, output.pixels_per_point)
         {
             let shape = match primitive {
-                Primitive::Mesh(mesh) if mesh.texture_id == FONTS => {
-                    self.mesh_callback(mesh, screen)
-                }
-                Primitive::Mesh(mesh) => mesh.into(),
+                Primitive::Mesh(mesh) => self.mesh_callback(mesh, screen),
                 Primitive::Callback(callback) => callback.into(),
                 Primitive::Clear(area) => Shape::Clear(area),
             };
@@ -91,12 +86,12 @@ impl CallbackTrait for MeshCallback {
         pass: &mut wgpu::RenderPass<'static>,
         _: &CallbackResources,
     ) {
-        let Self(UiRenderer { gpu, renderer, layout, sampler, pipeline }, geometry) = self;
-        // Looked up only now, as new letters may have made it grow.
-        let fonts = renderer.read().texture(&FONTS).and_then(|fonts| fonts.texture.clone());
-        let Some(fonts) = fonts else { return };
+        let Self(UiRenderer { gpu, renderer, layout, sampler, pipeline }, geometry, id) = self;
+        // Looked up only now, as new letters may have made the font atlas grow.
+        let texture = renderer.read().texture(id).and_then(|known| known.texture.clone());
+        let Some(texture) = texture else { return };
         pass.set_pipeline(pipeline);
-        let group = gpu.bind("ui", layout, [TextureView(&gpu::view(&fonts)), Sampler(sampler)]);
+        let group = gpu.bind("ui", layout, [TextureView(&gpu::view(&texture)), Sampler(sampler)]);
         pass.set_bind_group(0, &group, &[]);
         geometry.draw(pass);
     }

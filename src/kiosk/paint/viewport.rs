@@ -1,111 +1,81 @@
-//! The 3D view: the host or the visitor's avatar, performing.
+//! The 3D view: the host or the visitor's avatar, and the reveal that leads from one to the other.
 
-use std::f32::consts::PI;
+use std::time::Duration;
 
-use egui::{Rect, Ui};
-use glam::{Vec2, Vec3};
+use egui::load::SizedTexture;
+use egui::{Context, Pos2, Rect, Ui, vec2};
+use glam::{UVec2, Vec2, Vec3};
 
 use super::blit::{Blit, BlitShape};
-use crate::avatar::{Animator, Look};
+use super::playback::{Playback, Staging};
+use super::reveal::{FLIGHT_S, Flight, FlyingFace, MORPH_S};
+use crate::avatar::Look;
 use crate::gpu::{self, Gpu};
 use crate::kiosk::theme;
+use crate::kiosk::workers::FaceCutOut;
+use crate::landmarks::HeadAngles;
 use crate::mesh::smoothstep;
-use crate::scene::{Actor, AdaptiveQuality, SceneRenderer, Shot};
-use crate::sway::Sway;
+use crate::mirror::FacePose;
+use crate::scene::{Actor, AdaptiveQuality, FrameArea, SceneRenderer};
 
 /// A larger window is drawn at this many pixels, and stretched.
 const MAX_PIXELS: f32 = 1920.0 * 1080.0;
-/// A line wipes the host away for this long, to reveal the visitor.
-const REVEAL_S: f32 = 1.6;
-/// The visitor's face then stays close for this long, unless they choose a framing.
-const CLOSE_UP_S: f64 = 4.5;
-const ZOOM_S: f32 = 0.9;
-/// Beyond this zoom, a frame costs about what the whole body's does.
-const BODY_ZOOM: f32 = 0.6;
-/// After a longer hitch the show goes on from where it was, rather than jump.
+/// After a longer hitch everything goes on from where it was, rather than jump.
 const LONGEST_FRAME_S: f32 = 0.25;
-/// A gust at its strongest, and how long it takes to die down.
-const GUST_M_S2: Vec3 = Vec3::new(7.0, 1.0, -4.0);
-const GUST_S: f32 = 5.0;
-/// The character eases toward the wanted turn at this exponential rate.
-const TURN_RATE_PER_S: f32 = 7.0;
+/// With no GPU, each frame of the flight delays the avatar, so there is this pause between two.
+const FLIGHT_PAUSE: Duration = Duration::from_millis(30);
+/// The welcome screen's loop: the face waits, flies and lands, the host looks on, performs, comes back,
+/// and turns blank again. These are the times at which the steps begin, and the loop's length.
+const WELCOME_FLIES_S: f32 = 1.2;
+const WELCOME_PERFORMS_S: f32 = 7.5;
+const WELCOME_RETURNS_S: f32 = 15.5;
+const WELCOME_FADES_S: f32 = 17.2;
+const WELCOME_S: f32 = 18.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Framing {
-    Face,
-    Body,
+/// The stage fills the `screen`, and its character is composed for the `subject`.
+#[derive(Clone, Copy)]
+pub struct StageArea {
+    pub screen: Rect,
+    pub subject: Rect,
 }
 
 pub struct Viewport {
     blit: Blit,
     renderer: SceneRenderer,
-    /// By [`Framing`]. The whole body fills far fewer pixels than the face.
+    is_software: bool,
+    /// By [`Framing`](super::Framing). The whole body fills far fewer pixels than the face.
     qualities: [AdaptiveQuality; 2],
-    /// The egui pass that last drew it. If one goes by without it, the show has paused.
+    /// The egui pass that last showed it. If one goes by without it, it has paused.
     last_pass: Option<u64>,
     host: Option<Actor>,
+    host_face: Option<FlyingFace>,
     playback: Option<Playback>,
+    visitor: Option<Visitor>,
 }
 
-/// Whoever is on screen, and where their show has got to.
-struct Playback {
-    actor: Actor,
-    animator: Animator,
-    is_visitor: bool,
-    time_s: f64,
-    /// From 0 on the face to 1 on the whole body.
-    zoom: f32,
-    chosen_framing: Option<Framing>,
-    wanted_turn_rad: f32,
-    gust_left_s: f32,
-    shows_colliders: bool,
-    /// The host's last picture, while it is wiped away.
-    wiped_picture: Option<wgpu::Texture>,
+/// From the end of a scan on.
+#[derive(Default)]
+struct Visitor {
+    face: Option<FlyingFace>,
+    flight_s: f32,
+    /// Their avatar and their resting pose, until the face has landed.
+    waiting: Option<(Actor, HeadAngles)>,
+    /// Whether the playback is theirs. Before that it is the blank host's.
+    is_on_stage: bool,
 }
 
-impl Playback {
-    fn new(actor: Actor, is_visitor: bool) -> Self {
-        Self {
-            animator: Animator::at(actor.avatar.clone(), 0.0),
-            actor,
-            is_visitor,
-            time_s: 0.0,
-            zoom: if is_visitor { 0.0 } else { 1.0 },
-            chosen_framing: None,
-            wanted_turn_rad: 0.0,
-            gust_left_s: 0.0,
-            shows_colliders: false,
-            wiped_picture: None,
+impl StageArea {
+    fn frame_area(self) -> FrameArea {
+        let share = |length: egui::Vec2| Vec2::from(<[f32; 2]>::from(length / self.screen.size()));
+        FrameArea {
+            middle: share(self.subject.center() - self.screen.min),
+            size: share(self.subject.size()),
         }
     }
 
-    fn set_actor(&mut self, actor: Actor) {
-        self.animator.set_avatar(actor.avatar.clone());
-        self.actor = actor;
-    }
-
-    fn wanted_framing(&self) -> Framing {
-        let automatic = if self.time_s > CLOSE_UP_S { Framing::Body } else { Framing::Face };
-        self.chosen_framing.unwrap_or(automatic)
-    }
-
-    fn present_framing(&self) -> Framing {
-        if self.zoom > BODY_ZOOM { Framing::Body } else { Framing::Face }
-    }
-
-    fn advance(&mut self, elapsed_s: f32) {
-        self.time_s += f64::from(elapsed_s);
-        let zoom_step = match self.wanted_framing() {
-            Framing::Face => -elapsed_s / ZOOM_S,
-            Framing::Body => elapsed_s / ZOOM_S,
-        };
-        self.zoom = (self.zoom + zoom_step).clamp(0.0, 1.0);
-        self.gust_left_s = (self.gust_left_s - elapsed_s).max(0.0);
-        let animator = &mut self.animator;
-        animator.sway.wind_m_s2 = GUST_M_S2 * smoothstep(0.0, 0.5 * GUST_S, self.gust_left_s);
-        let eased = 1.0 - (-TURN_RATE_PER_S * elapsed_s).exp();
-        animator.layer.turn_rad += (self.wanted_turn_rad - animator.layer.turn_rad) * eased;
-        animator.seek(self.time_s);
+    fn size_px(self, ui: &Ui) -> UVec2 {
+        let size_px = Vec2::new(self.screen.width(), self.screen.height()) * ui.pixels_per_point();
+        (size_px * (MAX_PIXELS / size_px.element_product()).sqrt().min(1.0)).as_uvec2()
     }
 }
 
@@ -115,144 +85,205 @@ impl Viewport {
         Self {
             blit: Blit::new(gpu, format, BlitShape::Rectangle),
             renderer: SceneRenderer::new(gpu),
+            is_software: gpu.is_software(),
             qualities: [gpu.is_software(); 2].map(AdaptiveQuality::new),
             last_pass: None,
             host: None,
+            host_face: None,
             playback: None,
+            visitor: None,
         }
     }
 
-    /// The host performs whenever no visitor does.
+    /// The host is on the stage whenever no visitor is.
     pub fn set_host(&mut self, host: Actor) {
         match &mut self.playback {
-            Some(playback) if playback.is_visitor => {}
+            _ if self.visitor.is_some() => {}
             Some(playback) => playback.set_actor(host.clone()),
-            None => self.playback = Some(Playback::new(host.clone(), false)),
+            None => self.playback = Some(Playback::new(host.clone(), HeadAngles::default())),
         }
         self.host = Some(host);
     }
 
-    /// A visitor's first avatar is revealed. A restyled one takes over where the last had got to.
-    pub fn set_visitor(&mut self, actor: Actor) {
-        match &mut self.playback {
-            Some(playback) if playback.is_visitor => playback.set_actor(actor),
-            _ => {
-                let wiped_picture = self.renderer.take_picture();
-                self.playback = Some(Playback { wiped_picture, ..Playback::new(actor, true) });
-            }
+    pub fn set_host_face(&mut self, context: &Context, face: FaceCutOut) {
+        self.host_face = Some(FlyingFace::new(context, face));
+    }
+
+    /// A scan has ended. The host stands there blank, for the visitor's face to land on.
+    pub fn begin_reveal(&mut self) {
+        self.reset();
+        self.visitor = Some(Visitor::default());
+    }
+
+    pub fn set_visitor_face(&mut self, context: &Context, face: FaceCutOut) {
+        if let Some(visitor) = &mut self.visitor {
+            visitor.face = Some(FlyingFace::new(context, face));
         }
     }
 
-    /// Of whoever is on screen.
+    /// A visitor's first avatar is revealed. A restyled one takes over where the last had got to.
+    pub fn set_visitor(&mut self, actor: Actor, rest: HeadAngles) {
+        match (&mut self.visitor, &mut self.playback) {
+            (Some(Visitor { is_on_stage: true, .. }), Some(playback)) => playback.set_actor(actor),
+            (Some(visitor), _) => visitor.waiting = Some((actor, rest)),
+            (None, _) => {}
+        }
+    }
+
+    /// Gives the mirror the visitor's next pose. Returns whether it is shown.
+    pub fn see(&mut self, pose: FacePose) -> bool {
+        let is_shown = self.visitor.is_some() && !self.is_revealing();
+        if let Some(playback) = self.playback.as_mut().filter(|_| is_shown) {
+            playback.mirroring.see(pose);
+        }
+        is_shown
+    }
+
+    pub fn is_revealing(&self) -> bool {
+        let is_morphing = self.playback.as_ref().is_some_and(|playback| playback.morph_s.is_some());
+        self.visitor.as_ref().is_some_and(|visitor| !visitor.is_on_stage || is_morphing)
+    }
+
+    /// The visitor's head as the camera saw it: a texture, and the part of it to show.
+    pub fn visitor_picture(&self) -> Option<(SizedTexture, Rect)> {
+        let face = self.visitor.as_ref()?.face.as_ref()?;
+        Some(((&face.picture).into(), face.head_in_picture()))
+    }
+
+    /// Whoever is on the stage.
+    pub fn playback(&mut self) -> Option<&mut Playback> {
+        self.playback.as_mut()
+    }
+
+    /// Of whoever is on the stage.
     pub fn look(&self) -> Option<&Look> {
         self.playback.as_ref().map(|playback| &playback.actor.avatar.look)
     }
 
     #[cfg(test)]
     pub fn has_visitor(&self) -> bool {
-        self.playback.as_ref().is_some_and(|playback| playback.is_visitor)
+        self.visitor.is_some()
     }
 
-    /// Drops the visitor and every picture of them, and starts the host's show again.
+    /// Drops the visitor and every picture of them, and starts the host again.
     pub fn reset(&mut self) {
-        self.playback = self.host.clone().map(|host| Playback::new(host, false));
+        self.visitor = None;
+        self.playback = self.host.clone().map(|host| Playback::new(host, HeadAngles::default()));
         self.renderer.clear();
     }
 
-    pub fn set_framing(&mut self, framing: Framing) {
+    /// Advances by one frame, draws it, and asks for the next.
+    pub fn show(&mut self, ui: &Ui, area: StageArea, staging: Staging) {
         if let Some(playback) = &mut self.playback {
-            playback.chosen_framing = Some(framing);
+            playback.morph_s = None;
         }
+        let elapsed_s = self.frame_time_s(ui);
+        self.play(ui, area, staging, elapsed_s);
     }
 
-    pub fn switch_framing(&mut self) {
-        match self.playback.as_ref().map(Playback::wanted_framing) {
-            Some(Framing::Body) => self.set_framing(Framing::Face),
-            _ => self.set_framing(Framing::Body),
-        }
-    }
-
-    pub fn turn_by(&mut self, angle_rad: f32) {
-        if let Some(playback) = &mut self.playback {
-            playback.wanted_turn_rad += angle_rad;
-        }
-    }
-
-    /// Shows the character's back, or its front again.
-    pub fn turn_around(&mut self) {
-        if let Some(playback) = &mut self.playback {
-            playback.wanted_turn_rad = ((playback.wanted_turn_rad / PI).round() + 1.0) * PI;
-        }
-    }
-
-    pub fn blow_gust(&mut self) {
-        if let Some(playback) = &mut self.playback {
-            playback.gust_left_s = GUST_S;
-        }
-    }
-
-    /// Draws the joints, springs and colliders over the character, and lends them to be changed.
-    pub fn edit_sway(&mut self) -> Option<&mut Sway> {
-        let playback = self.playback.as_mut()?;
-        playback.shows_colliders = true;
-        Some(&mut playback.animator.sway)
-    }
-
-    /// A still of the face, which leaves the cores free to build an avatar.
-    pub fn show_still(&mut self, ui: &Ui, area: Rect) {
-        let Some(playback) = &mut self.playback else { return };
+    /// The last picture again, which leaves the cores to the workers.
+    pub fn show_still(&mut self, ui: &Ui, area: StageArea) {
         match self.renderer.picture() {
-            Some(picture) if playback.zoom == 0.0 => {
-                self.blit.paint(ui.painter(), area, &gpu::view(picture));
-            }
-            _ => {
-                playback.zoom = 0.0;
-                self.draw(ui, area);
-            }
+            Some(picture) => self.blit.paint(ui.painter(), area.screen, &gpu::view(picture)),
+            None => self.play(ui, area, Staging::FACE, None),
         }
     }
 
-    /// Advances the show by one frame, draws it, and asks for the next.
-    pub fn show(&mut self, ui: &Ui, area: Rect) {
+    /// The host shows what will happen to a visitor, over and over. Its face comes from a picture in
+    /// `square`.
+    pub fn show_welcome(&mut self, ui: &Ui, area: StageArea, square: Rect) {
+        let elapsed_s = self.frame_time_s(ui);
         let Some(playback) = &mut self.playback else { return };
-        let pass = ui.ctx().cumulative_pass_nr();
-        if self.last_pass.replace(pass).is_some_and(|last| last + 1 == pass) {
-            // egui's `stable_dt` is only a guess after `request_frame`.
-            let frame_s = ui.input(|input| input.unstable_dt);
-            self.qualities[playback.present_framing() as usize].note(frame_s);
-            playback.advance(frame_s.min(LONGEST_FRAME_S));
+        let time_s = (playback.time_s % f64::from(WELCOME_S)) as f32;
+        let flight_s = time_s - WELCOME_FLIES_S;
+        let morph_s = (flight_s - FLIGHT_S).clamp(0.0, MORPH_S)
+            * smoothstep(WELCOME_S, WELCOME_FADES_S, time_s);
+        playback.morph_s = (morph_s < MORPH_S).then_some(morph_s);
+        let performs = (WELCOME_PERFORMS_S..WELCOME_RETURNS_S).contains(&time_s);
+        self.play(ui, area, if performs { Staging::SHOW } else { Staging::FACE }, elapsed_s);
+        let Some(face) = &self.host_face else { return };
+        face.paint_picture(ui.painter(), square, 1.0);
+        if (0.0..FLIGHT_S + MORPH_S).contains(&flight_s) {
+            self.paint_flight(ui, area, face, square, flight_s);
         }
-        self.draw(ui, area);
+    }
+
+    /// One frame of the visitor's reveal. The camera's picture was in `square`, and leaves for `exit`.
+    pub fn show_reveal(&mut self, ui: &Ui, area: StageArea, square: Rect, exit: Pos2) {
+        let elapsed_s = self.frame_time_s(ui);
+        let Some(visitor) = &mut self.visitor else { return };
+        visitor.flight_s += elapsed_s.unwrap_or(0.0).min(LONGEST_FRAME_S);
+        let flight_s = visitor.flight_s;
+        if let Some((actor, rest)) = visitor.waiting.take_if(|_| flight_s >= FLIGHT_S) {
+            (self.playback, visitor.is_on_stage) = (Some(Playback::new(actor, rest)), true);
+        }
+        let Some(playback) = &mut self.playback else { return };
+        let was_morphing = playback.morph_s.is_some();
+        let morph_s = playback.morph_s.get_or_insert(0.0);
+        if visitor.is_on_stage {
+            let elapsed_s = elapsed_s.filter(|_| was_morphing);
+            *morph_s += elapsed_s.unwrap_or(0.0).min(LONGEST_FRAME_S);
+            playback.morph_s.take_if(|morph_s| *morph_s >= MORPH_S);
+            self.play(ui, area, Staging::FACE, elapsed_s);
+        } else {
+            self.show_still(ui, area);
+            ui.ctx().request_repaint_after(if self.is_software {
+                FLIGHT_PAUSE
+            } else {
+                Duration::ZERO
+            });
+        }
+
+        let [dark, gone] = [smoothstep(0.35, 0.0, flight_s), smoothstep(0.0, 0.8, flight_s)];
+        if dark > 0.0 {
+            ui.painter().rect_filled(area.screen, 0.0, theme::BACKGROUND.gamma_multiply(dark));
+        }
+        let face = self.visitor.as_ref().and_then(|visitor| visitor.face.as_ref());
+        let Some(face) = face.filter(|_| self.is_revealing()) else { return };
+        if gone < 1.0 {
+            let leaving = Rect::from_center_size(
+                square.center().lerp(exit, gone),
+                square.size() * (1.0 - 0.6 * gone),
+            );
+            face.paint_picture(ui.painter(), leaving, 1.0 - gone * gone);
+        }
+        self.paint_flight(ui, area, face, square, flight_s);
+    }
+
+    /// How long the last frame took, unless the view was not shown in it.
+    fn frame_time_s(&mut self, ui: &Ui) -> Option<f32> {
+        let pass = ui.ctx().cumulative_pass_nr();
+        let was_shown = self.last_pass.replace(pass).is_some_and(|last| last + 1 == pass);
+        // egui's `stable_dt` is only a guess after `request_frame`.
+        was_shown.then(|| ui.input(|input| input.unstable_dt))
+    }
+
+    fn play(&mut self, ui: &Ui, area: StageArea, staging: Staging, elapsed_s: Option<f32>) {
+        let Some(playback) = &mut self.playback else { return };
+        if let Some(frame_s) = elapsed_s {
+            self.qualities[playback.framing() as usize].note(frame_s);
+        }
+        playback.advance(elapsed_s.unwrap_or(0.0).min(LONGEST_FRAME_S), staging, area.frame_area());
+        self.renderer.set_actor(&playback.actor);
+        let quality = self.qualities[playback.framing() as usize].quality();
+        let picture =
+            self.renderer.draw(&playback.animator, playback.shot(), area.size_px(ui), quality);
+        self.blit.paint(&ui.painter_at(area.screen), area.screen, &gpu::view(picture));
         super::request_frame(ui.ctx());
     }
 
-    fn draw(&mut self, ui: &Ui, area: Rect) {
-        let Some(playback) = &mut self.playback else { return };
-        self.renderer.set_actor(&playback.actor);
-        let area_px = Vec2::new(area.width(), area.height()) * ui.pixels_per_point();
-        let scale = (MAX_PIXELS / area_px.element_product()).sqrt().min(1.0);
-        let shot = Shot {
-            width: smoothstep(0.0, 1.0, playback.zoom),
-            colliders: playback.shows_colliders,
-            ..Shot::FACE
+    fn paint_flight(&self, ui: &Ui, area: StageArea, face: &FlyingFace, from: Rect, time_s: f32) {
+        let Some(playback) = &self.playback else { return };
+        let picture_from_face =
+            playback.shot().picture_from_face(&playback.animator, area.size_px(ui));
+        let to = |point_m: Vec3| {
+            let place = picture_from_face.project_point3(point_m * playback.actor.avatar.scale);
+            area.screen.lerp_inside(vec2(place.x, place.y))
         };
-        let quality = self.qualities[playback.present_framing() as usize].quality();
-        let picture =
-            self.renderer.draw(&playback.animator, shot, (area_px * scale).as_uvec2(), quality);
-
-        let revealed = smoothstep(0.0, REVEAL_S, playback.time_s as f32);
-        playback.wiped_picture.take_if(|_| revealed >= 1.0);
-        let Some(host) = &playback.wiped_picture else {
-            return self.blit.paint(&ui.painter_at(area), area, &gpu::view(picture));
-        };
-        let edge_y = area.min.y + revealed * area.height();
-        let (above, below) = area.split_top_bottom_at_y(edge_y);
-        self.blit.paint(&ui.painter_at(above), area, &gpu::view(picture));
-        self.blit.paint(&ui.painter_at(below), area, &gpu::view(host));
-        for (width, opacity) in [(22.0, 0.15), (10.0, 0.35), (3.0, 1.0)] {
-            let glow = (width, theme::ACCENT.gamma_multiply(opacity));
-            ui.painter().hline(area.x_range(), edge_y, glow);
-        }
+        face.paint(
+            ui.painter(),
+            &Flight { from, to: &to, time_s, morph_s: playback.morph_s.unwrap_or(MORPH_S) },
+        );
     }
 }
 
@@ -273,12 +304,15 @@ mod tests {
         let mut viewport = Viewport::new(gpu, wgpu::TextureFormat::Rgba8Unorm);
         viewport.set_host(actors.host(&Look::for_host(catalogue)).unwrap());
         let context = egui::Context::default();
-        let area = Rect::ZERO.expand(16.0);
+        let screen = Rect::ZERO.expand(16.0);
+        let area = StageArea { screen, subject: screen };
         for frame in 0..=20 {
             let input = egui::RawInput { time: Some(0.1 * f64::from(frame)), ..Default::default() };
-            context.run_ui(input, |ui| viewport.show(ui, area)).drop_without_applying_deltas();
+            context
+                .run_ui(input, |ui| viewport.show(ui, area, Staging::SHOW))
+                .drop_without_applying_deltas();
         }
         assert!((viewport.playback.unwrap().time_s - 2.0).abs() < 1e-3);
-        assert!(viewport.qualities[Framing::Body as usize].quality().scale < 1.0);
+        assert!(viewport.qualities[super::super::Framing::Body as usize].quality().scale < 1.0);
     }
 }

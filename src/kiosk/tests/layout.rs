@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 
 use egui::{Rect, Role};
+use strum::IntoEnumIterator;
 
 use super::*;
 use crate::guide::Hint;
 use crate::kiosk::flow::{Flow, KeptVisit, Question};
+use crate::kiosk::icon::Icon;
+use crate::kiosk::theme;
 use crate::scan::{Cue, Refusal};
 
 #[test]
 fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
-    // With no pack the workers report nothing more, so each state stays as it is put.
-    let mut booth = Booth::open_without_pack(tempfile::tempdir().unwrap());
+    let mut booth = Booth::open_without_workers();
     let catalogue = catalogue::for_tests();
     let kept = |link| KeptVisit { code: "WWWWWW".into(), link };
     let ask = |question| State::Confirming { question, is_yes_marked: true };
@@ -24,10 +26,10 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
         State::Countdown,
         State::Scanning { cue: Cue::TurnLeft, done: 0.5 },
         State::Scanning { cue: Cue::LookUp, done: 0.5 },
-        State::Building,
         State::Refused(Refusal::NoFace),
         State::Showing(None),
         State::Showing(Some(reason())),
+        State::Posing,
         State::Saving,
         State::Kept(kept(None)),
         State::Kept(kept(Some(format!("http://192.168.100.100:8080/{:032}/", 7)))),
@@ -51,15 +53,9 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
             booth.kiosk().visitor_ui.single_key.is_used = true;
             booth.steps(2);
 
-            // The choices scroll, so they may lie under the buttons.
-            let names = [
-                catalogue.wardrobe.hair.names(),
-                catalogue.wardrobe.hair_colours.names(),
-                catalogue.wardrobe.glasses.names(),
-            ];
-            let mut scrolls =
-                Vec::from_iter(names.iter().flatten().map(|name| language.choice(name)));
-            scrolls.push(language.text("tab.glasses"));
+            // The hairstyles scroll, so they may lie under what follows them.
+            let hair = catalogue.wardrobe.hair.names();
+            let scrolls = Vec::from_iter(hair.iter().map(|name| language.choice(name)));
             let widgets = booth.harness.query_all_by(|node| {
                 matches!(node.role(), Role::Button | Role::Label | Role::Image)
             });
@@ -68,7 +64,7 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
             });
             let widgets = Vec::from_iter(widgets.filter(|(text, _)| !scrolls.contains(&&**text)));
             let screen = Rect::from_min_size(egui::Pos2::ZERO, size.into());
-            assert!(widgets.len() > 1);
+            assert!(!widgets.is_empty());
             for (index, (text, place)) in widgets.iter().enumerate() {
                 assert!(screen.contains_rect(*place), "{size:?}: {text} is at {place}");
                 let under =
@@ -84,8 +80,14 @@ fn fonts_have_every_letter_and_symbol() {
     let texts = ["src/kiosk", "assets/languages"].map(|folder| text_of_files_in(folder.as_ref()));
     let mut missing = Vec::from_iter(texts.concat().chars().filter(|letter| !letter.is_ascii()));
     assert!(missing.contains(&'⚙') && missing.contains(&'ß'));
-    Harness::new_ui(|_| {}).ctx.fonts_mut(|fonts| {
-        missing.retain(|letter| !fonts.has_glyph(&egui::FontId::default(), *letter))
+    let mut harness = Harness::new_ui(|_| {});
+    theme::load_fonts(&harness.ctx, &crate::pack::for_tests()).unwrap();
+    harness.step();
+    harness.ctx.fonts_mut(|fonts| {
+        missing.retain(|letter| !fonts.has_glyph(&egui::FontId::default(), *letter));
+        let icons = egui::FontId::new(20.0, Icon::family());
+        missing
+            .extend(Icon::iter().map(Icon::glyph).filter(|glyph| !fonts.has_glyph(&icons, *glyph)));
     });
     assert_eq!(missing, []);
 }

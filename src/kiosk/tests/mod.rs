@@ -1,7 +1,9 @@
 //! Whole visits, driven through the booth's own widgets by their labels.
 
 mod camera;
+mod editor;
 mod layout;
+mod mirror;
 mod operator;
 mod visits;
 
@@ -26,8 +28,10 @@ const PIN: [&str; 5] = ["2", "5", "8", "0", "OK"];
 /// What it takes a person to find a button.
 const REACTION_S: f64 = 0.6;
 
-static FOOTAGE: LazyLock<Footage> =
-    LazyLock::new(|| Footage::of(Visitor::for_tests(&Default::default())).unwrap());
+static FOOTAGE: LazyLock<Footage> = LazyLock::new(|| {
+    let stranger = Visitor::for_tests(demo::VisitorSpec::named("pale").unwrap());
+    Footage::of(Visitor::for_tests(&Default::default()), stranger).unwrap()
+});
 
 /// Its clock moves only when it is told to, so no timeout depends on how fast the machine is.
 struct Booth {
@@ -55,6 +59,14 @@ impl Booth {
         let mut booth =
             Self::start(folder, FakeCamera::default(), feed, pack_folder, Settings::default());
         booth.until("the asset pack cannot be installed");
+        booth
+    }
+
+    /// A booth that stays in whatever state it is put, and draws only its words and controls.
+    fn open_without_workers() -> Self {
+        let mut booth = Self::open_without_pack(tempfile::tempdir().unwrap());
+        booth.kiosk().workers.disconnect();
+        super::theme::load_fonts(&booth.harness.ctx, &crate::pack::for_tests()).unwrap();
         booth
     }
 

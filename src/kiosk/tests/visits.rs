@@ -8,7 +8,7 @@ use super::*;
 use crate::capture::{Recording, bag};
 
 impl Booth {
-    fn agree(&mut self) {
+    pub(super) fn agree(&mut self) {
         self.sees(CameraScene::Still);
         self.press_each(&["Let’s go", "I agree"]);
         self.until("That is just right");
@@ -20,14 +20,31 @@ impl Booth {
         self.until("Scanned: ");
     }
 
-    fn scan(&mut self) {
+    pub(super) fn scan(&mut self) {
         self.start_scan();
         self.sees(CameraScene::Turning(0));
-        self.until("Here you are");
+        self.watch_reveal("Here you are");
+    }
+
+    /// The clock stands still until the avatar is built.
+    #[track_caller]
+    fn watch_reveal(&mut self, greeting: &str) {
+        self.until_true(|booth| matches!(booth.kiosk().flow.state(), State::Showing(_)));
+        self.until_true(|booth| {
+            booth.wait(0.25);
+            booth.shows(greeting)
+        });
+    }
+
+    /// Presses Keep, and waits out the countdown.
+    pub(super) fn keep(&mut self) {
+        self.press("Keep");
+        assert!(self.shows("Strike a pose"));
+        self.wait(3.1);
     }
 
     #[track_caller]
-    fn step_out_of_view(&mut self, until_text: &str) {
+    pub(super) fn step_out_of_view(&mut self, until_text: &str) {
         self.sees(CameraScene::Empty);
         self.until_true(|booth| {
             booth.wait(0.3);
@@ -84,11 +101,12 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     booth.press("I agree");
     booth.until("Come closer");
     booth.start_scan();
-    for text in ["turn your head to the left", "turn your head to the right", "Here you are"] {
+    for text in ["turn your head to the left", "turn your head to the right"] {
         booth.until(text);
     }
+    booth.watch_reveal("Here you are");
 
-    booth.press_each(&["Braid", "Blond", "💨 Wind", "🔄 Turn", "Outfit", "Overalls"]);
+    booth.press_each(&["Braid", "Blond", "Wind", "Turn", "Outfit", "Overalls"]);
     booth.press_each(&["Green", "Build", "Child", "Show", "Sunset", "More"]);
     booth.harness.get_by_role_and_label(egui::Role::Slider, "Shoulders").focus();
     booth.settle();
@@ -98,10 +116,10 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     // The visits' folder is gone, and then is back.
     let visits = booth.visits_folder();
     std::fs::remove_dir(&visits).unwrap();
-    booth.press("Keep");
+    booth.keep();
     booth.until("Not saved");
     std::fs::create_dir(&visits).unwrap();
-    booth.press("Keep");
+    booth.keep();
     booth.until("Your code");
     let [visit] = &booth.kept()[..] else { panic!() };
     let code = visit.file_name().unwrap().to_str().unwrap();
@@ -167,7 +185,8 @@ fn one_key_declines_and_then_takes_a_character_home_and_deletes_it() {
     booth.key(1.2);
     assert!(booth.shows(ATTRACT));
 
-    booth.press("Deutsch");
+    booth.key(1.2);
+    assert!(booth.shows("Werde zur Figur"), "a long press takes the next language");
     booth.key(0.1);
     booth.key_at_once(0.1);
     assert!(booth.shows("Einverstanden"), "a double press is no consent");
@@ -177,9 +196,12 @@ fn one_key_declines_and_then_takes_a_character_home_and_deletes_it() {
     assert!(booth.shows("Gleich geht’s los"));
     booth.wait(3.1);
     booth.sees(CameraScene::Turning(0));
-    booth.until("Das bist du");
-    booth.key(0.1);
-    booth.key(1.2);
+    booth.watch_reveal("Das bist du");
+    // On to the outfits, into them, to the next one, out again, and round to Keep.
+    for held_s in [&[0.1; 6][..], &[1.2, 0.1, 1.2], &[0.1; 8], &[1.2]].concat() {
+        booth.key(held_s);
+    }
+    booth.wait(3.1);
     booth.until("http://127.0.0.1:");
     let State::Kept(kept) = booth.kiosk().flow.state() else { panic!() };
     let link = kept.link.clone().unwrap();
@@ -226,7 +248,7 @@ fn deletion_stops_the_take_home_job_and_a_visit_overtakes_a_long_export() {
     let mut booth = Booth::open(None, with_take_home_page());
     booth.agree();
     booth.scan();
-    booth.press("Keep");
+    booth.keep();
     booth.until("Your code");
     let visit = booth.kept().pop().unwrap();
     let files =
@@ -273,11 +295,8 @@ fn deletion_stops_the_take_home_job_and_a_visit_overtakes_a_long_export() {
 #[test]
 fn leaving_at_any_step_resets_the_booth_and_keeps_nothing_unasked() {
     let mut booth = Booth::open(None, Settings::default());
-    let finger =
-        booth.harness.get_by_label("Let’s go").rect().right_center() - egui::vec2(80.0, 0.0);
-    booth.settle();
-    booth.tap(finger, 0.05);
-    assert!(booth.harness.get_by_label("I agree").rect().contains(finger));
+    booth.press("Let’s go");
+    let finger = booth.harness.get_by_label("I agree").rect().center();
     booth.wait(0.2);
     booth.tap(finger, 0.6);
     assert!(booth.shows("May we scan your face?"), "a double tap is no consent");
@@ -301,14 +320,16 @@ fn leaving_at_any_step_resets_the_booth_and_keeps_nothing_unasked() {
         assert!(booth.shows("Are you still there?") && !booth.is_enabled("Keep"));
         booth.wait(0.7);
     }
-    booth.wait(1.1);
+    booth.wait(8.0);
+    assert!(booth.shows("Come back to stay"));
+    booth.wait(9.1);
     assert!(booth.shows(ATTRACT));
     booth.leave();
     assert!(booth.kept().is_empty());
 
     booth.agree();
     booth.scan();
-    booth.press("Keep");
+    booth.keep();
     booth.until("Your code");
     booth.step_out_of_view("Look at the screen to see your code");
     booth.tap(egui::pos2(100.0, 100.0), 0.05);
@@ -332,7 +353,7 @@ fn refused_scan_is_retaken_and_a_lost_camera_is_waited_for() {
     booth.sees(CameraScene::Empty);
     booth.until("That scan did not work");
     booth.sees(CameraScene::Still);
-    booth.press("Try again");
+    booth.press_each(&["Try again", "I agree"]);
     booth.scan();
     for (button, question) in [("Try again", "Scan again?"), ("Delete", "Delete your scan?")] {
         let finger = booth.double_tap(button);

@@ -2,7 +2,7 @@
 
 use crate::avatar::{Blending, Look};
 use crate::kiosk::flow::Action;
-use crate::kiosk::paint::Framing;
+use crate::kiosk::ui::visitor::KeyFocus;
 use crate::kiosk::workers::{ExportRequest, OperatorRequest};
 use crate::language::Language;
 
@@ -13,8 +13,11 @@ pub enum UiCommand {
     SetLanguage(Language),
     /// The visitor's avatar.
     Restyle(Look, Blending),
+    /// Restyles it by chance.
+    Surprise(Blending),
     RestyleHost(Look),
-    SetFraming(Framing),
+    /// Moves the mark of the single key among the choices.
+    MoveKeyFocus(KeyFocus),
     Operator(OperatorRequest),
     Export(ExportRequest),
     CancelExport,

@@ -1,17 +1,20 @@
 //! The screens: [`visitor`]'s, and the [`operator`]'s panel.
 //!
 //! A screen reads the state that it is given, and returns [`UiCommand`]s. It changes nothing but its
-//! own widgets. Every control comes from [`widgets`], so that [`press_guard`] covers it.
+//! own widgets. Every control comes from [`widgets`] or [`picture_widgets`], so that [`press_guard`] covers it.
 
 mod command;
 pub mod operator;
+mod picture_widgets;
 mod press_guard;
 mod single_key;
+mod timeout_warning;
 mod viewport_controls;
 pub mod visitor;
 mod widgets;
 
 pub use self::command::UiCommand;
+pub use self::timeout_warning::show as show_timeout_warning;
 use super::theme;
 
 /// Sets egui up for a booth.

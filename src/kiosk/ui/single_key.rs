@@ -32,6 +32,8 @@ pub struct SingleKey {
     pub is_used: bool,
     /// When it went down, until that has had its effect.
     down_since_s: Option<f64>,
+    /// From 0 to 1: how near the key is to a long press that will count.
+    pub held: f32,
 }
 
 impl SingleKey {
@@ -44,7 +46,17 @@ impl SingleKey {
         };
         let press = settled(Gesture::Press, bindings.press);
         let hold = settled(Gesture::Hold, bindings.hold);
-        let (gesture, began_s) = self.read_gesture(context)?;
+        let gesture = self.read_gesture(context);
+        let counting = self.down_since_s.filter(|since_s| {
+            hold.as_ref().is_some_and(|(settles_at_s, _)| since_s >= settles_at_s)
+        });
+        self.held = counting
+            .map_or(0.0, |since_s| (context.input(|input| input.time) - since_s) / HOLD_S)
+            as f32;
+        if self.down_since_s.is_some() {
+            crate::kiosk::paint::request_frame(context);
+        }
+        let (gesture, began_s) = gesture?;
         let (settles_at_s, command) = match gesture {
             Gesture::Press => press?,
             Gesture::Hold => hold?,

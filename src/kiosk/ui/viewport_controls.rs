@@ -1,33 +1,39 @@
-//! The controls that lie over the 3D view: dragging to turn, and buttons for zoom, turn and wind.
+//! The controls that lie over the 3D view: dragging to turn, and buttons for a spin and a gust.
 
-use egui::{Align, Layout, Rect, Sense, Ui};
+use egui::{Rect, Sense, Ui, vec2};
 
-use super::widgets;
+use super::picture_widgets::{self, SMALL_BUTTON, Tone};
+use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Viewport;
-use crate::kiosk::theme::GAP;
+use crate::kiosk::theme::{GAP, INSET};
 use crate::language::Language;
 
 const TURN_RAD_PER_POINT: f32 = 0.01;
+/// The buttons begin this far down the left edge of the view, below any caption.
+const BUTTONS_TOP: f32 = 44.0;
 
-/// Draws the viewport in `area`, with its controls.
+/// To be called after the viewport has been drawn in `area`.
 pub fn show(ui: &mut Ui, viewport: &mut Viewport, area: Rect, language: &Language) {
-    viewport.show(ui, area);
-    let drag = ui.interact(area, ui.scope_id().with("viewport"), Sense::DRAG).drag_delta();
-    viewport.turn_by(drag.x * TURN_RAD_PER_POINT);
-
-    let corner = widgets::placed_at(area.shrink(GAP)).layout(Layout::bottom_up(Align::Max));
-    ui.scope_builder(corner, |ui| {
-        let mut pressed = |symbol: &str, phrase: &str| {
-            widgets::chip(ui, &format!("{symbol} {}", language.text(phrase)), false)
-        };
-        if pressed("🔍", "button.zoom") {
-            viewport.switch_framing();
-        }
-        if pressed("🔄", "button.turn") {
-            viewport.turn_around();
-        }
-        if pressed("💨", "button.wind") {
-            viewport.blow_gust();
-        }
-    });
+    let Some(playback) = viewport.playback() else { return };
+    let drag = ui.interact(area, ui.scope_id().with("viewport"), Sense::DRAG);
+    if drag.dragged() {
+        playback.drag_by(drag.drag_delta().x * TURN_RAD_PER_POINT);
+    }
+    let mut pressed = |row: f32, icon, phrase| {
+        let corner = area.min + vec2(INSET, BUTTONS_TOP + row * (SMALL_BUTTON.y + GAP));
+        picture_widgets::small_button(
+            ui,
+            Rect::from_min_size(corner, SMALL_BUTTON),
+            icon,
+            language.text(phrase),
+            Tone::OverStage,
+            true,
+        )
+    };
+    if pressed(0.0, Icon::Turn, "button.turn") {
+        playback.spin();
+    }
+    if pressed(1.0, Icon::Wind, "button.wind") {
+        playback.blow_gust();
+    }
 }

@@ -1,18 +1,21 @@
-//! The booth's controls. Each returns whether it was pressed or changed, as far as the press guard
+//! The booth's plain controls. Each returns whether it was pressed or changed, as far as the press guard
 //! lets that count.
 
 use std::ops::RangeInclusive;
 
-use egui::load::SizedTexture;
-use egui::{Align, Button, Color32, Id, Layout, Rect, RichText, TextWrapMode, Ui, UiBuilder, Vec2};
+use egui::scroll_area::ScrollSource;
+use egui::{
+    Align, Button, Color32, Id, Layout, Rect, RichText, ScrollArea, TextWrapMode, Ui, UiBuilder,
+    Vec2,
+};
 
 use super::press_guard;
 use crate::kiosk::theme::{ACCENT, BACKGROUND, MUTED, RAISED, TEXT, TOUCH_SIZE};
 
-/// The room for a card's text, across a wide screen. A tall one gives it a little more.
+/// The room for the text, across a wide screen. A tall one gives it a little more.
 const TEXT_PANE: f32 = 560.0;
 
-/// The two parts of a screen: side by side if it is wide, and else one above the other.
+/// The two parts of an operator's screen: side by side if it is wide, and else one above the other.
 #[derive(Clone, Copy)]
 pub struct Panes {
     pub picture: Rect,
@@ -67,23 +70,9 @@ fn coloured_chip(ui: &mut Ui, text: &str, [fill, ink]: [Color32; 2], is_chosen: 
     press_guard::clicked(&ui.add(button.selected(is_chosen)), text)
 }
 
-/// One of several colours. The chosen one has a ring. `name` is what a screen reader calls it.
-pub fn swatch(ui: &mut Ui, name: &str, [r, g, b]: [u8; 3], is_chosen: bool) -> bool {
-    let ring = if is_chosen { (5.0, TEXT) } else { (2.0, RAISED) };
-    let button = touch_button(RichText::default(), Color32::from_rgb(r, g, b)).stroke(ring);
-    named_choice(&ui.add(button), name, is_chosen)
-}
-
-/// One of several white pictures. The chosen one is dark on light.
-pub fn picture_chip(ui: &mut Ui, name: &str, picture: SizedTexture, is_chosen: bool) -> bool {
-    let [fill, ink] = if is_chosen { [TEXT, BACKGROUND] } else { [RAISED, TEXT] };
-    let button = Button::new(egui::Image::new(picture).tint(ink)).fill(fill).corner_radius(18.0);
-    named_choice(&ui.add(button), name, is_chosen)
-}
-
-fn named_choice(response: &egui::Response, name: &str, is_chosen: bool) -> bool {
-    response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_chosen, name));
-    press_guard::clicked(response, name)
+/// A list that scrolls by dragging, also where a touch screen acts as a mouse.
+pub fn list() -> ScrollArea {
+    ScrollArea::vertical().auto_shrink(false).scroll_source(ScrollSource::ALL)
 }
 
 /// The chosen one is underlined.
@@ -138,7 +127,7 @@ pub fn slider(
     range: RangeInclusive<f32>,
     shows_value: bool,
 ) -> Option<f32> {
-    ui.spacing_mut().slider_width = if shows_value { 200.0 } else { 270.0 };
+    ui.spacing_mut().slider_width = if shows_value { 200.0 } else { 0.55 * ui.available_width() };
     ui.spacing_mut().interact_size.y = 48.0;
     let slider = egui::Slider::new(&mut value, range).show_value(shows_value).trailing_fill(true);
     let response = ui.add(slider.text(text));

@@ -1,31 +1,40 @@
 //! The thread that builds the host's and the visitor's avatars, and writes the files of one that is
-//! kept. Only it holds a visitor's scan once the scan is done.
+//! kept. Only it holds a visitor's scan once the scan is done. With nothing else to do, it draws the
+//! pictures of the choices.
 
 use std::collections::VecDeque;
 use std::io::{self, Seek};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
+use glam::{UVec2, Vec2};
+
+use super::choice_pictures::ChoicePictures;
 use super::events::{CapturedScan, EventSender, WorkerEvent, with_causes};
-use super::jobs::{AvatarResources, OpenError};
+use super::face_cut_out::FaceCutOut;
+use super::jobs::{AvatarResources, JobSignals, OpenError};
 use super::thread::Worker;
-use crate::avatar::{AvatarError, Blending, Look};
+use crate::avatar::{Animator, AvatarError, Blending, Look, PortraitPose};
 use crate::export;
 use crate::facemap::FaceFit;
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::pack::Pack;
-use crate::scene::{Actor, ActorBuilder, SceneRenderer};
+use crate::scene::{Actor, ActorBuilder, FrameArea, SceneRenderer, Shot};
 use crate::visits::{Draft, RECORDING_FILE, VisitError, VisitStore};
 
 /// After it could not start. A missing pack is downloaded, and the network may have come since.
 const RETRY_INTERVAL: Duration = Duration::from_secs(30);
+/// While the pictures of the choices wait for a scan, it looks this often whether they may go on.
+const PAUSE_POLL: Duration = Duration::from_millis(200);
+const HOST_FACE_PX: u32 = 320;
 
 pub enum AvatarRequest {
     Build(VisitId, Box<CapturedScan>),
     Restyle(VisitId, Look, Blending),
     RestyleHost(Look),
-    /// Writes the visit's files into a draft.
-    Draft(VisitId),
+    /// Writes the visit's files into a draft, with a portrait in this pose.
+    Draft(VisitId, Option<PortraitPose>),
     /// Drops the visitor's scan and avatar.
     Forget,
     /// The same, and reports that it is done.
@@ -34,7 +43,10 @@ pub enum AvatarRequest {
 
 struct AvatarWorker {
     actors: ActorBuilder,
-    /// For portraits.
+    /// As it greets visitors. Each of them is revealed out of its shape.
+    host: Actor,
+    pictures: ChoicePictures,
+    /// For portraits and those pictures.
     renderer: SceneRenderer,
     store: VisitStore,
     events: EventSender,
@@ -48,11 +60,17 @@ struct CurrentVisitor {
     actor: Actor,
 }
 
-pub fn spawn(resources: AvatarResources, events: EventSender) -> io::Result<Worker<AvatarRequest>> {
+pub fn spawn(
+    resources: AvatarResources,
+    jobs: Arc<JobSignals>,
+    events: EventSender,
+) -> io::Result<Worker<AvatarRequest>> {
     Worker::spawn("avatars", move |requests| {
         let Some(mut worker) = open_patiently(&resources, &events, &requests) else { return };
         let mut waiting = VecDeque::new();
-        while let Some(request) = waiting.pop_front().or_else(|| requests.recv().ok()) {
+        while let Some(request) =
+            waiting.pop_front().or_else(|| worker.idle_until_request(&requests, &jobs))
+        {
             waiting.extend(requests.try_iter());
             // A dragged slider asks faster than avatars are built.
             let is_superseded = matches!(
@@ -98,17 +116,43 @@ impl AvatarWorker {
     fn open(resources: &AvatarResources, events: &EventSender) -> Result<Self, OpenError> {
         let gpu = &resources.gpu;
         let actors = ActorBuilder::new(gpu, resources.open_builder(gpu)?.into())?;
-        events.send(WorkerEvent::Host(actors.host(&Look::for_host(&resources.catalogue))?));
+        let host = actors.host(&Look::for_host(&resources.catalogue))?;
+        events.send(WorkerEvent::Host(host.clone()));
+        let mut renderer = SceneRenderer::new(gpu);
+        events.send(WorkerEvent::HostFace(host_face(&actors, &host, &mut renderer)?));
         actors.warm_up()?;
-        let builds = actors.avatars.silhouettes()?;
-        events.send(WorkerEvent::AvatarsReady { builds, styles: actors.avatars.styles.names() });
+        events.send(WorkerEvent::AvatarsReady { styles: actors.avatars.styles.names() });
         Ok(Self {
+            pictures: ChoicePictures::open(&resources.catalogue, &resources.pack_folder, events),
             actors,
-            renderer: SceneRenderer::new(gpu),
+            host,
+            renderer,
             store: resources.store.clone(),
             events: events.clone(),
             visitor: None,
         })
+    }
+
+    /// Draws missing pictures until a request comes. None if the booth closes first.
+    fn idle_until_request(
+        &mut self,
+        requests: &Receiver<AvatarRequest>,
+        jobs: &JobSignals,
+    ) -> Option<AvatarRequest> {
+        while !self.pictures.is_complete() {
+            match requests.recv_timeout(if jobs.is_paused() { PAUSE_POLL } else { Duration::ZERO })
+            {
+                Err(RecvTimeoutError::Timeout) if jobs.is_paused() => {}
+                Err(RecvTimeoutError::Timeout) => self.pictures.draw_next(
+                    &self.actors,
+                    &self.host,
+                    &mut self.renderer,
+                    &self.events,
+                ),
+                received => return received.ok(),
+            }
+        }
+        requests.recv().ok()
     }
 
     fn handle(&mut self, request: AvatarRequest) {
@@ -123,11 +167,15 @@ impl AvatarWorker {
                     self.events.fail_visit(visit, &error);
                 }
             }
-            AvatarRequest::RestyleHost(look) => match self.actors.host(&look) {
-                Ok(host) => self.events.send(WorkerEvent::Host(host)),
-                Err(error) => tracing::warn!("the host keeps its look: {}", with_causes(&error)),
-            },
-            AvatarRequest::Draft(visit) => match self.draft(visit) {
+            AvatarRequest::RestyleHost(look) => {
+                match self.actors.restyled_host(&look, &self.host) {
+                    Ok(host) => self.events.send(WorkerEvent::Host(host)),
+                    Err(error) => {
+                        tracing::warn!("the host keeps its look: {}", with_causes(&error))
+                    }
+                }
+            }
+            AvatarRequest::Draft(visit, pose) => match self.draft(visit, pose) {
                 Ok(draft) => self.events.send(WorkerEvent::Drafted(visit, draft)),
                 Err(error) => self.events.fail_save(visit, &error),
             },
@@ -143,7 +191,7 @@ impl AvatarWorker {
         let avatars = &self.actors.avatars;
         let fit = avatars.fit(&captured.scan)?;
         let look = Look { seed: fastrand::u32(..).into(), ..Look::for_booth(&avatars.catalogue) };
-        let actor = self.actors.visitor(&fit, &look, Blending::Baked, None)?;
+        let actor = self.actors.visitor_from_blank(&fit, &look, &self.host)?;
         self.events.send(WorkerEvent::Avatar(visit, actor.clone()));
         self.visitor = Some(CurrentVisitor { visit, captured, fit, actor });
         Ok(())
@@ -163,12 +211,17 @@ impl AvatarWorker {
         Ok(())
     }
 
-    fn draft(&mut self, visit: VisitId) -> Result<Draft, VisitError> {
+    fn draft(
+        &mut self,
+        visit: VisitId,
+        portrait_pose: Option<PortraitPose>,
+    ) -> Result<Draft, VisitError> {
         let visitor = self.visitor.as_mut().filter(|visitor| visitor.visit == visit);
         let CurrentVisitor { captured, fit, actor, .. } =
             visitor.ok_or_else(|| io::Error::other("there is no avatar"))?;
-        if actor.avatar.live.is_some() {
-            *actor = self.actors.visitor(fit, &actor.avatar.look, Blending::Baked, None)?;
+        let look = Look { portrait_pose, ..actor.avatar.look.clone() };
+        if actor.avatar.live.is_some() || look != actor.avatar.look {
+            *actor = self.actors.visitor(fit, &look, Blending::Baked, Some(actor))?;
         }
         let draft = self.store.draft()?;
         if let Some(recording) = &mut captured.recording {
@@ -185,4 +238,23 @@ impl AvatarWorker {
         self.visitor = None;
         self.renderer.clear();
     }
+}
+
+/// The host's face, as a camera would show it.
+fn host_face(
+    actors: &ActorBuilder,
+    host: &Actor,
+    renderer: &mut SceneRenderer,
+) -> Result<FaceCutOut, OpenError> {
+    let (animator, size) = (Animator::at(host.avatar.clone(), 0.0), UVec2::splat(HOST_FACE_PX));
+    let shot = Shot {
+        area: FrameArea { middle: Vec2::new(0.5, 0.44), size: Vec2::splat(1.45) },
+        ..Shot::FACE
+    };
+    renderer.set_actor(host);
+    let picture = renderer.render_quickly(&animator, shot, size)?;
+    let landmarks = actors.avatars.host_landmarks();
+    let picture_from_face = shot.picture_from_face(&animator, size);
+    let places = landmarks.iter().map(|point| picture_from_face.project_point3(*point).truncate());
+    Ok(FaceCutOut::new(picture, &landmarks, &Vec::from_iter(places)))
 }

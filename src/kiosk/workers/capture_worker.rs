@@ -1,4 +1,4 @@
-//! The thread that reads the camera: it guides, scans, and notices when the visitor has gone.
+//! The thread that reads the camera: it guides, scans, and then follows the visitor for the mirror.
 //!
 //! It looks at no pixel while its mode is off, and only consent or the operator's white sheet turns
 //! that on.
@@ -11,15 +11,18 @@ use std::time::{Duration, Instant};
 
 use glam::Vec2;
 
-use super::events::{CapturedScan, EventSender, WorkerEvent, with_causes};
+use super::events::{CapturedScan, EventSender, LivePose, WorkerEvent, with_causes};
+use super::face_cut_out::FaceCutOut;
+use super::presence::PresenceWatch;
 use super::preview::Preview;
 use super::thread::Worker;
 use crate::capture::camera::white_sheet::{SheetMeasurement, SheetResult};
 use crate::capture::camera::{CameraFault, Exposure, FixedExposure};
 use crate::capture::{CaptureError, Feed, Frame, Source, bag};
 use crate::guide::{Guide, Hint, Observation};
-use crate::kiosk::flow::{CaptureMode, FlowEvent, VisitEvent, VisitId};
-use crate::landmarks::{Face, FaceTracker, LandmarkError, Landmarker};
+use crate::kiosk::flow::{CaptureMode, FlowEvent, Presence, VisitEvent, VisitId};
+use crate::landmarks::{Face, FaceTracker, HeadAngles, LandmarkError, Landmarker};
+use crate::mirror::{FaceRig, MirrorTracker, Sighting};
 use crate::orientation::{self, OrientationSearch};
 use crate::pack::{Pack, PackError};
 use crate::scan::{Cue, Outcome, Scanner};
@@ -55,6 +58,7 @@ enum CaptureWorkerError {
 struct CaptureSession<'a> {
     feed: &'a Feed,
     landmarker: &'a Landmarker,
+    rig: &'a FaceRig,
     events: &'a EventSender,
     request: CaptureRequest,
     /// None once a recording has ended.
@@ -66,7 +70,12 @@ struct CaptureSession<'a> {
     /// None once a face has shown how the camera is mounted.
     orientation: Option<OrientationSearch>,
     sheet: SheetMeasurement,
+    /// How the visitor held their head when they were last in place, looking at the screen.
+    rest: HeadAngles,
     scan: Option<RunningScan<'a>>,
+    /// It knows the visitor's face, once that is scanned.
+    mirror: Option<MirrorTracker>,
+    presence: PresenceWatch,
     last_check_s: f64,
     is_camera_lost: bool,
 }
@@ -110,8 +119,9 @@ fn run(
     request: &mut CaptureRequest,
     requests: &Receiver<CaptureRequest>,
 ) -> Result<(), CaptureWorkerError> {
-    let landmarker = Landmarker::load(&Pack::open(pack_folder)?)?;
-    let mut session = CaptureSession::new(feed, &landmarker, events, request.clone())?;
+    let pack = Pack::open(pack_folder)?;
+    let (landmarker, rig) = (Landmarker::load(&pack)?, FaceRig::load(&pack)?);
+    let mut session = CaptureSession::new(feed, &landmarker, &rig, events, request.clone())?;
     // The request that the worker starts with is its own, and knows no settings.
     if request.mode != CaptureMode::Off {
         session.apply_fixed_exposure();
@@ -142,6 +152,7 @@ impl<'a> CaptureSession<'a> {
     fn new(
         feed: &'a Feed,
         landmarker: &'a Landmarker,
+        rig: &'a FaceRig,
         events: &'a EventSender,
         request: CaptureRequest,
     ) -> Result<Self, CaptureError> {
@@ -153,6 +164,7 @@ impl<'a> CaptureSession<'a> {
         let session = Self {
             feed,
             landmarker,
+            rig,
             events,
             request,
             frames,
@@ -161,7 +173,10 @@ impl<'a> CaptureSession<'a> {
             guide: Guide::default(),
             orientation: Some(OrientationSearch::default()),
             sheet: SheetMeasurement::default(),
+            rest: HeadAngles::default(),
             scan: None,
+            mirror: None,
+            presence: PresenceWatch::default(),
             last_check_s: 0.0,
             is_camera_lost: false,
         };
@@ -170,7 +185,7 @@ impl<'a> CaptureSession<'a> {
     }
 
     fn restart(&mut self, request: CaptureRequest) -> Result<(), CaptureError> {
-        let fresh = Self::new(self.feed, self.landmarker, self.events, request)?;
+        let fresh = Self::new(self.feed, self.landmarker, self.rig, self.events, request)?;
         *self = Self { is_camera_lost: self.is_camera_lost, ..fresh };
         Ok(())
     }
@@ -206,9 +221,10 @@ impl<'a> CaptureSession<'a> {
             }
             CaptureMode::Scan => self.scan(frame)?,
             CaptureMode::WhiteSheet => self.measure_sheet(&frame),
+            CaptureMode::Mirror { needs_face } => self.mirror(&frame, needs_face, is_check_due)?,
             CaptureMode::Presence if is_check_due => {
                 let face = self.tracker.follow(self.landmarker, &frame)?;
-                self.report(VisitEvent::Presence(face.is_some()));
+                self.report_face(face.as_ref());
                 self.set_exposure(Exposure::default());
             }
             CaptureMode::Presence | CaptureMode::Paused | CaptureMode::Off => {}
@@ -240,8 +256,11 @@ impl<'a> CaptureSession<'a> {
         let face = self.tracker.follow(self.landmarker, &frame)?;
         let hint = self.guide.advise(&Observation::of(&frame, face.as_ref()));
         self.events.send_preview(self.request.visit, Preview::of(&frame, &[]));
-        self.report(VisitEvent::Presence(face.is_some()));
+        self.report_face(face.as_ref());
         self.report(VisitEvent::Hint(hint));
+        if let Some(face) = face.as_ref().filter(|_| hint == Hint::Ready) {
+            self.rest = HeadAngles::of(face.colour_from_face);
+        }
         if is_check_due {
             self.set_exposure(match face {
                 _ if holds_exposure => Exposure::Held,
@@ -290,6 +309,7 @@ impl<'a> CaptureSession<'a> {
     }
 
     fn scan(&mut self, mut frame: Frame) -> Result<(), CaptureWorkerError> {
+        let arrived = Instant::now();
         let RunningScan { scanner, began_s, recorder } = self.scan.get_or_insert_with(|| {
             let record = |folder| bag::Writer::new(BufWriter::new(tempfile::tempfile_in(folder)?));
             let folder = self.request.records_in.as_ref();
@@ -304,7 +324,10 @@ impl<'a> CaptureSession<'a> {
         scanner.push(&frame)?;
         let progress = scanner.progress(&frame);
         if progress.cue == Cue::Done || scanner.is_abandoned() || frame.time_s > LONGEST_SCAN_S {
-            self.finish_scan();
+            let landmarks = scanner.landmarks_in(&frame);
+            let face =
+                landmarks.map(|(points, pixels)| FaceCutOut::mirrored(&frame, points, &pixels));
+            self.finish_scan(face.map(|face| (face, arrived)));
         } else {
             self.events.send_preview(self.request.visit, Preview::of(&frame, &progress.covered));
             self.report(VisitEvent::ScanProgress { cue: progress.cue, done: progress.done });
@@ -312,10 +335,14 @@ impl<'a> CaptureSession<'a> {
         Ok(())
     }
 
-    fn finish_scan(&mut self) {
+    /// `last_face` is from the last frame, with when that arrived.
+    fn finish_scan(&mut self, last_face: Option<(FaceCutOut, Instant)>) {
         let Some(RunningScan { scanner, recorder, .. }) = self.scan.take() else { return };
         self.request.mode = CaptureMode::Paused;
         self.report(VisitEvent::ScanEnded);
+        if let Some((face, arrived)) = last_face {
+            self.events.send(WorkerEvent::LastFrame(self.request.visit, face, arrived));
+        }
         let Outcome { scan, report } = match scanner.finish() {
             Ok(outcome) => outcome,
             Err(error) => return self.events.fail_visit(self.request.visit, &error),
@@ -325,12 +352,14 @@ impl<'a> CaptureSession<'a> {
         }
         match scan {
             Ok(scan) => {
+                self.mirror = Some(MirrorTracker::new(self.rig, &scan));
                 let recording = recorder.and_then(|recorder| {
                     warn_unrecorded(recorder.finish().and_then(|file| Ok(file.into_inner()?)))
                 });
                 let captured = Box::new(CapturedScan {
                     scan,
                     recording,
+                    rest: self.rest,
                     operator_advice: report.operator_advice,
                 });
                 self.events.send(WorkerEvent::Scanned(self.request.visit, captured));
@@ -339,12 +368,34 @@ impl<'a> CaptureSession<'a> {
         }
     }
 
+    fn mirror(
+        &mut self,
+        frame: &Frame,
+        needs_face: bool,
+        is_check_due: bool,
+    ) -> Result<(), LandmarkError> {
+        let arrived = Instant::now();
+        let Some(tracker) = &mut self.mirror else { return Ok(()) };
+        let sighting = tracker.track(self.landmarker, frame)?;
+        if let Some(presence) = self.presence.judge(&sighting, frame, needs_face) {
+            self.report(VisitEvent::Presence(presence));
+        }
+        if let Sighting::Visitor(pose) = sighting {
+            self.events
+                .send(WorkerEvent::Pose(self.request.visit, Box::new(LivePose { pose, arrived })));
+        } else if is_check_due {
+            // The scan's exposure suits the visitor, and may be too dark or bright to see anyone else.
+            self.set_exposure(Exposure::default());
+        }
+        Ok(())
+    }
+
     /// A recording that ends before anyone is in place is played again.
     fn end_recording(&mut self) -> Result<(), CaptureError> {
         if matches!(self.request.mode, CaptureMode::Position { .. }) {
             return self.restart(self.request.clone());
         }
-        self.finish_scan();
+        self.finish_scan(None);
         self.frames = None;
         Ok(())
     }
@@ -361,6 +412,10 @@ impl<'a> CaptureSession<'a> {
             // A measurement sets modes of its own, so it must begin again.
             self.sheet = SheetMeasurement::default();
         }
+    }
+
+    fn report_face(&self, face: Option<&Face>) {
+        self.report(VisitEvent::Presence(face.map_or(Presence::Nobody, |_| Presence::Visitor)));
     }
 
     fn report(&self, event: VisitEvent) {

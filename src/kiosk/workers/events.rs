@@ -7,14 +7,18 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Instant;
 
-use image::RgbImage;
+use image::{RgbImage, RgbaImage};
 use parking_lot::Mutex;
 
+use super::face_cut_out::FaceCutOut;
 use super::preview::Preview;
-use crate::avatar::Silhouette;
 use crate::capture::camera::white_sheet::SheetResult;
+use crate::kiosk::choices::Choice;
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
+use crate::landmarks::HeadAngles;
+use crate::mirror::FacePose;
 use crate::scan::FaceScan;
 use crate::scene::Actor;
 use crate::visits::{Counter, Draft, Inventory, PinCheck, Problem, Settings};
@@ -23,6 +27,9 @@ pub const THUMBNAIL_PX: [u32; 2] = [160, 200];
 
 pub enum WorkerEvent {
     Flow(FlowEvent),
+    /// The face in the last frame of a scan, and when that frame arrived.
+    LastFrame(VisitId, FaceCutOut, Instant),
+    Pose(VisitId, Box<LivePose>),
     Scanned(VisitId, Box<CapturedScan>),
     /// The first avatar of a visit, or a restyled one.
     Avatar(VisitId, Actor),
@@ -30,11 +37,14 @@ pub enum WorkerEvent {
     Drafted(VisitId, Draft),
     /// The character that greets visitors.
     Host(Actor),
-    /// Avatars can be made, with these builds and the styles of motion capture that have these names.
+    /// Its face, for the welcome screen.
+    HostFace(FaceCutOut),
+    /// Avatars can be made, with the styles of motion capture that have these names.
     AvatarsReady {
-        builds: Vec<Silhouette>,
         styles: Vec<String>,
     },
+    /// The picture of an item that a visitor can choose.
+    ChoicePicture(Choice, String, RgbaImage),
     /// The visit with this code has an open link, but no clip or archive yet.
     LacksShareFiles(String),
     SettingsSaved(Settings),
@@ -48,8 +58,16 @@ pub struct CapturedScan {
     pub scan: FaceScan,
     /// A file with no name, which vanishes unless it is copied.
     pub recording: Option<File>,
+    /// How the visitor holds their head when they look at the screen.
+    pub rest: HeadAngles,
     /// What the operator should change in the light or the camera.
     pub operator_advice: Vec<&'static str>,
+}
+
+pub struct LivePose {
+    pub pose: FacePose,
+    /// When its frame came from the camera.
+    pub arrived: Instant,
 }
 
 pub enum OperatorReply {

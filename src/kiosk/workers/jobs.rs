@@ -24,6 +24,10 @@ impl JobSignals {
         self.is_paused.store(is_paused, Ordering::Relaxed);
     }
 
+    pub(super) fn is_paused(&self) -> bool {
+        self.is_paused.load(Ordering::Relaxed)
+    }
+
     /// To be cleared before the next export is asked for.
     pub fn set_export_cancelled(&self, is_cancelled: bool) {
         self.is_export_cancelled.store(is_cancelled, Ordering::Relaxed);
@@ -36,7 +40,7 @@ impl JobSignals {
     pub(super) fn for_share_files(&self) -> JobControl {
         if self.is_closing.load(Ordering::Relaxed) {
             JobControl::Cancel
-        } else if self.is_paused.load(Ordering::Relaxed) {
+        } else if self.is_paused() {
             JobControl::Pause
         } else {
             JobControl::Continue

@@ -5,11 +5,14 @@
 
 mod avatar_worker;
 mod capture_worker;
+mod choice_pictures;
 mod data_folder;
 mod events;
 mod export_worker;
+mod face_cut_out;
 mod jobs;
 mod operator_service;
+mod presence;
 mod preview;
 mod share_worker;
 mod storage_worker;
@@ -26,6 +29,7 @@ pub use self::events::{
     EventReceiver, ExportStatus, OperatorReply, Overview, THUMBNAIL_PX, WorkerEvent,
 };
 pub use self::export_worker::ExportRequest;
+pub use self::face_cut_out::{CutOutVertex, FaceCutOut};
 pub use self::jobs::JobSignals;
 pub use self::operator_service::OperatorRequest;
 pub use self::preview::Preview;
@@ -73,12 +77,18 @@ impl Workers {
         Ok(Self {
             storage: storage_worker::spawn(folder, sender.clone())?,
             capture: capture_worker::spawn(feed, resources.pack_folder.clone(), sender.clone())?,
-            avatar: avatar_worker::spawn(resources.clone(), sender.clone())?,
+            avatar: avatar_worker::spawn(resources.clone(), jobs.clone(), sender.clone())?,
             export: export_worker::spawn(resources.clone(), jobs.clone(), sender)?,
             share: share_worker::spawn(resources, jobs.clone())?,
             jobs,
             events,
         })
+    }
+
+    /// No event of theirs arrives from now on.
+    #[cfg(test)]
+    pub fn disconnect(&mut self) {
+        self.events = events::channel(|| {}).1;
     }
 
     /// The name of a worker that has panicked.

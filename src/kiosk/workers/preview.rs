@@ -1,6 +1,6 @@
 //! The camera's picture as the visitor sees it. Only this picture is mirrored, never a scan.
 
-use glam::{Vec2, vec2};
+use glam::{UVec2, Vec2, vec2};
 use image::RgbaImage;
 
 use crate::capture::Frame;
@@ -16,8 +16,7 @@ impl Preview {
     /// The places in `covered` are pixels of the frame.
     pub fn of(frame: &Frame, covered: &[(Vec2, f32)]) -> Self {
         let size = frame.calibration.colour.size;
-        let side = size.min_element();
-        let corner = (size - side) / 2;
+        let (corner, side) = middle_square(frame);
         let mut picture = RgbaImage::new(side, side);
         let rows = frame.colour.as_chunks().0.chunks(size.x as usize).skip(corner.y as usize);
         for (to, from) in picture.as_chunks_mut().0.chunks_mut(side as usize).zip(rows) {
@@ -25,12 +24,22 @@ impl Preview {
                 *to = [r, g, b, u8::MAX];
             }
         }
-        let covered = covered.iter().map(|&(pixel, measured)| {
-            let place = (pixel + 0.5 - corner.as_vec2()) / side as f32;
-            (vec2(1.0 - place.x, place.y), measured)
-        });
+        let covered =
+            covered.iter().map(|&(pixel, measured)| (Self::place_of(pixel, frame), measured));
         Self { picture, covered: covered.collect() }
     }
+
+    /// Where its picture shows a pixel of the frame, from 0 to 1.
+    pub fn place_of(pixel: Vec2, frame: &Frame) -> Vec2 {
+        let (corner, side) = middle_square(frame);
+        let place = (pixel + 0.5 - corner.as_vec2()) / side as f32;
+        vec2(1.0 - place.x, place.y)
+    }
+}
+
+fn middle_square(frame: &Frame) -> (UVec2, u32) {
+    let size = frame.calibration.colour.size;
+    ((size - size.min_element()) / 2, size.min_element())
 }
 
 #[cfg(test)]

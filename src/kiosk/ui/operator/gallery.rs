@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use egui::{Align2, Button, ColorImage, FontId, ScrollArea, TextureHandle, Ui, Vec2, vec2};
+use egui::{Align2, Button, ColorImage, FontId, TextureHandle, Ui, Vec2, vec2};
 use image::RgbImage;
 use jiff::tz::TimeZone;
 
 use crate::kiosk::theme;
 use crate::kiosk::ui::command::UiCommand;
-use crate::kiosk::ui::press_guard;
+use crate::kiosk::ui::{press_guard, widgets};
 use crate::kiosk::workers::{OperatorRequest, THUMBNAIL_PX};
 use crate::visits::Visit;
 
@@ -51,7 +51,7 @@ impl Gallery {
         let columns = ((ui.available_width() - SCROLL_BAR_WIDTH) / column_width).max(1.0) as usize;
         let rows = Vec::from_iter(visits.chunks(columns));
         let mut commands = Vec::new();
-        ScrollArea::vertical().auto_shrink(false).show_rows(ui, TILE.y, rows.len(), |ui, shown| {
+        widgets::list().show_rows(ui, TILE.y, rows.len(), |ui, shown| {
             for row in &rows[shown] {
                 ui.horizontal_top(|ui| {
                     for visit in *row {

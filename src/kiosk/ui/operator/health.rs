@@ -1,6 +1,6 @@
 //! The Health tab: the camera, the disk and the clock, each problem with its remedy, and today's counts.
 
-use egui::{RichText, ScrollArea, Ui};
+use egui::{RichText, Ui};
 
 use super::{confirmation, white_sheet};
 use crate::kiosk::theme;
@@ -55,7 +55,7 @@ impl HealthTab {
             self.is_confirming_clock = true;
         }
         let command = white_sheet::show_controls(ui, settings);
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        widgets::list().show(ui, |ui| {
             show_problems(ui, live, overview);
             ui.add_space(theme::GAP);
             ui.label(theme::headline("Today"));

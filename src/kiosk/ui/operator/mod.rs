@@ -22,7 +22,7 @@ use super::command::UiCommand;
 use super::widgets::{self, Panes, within};
 use crate::catalogue::Catalogue;
 use crate::kiosk::flow::Action;
-use crate::kiosk::paint::{Mirror, Viewport};
+use crate::kiosk::paint::{CameraView, Viewport};
 use crate::kiosk::theme::{GAP, MARGIN};
 use crate::kiosk::workers::{ExportStatus, OperatorReply, OperatorRequest, Overview};
 use crate::visits::{PinCheck, Settings};
@@ -55,7 +55,7 @@ pub struct OperatorView<'a> {
     /// The export that is running, or else the last one. It outlasts the panel.
     pub export: Option<&'a ExportStatus>,
     /// The camera's picture, while a white sheet is measured.
-    pub sheet_mirror: Option<&'a Mirror>,
+    pub sheet_view: Option<&'a CameraView>,
 }
 
 /// It is made anew, and so locked, each time that it is opened.
@@ -175,7 +175,7 @@ impl OperatorPanel {
             [panes.picture, panes.text].map(|pane| pane.intersect(page).shrink2(vec2(6.0, GAP)));
         let whole = page.shrink(GAP);
         let mut commands = Vec::new();
-        if let Some(mirror) = view.sheet_mirror {
+        if let Some(mirror) = view.sheet_view {
             return Vec::from_iter(white_sheet::show_measuring(ui, [wide, narrow], mirror));
         }
         match self.tab {

@@ -1,10 +1,10 @@
 //! The Sway tab: the host with its colliders drawn, and sliders for the forces on what swings.
 
-use egui::{Align, Rect, ScrollArea, Ui};
+use egui::{Align, Rect, Ui};
 
 use crate::avatar::Look;
 use crate::catalogue::Catalogue;
-use crate::kiosk::paint::Viewport;
+use crate::kiosk::paint::{Framing, StageArea, Staging, Viewport};
 use crate::kiosk::theme;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::viewport_controls;
@@ -18,6 +18,7 @@ const LEGEND: &str = "For trying out; nothing here is saved. Joints are green, b
 pub struct SwayTab {
     /// What the host is trying on.
     look: Option<Look>,
+    is_close: bool,
 }
 
 impl SwayTab {
@@ -28,16 +29,24 @@ impl SwayTab {
         catalogue: &Catalogue,
         viewport: &mut Viewport,
     ) -> Option<UiCommand> {
+        let framing = if self.is_close { Framing::Face } else { Framing::Body };
+        viewport.show(
+            ui,
+            StageArea { screen: picture, subject: picture },
+            Staging { framing, performs: true },
+        );
         viewport_controls::show(ui, viewport, picture, catalogue.language(None));
         let look = self.look.get_or_insert_with(|| Look::for_host(catalogue));
         let before = look.clone();
         within(ui, controls, Align::Min, |ui| {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            widgets::list().show(ui, |ui| {
                 ui.label(theme::remark(LEGEND).size(17.0));
                 show_swaying_items(ui, look, catalogue);
-                if let Some(sway) = viewport.edit_sway() {
-                    show_collisions(ui, sway);
-                    show_forces(ui, sway);
+                widgets::checkbox(ui, "Close up", &mut self.is_close);
+                if let Some(playback) = viewport.playback() {
+                    playback.shows_colliders = true;
+                    show_collisions(ui, &mut playback.animator.sway);
+                    show_forces(ui, &mut playback.animator.sway);
                 }
             });
         });

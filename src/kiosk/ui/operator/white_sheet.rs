@@ -2,15 +2,16 @@
 
 use egui::{Align, Rect, Ui, Vec2};
 
-use crate::kiosk::paint::{Mirror, Sign};
+use crate::kiosk::icon::Icon;
+use crate::kiosk::paint::{CameraView, Sign};
 use crate::kiosk::theme;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets::{self, within};
 use crate::kiosk::workers::OperatorRequest;
 use crate::visits::Settings;
 
-/// The mirror's share of its pane, which leaves room for its ring and its sign.
-const MIRROR_SHARE: f32 = 0.75;
+/// The camera's picture's share of its pane, which leaves room for its ring and its sign.
+const VIEW_SHARE: f32 = 0.75;
 
 /// Says what the camera does now, and offers to change it.
 pub fn show_controls(ui: &mut Ui, settings: &Settings) -> Option<UiCommand> {
@@ -42,14 +43,14 @@ pub fn show_controls(ui: &mut Ui, settings: &Settings) -> Option<UiCommand> {
 pub fn show_measuring(
     ui: &mut Ui,
     [picture, text]: [Rect; 2],
-    mirror: &Mirror,
+    view: &CameraView,
 ) -> Option<UiCommand> {
-    let side = MIRROR_SHARE * picture.size().min_elem().max(0.0);
-    mirror.show(
+    let side = VIEW_SHARE * picture.size().min_elem().max(0.0);
+    view.show(
         ui,
         Rect::from_center_size(picture.center(), Vec2::splat(side)),
         0.0,
-        Sign::Symbol("💡"),
+        Sign::Icon(Icon::Bulb),
     );
     within(ui, text, Align::Min, |ui| {
         ui.label(theme::headline("Show a white sheet"));

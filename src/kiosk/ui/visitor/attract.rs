@@ -1,38 +1,48 @@
-//! The first screen: the host performs, and a visitor chooses their language and begins.
+//! The first screen: a face becomes the host, and a visitor chooses their language and begins.
 
-use egui::Ui;
+use egui::{Align, Rect, Ui};
 
 use super::card::{Card, CardButton, Picture, VisitorView};
 use crate::kiosk::flow::Action;
-use crate::kiosk::paint::Framing;
-use crate::kiosk::theme::MARGIN;
+use crate::kiosk::icon::Icon;
+use crate::kiosk::theme::{GAP, TOUCH_SIZE};
 use crate::kiosk::ui::command::UiCommand;
+use crate::kiosk::ui::single_key::KeyBinding;
 use crate::kiosk::ui::widgets;
 
 const LANGUAGES_PER_ROW: usize = 3;
 
 pub fn card<'a>(view: &'a VisitorView) -> Card<'a> {
-    Card::new(Picture::Host(Framing::Body), view.text("attract.headline"))
+    let all = view.catalogue.languages.iter();
+    let rows = all.clone().count().div_ceil(LANGUAGES_PER_ROW) as f32;
+    let mut card = Card::sheet(Picture::Welcome, view.text("attract.headline"))
         .line(view.text("attract.detail"))
-        .body(|ui| languages(ui, view))
-        .buttons(&[CardButton::new(Action::Begin, "button.begin").primary()])
+        .body(rows * (TOUCH_SIZE + GAP), |ui, place| languages(ui, place, view))
+        .button(CardButton::new(Action::Begin, Icon::Forward, "button.begin").primary());
+    let later = all.clone().skip_while(|(code, _)| *code != view.language.code()).skip(1);
+    card.keys.hold = later.chain(all).next().map(|(_, language)| KeyBinding {
+        phrase: "button.language",
+        command: UiCommand::SetLanguage(language.clone()),
+    });
+    card
 }
 
-fn languages(ui: &mut Ui, view: &VisitorView) -> Vec<UiCommand> {
-    ui.add_space(MARGIN);
+fn languages(ui: &mut Ui, place: Rect, view: &VisitorView) -> Vec<UiCommand> {
     let all = Vec::from_iter(view.catalogue.languages.iter());
     let mut commands = Vec::new();
-    for row in all.chunks(LANGUAGES_PER_ROW) {
-        ui.columns(row.len(), |columns| {
-            for (ui, &(code, language)) in columns.iter_mut().zip(row) {
-                let is_chosen = code == view.language.code();
-                ui.vertical_centered_justified(|ui| {
-                    if widgets::chip(ui, language.text("language.name"), is_chosen) {
-                        commands.push(UiCommand::SetLanguage(language.clone()));
-                    }
-                });
-            }
-        });
-    }
+    widgets::within(ui, place, Align::Center, |ui| {
+        for row in all.chunks(LANGUAGES_PER_ROW) {
+            ui.columns(row.len(), |columns| {
+                for (ui, &(code, language)) in columns.iter_mut().zip(row) {
+                    let is_chosen = code == view.language.code();
+                    ui.vertical_centered_justified(|ui| {
+                        if widgets::chip(ui, language.text("language.name"), is_chosen) {
+                            commands.push(UiCommand::SetLanguage(language.clone()));
+                        }
+                    });
+                }
+            });
+        }
+    });
     commands
 }

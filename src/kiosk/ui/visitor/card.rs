@@ -1,16 +1,24 @@
 //! What a visitor's screen is given, and what it describes: one picture, a few words, and buttons.
 
-use egui::Ui;
+use std::collections::HashMap;
 
-use super::look_editor::BuildPicture;
+use egui::load::SizedTexture;
+use egui::{Rect, TextureHandle, Ui};
+
 use crate::avatar::Look;
 use crate::catalogue::Catalogue;
-use crate::kiosk::flow::{Action, Flow};
-use crate::kiosk::paint::{Framing, Sign};
+use crate::kiosk::choices::Choice;
+use crate::kiosk::flow::{Action, COUNTDOWN_S, Flow};
+use crate::kiosk::icon::Icon;
+use crate::kiosk::paint::{Sign, Staging};
 use crate::kiosk::ui::command::UiCommand;
+use crate::kiosk::ui::picture_widgets::Tone;
 use crate::kiosk::ui::single_key::{KeyBinding, KeyBindings};
 use crate::language::Language;
 use crate::visits::Settings;
+
+/// By the kind of item and its name.
+pub type ChoicePictures = HashMap<(Choice, String), TextureHandle>;
 
 /// The state that a visitor's screen may read.
 pub struct VisitorView<'a> {
@@ -22,7 +30,10 @@ pub struct VisitorView<'a> {
     pub look: &'a Look,
     /// The names of the styles of motion capture.
     pub styles: &'a [String],
-    pub builds: &'a [BuildPicture],
+    pub choice_pictures: &'a ChoicePictures,
+    /// Their head as the camera saw it: a texture, and the part of it to show.
+    pub own_picture: Option<(SizedTexture, Rect)>,
+    pub is_revealing: bool,
     /// The phrase that says what the pictures are, unless they are a camera's.
     pub source_phrase: Option<&'static str>,
 }
@@ -31,59 +42,95 @@ impl VisitorView<'_> {
     pub(super) fn text(&self, phrase: &str) -> String {
         self.language.text(phrase).into()
     }
+
+    /// The number that a countdown shows now.
+    pub(super) fn countdown(&self) -> u32 {
+        (COUNTDOWN_S - self.flow.elapsed_s()).ceil().max(1.0) as u32
+    }
 }
 
-/// A screen's own widgets, drawn under its lines.
-type Body<'a> = Box<dyn FnOnce(&mut Ui) -> Vec<UiCommand> + 'a>;
+/// A screen's own widgets, which fill the place that they are given.
+pub struct Body<'a> {
+    pub height: f32,
+    pub show: ShowBody<'a>,
+}
+
+type ShowBody<'a> = Box<dyn FnOnce(&mut Ui, Rect) -> Vec<UiCommand> + 'a>;
 
 pub struct Card<'a> {
     pub picture: Picture,
+    pub layout: CardLayout,
+    /// Above the headline of a sheet.
+    pub emblem: Option<Icon>,
     pub headline: String,
     pub lines: Vec<Line>,
     /// For the staff, and so in English.
     pub small_print: Option<String>,
     pub body: Option<Body<'a>>,
-    /// Whether the text begins at the top and with a smaller headline, to make room.
-    pub is_full: bool,
-    /// In rows from the top down, and in each from left to right.
-    pub buttons: Vec<Vec<CardButton>>,
+    /// The way on comes first.
+    pub buttons: Vec<CardButton>,
+    /// Small ones in the bottom left corner, from the bottom up, for what is seldom wanted.
+    pub corner_buttons: Vec<CardButton>,
+    /// What a tap beside the sheet does.
+    pub tap_beside: Option<Action>,
     pub keys: KeyBindings,
+    /// The button that a long press of the single key would choose.
+    pub marked: Option<Action>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CardLayout {
+    /// The words and buttons are on a sheet: beside the character, or else in the middle.
+    Sheet,
+    /// The words are at the top, and the picture has the whole screen.
+    Banner,
+    /// The words are above the character, and the body fills the place of a sheet.
+    Panel,
 }
 
 pub enum Picture {
-    Host(Framing),
-    /// The host's face, not moving.
-    HostStill,
-    Avatar,
+    None,
+    /// A face that becomes the host.
+    Welcome,
+    Host,
     /// With how far round its ring is filled, from 0 to 1.
-    Mirror(Sign, f32),
-    Symbol(&'static str),
+    Camera(Sign, f32),
+    Reveal,
+    Avatar(Staging),
+    /// The same, which the visitor may turn and blow on.
+    TouchableAvatar(Staging),
+    /// The face, with the seconds to its portrait.
+    Viewfinder(u32),
+    /// The last picture of the face, after a flash.
+    Portrait,
 }
 
 pub struct Line {
-    pub symbol: Option<&'static str>,
+    pub icon: Option<Icon>,
     pub text: String,
 }
 
 #[derive(Clone, Copy)]
 pub struct CardButton {
     pub action: Action,
+    pub icon: Icon,
     pub phrase: &'static str,
-    pub is_primary: bool,
+    pub tone: Tone,
 }
 
 impl CardButton {
-    pub const CANCEL: Self = Self::new(Action::Cancel, "button.cancel");
-    pub const DELETE: Self = Self::new(Action::Delete, "button.delete");
-    pub const DONE: Self = Self::new(Action::Done, "button.done").primary();
-    pub const RETAKE: Self = Self::new(Action::Retake, "button.retake");
+    pub const CANCEL: Self = Self::new(Action::Cancel, Icon::Cross, "button.cancel");
+    pub const DELETE: Self = Self::new(Action::Delete, Icon::Bin, "button.delete");
+    pub const DONE: Self = Self::new(Action::Done, Icon::Check, "button.done").primary();
+    pub const KEEP: Self = Self::new(Action::Keep, Icon::Camera, "button.keep").primary();
+    pub const RETAKE: Self = Self::new(Action::Retake, Icon::Again, "button.retake");
 
-    pub const fn new(action: Action, phrase: &'static str) -> Self {
-        Self { action, phrase, is_primary: false }
+    pub const fn new(action: Action, icon: Icon, phrase: &'static str) -> Self {
+        Self { action, icon, phrase, tone: Tone::Plain }
     }
 
     pub const fn primary(self) -> Self {
-        Self { is_primary: true, ..self }
+        Self { tone: Tone::Primary, ..self }
     }
 
     pub fn binding(self) -> Option<KeyBinding> {
@@ -92,39 +139,65 @@ impl CardButton {
 }
 
 impl<'a> Card<'a> {
-    pub fn new(picture: Picture, headline: String) -> Self {
+    pub fn sheet(picture: Picture, headline: String) -> Self {
         Self {
             picture,
+            layout: CardLayout::Sheet,
+            emblem: None,
             headline,
             lines: Vec::new(),
             small_print: None,
             body: None,
-            is_full: false,
             buttons: Vec::new(),
+            corner_buttons: Vec::new(),
+            tap_beside: None,
             keys: KeyBindings::default(),
+            marked: None,
         }
     }
 
+    pub fn banner(picture: Picture, headline: String) -> Self {
+        Self { layout: CardLayout::Banner, ..Self::sheet(picture, headline) }
+    }
+
+    /// A sheet with no picture.
+    pub fn notice(emblem: Icon, headline: String) -> Self {
+        Self { emblem: Some(emblem), ..Self::sheet(Picture::None, headline) }
+    }
+
     pub fn line(mut self, text: String) -> Self {
-        self.lines.push(Line { symbol: None, text });
+        self.lines.push(Line { icon: None, text });
         self
     }
 
-    pub fn symbol_line(mut self, symbol: &'static str, text: String) -> Self {
-        self.lines.push(Line { symbol: Some(symbol), text });
+    pub fn icon_line(mut self, icon: Icon, text: String) -> Self {
+        self.lines.push(Line { icon: Some(icon), text });
         self
     }
 
-    pub fn body(self, show: impl FnOnce(&mut Ui) -> Vec<UiCommand> + 'a) -> Self {
-        Self { body: Some(Box::new(show)), ..self }
+    pub fn body(
+        self,
+        height: f32,
+        show: impl FnOnce(&mut Ui, Rect) -> Vec<UiCommand> + 'a,
+    ) -> Self {
+        Self { body: Some(Body { height, show: Box::new(show) }), ..self }
     }
 
-    /// One row of buttons. A press of the single key does what the primary one does, and a long
-    /// press what the other does.
-    pub fn buttons(self, row: &[CardButton]) -> Self {
-        let bind =
-            |is_primary| row.iter().find(|button| button.is_primary == is_primary)?.binding();
-        let keys = KeyBindings { press: bind(true), hold: bind(false) };
-        Self { buttons: vec![row.to_vec()], keys, ..self }
+    /// A press of the single key does what the primary button does, and a long press what another does.
+    pub fn button(mut self, button: CardButton) -> Self {
+        self.buttons.push(button);
+        self.bound_to(button)
+    }
+
+    pub fn corner_button(mut self, button: CardButton) -> Self {
+        self.corner_buttons.push(button);
+        self.bound_to(button)
+    }
+
+    fn bound_to(mut self, button: CardButton) -> Self {
+        let gesture =
+            if button.tone == Tone::Primary { &mut self.keys.press } else { &mut self.keys.hold };
+        *gesture = button.binding();
+        self
     }
 }

@@ -1,155 +1,171 @@
-//! Draws a [`Card`]. The picture is beside the text on a wide screen, and above it on a tall one.
+//! Draws a [`Card`]: its picture, and over that its words and buttons.
 
-use egui::{Align, Align2, FontId, Label, Layout, Rect, RichText, Ui, Vec2, vec2};
+use egui::emath::TSTransform;
+use egui::{Align, Align2, Rect, Sense, Ui, Vec2, vec2};
 
-use super::card::{Card, CardButton, Line, Picture, VisitorView};
+use super::card::{Card, CardButton, CardLayout, Picture, VisitorView};
+use super::card_picture::{self, Pictures};
+use super::regions::Regions;
+use super::{key_help, sheet};
 use crate::kiosk::flow::Action;
-use crate::kiosk::paint::{Mirror, Viewport};
-use crate::kiosk::theme::{self, BUTTON_HEIGHT, GAP, MARGIN, TOUCH_SIZE};
+use crate::kiosk::paint;
+use crate::kiosk::theme::{GAP, INSET, MUTED, NOTICE, SHEET, TEXT, TOUCH_SIZE};
 use crate::kiosk::ui::command::UiCommand;
-use crate::kiosk::ui::single_key::{KeyBindings, SingleKey};
-use crate::kiosk::ui::viewport_controls;
-use crate::kiosk::ui::widgets::{self, Panes, within};
-use crate::language::Language;
+use crate::kiosk::ui::picture_widgets::{self, SMALL_BUTTON, Tone};
+use crate::kiosk::ui::single_key::SingleKey;
+use crate::kiosk::ui::{press_guard, timeout_warning, widgets};
+use crate::mesh::smoothstep;
 
-/// Around the mirror, for its ring and signs.
-const MIRROR_MARGIN: f32 = 75.0;
-const SYMBOL_RADIUS: f32 = 170.0;
-const KEY_HELP_HEIGHT: f32 = 24.0;
+/// A new screen's words and buttons fade in, and slide up by this far. They can be pressed only later.
+const ENTRANCE_S: f32 = 0.3;
+const ENTRANCE_SLIDE: f32 = 40.0;
 
-/// What a card's picture is drawn with.
-pub struct Pictures<'a> {
-    pub viewport: &'a mut Viewport,
-    pub mirror: &'a Mirror,
-}
-
+/// The screen has been shown for `age_s`.
 pub fn show(
     ui: &mut Ui,
     mut card: Card,
     view: &VisitorView,
     pictures: Pictures,
     single_key: &mut SingleKey,
+    age_s: f32,
 ) -> Vec<UiCommand> {
-    let panes = Panes::of(ui.max_rect());
-    show_picture(ui, &card.picture, panes.picture, pictures, view.language);
+    let regions = Regions::of(ui.max_rect());
+    card_picture::show(ui, &card.picture, regions, pictures, view.language, age_s);
     if let Some(phrase) = view.source_phrase {
-        let caption = RichText::new(view.text(phrase)).size(17.0).color(theme::NOTICE);
-        within(ui, panes.picture.shrink2(vec2(12.0, 6.0)), Align::Min, |ui| {
-            ui.label(caption.background_color(theme::BACKGROUND))
-        });
+        show_caption(ui, view.language.text(phrase), regions.screen);
     }
-
-    // The help for the key and the buttons each take their room from the bottom of this.
-    let mut free = panes.text.shrink(MARGIN);
+    let is_beside_panel =
+        card.layout != CardLayout::Banner && !matches!(card.picture, Picture::None);
+    let around = if is_beside_panel { regions.subject } else { regions.screen };
+    let card_layout = card.layout;
     let keys = std::mem::take(&mut card.keys);
-    if single_key.is_used {
-        show_key_help(ui, &keys, view.language, &mut free);
+    let mut pressed = show_corner_buttons(ui, &card, view, around);
+    if let Some(action) = card.tap_beside {
+        let beside = ui.interact(regions.subject, ui.scope_id().with("beside"), Sense::CLICK);
+        pressed = pressed.or(press_guard::clicked(&beside, "beside").then_some(action));
     }
-    let key_command = single_key.command(ui.ctx(), keys);
-    let mut pressed = None;
-    for row in card.buttons.iter().rev() {
-        pressed = pressed.or(show_buttons(ui, row, view, &mut free));
-    }
-    let mut commands = show_text(ui, card, free);
 
-    if view.flow.allows(Action::OpenPanel) {
-        let corner = panes.picture.left_bottom() + vec2(GAP, -GAP - TOUCH_SIZE);
-        let place = Rect::from_min_size(corner, Vec2::splat(TOUCH_SIZE));
-        if within(ui, place, Align::Min, |ui| widgets::symbol_button(ui, "⚙", "Operator")) {
-            pressed = Some(Action::OpenPanel);
-        }
+    let entered = smoothstep(0.0, ENTRANCE_S, age_s);
+    if entered < 1.0 {
+        paint::request_frame(ui.ctx());
     }
-    commands.extend(pressed.map(UiCommand::Act).or(key_command));
+    // A banner stays where the last one was, as one hint gives way to the next.
+    let entered = if card.layout == CardLayout::Banner { 1.0 } else { entered };
+    let slide = TSTransform::from_translation(Vec2::DOWN * ENTRANCE_SLIDE * (1.0 - entered));
+    let mut words = ui.new_child(widgets::placed_at(regions.screen));
+    words.multiply_opacity(entered);
+    let mut commands =
+        words.with_visual_transform(slide, |ui| show_words(ui, card, view, regions)).inner;
+
+    // The help for the key and the warning each take their room from the bottom of this.
+    let mut free = around.shrink2(vec2(SMALL_BUTTON.x + 2.0 * INSET, INSET));
+    match (card_layout, regions.is_wide()) {
+        (CardLayout::Banner, true) => {
+            free = free.shrink2(vec2(free.max.x + GAP - regions.banner_button().min.x, 0.0))
+        }
+        (CardLayout::Banner, false) => free.max.y = regions.banner_button().min.y - GAP,
+        _ => {}
+    }
+    if single_key.is_used {
+        key_help::show(ui, &keys, single_key.held, view.language, &mut free);
+    }
+    if let Some(warning) = view.flow.timeout_warning() {
+        timeout_warning::show(ui, warning, free, view.language);
+    }
+    commands.extend(pressed.map(UiCommand::Act).or(single_key.command(ui.ctx(), keys)));
     commands
 }
 
-fn show_picture(
-    ui: &mut Ui,
-    picture: &Picture,
-    area: Rect,
-    pictures: Pictures,
-    language: &Language,
-) {
-    let Pictures { viewport, mirror } = pictures;
-    match *picture {
-        Picture::Host(framing) => {
-            viewport.set_framing(framing);
-            viewport.show(ui, area);
+fn show_words(ui: &mut Ui, card: Card, view: &VisitorView, regions: Regions) -> Vec<UiCommand> {
+    match card.layout {
+        CardLayout::Sheet => sheet::show(ui, card, view, regions),
+        CardLayout::Banner => {
+            show_banner(ui, &card, regions.screen);
+            let button = card.buttons.first();
+            Vec::from_iter(button.and_then(|button| {
+                sheet::show_button(ui, regions.banner_button(), button, &card, view)
+            }))
         }
-        Picture::HostStill => viewport.show_still(ui, area),
-        Picture::Avatar => viewport_controls::show(ui, viewport, area, language),
-        Picture::Mirror(sign, done) => {
-            let side = area.size().min_elem() - 2.0 * MIRROR_MARGIN;
-            mirror.show(ui, Rect::from_center_size(area.center(), Vec2::splat(side)), done, sign);
-        }
-        Picture::Symbol(symbol) => {
-            let font = FontId::proportional(SYMBOL_RADIUS);
-            ui.painter().circle_filled(area.center(), SYMBOL_RADIUS, theme::RAISED);
-            ui.painter().text(area.center(), Align2::CENTER_CENTER, symbol, font, theme::TEXT);
+        CardLayout::Panel => {
+            show_banner(ui, &card, regions.subject);
+            card.body.map(|body| (body.show)(ui, regions.panel)).unwrap_or_default()
         }
     }
 }
 
-fn show_key_help(ui: &mut Ui, keys: &KeyBindings, language: &Language, free: &mut Rect) {
-    let gestures = [("visit.key", &keys.press), ("visit.held_key", &keys.hold)];
-    let help = Vec::from_iter(gestures.into_iter().filter_map(|(gesture, binding)| {
-        Some(language.format(gesture, language.text(binding.as_ref()?.phrase)))
-    }));
-    if help.is_empty() {
-        return;
+/// The headline and its lines, at the top of `area`. Over the stage each has a dark pill behind it.
+fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
+    let is_over_stage = !matches!(card.picture, Picture::Camera(..));
+    let width =
+        area.width() - 2.0 * if is_over_stage { SMALL_BUTTON.x + 3.0 * INSET } else { INSET };
+    let headline =
+        (None, &card.headline, if card.layout == CardLayout::Banner { 46.0 } else { 34.0 }, TEXT);
+    let lines = card.lines.iter().map(|line| (line.icon, &line.text, 25.0, MUTED));
+    let small_print = card.small_print.iter().map(|text| (None, text, 16.0, MUTED));
+    let mut top = area.min.y + 1.5 * INSET;
+    for (icon, text, size, colour) in
+        [headline].into_iter().chain(lines).chain(small_print).filter(|row| !row.1.is_empty())
+    {
+        let indent = if icon.is_some() { 1.7 * size } else { 0.0 };
+        let galley = picture_widgets::fitted(ui, text, size, width - indent, colour);
+        let row = Align2::CENTER_TOP
+            .align_size_within_rect(galley.size() + vec2(indent, 0.0), area.with_min_y(top));
+        let pill = row.expand2(vec2(0.6 * size, 0.16 * size));
+        if is_over_stage {
+            ui.painter().rect_filled(pill, pill.height() / 2.0, SHEET);
+        }
+        if let Some(icon) = icon {
+            icon.paint(
+                ui.painter(),
+                row.left_center() + vec2(0.65 * size, 0.0),
+                1.3 * size,
+                NOTICE,
+            );
+        }
+        picture_widgets::label(ui, row.with_min_x(row.min.x + indent), galley);
+        top = if is_over_stage { pill.max.y + GAP } else { row.max.y + 4.0 };
     }
-    free.max.y -= KEY_HELP_HEIGHT;
-    let top = free.max.y + 8.0;
-    let line = free.with_min_y(top).with_max_y(top + KEY_HELP_HEIGHT);
-    within(ui, line, Align::Center, |ui| ui.label(theme::remark(&help.join("  ·  ")).size(19.0)));
 }
 
-fn show_buttons(
-    ui: &mut Ui,
-    row: &[CardButton],
-    view: &VisitorView,
-    free: &mut Rect,
-) -> Option<Action> {
-    let size = vec2((free.width() + GAP) / row.len() as f32 - GAP, BUTTON_HEIGHT);
-    let mut pressed = None;
-    for (column, button) in row.iter().enumerate() {
-        let corner = free.left_bottom() + vec2(column as f32 * (size.x + GAP), -size.y);
-        let place = Rect::from_min_size(corner, size);
-        let text = view.language.text(button.phrase);
-        if widgets::button(ui, place, text, button.is_primary, view.flow.allows(button.action)) {
-            pressed = Some(button.action);
-        }
-    }
-    free.max.y -= size.y + GAP;
-    pressed
+/// Says that the pictures are no camera's.
+fn show_caption(ui: &mut Ui, text: &str, screen: Rect) {
+    let galley = picture_widgets::fitted(ui, text, 15.0, screen.width(), NOTICE);
+    let place = Rect::from_min_size(screen.min + vec2(8.0, 3.0), galley.size());
+    ui.painter().rect_filled(place.expand2(vec2(8.0, 3.0)), 6.0, SHEET);
+    picture_widgets::label(ui, place, galley);
 }
 
-fn show_text(ui: &mut Ui, card: Card, mut area: Rect) -> Vec<UiCommand> {
-    if !card.is_full {
-        area.min.y += 0.16 * area.height();
+fn show_corner_buttons(ui: &mut Ui, card: &Card, view: &VisitorView, area: Rect) -> Option<Action> {
+    let corner = area.left_bottom() + vec2(INSET, -INSET);
+    if view.flow.allows(Action::OpenPanel) {
+        let place = Rect::from_two_pos(corner, corner + vec2(TOUCH_SIZE, -TOUCH_SIZE));
+        let is_pressed = widgets::within(ui, place, Align::Min, |ui| {
+            widgets::symbol_button(ui, "⚙", "Operator")
+        });
+        return is_pressed.then_some(Action::OpenPanel);
     }
-    within(ui, area, Align::Center, |ui| {
-        ui.label(theme::headline(&card.headline).size(if card.is_full { 40.0 } else { 52.0 }));
-        ui.add_space(GAP);
-        for line in &card.lines {
-            show_line(ui, line);
-        }
-        if let Some(text) = &card.small_print {
-            ui.label(theme::remark(text).size(16.0));
-        }
-        card.body.map(|body| body(ui)).unwrap_or_default()
-    })
-}
-
-fn show_line(ui: &mut Ui, line: &Line) {
-    let text = theme::remark(&line.text);
-    let Some(symbol) = line.symbol else {
-        ui.label(text);
-        return;
+    let tone = if matches!(card.picture, Picture::None | Picture::Camera(..)) {
+        Tone::Plain
+    } else {
+        Tone::OverStage
     };
-    ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
-        let symbol = RichText::new(symbol).size(34.0).color(theme::ACCENT);
-        ui.add_sized([56.0, 40.0], Label::new(symbol));
-        ui.add(Label::new(text).wrap());
-    });
+    let mut pressed = None;
+    for (row, &CardButton { action, icon, phrase, .. }) in card.corner_buttons.iter().enumerate() {
+        let top_left = corner - Vec2::DOWN * (SMALL_BUTTON.y + row as f32 * (SMALL_BUTTON.y + GAP));
+        let place = Rect::from_min_size(top_left, SMALL_BUTTON);
+        if picture_widgets::small_button(
+            ui,
+            place,
+            icon,
+            view.language.text(phrase),
+            tone,
+            view.flow.allows(action),
+        ) {
+            pressed = Some(action);
+        }
+        if card.marked == Some(action) {
+            picture_widgets::key_mark(ui, place, picture_widgets::CORNER_RADIUS);
+        }
+    }
+    pressed
 }

@@ -1,24 +1,37 @@
 //! Asks before a visitor's scan is lost.
 //!
-//! Repeating what led here must answer no. Every button that leads here is in the bottom row, so that
-//! row is "no". On the single key a long press chooses the marked answer, which is "no" until a short
+//! Repeating what led here must answer no. Every button that leads here is beside the sheet, so a tap
+//! there is "no". On the single key a long press chooses the marked answer, which is "no" until a short
 //! press marks the other.
 
 use super::card::{Card, CardButton, Picture, VisitorView};
 use crate::kiosk::flow::{Action, Question};
+use crate::kiosk::icon::Icon;
+use crate::kiosk::paint::Staging;
+use crate::kiosk::ui::picture_widgets::Tone;
 use crate::kiosk::ui::single_key::KeyBindings;
 
-pub fn card<'a>(view: &VisitorView, question: &Question, is_yes_marked: bool) -> Card<'a> {
-    let (headline, yes) = match question {
-        Question::Retake => ("visit.ask_retake", "button.yes_retake"),
-        Question::Discard | Question::Delete(_) => ("visit.ask_delete", "button.yes_delete"),
+/// `is_yes_marked` is None for a visitor who does not use the key.
+pub fn card<'a>(view: &VisitorView, question: &Question, is_yes_marked: Option<bool>) -> Card<'a> {
+    let (icon, headline, yes) = match question {
+        Question::Retake => (Icon::Again, "visit.ask_retake", "button.yes_retake"),
+        Question::Discard | Question::Delete(_) => {
+            (Icon::Bin, "visit.ask_delete", "button.yes_delete")
+        }
     };
-    let yes = CardButton { action: Action::Confirm, phrase: yes, is_primary: is_yes_marked };
-    let no = CardButton { action: Action::Back, phrase: "button.back", is_primary: !is_yes_marked };
-    let keys = KeyBindings {
-        press: CardButton::new(Action::MarkOtherAnswer, "button.other_answer").binding(),
-        hold: if is_yes_marked { yes.binding() } else { no.binding() },
-    };
-    let card = Card::new(Picture::Avatar, view.text(headline)).line(view.text("visit.no_undo"));
-    Card { buttons: vec![vec![yes], vec![no]], keys, ..card }
+    let yes = CardButton { tone: Tone::Danger, ..CardButton::new(Action::Confirm, icon, yes) };
+    let no = CardButton::new(Action::Back, Icon::Back, "button.back");
+    let marked = if is_yes_marked == Some(true) { yes } else { no };
+    Card {
+        emblem: Some(icon),
+        buttons: vec![yes, no],
+        tap_beside: Some(Action::Back),
+        keys: KeyBindings {
+            press: CardButton::new(Action::MarkOtherAnswer, icon, "button.other_answer").binding(),
+            hold: marked.binding(),
+        },
+        marked: is_yes_marked.map(|_| marked.action),
+        ..Card::sheet(Picture::Avatar(Staging::FACE), view.text(headline))
+            .line(view.text("visit.no_undo"))
+    }
 }

@@ -2,18 +2,18 @@
 
 use super::card::{Card, CardButton, Picture, VisitorView};
 use crate::kiosk::flow::Action;
-use crate::kiosk::paint::Framing;
+use crate::kiosk::icon::Icon;
 
 pub fn card<'a>(view: &VisitorView) -> Card<'a> {
     let settings = view.settings;
-    let video = if settings.keep_recordings { "consent.video" } else { "consent.no_video" };
-    let card = Card::new(Picture::Host(Framing::Face), view.text("consent.headline"))
-        .symbol_line("📷", view.text("consent.scan"))
-        .symbol_line("🔒", view.language.format("consent.keep", settings.keep_hours.0))
-        .symbol_line("🎥", view.text(video))
-        .buttons(&[
-            CardButton::new(Action::Decline, "button.decline"),
-            CardButton::new(Action::Agree, "button.agree").primary(),
-        ]);
-    Card { is_full: true, ..card }
+    let (video_icon, video) = match settings.keep_recordings {
+        true => (Icon::Video, "consent.video"),
+        false => (Icon::NoVideo, "consent.no_video"),
+    };
+    Card::sheet(Picture::Host, view.text("consent.headline"))
+        .icon_line(Icon::FaceScan, view.text("consent.scan"))
+        .icon_line(Icon::Lock, view.language.format("consent.keep", settings.keep_hours.0))
+        .icon_line(video_icon, view.text(video))
+        .button(CardButton::new(Action::Agree, Icon::Check, "button.agree").primary())
+        .button(CardButton::new(Action::Decline, Icon::Cross, "button.decline"))
 }

@@ -1,23 +1,28 @@
 //! Gives the visitor their code, and the QR code of their take-home page if there is one.
 
 use super::card::{Card, CardButton, Picture, VisitorView};
-use super::qr_code;
+use super::{away, qr_code};
 use crate::kiosk::flow::KeptVisit;
+use crate::kiosk::icon::Icon;
+use crate::kiosk::paint::Staging;
+
+const QR_CODE_HEIGHT: f32 = 290.0;
 
 pub fn card<'a>(view: &VisitorView, visit: &'a KeptVisit) -> Card<'a> {
-    let buttons = &[CardButton::DELETE, CardButton::DONE];
     if view.flow.is_code_hidden() {
-        return Card::new(Picture::Avatar, view.text("visit.away"))
-            .line(view.text("visit.code_hidden"))
-            .buttons(buttons);
+        return away::card(view, "visit.code_hidden");
     }
-    let headline = view.language.format("visit.kept", &visit.code);
-    let card = Card::new(Picture::Avatar, headline).buttons(buttons);
+    let picture =
+        if view.flow.is_face_hidden() { Picture::None } else { Picture::Avatar(Staging::SHOW) };
+    let card = Card::sheet(picture, view.language.format("visit.kept", &visit.code))
+        .button(CardButton::DONE)
+        .corner_button(CardButton::DELETE);
     let Some(link) = &visit.link else {
-        return card.line(view.language.format("visit.ask", view.settings.keep_hours.0));
+        let ask = view.language.format("visit.ask", view.settings.keep_hours.0);
+        return Card { emblem: Some(Icon::Ticket), ..card.icon_line(Icon::Clock, ask) };
     };
-    Card { is_full: true, ..card }.symbol_line("📱", view.text("visit.phone")).body(|ui| {
-        qr_code::show(ui, link);
+    card.icon_line(Icon::Phone, view.text("visit.phone")).body(QR_CODE_HEIGHT, |ui, place| {
+        qr_code::show(ui, place, link);
         Vec::new()
     })
 }

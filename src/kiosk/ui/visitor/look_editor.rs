@@ -1,220 +1,318 @@
-//! The tabs in which visitors choose their look and adjust their face.
+//! The panel in which visitors choose their look by pictures and swatches, and then keep it.
 
-use egui::load::SizedTexture;
-use egui::{Color32, ColorImage, ScrollArea, TextureHandle, Ui, Vec2};
+use egui::{Align, Color32, Pos2, Rect, Ui, Vec2, pos2, vec2};
 
-use super::card::VisitorView;
-use crate::avatar::{Blending, Look, Silhouette};
-use crate::catalogue::{Catalogue, Choices, Dye, Hairdo};
-use crate::character::adjustments::{Adjustments, CONTROLS, Group};
-use crate::kiosk::paint::Framing;
-use crate::kiosk::theme;
+use super::card::{CardButton, VisitorView};
+use super::key_focus::KeyFocus;
+use super::sliders;
+use crate::avatar::{Blending, Look};
+use crate::character::adjustments::Group;
+use crate::kiosk::choices::Choice;
+use crate::kiosk::icon::Icon;
+use crate::kiosk::paint::Staging;
+use crate::kiosk::theme::{BUTTON_HEIGHT, GAP, SHEET, SHEET_RADIUS, TOUCH_SIZE};
 use crate::kiosk::ui::command::UiCommand;
+use crate::kiosk::ui::picture_widgets::{self, CORNER_RADIUS, SMALL_BUTTON, TileFace, Tone};
 use crate::kiosk::ui::widgets;
-use crate::language::Language;
 
-const TABS: [(Tab, &str); 5] = [
-    (Tab::Hair, "tab.hair"),
-    (Tab::Build, "tab.build"),
-    (Tab::Outfit, "tab.outfit"),
-    (Tab::Show, "tab.show"),
-    (Tab::Sliders, "tab.more"),
-];
-const SLIDER_GROUPS: [(Group, &str); 4] = [
-    (Group::Body, "tab.body"),
-    (Group::Face, "tab.face"),
-    (Group::Colour, "tab.colour"),
-    (Group::Fit, "tab.fit"),
-];
+const PADDING: f32 = 14.0;
+/// Tiles are as large as lets them all be seen, within these widths. Beyond that they scroll.
+const TILE_WIDTHS: [f32; 2] = [104.0, 170.0];
+/// The height of a whole figure's tile, over its width.
+const TALL_TILE: f32 = 1.45;
+const SURPRISE_WIDTH: f32 = 124.0;
 
-const BUILD_PICTURE_SIZE: Vec2 = Vec2::new(88.0, 138.0);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Tab {
-    Hair,
-    Build,
-    Outfit,
-    Show,
-    Sliders,
+struct Tab {
+    icon: Icon,
+    phrase: &'static str,
+    /// Without any, it has the sliders.
+    pictures: &'static [Choice],
+    swatches: Option<Choice>,
+    staging: Staging,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[rustfmt::skip]
+const TABS: [Tab; 6] = [
+    Tab { icon: Icon::Hair, phrase: "tab.hair", pictures: &[Choice::Hair], swatches: Some(Choice::HairColour), staging: Staging::FACE },
+    Tab { icon: Icon::Glasses, phrase: "tab.glasses", pictures: &[Choice::Glasses, Choice::Accessory], swatches: None, staging: Staging::FACE },
+    Tab { icon: Icon::Outfit, phrase: "tab.outfit", pictures: &[Choice::Outfit], swatches: Some(Choice::OutfitColour), staging: Staging::BODY },
+    Tab { icon: Icon::Body, phrase: "tab.build", pictures: &[Choice::Build], swatches: None, staging: Staging::BODY },
+    Tab { icon: Icon::Music, phrase: "tab.show", pictures: &[Choice::Show, Choice::Style, Choice::Stage], swatches: None, staging: Staging::SHOW },
+    Tab { icon: Icon::Sliders, phrase: "tab.more", pictures: &[], swatches: None, staging: Staging::FACE },
+];
+const SLIDERS_TAB: usize = TABS.len() - 1;
+
 pub struct LookEditor {
-    tab: Tab,
+    pub key_focus: KeyFocus,
+    tab: usize,
     slider_group: Group,
-}
-
-/// A build's silhouette, in white.
-pub struct BuildPicture {
-    name: String,
-    texture: TextureHandle,
-}
-
-impl BuildPicture {
-    pub fn new(context: &egui::Context, Silhouette { name, coverage }: &Silhouette) -> Self {
-        let size = [coverage.width(), coverage.height()].map(|side| side as usize);
-        let pixels = coverage.iter().map(|&alpha| Color32::from_white_alpha(alpha)).collect();
-        let texture = context.load_texture(name, ColorImage::new(size, pixels), Default::default());
-        Self { name: name.clone(), texture }
-    }
+    /// As the avatar was last asked for.
+    asked_blending: Blending,
 }
 
 impl Default for LookEditor {
     fn default() -> Self {
-        Self { tab: Tab::Hair, slider_group: Group::Body }
+        Self {
+            key_focus: KeyFocus::default(),
+            tab: 0,
+            slider_group: Group::Body,
+            asked_blending: Blending::Baked,
+        }
     }
 }
 
 impl LookEditor {
     /// Sliders need an avatar that is quick to change.
     pub fn blending(&self) -> Blending {
-        if self.tab == Tab::Sliders { Blending::Live } else { Blending::Baked }
+        if self.tab == SLIDERS_TAB { Blending::Live } else { Blending::Baked }
     }
 
-    /// The framing in which the open tab's changes can be seen.
-    fn framing(&self) -> Framing {
-        match (self.tab, self.slider_group) {
-            (Tab::Build | Tab::Outfit | Tab::Show, _) | (Tab::Sliders, Group::Body) => {
-                Framing::Body
+    /// What shows the open tab's changes best.
+    pub fn staging(&self) -> Staging {
+        if (self.tab, self.slider_group) == (SLIDERS_TAB, Group::Body) {
+            Staging::BODY
+        } else {
+            TABS[self.tab].staging
+        }
+    }
+
+    /// It opens the page that has the mark.
+    pub fn move_key_focus(&mut self, focus: KeyFocus) {
+        self.key_focus = focus;
+        match focus {
+            KeyFocus::List { choice, .. } => {
+                let has_it =
+                    |tab: &Tab| tab.pictures.contains(&choice) || tab.swatches == Some(choice);
+                self.tab = TABS.iter().position(has_it).unwrap_or(self.tab);
             }
-            _ => Framing::Face,
+            KeyFocus::Sliders => self.tab = SLIDERS_TAB,
+            KeyFocus::Slider { index, .. } => {
+                self.slider_group = sliders::offered()
+                    .nth(index)
+                    .map_or(self.slider_group, |control| control.group);
+            }
+            KeyFocus::Keep | KeyFocus::Surprise | KeyFocus::Retake | KeyFocus::Delete => {
+                self.tab = 0
+            }
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, view: &VisitorView) -> Vec<UiCommand> {
-        let before = *self;
-        let mut look = view.look.clone();
-        self.show_tabs(ui, view.language);
-        let page = ScrollArea::vertical().id_salt((self.tab as u8, self.slider_group as u8));
-        page.auto_shrink(false)
-            .show(ui, |ui| ui.vertical(|ui| self.show_page(ui, view, &mut look)));
+    /// The key's mark is shown to a visitor who `has_key`.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        panel: Rect,
+        view: &VisitorView,
+        has_key: bool,
+    ) -> Vec<UiCommand> {
+        ui.painter().rect_filled(panel, SHEET_RADIUS, SHEET);
+        let (focus, mut look) = (Some(self.key_focus).filter(|_| has_key), view.look.clone());
+        let free = panel.shrink(PADDING);
+        let (tabs, free) = free.split_top_bottom_at_y(free.min.y + SMALL_BUTTON.y);
+        let (free, buttons) = free.split_top_bottom_at_y(free.max.y - BUTTON_HEIGHT);
+        self.show_tabs(ui, tabs, view, focus);
+        self.show_page(ui, free.shrink2(vec2(0.0, GAP)), view, &mut look, focus);
 
-        let mut commands = Vec::new();
-        let head = |look: &Look| [&look.hair, &look.hair_colour, &look.glasses].map(String::clone);
-        if *self != before || head(&look) != head(view.look) {
-            commands.push(UiCommand::SetFraming(self.framing()));
-        }
-        if look != *view.look || self.blending() != before.blending() {
-            commands.push(UiCommand::Restyle(look, self.blending()));
+        let mut commands = self.show_buttons(ui, buttons, view, focus);
+        if look != *view.look || self.blending() != self.asked_blending {
+            self.asked_blending = self.blending();
+            commands.push(UiCommand::Restyle(look, self.asked_blending));
         }
         commands
     }
 
-    fn show_tabs(&mut self, ui: &mut Ui, language: &Language) {
-        ui.columns(TABS.len(), |columns| {
-            for (ui, (tab, phrase)) in columns.iter_mut().zip(TABS) {
-                ui.vertical_centered_justified(|ui| {
-                    if widgets::tab(ui, language.text(phrase), tab == self.tab) {
-                        self.tab = tab;
-                    }
-                });
+    fn show_tabs(&mut self, ui: &mut Ui, row: Rect, view: &VisitorView, focus: Option<KeyFocus>) {
+        let size = vec2(row.width() / TABS.len() as f32, row.height());
+        for (index, tab) in TABS.iter().enumerate() {
+            let place = Rect::from_min_size(row.min + vec2(index as f32 * size.x, 0.0), size);
+            let tone = if index == self.tab { Tone::Open } else { Tone::Closed };
+            if picture_widgets::small_button(
+                ui,
+                place,
+                tab.icon,
+                view.language.text(tab.phrase),
+                tone,
+                true,
+            ) {
+                self.tab = index;
             }
+            if index == SLIDERS_TAB && focus == Some(KeyFocus::Sliders) {
+                picture_widgets::key_mark(ui, place, CORNER_RADIUS);
+            }
+        }
+    }
+
+    fn show_page(
+        &mut self,
+        ui: &mut Ui,
+        mut page: Rect,
+        view: &VisitorView,
+        look: &mut Look,
+        focus: Option<KeyFocus>,
+    ) {
+        let tab = &TABS[self.tab];
+        if let Some(choice) = tab.swatches {
+            let count = choice.names(view.catalogue, view.styles).len() as f32;
+            let size = Vec2::splat(
+                (page.width() / count).floor().clamp(0.85 * TOUCH_SIZE, 1.2 * TOUCH_SIZE),
+            );
+            let rows = (count / (page.width() / size.x).floor()).ceil();
+            let row = page.with_min_y(page.max.y - rows * size.y);
+            page.max.y = row.min.y - GAP;
+            widgets::within(ui, row, Align::Min, |ui| {
+                tiles(ui, choice, tab.icon, size, view, look, focus)
+            });
+        }
+        widgets::within(ui, page, Align::Min, |ui| {
+            widgets::list().id_salt((self.tab, self.slider_group as u8)).show(ui, |ui| {
+                let counts = Vec::from_iter(
+                    tab.pictures
+                        .iter()
+                        .map(|&choice| (choice, choice.names(view.catalogue, view.styles).len())),
+                );
+                // The scroll bar slides in, and tiles that moved with it could not be pressed.
+                let width = tile_width(
+                    &counts,
+                    page.size() - vec2(ui.spacing().scroll.allocated_width(), 0.0),
+                );
+                for &choice in tab.pictures {
+                    tiles(ui, choice, tab.icon, width * tile_shape(choice), view, look, focus);
+                }
+                if self.tab == SLIDERS_TAB {
+                    let marked = match focus {
+                        Some(KeyFocus::Slider { index, is_open }) => Some((index, is_open)),
+                        _ => None,
+                    };
+                    sliders::show(
+                        ui,
+                        &mut self.slider_group,
+                        &mut look.adjustments,
+                        marked,
+                        view.language,
+                    );
+                }
+            });
         });
     }
 
-    fn show_page(&mut self, ui: &mut Ui, view: &VisitorView, look: &mut Look) {
-        let language = view.language;
-        let wardrobe = &view.catalogue.wardrobe;
-        match self.tab {
-            Tab::Hair => {
-                items(ui, language, &mut look.hair, &wardrobe.hair.names());
-                swatches(ui, language, &mut look.hair_colour, &wardrobe.hair_colours);
-                ui.separator();
-                ui.label(theme::remark(language.text("tab.glasses")));
-                let glasses = wardrobe.glasses.iter();
-                let glasses = glasses.map(|(name, _)| (name.into(), language.choice(name)));
-                widgets::choice(ui, &mut look.glasses, glasses);
-            }
-            Tab::Build => builds(ui, view, &mut look.body),
-            Tab::Outfit => {
-                items(ui, language, &mut look.outfit, &wardrobe.outfits.names());
-                swatches(ui, language, &mut look.outfit_colour, &wardrobe.outfit_colours);
-                items(ui, language, &mut look.accessory, &wardrobe.accessories.names());
-            }
-            Tab::Show => {
-                // Choosing a show makes it the whole playlist.
-                let shows = view.catalogue.shows.iter();
-                let playlists = shows.map(|(name, _)| (vec![name.into()], language.choice(name)));
-                ui.separator();
-                widgets::choice(ui, &mut look.playlist, playlists);
-                items(ui, language, &mut look.style, view.styles);
-                items(ui, language, &mut look.stage, &view.catalogue.stages.names());
-            }
-            Tab::Sliders => self.show_sliders(ui, language, &mut look.adjustments),
+    fn show_buttons(
+        &self,
+        ui: &mut Ui,
+        row: Rect,
+        view: &VisitorView,
+        focus: Option<KeyFocus>,
+    ) -> Vec<UiCommand> {
+        let surprise = row.with_max_x(row.min.x + SURPRISE_WIDTH);
+        let keep = row.with_min_x(surprise.max.x + GAP);
+        match focus {
+            Some(KeyFocus::Surprise) => picture_widgets::key_mark(ui, surprise, CORNER_RADIUS),
+            Some(KeyFocus::Keep) => picture_widgets::key_mark(ui, keep, keep.height() / 2.0),
+            _ => {}
         }
-    }
-
-    fn show_sliders(&mut self, ui: &mut Ui, language: &Language, adjustments: &mut Adjustments) {
-        let groups = SLIDER_GROUPS.map(|(group, phrase)| (group, language.text(phrase)));
-        widgets::choice(ui, &mut self.slider_group, groups);
-        let controls = CONTROLS.iter().filter(|control| control.group == self.slider_group);
-        for control in controls.clone() {
-            let phrase = format!("slider.{}", control.name);
-            let value = adjustments.get(&control.name);
-            let [low, high] = control.range;
-            if let Some(moved) =
-                widgets::slider(ui, language.text(&phrase), value, low..=high, false)
-            {
-                adjustments.set(control, moved);
-            }
-        }
-        if widgets::chip(ui, language.text("button.reset"), false) {
-            for control in controls {
-                adjustments.set(control, control.usual);
-            }
-        }
+        let CardButton { action, icon, phrase, tone } = CardButton::KEEP;
+        let text = |phrase| view.language.text(phrase);
+        let surprises = picture_widgets::small_button(
+            ui,
+            surprise,
+            Icon::Dice,
+            text("button.surprise"),
+            Tone::Plain,
+            true,
+        );
+        let keeps = picture_widgets::large_button(
+            ui,
+            keep,
+            icon,
+            text(phrase),
+            tone,
+            view.flow.allows(action),
+        );
+        let commands = [
+            surprises.then_some(UiCommand::Surprise(self.blending())),
+            keeps.then_some(UiCommand::Act(action)),
+        ];
+        commands.into_iter().flatten().collect()
     }
 }
 
-/// A choice among items of the catalogue. With only one there is nothing to show.
-fn items(ui: &mut Ui, language: &Language, chosen: &mut String, names: &[String]) {
-    if names.len() > 1 {
-        ui.separator();
-        widgets::choice(ui, chosen, names.iter().map(|name| (name.clone(), language.choice(name))));
-    }
+fn tile_shape(choice: Choice) -> Vec2 {
+    let is_tall = matches!(choice, Choice::Outfit | Choice::Build | Choice::Show | Choice::Stage);
+    vec2(1.0, if is_tall { TALL_TILE } else { 1.0 })
 }
 
-/// A choice among dyes. One that has no colour of its own is shown by its name.
-fn swatches(ui: &mut Ui, language: &Language, chosen: &mut String, dyes: &Choices<Dye>) {
-    ui.separator();
-    ui.horizontal_wrapped(|ui| {
-        for (name, dye) in dyes.iter() {
-            let (text, is_chosen) = (language.choice(name), name == chosen);
-            let is_pressed = match dye.srgb {
-                Some(srgb) => widgets::swatch(ui, text, srgb, is_chosen),
-                None => widgets::chip(ui, text, is_chosen),
-            };
-            if is_pressed {
-                *chosen = name.into();
-            }
-        }
-    });
-}
-
-fn builds(ui: &mut Ui, view: &VisitorView, chosen: &mut String) {
-    ui.separator();
-    ui.horizontal_wrapped(|ui| {
-        for BuildPicture { name, texture } in view.builds {
-            let picture = SizedTexture::new(texture.id(), BUILD_PICTURE_SIZE);
-            if widgets::picture_chip(ui, view.language.choice(name), picture, name == chosen) {
-                chosen.clone_from(name);
-            }
-        }
-    });
-}
-
-/// The same look with the next hair and the next outfit, for a visitor who has only one key.
-///
-/// Their own hair or covering stays until they have seen every outfit with it.
-pub fn next_look(look: &Look, catalogue: &Catalogue) -> Look {
-    let next = |chosen: &String, mut names: Vec<String>| {
-        let index = names.iter().position(|name| name == chosen).map_or(0, |index| index + 1);
-        names.swap_remove(index % names.len())
+/// For so many items of each kind. Each kind begins a new row.
+fn tile_width(counts: &[(Choice, usize)], page: Vec2) -> f32 {
+    let [most, fewest] = [(page.x / TILE_WIDTHS[0]).floor(), (page.x / TILE_WIDTHS[1]).ceil()]
+        .map(|columns| columns.max(1.0) as usize);
+    let fits = |&columns: &usize| {
+        let shown = counts.iter().filter(|(_, count)| *count > 1);
+        let heights = shown.map(|(choice, count)| {
+            count.div_ceil(columns) as f32 * tile_shape(*choice).y * page.x / columns as f32 + GAP
+        });
+        heights.sum::<f32>() <= page.y + GAP
     };
-    let wardrobe = &catalogue.wardrobe;
-    let outfit = next(&look.outfit, wardrobe.outfits.names());
-    let is_own = matches!(wardrobe.hair.get(&look.hair), Ok(Hairdo::Own));
-    let stays = is_own && outfit != wardrobe.outfits.default_name();
-    let hair = if stays { look.hair.clone() } else { next(&look.hair, wardrobe.hair.names()) };
-    Look { hair, outfit, ..look.clone() }
+    (page.x / (fewest..most).find(fits).unwrap_or(most) as f32).floor()
+}
+
+/// Every item of one kind. With only one there is nothing to show.
+fn tiles(
+    ui: &mut Ui,
+    choice: Choice,
+    icon: Icon,
+    size: Vec2,
+    view: &VisitorView,
+    look: &mut Look,
+    focus: Option<KeyFocus>,
+) {
+    let names = choice.names(view.catalogue, view.styles);
+    if names.len() < 2 {
+        return;
+    }
+    let is_open = match focus {
+        Some(KeyFocus::List { choice: marked, is_open }) if marked == choice => Some(is_open),
+        _ => None,
+    };
+    let rows = ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = Vec2::ZERO;
+        for name in &names {
+            let (face, is_chosen) =
+                (face_of(choice, name, icon, view), name == choice.chosen(view.look));
+            let (tile, is_pressed) =
+                picture_widgets::tile(ui, size, face, view.language.choice(name), is_chosen);
+            if is_pressed {
+                choice.choose(look, name);
+            }
+            if is_chosen && is_open.is_some() {
+                tile.scroll_to_me(None);
+            }
+        }
+    });
+    if let Some(is_open) = is_open {
+        picture_widgets::key_mark_within(ui, rows.response.rect, is_open);
+    }
+}
+
+/// What is the visitor's own is shown by their picture. What has no picture has the tab's `icon`.
+fn face_of(choice: Choice, name: &str, icon: Icon, view: &VisitorView) -> TileFace {
+    let wardrobe = &view.catalogue.wardrobe;
+    let own = view.own_picture.map(|(texture, part)| TileFace::Picture(texture.id, part));
+    let swatch =
+        |srgb: Option<[u8; 3]>| srgb.map(|[r, g, b]| TileFace::Colour(Color32::from_rgb(r, g, b)));
+    match choice {
+        Choice::HairColour => swatch(wardrobe.hair_colours.get(name).ok().and_then(|dye| dye.srgb))
+            .unwrap_or(TileFace::Icon(Icon::Person)),
+        Choice::OutfitColour => {
+            swatch(wardrobe.outfit_colours.get(name).ok().and_then(|dye| dye.srgb))
+                .unwrap_or(TileFace::Icon(icon))
+        }
+        _ if choice.is_visitors_own(view.catalogue, name) => {
+            own.unwrap_or(TileFace::NamedIcon(Icon::Person))
+        }
+        _ => match view.choice_pictures.get(&(choice, name.into())) {
+            Some(texture) => {
+                TileFace::Picture(texture.id(), Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)))
+            }
+            None => TileFace::NamedIcon(icon),
+        },
+    }
 }

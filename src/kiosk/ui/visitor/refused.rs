@@ -1,6 +1,7 @@
 //! Says why a scan did not work, and offers another try.
 
-use super::card::{Card, CardButton, Picture, VisitorView};
+use super::card::{Card, CardButton, VisitorView};
+use crate::kiosk::icon::Icon;
 use crate::scan::Refusal;
 
 pub fn card<'a>(view: &VisitorView, refusal: Refusal) -> Card<'a> {
@@ -9,7 +10,8 @@ pub fn card<'a>(view: &VisitorView, refusal: Refusal) -> Card<'a> {
         Refusal::LeftEarly => "visit.left_early",
         Refusal::TooLittleSeen => "visit.too_little",
     };
-    Card::new(Picture::Symbol("🔄"), view.text("visit.refused"))
+    Card::notice(Icon::FaceScan, view.text("visit.refused"))
         .line(view.text(advice))
-        .buttons(&[CardButton::CANCEL, CardButton::RETAKE.primary()])
+        .button(CardButton::RETAKE.primary())
+        .button(CardButton::CANCEL)
 }

@@ -1,31 +1,37 @@
-//! Shows the visitor their avatar, to restyle and then keep, retake or delete.
+//! Reveals the visitor's avatar, and then shows it as their mirror, to restyle and keep, retake or delete.
 
-use super::card::{Card, CardButton, Picture, VisitorView};
-use super::look_editor::{LookEditor, next_look};
-use crate::kiosk::flow::Action;
-use crate::kiosk::ui::command::UiCommand;
-use crate::kiosk::ui::single_key::{KeyBinding, KeyBindings};
+use super::card::{Card, CardButton, CardLayout, Picture, VisitorView};
+use super::look_editor::LookEditor;
+use crate::kiosk::icon::Icon;
 
-const KEEP: CardButton = CardButton::new(Action::Keep, "button.keep").primary();
+/// The words above the character go after this long, as they hide some of its hair.
+const GREETING_S: f32 = 6.0;
 
+/// It has no words, so that the visitor only watches.
+pub fn reveal_card<'a>() -> Card<'a> {
+    Card::banner(Picture::Reveal, String::new())
+}
+
+/// The screen has been shown for `age_s`, to a visitor who `has_key` or touches it.
 pub fn card<'a>(
     view: &'a VisitorView,
     save_error: Option<&str>,
     editor: &'a mut LookEditor,
+    has_key: bool,
+    age_s: f32,
 ) -> Card<'a> {
-    let restyle = UiCommand::Restyle(next_look(view.look, view.catalogue), editor.blending());
+    let is_greeting = age_s < GREETING_S && save_error.is_none();
+    let headline = if is_greeting { view.text("visit.showing") } else { String::new() };
     let mut card = Card {
-        is_full: true,
+        layout: CardLayout::Panel,
         small_print: save_error.map(String::from),
-        buttons: vec![vec![KEEP], vec![CardButton::DELETE, CardButton::RETAKE]],
-        keys: KeyBindings {
-            press: Some(KeyBinding { phrase: "button.next_look", command: restyle }),
-            hold: KEEP.binding(),
-        },
-        ..Card::new(Picture::Avatar, view.text("visit.showing"))
+        corner_buttons: vec![CardButton::DELETE, CardButton::RETAKE],
+        keys: editor.key_focus.bindings(view, editor.blending()),
+        marked: editor.key_focus.action().filter(|_| has_key),
+        ..Card::sheet(Picture::TouchableAvatar(editor.staging()), headline)
     };
     if save_error.is_some() {
-        card = card.symbol_line("⚠", view.text("visit.not_saved"));
+        card = card.icon_line(Icon::Warning, view.text("visit.not_saved"));
     }
-    card.body(|ui| editor.show(ui, view))
+    card.body(0.0, move |ui, place| editor.show(ui, place, view, has_key))
 }

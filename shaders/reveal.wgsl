@@ -1,0 +1,26 @@
+// How a character appears out of a blank figure: colour spreads from the nose, and hair grows out of
+// the head. It follows material.wgsl.
+
+// `RevealEffect::Colour`.
+const COLOUR_EFFECT = 1u;
+// The blank figure's albedo is no skin's.
+const BLANK_ALBEDO = vec3f(0.36, 0.33, 0.56);
+// The front of the colour glows, over this width to each side.
+const FRONT_RADIANCE = vec3f(0.1, 0.75, 0.55);
+const FRONT_M = 0.014;
+
+// Draws a point in toward the middle of the head, so that it stays within a sphere that grows.
+fn grown(position: vec3f) -> vec3f {
+    let outward = position - frame.reveal.head_middle.xyz;
+    let curvature = frame.reveal.curvatures[material.reveal_effect];
+    let squared = dot(outward, outward) * curvature * curvature;
+    return position - outward * (1.0 - inverseSqrt(sqrt(1.0 + squared * squared)));
+}
+
+// The front's radiance at a point, and from 0 to 1 how blank it still is.
+fn blankness(position: vec3f) -> vec4f {
+    let beyond = (distance(position, frame.reveal.nose) - frame.reveal.colour_radius) / FRONT_M;
+    let front = saturate(1.0 - abs(beyond));
+    let blank = vec4f(FRONT_RADIANCE * front * front, smoothstep(-1.0, 1.0, beyond));
+    return select(vec4f(), blank, material.reveal_effect == COLOUR_EFFECT);
+}

@@ -1,0 +1,62 @@
+//! The icons of the visitor's screens, which are glyphs of the pack's Phosphor font.
+
+use egui::{Align2, Color32, FontFamily, FontId, Painter, Pos2};
+
+/// Each is its glyph's code point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(strum::EnumIter))]
+#[repr(u32)]
+pub enum Icon {
+    Again = 0xe038,
+    Back = 0xe08a,
+    Bin = 0xe4a6,
+    Body = 0xe3a8,
+    Bulb = 0xe2dc,
+    Camera = 0xe10e,
+    Check = 0xe182,
+    Clock = 0xe19a,
+    Cross = 0xe4f6,
+    Dice = 0xe1ee,
+    FaceScan = 0xebb4,
+    Forward = 0xe06c,
+    Glasses = 0xe7ba,
+    Hair = 0xeae0,
+    Hand = 0xe57e,
+    Lock = 0xe2fa,
+    Music = 0xe340,
+    NextPerson = 0xe756,
+    NoVideo = 0xe4dc,
+    Outfit = 0xe670,
+    Person = 0xe4c2,
+    Phone = 0xe1e0,
+    Sliders = 0xe434,
+    Sun = 0xe472,
+    Ticket = 0xe490,
+    Touch = 0xec90,
+    Turn = 0xe094,
+    Video = 0xe4da,
+    Viewfinder = 0xe6fc,
+    Warning = 0xe4e0,
+    Wind = 0xe5d2,
+    /// These two are emoji, so that they show also while there is no pack.
+    Repair = '🔧' as u32,
+    Unplugged = '🔌' as u32,
+}
+
+impl Icon {
+    pub fn family() -> FontFamily {
+        FontFamily::Name("icons".into())
+    }
+
+    pub fn glyph(self) -> char {
+        char::from_u32(self as u32).unwrap_or_default()
+    }
+
+    /// Without the pack's font it paints nothing.
+    pub fn paint(self, painter: &Painter, middle: Pos2, size: f32, colour: Color32) {
+        let font = FontId::new(size, Self::family());
+        if painter.fonts_mut(|fonts| fonts.has_glyph(&font, self.glyph())) {
+            painter.text(middle, Align2::CENTER_CENTER, self.glyph(), font, colour);
+        }
+    }
+}

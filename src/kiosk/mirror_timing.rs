@@ -1,0 +1,71 @@
+//! Times the reveal and the live mirror as the visitor gets them, and logs that after each visit.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use crate::gpu::Gpu;
+use crate::mesh::quantile;
+
+/// A longer gap between two mirrored frames is the visitor's absence, not a slow frame.
+const LONGEST_GAP_S: f32 = 1.0;
+/// About five minutes' worth.
+const MAX_FRAMES: usize = 10_000;
+
+#[derive(Default)]
+pub struct MirrorTiming {
+    /// When the camera's frame arrived which the screen's present frame shows, and whether it ended a scan.
+    showing: Option<(Instant, bool)>,
+    times: Arc<Mutex<Times>>,
+}
+
+#[derive(Default)]
+struct Times {
+    reveal_s: Option<f32>,
+    /// When each mirrored frame was finished, and how long after its camera frame.
+    frames: Vec<(Instant, f32)>,
+}
+
+impl MirrorTiming {
+    pub fn note_last_frame(&mut self, arrived: Instant) {
+        self.showing = Some((arrived, true));
+    }
+
+    pub fn note_pose(&mut self, arrived: Instant) {
+        self.showing = Some((arrived, false));
+    }
+
+    /// To be called before anything of the screen's next frame is drawn.
+    pub fn begin_frame(&mut self, gpu: &Gpu) {
+        let Some((arrived, is_last_frame)) = self.showing.take() else { return };
+        let times = self.times.clone();
+        gpu.queue.on_submitted_work_done(move || {
+            let (mut times, delay_s) = (times.lock(), arrived.elapsed().as_secs_f32());
+            if is_last_frame {
+                times.reveal_s = Some(delay_s);
+            } else if times.frames.len() < MAX_FRAMES {
+                times.frames.push((Instant::now(), delay_s));
+            }
+        });
+    }
+
+    /// Logs the visit's times, if it had a mirror, and starts again.
+    pub fn finish(&mut self) {
+        let Times { reveal_s, frames } = std::mem::take(&mut *std::mem::take(self).times.lock());
+        let gaps_s = frames.windows(2).map(|pair| (pair[1].0 - pair[0].0).as_secs_f32());
+        let gaps_s = Vec::from_iter(gaps_s.filter(|gap_s| *gap_s < LONGEST_GAP_S));
+        let delays_ms = [0.5, 0.95]
+            .map(|rank| quantile(frames.iter().map(|(_, delay_s)| 1000.0 * delay_s), rank));
+        if let (Some(reveal_s), [Some(usual_ms), Some(slow_ms)], false) =
+            (reveal_s, delays_ms, gaps_s.is_empty())
+        {
+            let rate = gaps_s.len() as f32 / gaps_s.iter().sum::<f32>();
+            tracing::info!(
+                "the reveal began {:.0} ms after the scan's last frame; the mirror showed {rate:.1} frames a \
+                 second, {usual_ms:.0} ms after the camera (95% within {slow_ms:.0} ms)",
+                1000.0 * reveal_s
+            );
+        }
+    }
+}

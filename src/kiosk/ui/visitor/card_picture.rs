@@ -1,0 +1,105 @@
+//! Draws a card's [`Picture`], which fills the screen behind its words.
+
+use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
+
+use super::card::Picture;
+use super::regions::Regions;
+use crate::kiosk::paint::{self, CameraView, StageArea, Staging, Viewport};
+use crate::kiosk::theme::{ACCENT, BACKGROUND, INSET, TEXT};
+use crate::kiosk::ui::viewport_controls;
+use crate::language::Language;
+use crate::mesh::smoothstep;
+
+const FLASH_S: f32 = 0.45;
+/// Of the portrait: its width over its height.
+const PORTRAIT_ASPECT: f32 = 0.8;
+const COUNTDOWN_RADIUS: f32 = 78.0;
+
+/// What a card's picture is drawn with.
+pub struct Pictures<'a> {
+    pub viewport: &'a mut Viewport,
+    pub camera: &'a CameraView,
+}
+
+/// The screen has been shown for `age_s`.
+pub fn show(
+    ui: &mut Ui,
+    picture: &Picture,
+    regions: Regions,
+    pictures: Pictures,
+    language: &Language,
+    age_s: f32,
+) {
+    let Pictures { viewport, camera } = pictures;
+    let screen = regions.screen;
+    let beside_panel = StageArea { screen, subject: regions.subject };
+    let alone = StageArea { screen, subject: portrait_frame(screen) };
+    match *picture {
+        Picture::None => {}
+        Picture::Welcome => viewport.show_welcome(ui, beside_panel, regions.welcome_picture()),
+        Picture::Host => viewport.show(ui, beside_panel, Staging::FACE),
+        Picture::Camera(sign, done) => camera.show(ui, regions.camera(), done, sign),
+        Picture::Reveal => {
+            viewport.show_reveal(ui, beside_panel, regions.camera(), regions.panel.center())
+        }
+        Picture::Avatar(staging) => viewport.show(ui, beside_panel, staging),
+        Picture::TouchableAvatar(staging) => {
+            viewport.show(ui, beside_panel, staging);
+            viewport_controls::show(ui, viewport, regions.subject, language);
+        }
+        Picture::Viewfinder(seconds) => {
+            viewport.show(ui, alone, Staging::FACE);
+            paint_viewfinder(ui, alone.subject, seconds, age_s);
+        }
+        Picture::Portrait => {
+            viewport.show_still(ui, alone);
+            if age_s < FLASH_S {
+                ui.painter().rect_filled(
+                    screen,
+                    0.0,
+                    Color32::WHITE.gamma_multiply(smoothstep(FLASH_S, 0.0, age_s)),
+                );
+                paint::request_frame(ui.ctx());
+            }
+        }
+    }
+}
+
+/// What the portrait will show.
+fn portrait_frame(screen: Rect) -> Rect {
+    let free = screen.shrink(INSET).with_min_y(screen.min.y + 5.0 * INSET);
+    let height = free.height().min(free.width() / PORTRAIT_ASPECT);
+    Rect::from_center_size(free.center(), vec2(PORTRAIT_ASPECT * height, height))
+}
+
+fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
+    const ARM: f32 = 64.0;
+    let painter = ui.painter();
+    for corner in [frame.left_top(), frame.right_top(), frame.left_bottom(), frame.right_bottom()] {
+        let inward = frame.center() - corner;
+        let arms = vec![
+            corner + vec2(ARM.copysign(inward.x), 0.0),
+            corner,
+            corner + vec2(0.0, ARM.copysign(inward.y)),
+        ];
+        painter.add(Shape::line(arms, Stroke::new(8.0, TEXT)));
+    }
+    let beside = frame.right_center() + vec2(COUNTDOWN_RADIUS + 2.0 * INSET, 0.0);
+    let below = frame.center_bottom() + Vec2::DOWN * (COUNTDOWN_RADIUS + INSET);
+    let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
+    let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { below });
+    painter.circle_filled(middle, COUNTDOWN_RADIUS, ACCENT);
+    painter.add(paint::arc(
+        middle,
+        COUNTDOWN_RADIUS + 10.0,
+        1.0 - age_s.fract(),
+        Stroke::new(8.0, TEXT),
+    ));
+    painter.text(
+        middle,
+        Align2::CENTER_CENTER,
+        seconds,
+        FontId::proportional(1.5 * COUNTDOWN_RADIUS),
+        BACKGROUND,
+    );
+}

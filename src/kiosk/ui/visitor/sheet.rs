@@ -1,0 +1,129 @@
+//! Draws a card's words and buttons on a sheet, which is as high as they need.
+
+use std::sync::Arc;
+
+use egui::text::LayoutJob;
+use egui::{Align, Align2, Color32, FontId, Galley, Rect, Ui, vec2};
+
+use super::card::{Card, CardButton, Picture, VisitorView};
+use super::regions::Regions;
+use crate::kiosk::icon::Icon;
+use crate::kiosk::theme::{
+    ACCENT, BUTTON_HEIGHT, GAP, INSET, MARGIN, MUTED, RAISED, SHEET, SHEET_RADIUS, TEXT,
+};
+use crate::kiosk::ui::command::UiCommand;
+use crate::kiosk::ui::picture_widgets;
+
+/// Of a sheet that has the screen to itself.
+const LONE_WIDTH: f32 = 640.0;
+const EMBLEM_RADIUS: f32 = 76.0;
+/// The room for a line's icon.
+const INDENT: f32 = 62.0;
+
+/// Words that have been laid out.
+struct Paragraph {
+    icon: Option<Icon>,
+    galley: Arc<Galley>,
+}
+
+pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -> Vec<UiCommand> {
+    let is_alone = matches!(card.picture, Picture::None);
+    let width = if is_alone {
+        LONE_WIDTH.min(regions.screen.width() - 2.0 * INSET)
+    } else {
+        regions.panel.width()
+    };
+    let paragraphs = paragraphs(ui, &card, width - 2.0 * MARGIN);
+    let heights = (card.emblem.iter().map(|_| 2.0 * EMBLEM_RADIUS))
+        .chain(paragraphs.iter().map(|paragraph| paragraph.galley.size().y))
+        .chain(card.body.iter().map(|body| body.height))
+        .chain(card.buttons.iter().map(|_| BUTTON_HEIGHT));
+    let size =
+        vec2(width, heights.map(|height| height + INSET).sum::<f32>() - INSET + 2.0 * MARGIN);
+    let sheet = match (is_alone, regions.is_wide()) {
+        (true, _) => {
+            Rect::from_center_size(regions.screen.center() - vec2(0.0, BUTTON_HEIGHT / 2.0), size)
+        }
+        (false, true) => Rect::from_center_size(regions.panel.center(), size),
+        (false, false) => Align2::CENTER_BOTTOM.align_size_within_rect(size, regions.panel),
+    };
+    if !is_alone {
+        ui.painter().rect_filled(sheet, SHEET_RADIUS, SHEET);
+    }
+
+    let mut free = sheet.shrink(MARGIN);
+    let mut next_row = |height: f32| {
+        let row = free.with_max_y(free.min.y + height);
+        free.min.y = row.max.y + INSET;
+        row
+    };
+    if let Some(emblem) = card.emblem {
+        let middle = next_row(2.0 * EMBLEM_RADIUS).center();
+        ui.painter().circle_filled(middle, EMBLEM_RADIUS, RAISED);
+        emblem.paint(ui.painter(), middle, 1.2 * EMBLEM_RADIUS, TEXT);
+    }
+    for Paragraph { icon, galley } in paragraphs {
+        let row = next_row(galley.size().y);
+        let place = match icon {
+            Some(icon) => {
+                icon.paint(
+                    ui.painter(),
+                    row.left_center() + vec2((INDENT - GAP) / 2.0, 0.0),
+                    INDENT - INSET,
+                    ACCENT,
+                );
+                Rect::from_min_size(row.min + vec2(INDENT, 0.0), galley.size())
+            }
+            None => Rect::from_center_size(row.center(), galley.size()),
+        };
+        picture_widgets::label(ui, place, galley);
+    }
+    let mut commands =
+        card.body.take().map(|body| (body.show)(ui, next_row(body.height))).unwrap_or_default();
+    for button in &card.buttons {
+        commands.extend(show_button(ui, next_row(BUTTON_HEIGHT), button, &card, view));
+    }
+    commands
+}
+
+pub fn show_button(
+    ui: &mut Ui,
+    place: Rect,
+    button: &CardButton,
+    card: &Card,
+    view: &VisitorView,
+) -> Option<UiCommand> {
+    let &CardButton { action, icon, phrase, tone } = button;
+    if card.marked == Some(action) {
+        picture_widgets::key_mark(ui, place, place.height() / 2.0);
+    }
+    picture_widgets::large_button(
+        ui,
+        place,
+        icon,
+        view.language.text(phrase),
+        tone,
+        view.flow.allows(action),
+    )
+    .then_some(UiCommand::Act(action))
+}
+
+fn paragraphs(ui: &Ui, card: &Card, width: f32) -> Vec<Paragraph> {
+    let paragraph = |icon: Option<Icon>, text: &str, size: f32, colour: Color32| {
+        let (room, halign) =
+            if icon.is_some() { (width - INDENT, Align::Min) } else { (width, Align::Center) };
+        let job = LayoutJob {
+            halign,
+            ..LayoutJob::simple(text.into(), FontId::proportional(size), colour, room)
+        };
+        Paragraph { icon, galley: ui.painter().layout_job(job) }
+    };
+    let headline_size = if matches!(card.picture, Picture::Welcome) { 58.0 } else { 42.0 };
+    let lines = card.lines.iter().map(|line| paragraph(line.icon, &line.text, 25.0, MUTED));
+    let small_print = card.small_print.iter().map(|text| paragraph(None, text, 16.0, MUTED));
+    [paragraph(None, &card.headline, headline_size, TEXT)]
+        .into_iter()
+        .chain(lines)
+        .chain(small_print)
+        .collect()
+}

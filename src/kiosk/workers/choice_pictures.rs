@@ -1,0 +1,218 @@
+//! The pictures by which a visitor chooses: each item of the catalogue, on a blank figure.
+//!
+//! Drawing them all takes many seconds, so those of the built-in items are kept beside the pack. They
+//! hold nothing of any visitor.
+
+use std::collections::VecDeque;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+
+use glam::{UVec2, Vec2};
+use image::{ImageFormat, RgbaImage};
+
+use super::events::{EventSender, WorkerEvent, with_causes};
+use crate::avatar::{Animator, Look};
+use crate::catalogue::{self, Catalogue, Hairdo};
+use crate::kiosk::choices::Choice;
+use crate::scene::{Actor, ActorBuilder, FrameArea, Reveal, SceneRenderer, Shot};
+
+const PICTURED: [Choice; 7] = [
+    Choice::Hair,
+    Choice::Outfit,
+    Choice::Glasses,
+    Choice::Build,
+    Choice::Show,
+    Choice::Stage,
+    Choice::Accessory,
+];
+const SQUARE_PX: UVec2 = UVec2::splat(192);
+const TALL_PX: UVec2 = UVec2::new(192, 278);
+/// Builds are all drawn at the scale at which this height fills the picture, so that a child is smaller.
+const TALLEST_M: f32 = 1.5;
+/// A show's picture is the most lively of this many moments.
+const SHOW_MOMENTS: u32 = 24;
+
+pub struct ChoicePictures {
+    folder: PathBuf,
+    missing: VecDeque<(Choice, String)>,
+}
+
+impl ChoicePictures {
+    /// Sends the pictures that were kept.
+    pub fn open(catalogue: &Catalogue, pack_folder: &Path, events: &EventSender) -> Self {
+        let folder = pack_folder.join("pictures").join(catalogue::fingerprint());
+        let mut pictures = Self { folder, missing: VecDeque::new() };
+        for choice in PICTURED {
+            for name in choice.names(catalogue, &[]) {
+                match pictures.path(catalogue, choice, &name).map(image::open) {
+                    Some(Ok(kept)) => {
+                        events.send(WorkerEvent::ChoicePicture(choice, name, kept.into()))
+                    }
+                    _ if choice.is_visitors_own(catalogue, &name) => {}
+                    _ => pictures.missing.push_back((choice, name)),
+                }
+            }
+        }
+        pictures
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.missing.is_empty()
+    }
+
+    /// An item whose picture fails is offered by its name.
+    pub fn draw_next(
+        &mut self,
+        actors: &ActorBuilder,
+        host: &Actor,
+        renderer: &mut SceneRenderer,
+        events: &EventSender,
+    ) {
+        let Some((choice, name)) = self.missing.pop_front() else { return };
+        match draw(actors, host, renderer, choice, &name) {
+            Ok(picture) => {
+                let path = self.path(&actors.avatars.catalogue, choice, &name);
+                if let Some(Err(error)) = path.map(|path| self.keep(&path, &picture)) {
+                    tracing::debug!("the picture of `{name}` will be drawn again: {error}");
+                }
+                events.send(WorkerEvent::ChoicePicture(choice, name, picture));
+            }
+            Err(error) => tracing::warn!("`{name}` has no picture: {}", with_causes(&*error)),
+        }
+        renderer.clear();
+    }
+
+    /// None for what the operator's files may change.
+    fn path(&self, catalogue: &Catalogue, choice: Choice, name: &str) -> Option<PathBuf> {
+        let is_operators = match choice {
+            Choice::Show => catalogue.shows.is_operators(name),
+            Choice::Outfit | Choice::Build | Choice::Stage => {
+                catalogue.wardrobe.has_operators_print()
+            }
+            _ => false,
+        };
+        (!is_operators).then(|| self.folder.join(format!("{choice:?}-{name}.png")))
+    }
+
+    fn keep(&self, path: &Path, picture: &RgbaImage) -> Result<(), Box<dyn Error>> {
+        fs_err::create_dir_all(&self.folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+        picture.write_to(&mut draft, ImageFormat::Png)?;
+        Ok(draft.persist(path).map(drop)?)
+    }
+}
+
+fn draw(
+    actors: &ActorBuilder,
+    host: &Actor,
+    renderer: &mut SceneRenderer,
+    choice: Choice,
+    name: &str,
+) -> Result<RgbaImage, Box<dyn Error>> {
+    let mut look =
+        Look { playlist: host.avatar.look.playlist[..1].into(), ..host.avatar.look.clone() };
+    let catalogue = &actors.avatars.catalogue;
+    // No hairstyle should seem to come with a body or with glasses.
+    if let Some((bare, _)) =
+        catalogue.wardrobe.hair.iter().find(|(_, hairdo)| **hairdo == Hairdo::Bare)
+    {
+        look.hair = bare.into();
+    }
+    choice.choose(&mut look, name);
+    let actor = actors.restyled_host(&look, host)?;
+    let avatar = &actor.avatar;
+    let zoomed = |zoom: f32, middle_y: f32| FrameArea {
+        middle: Vec2::new(0.5, middle_y),
+        size: Vec2::splat(zoom),
+    };
+    let (shot, size) = match choice {
+        Choice::Hair => (Shot { yaw_deg: 50.0, area: zoomed(1.02, 0.48), ..Shot::FACE }, SQUARE_PX),
+        Choice::Glasses => {
+            (Shot { yaw_deg: 14.0, area: zoomed(2.2, 0.62), ..Shot::FACE }, SQUARE_PX)
+        }
+        Choice::Accessory => {
+            (Shot { yaw_deg: 50.0, area: zoomed(1.7, 0.4), ..Shot::FACE }, SQUARE_PX)
+        }
+        Choice::Outfit => (Shot { yaw_deg: 12.0, area: zoomed(1.6, 0.6), ..Shot::BODY }, TALL_PX),
+        Choice::Build => {
+            let zoom = 1.1 * avatar.height_m / TALLEST_M;
+            (Shot { area: zoomed(zoom, 1.0 - 0.44 * zoom), ..Shot::BODY }, TALL_PX)
+        }
+        Choice::Stage => (Shot { area: zoomed(0.8, 0.55), ..Shot::BODY }, TALL_PX),
+        _ => (Shot { area: zoomed(1.12, 0.5), ..Shot::BODY }, TALL_PX),
+    };
+    let reveal = Reveal { colour: 0.0, ..Reveal::DONE };
+    let time_s = if choice == Choice::Show { liveliest_moment_s(&actor) } else { 0.0 };
+    renderer.set_actor(&actor);
+    Ok(renderer.render_image(
+        &Animator::at(avatar.clone(), time_s),
+        Shot { reveal, ..shot },
+        size,
+    )?)
+}
+
+/// When the joints are turned furthest from the stance.
+fn liveliest_moment_s(actor: &Actor) -> f64 {
+    let mut animator = Animator::at(actor.avatar.clone(), 0.0);
+    let stance = animator.palette().to_vec();
+    let moments = (1..SHOW_MOMENTS).map(|moment| {
+        let time_s = actor.avatar.duration_s() * f64::from(moment) / f64::from(SHOW_MOMENTS);
+        animator.seek(time_s);
+        let turns = animator
+            .palette()
+            .iter()
+            .zip(&stance)
+            .map(|(now, then)| now.y_axis.distance(then.y_axis));
+        (turns.sum::<f32>(), time_s)
+    });
+    moments.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, time_s)| time_s)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::avatar::AvatarBuilder;
+    use crate::kiosk::workers::events;
+    use crate::{gpu, pack};
+
+    #[test]
+    fn pictures_are_drawn_once_and_show_a_child_smaller() {
+        let (gpu, catalogue, folder) =
+            (gpu::for_tests(), catalogue::for_tests(), tempfile::tempdir().unwrap());
+        let avatars =
+            AvatarBuilder::open(gpu, &pack::for_tests(), catalogue.clone(), folder.path());
+        let actors = ActorBuilder::new(gpu, avatars.unwrap().into()).unwrap();
+        let host = actors.host(&Look::for_host(catalogue)).unwrap();
+        let (sender, receiver) = events::channel(|| {});
+        let received = || {
+            let events = std::iter::from_fn(|| receiver.try_next());
+            Vec::from_iter(events.map(|event| match event {
+                WorkerEvent::ChoicePicture(_, _, picture) => picture,
+                _ => panic!(),
+            }))
+        };
+        let mut pictures = ChoicePictures::open(catalogue, folder.path(), &sender);
+        let count = pictures.missing.len();
+        pictures.missing.retain(|(choice, name)| {
+            *choice == Choice::Build && ["medium", "child"].contains(&&**name)
+        });
+        while !pictures.is_complete() {
+            pictures.draw_next(&actors, &host, &mut SceneRenderer::new(gpu), &sender);
+        }
+        let drawn = received();
+        // The blank figure is violet, and nothing above it is.
+        let crown = |picture: &RgbaImage| {
+            picture
+                .enumerate_pixels()
+                .find(|(_, _, pixel)| pixel[0] > pixel[1] && pixel[2] > pixel[0])
+                .unwrap()
+                .1
+        };
+        assert!(crown(&drawn[1]) > crown(&drawn[0]) + TALL_PX.y / 20);
+        assert_eq!(
+            ChoicePictures::open(catalogue, folder.path(), &sender).missing.len(),
+            count - 2
+        );
+        assert!(received() == drawn);
+    }
+}
