@@ -12,7 +12,7 @@ struct GouraudVaryings {
 // Shading is nearly linear in the albedo. The line is drawn through the mesh's usual albedo and half of it.
 fn gouraud(lit: Varyings, usual_albedo: vec3f) -> GouraudVaryings {
     let surface = surface_at(lit);
-    let blank = blankness(lit.position_u.xyz);
+    let blank = blankness(lit.position_u.xyz, lit.finish.x);
     let half = 0.5 * max(mix(usual_albedo, BLANK_ALBEDO, blank.a), vec3f(0.002));
     let at_half = shade(surface, half);
     let gain = (shade(surface, 2.0 * half) - at_half) / half;

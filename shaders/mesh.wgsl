@@ -119,7 +119,7 @@ fn surface_at_pixel(in: Varyings) -> Surface {
 fn shaded(in: Varyings) -> vec4f {
     let surface = surface_at_pixel(in);
     let albedo = textureSampleBias(albedo_map, map_sampler, albedo_uv(surface), -0.5);
-    let blank = blankness(in.position_u.xyz);
+    let blank = blankness(in.position_u.xyz, in.finish.x);
     return vec4f(min(shade(surface, mix(albedo.rgb, BLANK_ALBEDO, blank.a)) + blank.rgb, vec3f(MAX_RADIANCE)), albedo.a);
 }
 

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::hairline::{ScalpMap, flat_mm, is_hair};
 use super::head_view::{Depth, FaceImage, HeadView};
-use super::length::Fall;
+use super::length::HairLength;
 use super::{Covering, CoveringKind, Srgb, outline, unlikeness};
 use crate::landmarks::index;
 use crate::mesh::colour::luminance;
@@ -31,7 +31,7 @@ pub struct Evidence<'a> {
     pub views: &'a [HeadView],
     pub image: &'a FaceImage,
     pub scalp: &'a ScalpMap,
-    pub fall: &'a Fall,
+    pub length: &'a HairLength,
 }
 
 impl Evidence<'_> {
@@ -53,7 +53,7 @@ impl Evidence<'_> {
         };
         let has_hem =
             is_low && self.raggedness_mm(colour, skin).is_some_and(|mm| mm < most_ragged_mm);
-        let hangs = self.fall.is_beside_jaw;
+        let hangs = self.length.is_beside_jaw;
         let sides = [-70.0, 70.0].map(|around_deg| direction_at(Vec2::new(around_deg, 35.0)));
         let is_wide =
             sides.iter().all(|direction| outline::thickness_m(surface, *direction) > WRAP_M);

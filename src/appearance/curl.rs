@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2, Vec3};
 
 use super::head_view::HeadView;
-use super::length::Fall;
+use super::length::HairLength;
 use super::{Curl, Head, outline};
 use crate::mesh::Grid;
 use crate::mesh::colour::luminance;
@@ -18,13 +18,15 @@ const TANGLED: f32 = 0.3;
 const SLEEK: f32 = 0.5;
 
 /// Bulk alone decides only where the strands could not be seen.
-pub fn judge(coherence: Option<f32>, surface: &RadialField, fall: &Fall) -> Curl {
+pub fn judge(coherence: Option<f32>, surface: &RadialField, length: &HairLength) -> Curl {
     let sides = [-80.0, 80.0].map(|around_deg| direction_at(Vec2::new(around_deg, 20.0)));
     let is_bulky = sides.iter().all(|direction| outline::thickness_m(surface, *direction) > BULK_M);
     let is_tangled = coherence.map_or(is_bulky, |coherence| coherence < TANGLED);
     let is_tall = outline::thickness_m(surface, Vec3::Y) > 1.4 * BULK_M;
-    match fall.head {
-        _ if fall.is_tied || coherence.is_some_and(|coherence| coherence > SLEEK) => Curl::Straight,
+    match length.head {
+        _ if length.is_tied || coherence.is_some_and(|coherence| coherence > SLEEK) => {
+            Curl::Straight
+        }
         Head::Short if is_tangled => Curl::Coiled,
         Head::Short => Curl::Straight,
         Head::Chin if is_tangled && is_bulky && is_tall => Curl::Coiled,

@@ -26,8 +26,8 @@ const REACH_M: f32 = 0.125;
 /// shoulder length.
 const BELOW_CHIN_M: [f32; 2] = [0.02, 0.11];
 
-/// How something falls from the head. It may be a scarf.
-pub struct Fall {
+/// How far hair hangs from the head. What hangs may also be a scarf.
+pub struct HairLength {
     pub head: Head,
     pub is_tied: bool,
     /// It hangs beside the jaw. Otherwise its length is only a guess from what is behind the neck.
@@ -38,7 +38,7 @@ pub struct Fall {
     pub cells: Grid<bool>,
 }
 
-pub fn measure(views: &[HeadView], marks: &[Vec3], skin: Vec3, hair: Vec3) -> Fall {
+pub fn measure(views: &[HeadView], marks: &[Vec3], skin: Vec3, hair: Vec3) -> HairLength {
     let (front, cells) = (&views[0], hair_cells(&views[0], skin, hair));
     // A stereo camera has no depth for the wall on one side of a head. So what has none is hair only if it
     // is on both sides.
@@ -52,7 +52,7 @@ pub fn measure(views: &[HeadView], marks: &[Vec3], skin: Vec3, hair: Vec3) -> Fa
             && tails_m.iter().all(|tail_m| *tail_m > 0.6 * LEAST_TAIL_M);
         // Loose hair that lies close behind the jaw hardly shows from the front, but it hides the ears.
         let is_tied = is_long && !covers_ears(views, skin, hair);
-        return Fall {
+        return HairLength {
             head: if is_long { Head::Long } else { Head::Short },
             is_tied,
             is_beside_jaw: false,
@@ -76,7 +76,13 @@ pub fn measure(views: &[HeadView], marks: &[Vec3], skin: Vec3, hair: Vec3) -> Fa
         _ => None,
     };
     let ends_m = (head.is_some() && chin_m - ends_m < BELOW_CHIN_M[1]).then_some(ends_m);
-    Fall { head: head.unwrap_or(Head::Long), is_tied: false, is_beside_jaw: true, ends_m, cells }
+    HairLength {
+        head: head.unwrap_or(Head::Long),
+        is_tied: false,
+        is_beside_jaw: true,
+        ends_m,
+        cells,
+    }
 }
 
 /// Whether something of any colour hangs on both sides of the jaw.

@@ -39,7 +39,7 @@ const USUAL_SPREAD_M: f32 = 0.0394;
 const FRINGE_M: f32 = 0.022;
 
 /// A finished scan, and the frames that were kept beside it.
-pub struct Survey<'a> {
+pub struct AppearanceMeasurement<'a> {
     /// The scan and its landmarks, in the face's frame.
     pub face: &'a Surface,
     pub landmarks: &'a [Vec3],
@@ -49,7 +49,7 @@ pub struct Survey<'a> {
     pub head_from_face: Affine3A,
 }
 
-impl Survey<'_> {
+impl AppearanceMeasurement<'_> {
     /// `None` if no frame was kept.
     pub fn run(&self) -> Option<Appearance> {
         let scale = spread_m(self.landmarks) / USUAL_SPREAD_M;
@@ -67,44 +67,46 @@ impl Survey<'_> {
 
         let scalp = ScalpMap::new(&views, &surface, &marks, colouring.skin);
         let brows_m = centroid(index::BROWS.map(|mark| marks[mark])).y;
-        let fall = scalp.colour.map(|hair| length::measure(&views, &marks, colouring.skin, hair));
-        let covering = fall.as_ref().and_then(|fall| {
-            let evidence = covering::Evidence { views: &views, image: &image, scalp: &scalp, fall };
+        let length = scalp.colour.map(|hair| length::measure(&views, &marks, colouring.skin, hair));
+        let covering = length.as_ref().and_then(|length| {
+            let evidence =
+                covering::Evidence { views: &views, image: &image, scalp: &scalp, length };
             evidence.judge(&surface, &marks, colouring.skin)
         });
-        let fall = fall.filter(|_| covering.is_none());
-        let coherence = fall.as_ref().and_then(|fall| curl::coherence(&views[0], &fall.cells));
+        let length = length.filter(|_| covering.is_none());
+        let coherence =
+            length.as_ref().and_then(|length| curl::coherence(&views[0], &length.cells));
         let hairline_m = scalp.hairline_m();
         let in_mm = |usual_m: f32| (1000.0 * usual_m * scale).round();
         Some(Appearance {
             skin: Some(Srgb::of(colouring.skin)),
             iris: colouring.iris.map(Srgb::of),
-            hair: fall.as_ref().and(scalp.colour).map(colouring::natural_hair).map(Srgb::of),
-            head: match &fall {
-                Some(fall) => fall.head,
+            hair: length.as_ref().and(scalp.colour).map(colouring::natural_hair).map(Srgb::of),
+            head: match &length {
+                Some(length) => length.head,
                 None if covering.is_some() => Head::Covered,
                 None => Head::Bald,
             },
-            fringe: fall.is_some()
+            fringe: length.is_some()
                 && hairline_m.is_some_and(|[middle_m, _]| middle_m < brows_m + FRINGE_M),
             beard: colouring.has_beard,
             glasses: frames.is_some(),
             moustache: colouring.has_moustache,
-            curl: fall
+            curl: length
                 .as_ref()
-                .map(|fall| curl::judge(coherence, &surface, fall))
+                .map(|length| curl::judge(coherence, &surface, length))
                 .unwrap_or_default(),
             sleek: scalp
                 .colour
                 .is_some_and(|hair| curl::is_sleek(coherence, unlikeness(hair, colouring.skin))),
-            tied: fall.as_ref().is_some_and(|fall| fall.is_tied),
-            bald_crown: fall.is_some() && scalp.is_bald_on_top,
+            tied: length.as_ref().is_some_and(|length| length.is_tied),
+            bald_crown: length.is_some() && scalp.is_bald_on_top,
             hairline_mm: hairline_m.map(|heights_m| heights_m.map(in_mm)),
-            parting_mm: fall
+            parting_mm: length
                 .as_ref()
-                .and_then(|fall| scalp.parting_m(fall.head == Head::Short))
+                .and_then(|length| scalp.parting_m(length.head == Head::Short))
                 .map(in_mm),
-            ends_mm: fall.as_ref().and_then(|fall| fall.ends_m).map(in_mm),
+            ends_mm: length.as_ref().and_then(|length| length.ends_m).map(in_mm),
             covering,
             frames: frames.map(|frames| frames.scaled(scale)),
             ears_mm: outline::ear_span_m(&views[0], colouring.skin).map(in_mm),
@@ -118,8 +120,7 @@ impl Survey<'_> {
 
 /// The mean distance of the features' landmarks from their middle, as seen from the front.
 fn spread_m(landmarks: &[Vec3]) -> f32 {
-    let inner = (0..index::COUNT).filter(|mark| !index::OUTLINE.contains(mark));
-    let inner = Vec::from_iter(inner.map(|mark| landmarks[mark].with_z(0.0)));
+    let inner = Vec::from_iter(index::inner_landmarks().map(|mark| landmarks[mark].with_z(0.0)));
     let middle = centroid(inner.iter().copied());
     inner.iter().map(|point| point.distance(middle)).sum::<f32>() / inner.len() as f32
 }

@@ -88,7 +88,7 @@ fn nothing_hangs_before_the_eyes_nose_or_mouth_or_lies_under_the_skin() {
             triangles.iter().copied(),
         );
         // Ropes begin under the skin, so only what sways is counted.
-        let is_rope = matches!(dressed.hairdo, Hairdo::Grown(style) if matches!(style.strands, Strands::Locs | Strands::Braids));
+        let is_rope = matches!(dressed.hairdo, Hairdo::Grown(style) if style.strands.is_rope());
         let vertices = dressed
             .pieces()
             .flat_map(|part| part.surface.mesh.positions.iter().zip(&part.influences));

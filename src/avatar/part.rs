@@ -7,9 +7,8 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::character::{Blendshape, Influence};
-use crate::hair::Levels;
 use crate::mesh::occlusion::Occlusion;
-use crate::mesh::{Mesh, MorphDelta, Surface, corners, topology};
+use crate::mesh::{Levels, Mesh, MorphDelta, Surface, corners, topology};
 use crate::motion::Skeleton;
 use crate::render::Material;
 

@@ -127,7 +127,12 @@ impl Catalogue {
     /// Fails if a garment or a hairstyle names a rig or a material that there is not.
     fn check_references(&self) -> Result<(), CatalogueError> {
         for garment in self.wardrobe.garments() {
-            garment.rig.as_deref().map(|name| self.rigs.get(name)).transpose()?;
+            if let Some(name) = &garment.rig
+                && self.rigs.get(name)?.chains_mm.is_empty()
+            {
+                let reason = "a garment needs a rig with `chains_mm`".into();
+                return Err(CatalogueError::Unusable { noun: "rig", name: name.clone(), reason });
+            }
             garment.material.as_deref().map(|name| self.materials.get(name)).transpose()?;
         }
         for name in self.wardrobe.hair.iter().flat_map(|(_, hairdo)| hairdo.rigs()) {

@@ -36,6 +36,21 @@ fn every_built_in_item_and_slider_is_translated() {
 }
 
 #[test]
+fn garment_may_not_hang_on_a_rig_that_is_grown_with_hair() {
+    let mut catalogue = Catalogue::built_in().unwrap();
+    let grown =
+        catalogue.rigs.iter().find(|(_, rig)| rig.chains_mm.is_empty()).unwrap().0.to_owned();
+    catalogue.wardrobe.outfits.items_mut().next().unwrap().pieces[0].rig = Some(grown);
+    assert!(
+        catalogue
+            .check_references()
+            .unwrap_err()
+            .to_string()
+            .contains("needs a rig with `chains_mm`")
+    );
+}
+
+#[test]
 #[should_panic(expected = "de has no phrase for button.fly")]
 fn missing_phrase_fails_a_test() {
     for_tests().languages.get("de").unwrap().text("button.fly");

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::{Character, Piece, Points};
 use crate::mesh::rays::RayCaster;
-use crate::mesh::{Grid, Mesh, colour};
+use crate::mesh::{Grid, Mesh, colour, curve};
 
 /// Enough for a round outline, and for each pleat to have a round crest and trough.
 const SIDES: u32 = 16;
@@ -105,29 +105,20 @@ impl Loft {
                     (centre_mm + Vec3::new(radii_mm.x * out.y, 0.0, radii_mm.y * out.x)) / 1000.0,
                 );
                 mesh.uvs.push(Vec2::new(side as f32 / sides as f32, down));
-                if row > 0 && side > 0 {
-                    let [above, here] = [row - 1, row].map(|row| row * (sides + 1) + side);
-                    mesh.triangles.extend([[above - 1, here - 1, here], [above - 1, here, above]]);
-                }
             }
         }
+        mesh.triangles = curve::grid_triangles(UVec2::new(sides, last_row) + 1).collect();
         mesh
     }
 
     /// The centre and the radii at a place from 0 at the top to 1, on a Catmull-Rom spline.
     fn ring(&self, down: f32) -> (Vec3, Vec2) {
-        let last = self.rings_mm.len() - 1;
-        let place = down * last as f32;
-        let (index, t) = (place as usize, place.fract());
-        let [a, b, c, d] =
-            [0, 1, 2, 3].map(|step| self.rings_mm[(index + step).saturating_sub(1).min(last)]);
-        let [x, y, z, wide, deep] = std::array::from_fn(|i| {
-            let [a, b, c, d] = [a[i], b[i], c[i], d[i]];
-            b + 0.5
-                * t
-                * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
-        });
-        (Vec3::new(x, y, z), Vec2::new(wide, deep))
+        let rings = self
+            .rings_mm
+            .iter()
+            .map(|&[x, y, z, wide, deep]| (Vec3::new(x, y, z), Vec2::new(wide, deep)));
+        let (centres, radii): (Vec<Vec3>, Vec<Vec2>) = rings.unzip();
+        (curve::spline(&centres, down), curve::spline(&radii, down))
     }
 
     /// Its bands of colour.

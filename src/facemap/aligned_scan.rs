@@ -38,7 +38,7 @@ pub struct AlignedScan {
 impl AlignedScan {
     pub fn new(scan: &FaceScan, anchors: &[Vec3]) -> Result<Self, MappingError> {
         let inner =
-            |points: &[Vec3]| inner_landmarks().map(|mark| points[mark]).collect::<Vec<_>>();
+            |points: &[Vec3]| index::inner_landmarks().map(|mark| points[mark]).collect::<Vec<_>>();
         let similarity = align::similarity(&inner(&scan.landmarks), &inner(anchors));
         if !SIZES.contains(&similarity.scale.recip()) {
             return Err(MappingError::Size(similarity.scale.recip()));
@@ -86,9 +86,4 @@ impl AlignedScan {
     pub fn colour(&self, vertex: usize) -> Vec3 {
         colour::sample_texture(&self.texture, self.mesh.uvs[vertex]).truncate()
     }
-}
-
-/// The landmarks that mark a feature, and not merely the edge of what the camera saw.
-pub fn inner_landmarks() -> impl Iterator<Item = usize> {
-    (0..index::COUNT).filter(|mark| !index::OUTLINE.contains(mark))
 }

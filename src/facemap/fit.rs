@@ -9,7 +9,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::aligned_scan::{AlignedScan, inner_landmarks};
+use super::aligned_scan::AlignedScan;
 use super::warp::{Constraint, Warp};
 use crate::character::adjustments::MorphMix;
 use crate::character::{Blendshape, Character, Points, morphed};
@@ -167,7 +167,7 @@ fn landmark_goals(character: &Character, aligned: &AlignedScan) -> Vec<Goal> {
         };
         Goal { point: mark, to: aligned.landmarks[mark], error_m }
     };
-    let goals = inner_landmarks().chain([index::CHIN]).map(goal);
+    let goals = index::inner_landmarks().chain([index::CHIN]).map(goal);
     goals.filter(|goal| anchors[goal.point].distance(goal.to) < MAX_MOVE_M).collect()
 }
 

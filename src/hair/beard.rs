@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::atlas::{HairColour, Tile};
 use super::strips::{Row, Strip, Strips};
-use super::{Binding, Headpiece, Strands, any_way, either_way};
+use super::{Binding, Headpiece, Strands, any_way, signed_random};
 use crate::mesh::{Mesh, corners, curve, interpolate, smoothstep};
 
 /// The skin has a card for each so much of its area.
@@ -49,14 +49,14 @@ fn card(point: Vec3, root: BeardRoot, vertex: usize, random: &mut fastrand::Rng)
         true => (unmorphed.y - MOUTH_M - 0.003).clamp(0.003, 0.009),
         false => 0.008 + 0.009 * smoothstep(-0.02, -0.065, unmorphed.y),
     };
-    let length_m = full_m * (0.45 + 0.55 * density) * (1.0 + 0.25 * either_way(random));
+    let length_m = full_m * (0.45 + 0.55 * density) * (1.0 + 0.25 * signed_random(random));
     let aside = unmorphed.x * if over_mouth { 24.0 } else { -4.0 };
     // Under the jaw, down is out of the skin, so it lies toward the throat.
     let combed = Vec3::new(aside, -1.0, 0.25 + normal.y.min(0.0)) + 0.3 * any_way(random);
     let along = combed.reject_from_normalized(normal).normalize_or(Vec3::NEG_Y);
     let from_lips = smoothstep(0.015, 0.04, unmorphed.truncate().distance(Vec2::Y * MOUTH_M));
     let lift = (0.3 + 0.4 * random.f32()) * (0.5 + 0.5 * from_lips);
-    let across = (normal.cross(along) + normal * 0.5 * either_way(random)) * 0.003;
+    let across = (normal.cross(along) + normal * 0.5 * signed_random(random)) * 0.003;
     let row = |share: f32| Row {
         point: point + (along * share + normal * lift * share * (1.0 - 0.35 * share)) * length_m,
         across,
@@ -66,7 +66,7 @@ fn card(point: Vec3, root: BeardRoot, vertex: usize, random: &mut fastrand::Rng)
     };
     let rows = curve::shares(3).map(row).collect();
     // It thins out to single hairs at its edges.
-    let tile = match density + 0.2 * either_way(random) {
+    let tile = match density + 0.2 * signed_random(random) {
         ..0.7 => Tile::Strays,
         ..0.95 => Tile::Wisps,
         _ => Tile::Sparse(random.bool()),

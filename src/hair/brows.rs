@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::atlas::{HairColour, Tile};
 use super::strips::{Row, Strip, Strips};
-use super::{Binding, Headpiece, Scalp, Strands, either_way};
+use super::{Binding, Headpiece, Scalp, Strands, signed_random};
 use crate::mesh::{curve, nearest, smoothstep};
 
 const CARDS: usize = 90;
@@ -21,12 +21,12 @@ pub fn grow_brows(scalp: &Scalp, edges: [[[Vec3; 5]; 2]; 2], colour: Vec3) -> He
         let middle =
             |share: f32| curve::spline(&upper, share).midpoint(curve::spline(&lower, share));
         for inward in curve::shares(CARDS).map(|share| 0.03 + 0.97 * share) {
-            let height = either_way(&mut random);
+            let height = signed_random(&mut random);
             let upward = curve::spline(&upper, inward) - middle(inward);
             let root = middle(inward) + upward * (height * curve::linear(&FULLNESS, inward) - 0.15);
             // The innermost hairs stand up. The others lie outward, and lean toward the middle line.
-            let lean =
-                0.5 * smoothstep(0.7, 1.0, inward) - 0.15 * height + 0.1 * either_way(&mut random);
+            let lean = 0.5 * smoothstep(0.7, 1.0, inward) - 0.15 * height
+                + 0.1 * signed_random(&mut random);
             let along = ((middle(inward - 0.1) - middle(inward + 0.05)).normalize_or_zero()
                 + Vec3::Y * lean)
                 .normalize();

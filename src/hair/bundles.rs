@@ -9,7 +9,7 @@ use super::atlas::Tile;
 use super::comb::Comb;
 use super::strips::{Row, Strip, Strips};
 use super::style::{Tie, TieKind};
-use super::{Binding, Headpiece, either_way};
+use super::{Binding, Headpiece, signed_random};
 use crate::mesh::{Grid, Mesh, Surface, colour, curve, smoothstep};
 
 const STEP_M: f32 = 0.008;
@@ -230,8 +230,9 @@ impl Bundle<'_> {
 
         for card in 0..self.cards {
             let depth = if self.is_loose { card as f32 / self.cards as f32 } else { 0.8 };
-            let (turns, twist) = (0.381_966 * card as f32, 0.16 * either_way(random));
-            let (reach, roll) = (0.6 + 0.45 * depth + 0.1 * random.f32(), 0.5 * either_way(random));
+            let (turns, twist) = (0.381_966 * card as f32, 0.16 * signed_random(random));
+            let (reach, roll) =
+                (0.6 + 0.45 * depth + 0.1 * random.f32(), 0.5 * signed_random(random));
             let length = 1.0 - f32::from(self.is_loose) * 0.4 * depth * random.f32();
             let row = |(index, along): (usize, f32)| {
                 let (share, [across, deep]) = (index as f32 / last as f32, frames[index]);

@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 
 use super::atlas::Tile;
-use super::guides::{Guide, Lie};
+use super::guides::{Guide, GuideKind};
 use super::strips::{Row, Strip, Strips};
 use super::style::Wave;
-use super::{Binding, Hairstyle, Scalp, Strands, either_way};
+use super::{Binding, Hairstyle, Scalp, Strands, signed_random};
 use crate::mesh::{curve, smoothstep};
 
 /// The rows of a card are this far apart at its root, and at most this far where it hangs straight.
@@ -59,10 +59,10 @@ pub fn add(
         aside_m: 0.0,
         lift_m: 0.0,
         roll_rad: 0.0,
-        wave: style.wave.filter(|_| guide.lie != Lie::Held),
-        phase: 0.05 * either_way(random),
+        wave: style.wave.filter(|_| guide.kind != GuideKind::Held),
+        phase: 0.05 * signed_random(random),
         unevenness: 0.0,
-        openness: if guide.lie == Lie::Short {
+        openness: if guide.kind == GuideKind::Short {
             0.88
         } else {
             (0.55 + 0.45 * guide.layer) * (1.0 - 0.3 * random.f32().powi(2))
@@ -85,23 +85,23 @@ pub fn add(
 /// A dense card with thinner ones over it.
 fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
     let size = smoothstep(0.004, 0.05, guide.length_m);
-    let loose = if guide.lie == Lie::Held { 0.6 } else { 1.0 };
+    let loose = if guide.kind == GuideKind::Held { 0.6 } else { 1.0 };
     let side = if random.bool() { 1.0 } else { -1.0 };
     let mut over = |tile: Tile, side: f32, lift_m: f32, last_level: usize| Card {
         tile,
         width_m: 0.75 * base.width_m,
-        length: 1.0 - 0.14 * random.f32() * f32::from(guide.lie != Lie::Held),
+        length: 1.0 - 0.14 * random.f32() * f32::from(guide.kind != GuideKind::Held),
         aside_m: side * (0.002 + 0.2 * base.width_m) * (0.6 + 0.8 * random.f32()),
         lift_m: lift_m * size * loose * (0.6 + 0.8 * random.f32()),
-        roll_rad: 0.4 * loose * size * either_way(random),
-        phase: base.phase + 0.03 * either_way(random),
+        roll_rad: 0.4 * loose * size * signed_random(random),
+        phase: base.phase + 0.03 * signed_random(random),
         last_level,
         ..base
     };
     let medium = over(Tile::Medium(side > 0.0), side, 0.0012, if side > 0.0 { 3 } else { 2 });
     let sparse = over(Tile::Sparse(side < 0.0), -side, 0.0024, 1);
     let strays = over(Tile::Strays, side, 0.003 + 0.012 * style.untidiness, 1);
-    if guide.length_m < 0.012 && guide.lie == Lie::Short {
+    if guide.length_m < 0.012 && guide.kind == GuideKind::Short {
         return vec![Card {
             aside_m: 0.0,
             width_m: 0.005,
@@ -124,7 +124,7 @@ fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng
         ];
     }
     // A short lock is mostly ends, and a dense card would make it a solid flake.
-    let is_feathered = guide.lie == Lie::Short && (guide.length_m < 0.06 || random.bool())
+    let is_feathered = guide.kind == GuideKind::Short && (guide.length_m < 0.06 || random.bool())
         || guide.depth_m < 2.0 * EDGE_M;
     let tile = if is_feathered { Tile::Medium(false) } else { base.tile };
     let mut cards = vec![
@@ -139,7 +139,7 @@ fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng
         });
     }
     if guide.layer > 0.6 && random.f32() < STRAYS * smoothstep(0.05, 0.25, guide.length_m) {
-        cards.push(Card { roll_rad: 1.4 * either_way(random), openness: 1.0, ..strays });
+        cards.push(Card { roll_rad: 1.4 * signed_random(random), openness: 1.0, ..strays });
     }
     cards
 }
@@ -148,11 +148,11 @@ fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng
 fn ringlets(base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
     let mut card = |(tile, lift_m, roll_rad, last_level): (Tile, f32, f32, usize)| Card {
         tile,
-        width_m: 0.03 * (1.0 + 0.15 * either_way(random)),
+        width_m: 0.03 * (1.0 + 0.15 * signed_random(random)),
         length: 1.0 - 0.3 * random.f32() * f32::from(lift_m > 0.0),
-        aside_m: 0.01 * either_way(random),
+        aside_m: 0.01 * signed_random(random),
         lift_m: lift_m * (0.5 + random.f32()),
-        roll_rad: roll_rad * either_way(random),
+        roll_rad: roll_rad * signed_random(random),
         phase: random.f32(),
         openness: base.openness * (0.85 + 25.0 * lift_m).min(1.0),
         last_level,
@@ -169,7 +169,7 @@ fn ringlets(base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
 
 fn rope(strands: Strands, base: Card, random: &mut fastrand::Rng) -> Card {
     let (width_m, unevenness) = match strands {
-        Strands::Locs => (0.0108 + 0.002 * either_way(random), 0.1),
+        Strands::Locs => (0.0108 + 0.002 * signed_random(random), 0.1),
         _ => (0.0092, 0.0),
     };
     Card {
@@ -195,7 +195,7 @@ impl Card {
     /// Rows are closest at the root, where hair bends most.
     fn row_places_m(&self, guide: &Guide, length_m: f32) -> Vec<f32> {
         let on_head_m =
-            if guide.lie == Lie::Held { length_m } else { guide.release * guide.length_m };
+            if guide.kind == GuideKind::Held { length_m } else { guide.release * guide.length_m };
         let in_wave_m = self.wave.map_or(1.0, |wave| wave.period_mm / 6000.0);
         let next = |along_m: &f32| {
             let widest_m = if *along_m < on_head_m { 0.016 } else { ROW_SPACING_M[1] };
@@ -253,14 +253,14 @@ impl Card {
                 1.0 + 0.2 * (1.0 - risen) - 0.25 * along
                     + self.unevenness * (97.0 * along_m + 40.0 * self.phase).sin()
             }
-            false if guide.lie == Lie::Held => (1.0 - 0.3 * along) * (0.6 + 0.4 * risen),
+            false if guide.kind == GuideKind::Held => (1.0 - 0.3 * along) * (0.6 + 0.4 * risen),
             false if guide.is_fringe => 1.0,
-            false if guide.lie == Lie::Short => 1.0 - 0.6 * along * along,
+            false if guide.kind == GuideKind::Short => 1.0 - 0.6 * along * along,
             // A wide card is gathered at its root, which is then no straight cut.
             false => (1.0 - 0.35 * along * along) * (0.018 / self.width_m + risen).min(1.0),
         };
-        let freedom = match guide.lie {
-            Lie::Short => along * along.sqrt() * smoothstep(0.005, 0.04, guide.length_m),
+        let freedom = match guide.kind {
+            GuideKind::Short => along * along.sqrt() * smoothstep(0.005, 0.04, guide.length_m),
             _ => smoothstep(0.0, LOOSENING_M, along_m - guide.release * guide.length_m),
         };
         Row {

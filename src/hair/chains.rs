@@ -4,7 +4,7 @@
 
 use glam::Vec3;
 
-use super::guides::{Guide, Lie};
+use super::guides::{Guide, GuideKind};
 use super::scalp::MIDDLE_M;
 use super::strips::Strips;
 use super::{Hairstyle, Scalp};
@@ -30,11 +30,11 @@ pub struct RigIndices {
 
 impl RigIndices {
     pub fn of(&self, guide: &Guide) -> Option<usize> {
-        match guide.lie {
-            Lie::Behind => self.behind,
-            Lie::InFront => self.in_front,
-            Lie::Short => self.short,
-            Lie::Held => None,
+        match guide.kind {
+            GuideKind::Behind => self.behind,
+            GuideKind::InFront => self.in_front,
+            GuideKind::Short => self.short,
+            GuideKind::Held => None,
         }
     }
 }
@@ -45,19 +45,20 @@ pub fn add_rigs(
     guides: &[Guide],
     strips: &mut Strips,
 ) -> RigIndices {
-    let lying = |lie: Lie| guides.iter().filter(move |guide| guide.lie == lie);
-    let hanging = |lie: Lie| lying(lie).filter(|guide| guide.release < 0.9);
+    let lying = |kind: GuideKind| guides.iter().filter(move |guide| guide.kind == kind);
+    let hanging = |kind: GuideKind| lying(kind).filter(|guide| guide.release < 0.9);
     let hang = style.hangs.as_ref();
-    let joints = |lie: Lie| {
-        let longest_m = hanging(lie).map(free_length_m).fold(0.0, f32::max);
+    let joints = |kind: GuideKind| {
+        let longest_m = hanging(kind).map(free_length_m).fold(0.0, f32::max);
         ((longest_m / BONE_M) as usize + 1).clamp(JOINTS[0], JOINTS[1])
     };
-    let behind = means(hanging(Lie::Behind).collect(), CHAINS_BEHIND, joints(Lie::Behind));
+    let behind =
+        means(hanging(GuideKind::Behind).collect(), CHAINS_BEHIND, joints(GuideKind::Behind));
     let in_front = [-1.0, 1.0].map(|side| {
-        let on_side = hanging(Lie::InFront).filter(|guide| middle(guide).x * side > 0.0);
-        means(on_side.collect(), CHAINS_ON_EACH_SHOULDER, joints(Lie::InFront))
+        let on_side = hanging(GuideKind::InFront).filter(|guide| middle(guide).x * side > 0.0);
+        means(on_side.collect(), CHAINS_ON_EACH_SHOULDER, joints(GuideKind::InFront))
     });
-    let tips = lying(Lie::Short).map(|guide| guide.points[guide.points.len() - 1]);
+    let tips = lying(GuideKind::Short).map(|guide| guide.points[guide.points.len() - 1]);
     RigIndices {
         behind: strips.add_rig(hang.and_then(|hang| hang.rig.as_ref()), behind),
         in_front: strips.add_rig(hang.and_then(|hang| hang.front_rig.as_ref()), in_front.concat()),

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::atlas::Tile;
 use super::comb::Comb;
 use super::strips::{Row, Strip, Strips};
-use super::{Binding, any_way, chains, either_way};
+use super::{Binding, any_way, chains, signed_random};
 use crate::mesh::smoothstep;
 use crate::mesh::sphere_map::spread_directions;
 
@@ -90,7 +90,7 @@ fn tuft(
     let clump_m = 0.1 * height_m(direction).min(0.035) * clump;
     let point = surface(direction) + outward * (clump_m + 0.0008);
 
-    let width_m = (width_m * (1.0 + 0.2 * either_way(random)))
+    let width_m = (width_m * (1.0 + 0.2 * signed_random(random)))
         .min(0.008 + 1.6 * comb.depth_m(direction).max(0.6 * height_m(direction)));
     let facing = (outward + layer.tilt * any_way(random)).normalize_or(outward);
     let along = any_way(random).cross(facing).normalize_or(first) * 0.5 * width_m;

@@ -40,9 +40,9 @@ const NECK_RADIUS_M: f32 = 0.06;
 /// The innermost hair keeps this far from the clothes.
 const CLOTHES_CLEARANCE_M: f32 = 0.007;
 
-/// How a guide lies.
+/// Where a guide goes from its root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lie {
+pub enum GuideKind {
     /// It ends on the head, as in a short cut or a fringe.
     Short,
     /// It is held on the head, by a tie or because it is so fine.
@@ -57,7 +57,7 @@ pub struct Guide {
     /// Evenly spaced, from the root.
     pub points: Vec<Vec3>,
     pub length_m: f32,
-    pub lie: Lie,
+    pub kind: GuideKind,
     pub is_wisp: bool,
     pub is_fringe: bool,
     /// How far its root is inside the hairline.
@@ -72,7 +72,7 @@ pub struct Guide {
 struct Plan<'a> {
     root: Root,
     start: Vec3,
-    lie: Lie,
+    kind: GuideKind,
     layer: f32,
     length_m: f32,
     hang: Option<&'a Hang>,
@@ -116,7 +116,7 @@ impl<'a> Comb<'a> {
         Guide {
             points,
             length_m,
-            lie: plan.lie,
+            kind: plan.kind,
             is_wisp: root.is_wisp,
             is_fringe: plan.is_fringe,
             depth_m: self.depth_m(root.direction),
@@ -134,11 +134,11 @@ impl<'a> Comb<'a> {
         let tie = ties.min_by(|a, b| a.distance(start).total_cmp(&b.distance(start)));
         let tie = tie.filter(|_| !is_fringe);
         let hang = style.hangs.as_ref().filter(|_| tie.is_none() && !is_fringe);
-        let lie = match hang {
-            _ if root.is_wisp || tie.is_some() => Lie::Held,
-            Some(hang) if around_deg < hang.in_front_deg => Lie::InFront,
-            Some(_) => Lie::Behind,
-            None => Lie::Short,
+        let kind = match hang {
+            _ if root.is_wisp || tie.is_some() => GuideKind::Held,
+            Some(hang) if around_deg < hang.in_front_deg => GuideKind::InFront,
+            Some(_) => GuideKind::Behind,
+            None => GuideKind::Short,
         };
         // Long hair lies over whatever grows further along its way.
         let layer = match tie {
@@ -153,7 +153,7 @@ impl<'a> Comb<'a> {
         Plan {
             root,
             start,
-            lie,
+            kind,
             layer: (layer + 0.15 * root.variation[1]).clamp(0.0, 1.0),
             length_m: if root.is_wisp { length_m.min(WISP_LENGTH_M) } else { length_m },
             hang,
@@ -209,8 +209,10 @@ impl<'a> Comb<'a> {
             return on_sides.lerp(on_top, height.max(at_front)).normalize_or(Vec3::NEG_Y);
         };
         let passes_shoulders = f32::from(hang.ends_mm < -110.0) * smoothstep(0.04, -0.05, point.y);
-        let aside_m = match plan.lie {
-            Lie::InFront => (SHOULDER_M[0] + 0.012 * plan.root.variation[1] - point.z).max(0.0),
+        let aside_m = match plan.kind {
+            GuideKind::InFront => {
+                (SHOULDER_M[0] + 0.012 * plan.root.variation[1] - point.z).max(0.0)
+            }
             _ => (SHOULDER_M[1] - 0.015 * plan.layer - point.z).min(0.0),
         };
         let near_end = smoothstep(0.07, 0.0, point.y - self.end_m(plan, hang));

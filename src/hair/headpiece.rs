@@ -5,10 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use image::RgbaImage;
 
-use crate::mesh::Surface;
-
-/// The triangles of each level of detail, from the finest.
-pub type Levels = [Vec<[u32; 3]>; 4];
+use crate::mesh::{Levels, Surface};
 
 pub struct Headpiece {
     pub surface: Surface,

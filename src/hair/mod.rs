@@ -1,7 +1,7 @@
 //! Grows hair and beards on a visitor's own head. `docs/hair.md` has the method.
 //!
 //! A [`Hairstyle`] is data. From it, guide curves are combed over the [`Scalp`], and textured cards
-//! are laid along them. Cards cost a hundredth of what strands would, and any 3D program can show
+//! are laid along them. Cards need far fewer triangles than strands would, and any 3D program can show
 //! them, but they are flat when seen from very near.
 //!
 //! Lengths are those of the figure, from the tip of its nose.
@@ -32,7 +32,7 @@ pub use self::beard::{BeardRoot, grow_beard};
 pub use self::brows::grow_brows;
 use self::comb::Comb;
 pub use self::hairline::Hairline;
-pub use self::headpiece::{Binding, GrownRig, Headpiece, Levels};
+pub use self::headpiece::{Binding, GrownRig, Headpiece};
 pub use self::occlusion::HairShade;
 pub use self::scalp::Scalp;
 pub use self::scalp_paint::{ScalpPainter, ScalpTint};
@@ -60,11 +60,11 @@ pub fn grow(style: &Hairstyle, scalp: &Scalp, colour: HairColour) -> Vec<Headpie
 }
 
 /// A random number from -1 to 1.
-fn either_way(random: &mut fastrand::Rng) -> f32 {
+fn signed_random(random: &mut fastrand::Rng) -> f32 {
     2.0 * random.f32() - 1.0
 }
 
 /// A random point of the cube from -1 to 1.
 fn any_way(random: &mut fastrand::Rng) -> Vec3 {
-    Vec3::from([(); 3].map(|()| either_way(random)))
+    Vec3::from([(); 3].map(|()| signed_random(random)))
 }

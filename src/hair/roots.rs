@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::comb::Comb;
 use super::scalp::CROWN_M;
-use super::{Strands, any_way, either_way};
+use super::{Strands, any_way, signed_random};
 use crate::mesh::sphere_map::spread_directions;
 use crate::mesh::{curve, smoothstep};
 
@@ -31,7 +31,7 @@ pub struct Root {
 
 pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
     let style = comb.style;
-    let is_rope = matches!(style.strands, Strands::Locs | Strands::Braids);
+    let is_rope = style.strands.is_rope();
     // Short cards cover less, so there must be more of them.
     let spacing_m = match style.strands {
         Strands::Locs => 0.0185,
@@ -81,7 +81,7 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
         direction,
         is_wisp,
         stray: 0.4 * any_way(random) + swirl(direction),
-        variation: [either_way(random), either_way(random)],
+        variation: [signed_random(random), signed_random(random)],
     };
     all.map(root).collect()
 }

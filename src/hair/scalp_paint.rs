@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::scalp::MIDDLE_M;
 use super::strand_pictures::hash;
-use super::{Hairline, Hairstyle, Strands};
+use super::{Hairline, Hairstyle};
 use crate::character::Character;
 use crate::mesh::sphere_map::angles_deg;
 use crate::mesh::{Grid, colour, smoothstep};
@@ -54,7 +54,7 @@ impl ScalpTint {
 
     pub fn of(style: &Hairstyle, colour: Vec3) -> Self {
         let long = smoothstep(4.0, 20.0, style.length_mm.top);
-        let is_rope = matches!(style.strands, Strands::Locs | Strands::Braids);
+        let is_rope = style.strands.is_rope();
         Self {
             hairline: style.hairline,
             colour: (colour + SHINE * long)

@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 use glam::{IVec2, UVec2, Vec2, Vec3};
 
 use super::atlas::Tile;
-use super::either_way;
+use super::signed_random;
 use crate::mesh::{Grid, smoothstep};
 
 pub const ROWS: u32 = 10;
@@ -76,12 +76,12 @@ pub fn straight() -> Grid<Texel> {
             // The strands that are painted first lie underneath.
             let lit = 0.8 + 0.32 * number as f32 / count as f32;
             let strand = Texel {
-                shade: lit * (1.0 + 0.12 * clump_shade + 0.26 * either_way(&mut random)),
+                shade: lit * (1.0 + 0.12 * clump_shade + 0.26 * signed_random(&mut random)),
                 alpha: if row == Tile::Wisps.row() { 0.75 } else { 1.0 },
                 strand: random.f32(),
                 slope: Vec2::new(
-                    0.1 * aside + 0.14 * either_way(&mut random),
-                    0.3 * either_way(&mut random),
+                    0.1 * aside + 0.14 * signed_random(&mut random),
+                    0.3 * signed_random(&mut random),
                 ),
             };
             let begins = rooting * random.f32();
@@ -152,7 +152,7 @@ pub fn ringlets() -> Grid<Texel> {
             let middle_px = row_px * (row as f32 + 0.5)
                 + 26.0 * ((number as f32 + 0.5) / count as f32 - 0.5) * 1.3;
             let (turn_px, phase) =
-                (RINGLET_TURN_PX * (1.0 + 0.25 * either_way(&mut random)), random.f32());
+                (RINGLET_TURN_PX * (1.0 + 0.25 * signed_random(&mut random)), random.f32());
             let strands =
                 Vec::from_iter((0..strands).map(|_| (super::any_way(&mut random), random.f32())));
             for (is_near, (variation, strand)) in [false, true]
@@ -214,7 +214,7 @@ pub fn coiled() -> Grid<Texel> {
             let (axis, radius_px) =
                 (Vec2::from_angle(TAU * random.f32()), 2.5 + 3.0 * random.f32());
             let lit = (0.65 + 0.55 * number as f32 / count as f32)
-                * (1.0 + 0.25 * either_way(&mut random));
+                * (1.0 + 0.25 * signed_random(&mut random));
             let (strand, phase) = (random.f32(), TAU * random.f32());
             for step in -45..45 {
                 let round = Vec2::from_angle(phase + 0.16 * step as f32);

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::atlas::{Atlas, HairColour, Tile};
-use super::{Binding, GrownRig, Headpiece, Levels, Strands};
-use crate::mesh::{Mesh, Surface, curve, smoothstep};
+use super::{Binding, GrownRig, Headpiece, Strands};
+use crate::mesh::{Levels, Mesh, Surface, curve, smoothstep};
 
 /// Straight strands begin within this share of their picture, which takes at most this length of a card.
 const ROOTS: f32 = 0.11;

@@ -121,3 +121,10 @@ impl ByRegion {
         mix(low, high, smoothstep(0.2, 0.75, height)) / 1000.0
     }
 }
+
+impl Strands {
+    /// Whether each guide carries one thick strand.
+    pub fn is_rope(self) -> bool {
+        matches!(self, Self::Locs | Self::Braids)
+    }
+}

@@ -74,3 +74,8 @@ pub const OUTLINE: [usize; 36] = [
     10, 338, 297, 332, 284, 251, 389, 356, 454, 323, 361, 288, 397, 365, 379, 378, 400, 377, 152,
     148, 176, 149, 150, 136, 172, 58, 132, 93, 234, 127, 162, 21, 54, 103, 67, 109,
 ];
+
+/// The landmarks that mark a feature, and not merely the edge of what the camera saw.
+pub fn inner_landmarks() -> impl Iterator<Item = usize> {
+    (0..COUNT).filter(|mark| !OUTLINE.contains(mark))
+}

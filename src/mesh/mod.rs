@@ -22,6 +22,10 @@ use std::sync::Arc;
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
+pub const LEVELS_OF_DETAIL: usize = 4;
+/// The triangles of each level of detail, from the finest.
+pub type Levels = [Vec<[u32; 3]>; LEVELS_OF_DETAIL];
+
 pub use self::grid::{Grid, Linear};
 
 /// An indexed triangle mesh with one texture coordinate for each vertex. Triangles wind

@@ -4,10 +4,11 @@ use glam::Vec3;
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::{MAX_JOINTS, MeshDesc};
+use crate::mesh::{LEVELS_OF_DETAIL, Levels};
 
 /// How far each level may be from the mesh. A face shot has about half a millimetre to a pixel, and a
 /// body shot three.
-pub const ERRORS_M: [f32; 4] = [0.0, 0.0007, 0.0018, 0.005];
+pub const ERRORS_M: [f32; LEVELS_OF_DETAIL] = [0.0, 0.0007, 0.0018, 0.005];
 /// How far one bone is taken to move against another, and what a texture is taken to span.
 const BONE_MOVE_M: f32 = 0.02;
 const TEXTURE_SPAN_M: f32 = 0.4;
@@ -15,9 +16,6 @@ const TEXTURE_SPAN_M: f32 = 0.4;
 const SHADE_SPAN_M: f32 = 0.015;
 /// The same for a normal that turns by a radian.
 const NORMAL_SPAN_M: f32 = 0.006;
-
-/// The triangles of each level.
-pub type Levels = [Vec<[u32; 3]>; ERRORS_M.len()];
 
 pub fn levels(desc: MeshDesc) -> Levels {
     let mesh = &desc.surface.mesh;
@@ -63,16 +61,16 @@ pub fn levels(desc: MeshDesc) -> Levels {
 /// quickly, as at an elbow or a lid, the triangles are needed even if they are flat at rest.
 fn random_movements(desc: MeshDesc) -> Vec<Vec3> {
     let mut random = fastrand::Rng::with_seed(0);
-    let mut either_way = move || 2.0 * random.f32() - 1.0;
+    let mut signed_random = move || 2.0 * random.f32() - 1.0;
     let bones: [Vec3; MAX_JOINTS] =
-        std::array::from_fn(|_| Vec3::from([(); 3].map(|()| either_way())) * BONE_MOVE_M);
+        std::array::from_fn(|_| Vec3::from([(); 3].map(|()| signed_random())) * BONE_MOVE_M);
     let by_bones = desc.influences.iter().map(|influence| {
         let shares = influence.joints.iter().zip(influence.weights);
         shares.map(|(&joint, weight)| bones[usize::from(joint)] * weight).sum()
     });
     let mut moves: Vec<Vec3> = by_bones.collect();
     for target in desc.morph_targets {
-        let weight = either_way();
+        let weight = signed_random();
         for delta in target {
             moves[delta.vertex] += delta.position * weight;
         }

@@ -11,7 +11,7 @@ use crate::character::Influence;
 use crate::facemap::ScanMapping;
 use crate::gpu::Geometry;
 use crate::mesh::occlusion::Occlusion;
-use crate::mesh::{MorphDelta, Surface};
+use crate::mesh::{Levels, MorphDelta, Surface};
 
 /// A mesh to upload. Each slice but the morph targets has one item a vertex.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub struct MeshDesc<'a> {
     /// Multiplies the error of each level of detail.
     pub lod_tolerance: f32,
     /// The triangles of each level of detail. Without them, the mesh is simplified.
-    pub levels: Option<&'a lod::Levels>,
+    pub levels: Option<&'a Levels>,
     /// Its albedo comes from a visitor, so no cache may keep it.
     pub is_personal: bool,
     pub live: Option<LiveHead<'a>>,

@@ -11,6 +11,7 @@ use super::material::{self, MaterialUniform};
 use super::pipelines::{MeshVariant, Transparency};
 use super::{GpuMesh, GpuStage, MeshDesc, Stage, lod, vertices};
 use crate::gpu::{Encoding, Geometry, Gpu};
+use crate::mesh::Levels;
 
 pub struct MeshUploader {
     gpu: Gpu,
@@ -19,7 +20,7 @@ pub struct MeshUploader {
     flat_normals: wgpu::TextureView,
     /// By a mesh's own triangles. Another mesh with the same ones is simplified in the same way, which is
     /// several times as quick and hardly less exact.
-    lods: Mutex<FxHashMap<Vec<[u32; 3]>, lod::Levels>>,
+    lods: Mutex<FxHashMap<Vec<[u32; 3]>, Levels>>,
     /// Pictures that someone else keeps, such as a garment's.
     textures: Mutex<Vec<(Weak<RgbaImage>, wgpu::TextureView)>>,
     stages: Mutex<Vec<Arc<GpuStage>>>,
@@ -115,7 +116,7 @@ impl MeshUploader {
         texture
     }
 
-    fn levels_of_detail(&self, desc: MeshDesc) -> lod::Levels {
+    fn levels_of_detail(&self, desc: MeshDesc) -> Levels {
         let triangles = &desc.surface.mesh.triangles;
         let known = desc.levels.cloned().or_else(|| self.lods.lock().get(triangles).cloned());
         known.unwrap_or_else(|| {

@@ -20,7 +20,7 @@ use super::reconstruction::Reconstruction;
 use super::report::{ScanMeasurements, ScanReport};
 use super::views::{ViewSelector, bearing_deg};
 use super::{HEAD_MIDDLE_M, Outcome, Progress, bundle_adjustment, eyes, projection};
-use crate::appearance::{Snapshots, Survey};
+use crate::appearance::{AppearanceMeasurement, Snapshots};
 use crate::capture::Frame;
 use crate::landmarks::{Face, LandmarkError, Landmarker, face_frame};
 use crate::mesh::Surface;
@@ -276,9 +276,14 @@ impl ScanSession {
         let surface =
             Surface { name: files::NAME.into(), mesh, texture: Arc::new(texture), cut_out: false };
         let snapshots = &self.snapshots;
-        let appearance =
-            Survey { face: &surface, landmarks: &landmarks, irises, snapshots, head_from_face }
-                .run();
+        let appearance = AppearanceMeasurement {
+            face: &surface,
+            landmarks: &landmarks,
+            irises,
+            snapshots,
+            head_from_face,
+        }
+        .run();
         let scan = FaceScan { surface, landmarks, irises: Some(irises), appearance };
         let report = ScanReport::on(ScanMeasurements { conditions: Some(conditions), ..figures });
         Ok(Outcome { scan: Ok(scan), report })

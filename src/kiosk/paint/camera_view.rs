@@ -56,7 +56,7 @@ impl CameraView {
                 Vec2::splat(1.0 + 1.2 * measured),
             );
             if dot.center().distance(centre) < radius {
-                dots.add_colored_rect(dot, theme::ACCENT.gamma_multiply(0.8 * measured));
+                dots.add_colored_rect(dot, theme::TEXT.gamma_multiply(0.45 * measured));
             }
         }
         painter.add(dots);

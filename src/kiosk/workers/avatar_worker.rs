@@ -246,7 +246,7 @@ fn host_face(
     host: &Actor,
     renderer: &mut SceneRenderer,
 ) -> Result<FaceCutOut, OpenError> {
-    let (animator, size) = (Animator::at(host.avatar.clone(), 0.0), UVec2::splat(HOST_FACE_PX));
+    let (animator, size) = (Animator::portrait(host.avatar.clone()), UVec2::splat(HOST_FACE_PX));
     let shot = Shot {
         area: FrameArea { middle: Vec2::new(0.5, 0.44), size: Vec2::splat(1.45) },
         ..Shot::FACE

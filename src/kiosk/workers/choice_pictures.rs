@@ -139,7 +139,7 @@ fn draw(
             (Shot { area: zoomed(zoom, 1.0 - 0.44 * zoom), ..Shot::BODY }, TALL_PX)
         }
         Choice::Stage => (Shot { area: zoomed(0.8, 0.55), ..Shot::BODY }, TALL_PX),
-        _ => (Shot { area: zoomed(1.12, 0.5), ..Shot::BODY }, TALL_PX),
+        _ => (Shot { area: zoomed(0.98, 0.54), ..Shot::BODY }, TALL_PX),
     };
     let reveal = Reveal { colour: 0.0, ..Reveal::DONE };
     let time_s = if choice == Choice::Show { liveliest_moment_s(&actor) } else { 0.0 };

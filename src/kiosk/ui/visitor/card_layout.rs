@@ -138,7 +138,8 @@ fn show_caption(ui: &mut Ui, text: &str, screen: Rect) {
 fn show_corner_buttons(ui: &mut Ui, card: &Card, view: &VisitorView, area: Rect) -> Option<Action> {
     let corner = area.left_bottom() + vec2(INSET, -INSET);
     if view.flow.allows(Action::OpenPanel) {
-        let place = Rect::from_two_pos(corner, corner + vec2(TOUCH_SIZE, -TOUCH_SIZE));
+        let place = Align2::RIGHT_TOP
+            .align_size_within_rect(Vec2::splat(TOUCH_SIZE), ui.max_rect().shrink(INSET));
         let is_pressed = widgets::within(ui, place, Align::Min, |ui| {
             widgets::symbol_button(ui, "⚙", "Operator")
         });

@@ -85,9 +85,9 @@ fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
         painter.add(Shape::line(arms, Stroke::new(8.0, TEXT)));
     }
     let beside = frame.right_center() + vec2(COUNTDOWN_RADIUS + 2.0 * INSET, 0.0);
-    let below = frame.center_bottom() + Vec2::DOWN * (COUNTDOWN_RADIUS + INSET);
+    let above = frame.center_top() + Vec2::UP * INSET;
     let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
-    let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { below });
+    let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { above });
     painter.circle_filled(middle, COUNTDOWN_RADIUS, ACCENT);
     painter.add(paint::arc(
         middle,
