@@ -306,6 +306,7 @@ impl Kiosk {
                     self.look.clone_from(&actor.avatar.look);
                     self.visitor_ui.reset_look_editor();
                 }
+                self.timing.note_avatar();
                 self.viewport.set_visitor(actor, self.scanned.rest);
                 self.update_flow(|flow| {
                     flow.handle(FlowEvent::Visit(visit, VisitEvent::AvatarBuilt))

@@ -17,6 +17,9 @@ const MAX_FRAMES: usize = 10_000;
 pub struct MirrorTiming {
     /// When the camera's frame arrived which the screen's present frame shows, and whether it ended a scan.
     showing: Option<(Instant, bool)>,
+    last_frame: Option<Instant>,
+    /// From then until the first avatar came.
+    avatar_s: Option<f32>,
     times: Arc<Mutex<Times>>,
 }
 
@@ -29,7 +32,12 @@ struct Times {
 
 impl MirrorTiming {
     pub fn note_last_frame(&mut self, arrived: Instant) {
-        self.showing = Some((arrived, true));
+        (self.showing, self.last_frame) = (Some((arrived, true)), Some(arrived));
+    }
+
+    pub fn note_avatar(&mut self) {
+        self.avatar_s =
+            self.avatar_s.or(self.last_frame.map(|arrived| arrived.elapsed().as_secs_f32()));
     }
 
     pub fn note_pose(&mut self, arrived: Instant) {
@@ -52,19 +60,25 @@ impl MirrorTiming {
 
     /// Logs the visit's times, if it had a mirror, and starts again.
     pub fn finish(&mut self) {
-        let Times { reveal_s, frames } = std::mem::take(&mut *std::mem::take(self).times.lock());
+        let Self { avatar_s, times, .. } = std::mem::take(self);
+        let Times { reveal_s, frames } = &*times.lock();
+        if let Some([reveal_ms, avatar_ms]) = reveal_s
+            .zip(avatar_s)
+            .map(|times| <[f32; 2]>::from(times).map(|time_s| 1000.0 * time_s))
+        {
+            tracing::info!(
+                "after the scan's last frame, the reveal began in {reveal_ms:.0} ms and the avatar came in {avatar_ms:.0} ms"
+            );
+        }
         let gaps_s = frames.windows(2).map(|pair| (pair[1].0 - pair[0].0).as_secs_f32());
         let gaps_s = Vec::from_iter(gaps_s.filter(|gap_s| *gap_s < LONGEST_GAP_S));
-        let delays_ms = [0.5, 0.95]
-            .map(|rank| quantile(frames.iter().map(|(_, delay_s)| 1000.0 * delay_s), rank));
-        if let (Some(reveal_s), [Some(usual_ms), Some(slow_ms)], false) =
-            (reveal_s, delays_ms, gaps_s.is_empty())
+        let delay_ms = |rank| quantile(frames.iter().map(|(_, delay_s)| 1000.0 * delay_s), rank);
+        if let Some((usual_ms, slow_ms)) =
+            delay_ms(0.5).zip(delay_ms(0.95)).filter(|_| !gaps_s.is_empty())
         {
             let rate = gaps_s.len() as f32 / gaps_s.iter().sum::<f32>();
             tracing::info!(
-                "the reveal began {:.0} ms after the scan's last frame; the mirror showed {rate:.1} frames a \
-                 second, {usual_ms:.0} ms after the camera (95% within {slow_ms:.0} ms)",
-                1000.0 * reveal_s
+                "the mirror showed {rate:.1} frames a second, {usual_ms:.0} ms after the camera, and 95% within {slow_ms:.0} ms"
             );
         }
     }

@@ -79,7 +79,7 @@ impl Sign {
             }
             Self::Turn(way) => {
                 // It bows as a band round the head would, seen from a little above or aside.
-                let bow = if way.x == 0.0 { Vec2::RIGHT } else { Vec2::DOWN };
+                let bow = if way.x == 0.0 { Vec2::LEFT } else { Vec2::DOWN };
                 let on_band = |step: u32| {
                     let along = lerp(-0.3..=0.55 + 0.25 * phase, step as f32 / 16.0);
                     centre + radius * (way * along + bow * (0.74 - 0.55 * along * along))
