@@ -10,6 +10,8 @@ mod camera;
 mod hall;
 #[cfg(test)]
 mod hall_tests;
+#[cfg(test)]
+mod mirror_tests;
 mod occluders;
 mod script;
 mod spec;

@@ -1,12 +1,15 @@
 //! Blinks, winks and gaze, from the iris network's lids and irises.
 //!
 //! Both are measured in the face's own frame, so that a turned head does not change them, and against
-//! this visitor's own eyes at rest.
+//! this visitor's own eyes at rest. The network is slow, so it runs only on an eye that has changed.
 
 use glam::{Vec2, Vec3};
 
+use super::eye_patch::EyePatch;
 use super::face_fit::FaceFit;
 use super::rig::{FaceRig, GazeRange};
+use super::template::{Cell, FaceTemplate};
+use super::texture::Sampler;
 use crate::capture::Frame;
 use crate::character::Blendshape::*;
 use crate::character::Expression;
@@ -23,6 +26,8 @@ const MIN_OPEN: f32 = 0.15;
 /// Such an eye is first taken to be open when its opening has been above this for a while.
 const SURELY_OPEN: f32 = 0.21;
 const SURELY_OPEN_S: f32 = 0.3;
+/// Its iris is then this share of the gap above the line where its shut lids met.
+const IRIS_HEIGHT: f32 = 0.4;
 /// A blink begins at the first share of the opening at rest, and is whole at the second.
 const BLINK_RATIOS: [f32; 2] = [0.85, 0.2];
 /// The share of the opening that `eyeLookDown` closes by itself.
@@ -35,23 +40,49 @@ const MIN_ADAPTED_RATIO: f32 = 0.75;
 const MAX_ADAPTED_TURN: f32 = 0.26;
 /// Between these sines of a turn, the far eye goes behind the nose, and the near eye speaks for both.
 const FAR_EYE_TURNS: [f32; 2] = [0.3, 0.5];
-/// The iris is misplaced by about this much, across and up, on a face that looks at the camera,
-const IRIS_ERROR_M: Vec2 = Vec2::new(0.0006, 0.0006);
+/// The iris is misplaced by about this much on a face that looks at the camera,
+const IRIS_ERROR_M: f32 = 0.0006;
 /// and by this much more for each unit of the sine of its turn.
 const IRIS_ERROR_PER_TURN_M: f32 = 0.0015;
+/// Nor can it while the opening changes by this share from one frame to the next.
+const MAX_STEADY_CHANGE: f32 = 0.15;
+/// A glance to the side is not believed at the first correlation with the scan's eye, and wholly at the
+/// second.
+const GLANCE_CORRELATIONS: [f32; 2] = [0.94, 0.84];
+/// The same for a blink.
+const BLINK_CORRELATIONS: [f32; 2] = [0.9, 0.75];
+/// The network runs again when the eye's correlation with its last input falls below this,
+const MIN_UNCHANGED_CORRELATION: f32 = 0.95;
+/// or after this long.
+const MAX_MEASUREMENT_AGE_S: f64 = 0.32;
 /// A lens may be this far in front of the eye without hiding it.
 const GLASSES_M: f32 = 0.01;
+/// A movement of the first multiple of that error counts as none, and one of the second in full.
+const GLANCE_ERRORS: [f32; 2] = [0.7, 2.2];
+/// The network drags the corners along with the iris, so a movement between them is this much larger
+/// than it seems.
+const BETWEEN_CORNERS_GAIN: f32 = 1.5;
 /// The iris cannot be placed in an eye that has blinked further than this.
 const MAX_BLINK_FOR_GAZE: f32 = 0.45;
 
-/// One eye of the visitor, at rest.
-struct RestingEye {
+/// One eye of the visitor: its shape at rest, and its last measurement.
+struct Eye {
     /// In the order of [`crate::landmarks::index::Eye::rim`].
     rim: [Vec3; 16],
     iris: Vec3,
     opening: f32,
+    patch: EyePatch,
     /// How long it has been open, if it was shut in the scan.
     open_s: f32,
+    last: Option<Measurement>,
+}
+
+/// What the network found, and the picture of the eye that it saw.
+struct Measurement {
+    time_s: f64,
+    patch: EyePatch,
+    opening: f32,
+    iris_m: Option<Vec2>,
 }
 
 /// One eye in one frame.
@@ -68,14 +99,14 @@ struct EyeReading {
 /// Follows the visitor's eyes.
 pub struct EyeTracker {
     /// The right eye, then the left.
-    eyes: [RestingEye; 2],
+    eyes: [Eye; 2],
     range: GazeRange,
     /// The sines of the eyes' turn to the left and up. It is kept through a blink.
     gaze: Vec2,
 }
 
 impl EyeTracker {
-    pub fn new(rig: &FaceRig, scan: &FaceScan) -> Self {
+    pub fn new(rig: &FaceRig, scan: &FaceScan, template: &FaceTemplate) -> Self {
         let eyes = [0, 1].map(|side| {
             let mut rim = [Vec3::ZERO; 16];
             rim.iter_mut()
@@ -85,7 +116,10 @@ impl EyeTracker {
                 .irises
                 .and_then(|irises| irises[side])
                 .unwrap_or(middles_of_lids(&rim).into_iter().sum::<Vec3>() / 2.0);
-            RestingEye { rim, iris, opening: opening(&rim), open_s: 0.0 }
+            let is_shut = scan.irises.is_some_and(|irises| irises[side].is_none());
+            let opening = if is_shut { 0.0 } else { opening(&rim) };
+            let patch = EyePatch::scanned(&template.eyes[side]);
+            Eye { rim, iris, opening, patch, open_s: 0.0, last: None }
         });
         Self { eyes, range: rig.gaze, gaze: Vec2::ZERO }
     }
@@ -93,14 +127,16 @@ impl EyeTracker {
     /// The weights of the eyes' blendshapes in the next frame.
     pub fn observe(
         &mut self,
+        template: &FaceTemplate,
         landmarker: &Landmarker,
         frame: &Frame,
         fit: &FaceFit,
         elapsed_s: f32,
     ) -> Result<Expression, LandmarkError> {
         let mut readings = [EyeReading::default(); 2];
-        for (eye, reading) in self.eyes.iter_mut().zip(&mut readings) {
-            *reading = eye.read(landmarker, frame, fit, elapsed_s)?;
+        for (side, reading) in readings.iter_mut().enumerate() {
+            *reading =
+                self.eyes[side].read(&template.eyes[side], landmarker, frame, fit, elapsed_s)?;
         }
         self.follow_gaze(&readings, fit.head.toward_camera().truncate().length());
         let (Vec2 { x, y }, range) = (self.gaze, self.range);
@@ -124,26 +160,30 @@ impl EyeTracker {
         Ok(expression)
     }
 
-    /// Both eyes look the same way, so they are averaged. A movement within the error counts as none.
+    /// Both eyes look the same way, so they are averaged.
     fn follow_gaze(&mut self, readings: &[EyeReading; 2], turn: f32) {
         let (mut sum_m, mut trust) = (Vec2::ZERO, 0.0);
-        for reading in readings.iter().filter(|reading| blink(reading.ratio) < MAX_BLINK_FOR_GAZE) {
+        let widest = readings[0].ratio.max(readings[1].ratio).min(1.0);
+        let is_open = |reading: &&EyeReading| {
+            blink(reading.ratio) < MAX_BLINK_FOR_GAZE && widest - reading.ratio < MAX_STEADY_CHANGE
+        };
+        for reading in readings.iter().filter(is_open) {
             if let Some(iris_m) = reading.iris_m {
                 (sum_m, trust) = (sum_m + iris_m * reading.trust, trust + reading.trust);
             }
         }
         if trust > 0.0 {
-            let errors =
-                sum_m / trust / (IRIS_ERROR_M * 1.0_f32 + IRIS_ERROR_PER_TURN_M * 1.0_f32 * turn);
+            let errors = sum_m / trust / (IRIS_ERROR_M + IRIS_ERROR_PER_TURN_M * turn);
             self.gaze = sum_m / trust / EYE_RADIUS_M
-                * errors.map(|errors| smoothstep(0.7, 2.2, errors.abs()));
+                * errors.map(|errors| smoothstep(GLANCE_ERRORS[0], GLANCE_ERRORS[1], errors.abs()));
         }
     }
 }
 
-impl RestingEye {
+impl Eye {
     fn read(
         &mut self,
+        cells: &[Cell],
         landmarker: &Landmarker,
         frame: &Frame,
         fit: &FaceFit,
@@ -155,6 +195,52 @@ impl RestingEye {
         if trust == 0.0 || fit.head.is_hidden(self.iris + Vec3::Z * GLASSES_M) {
             return Ok(EyeReading::default());
         }
+        let patch = EyePatch::seen(cells, &Sampler::new(frame, fit.picture_from_face));
+        let like_scan = patch.correlation(&self.patch);
+        let last = self.last.take();
+        let last_opening = last.as_ref().map(|last| last.opening);
+        let is_current = |last: &Measurement| {
+            (0.0..MAX_MEASUREMENT_AGE_S).contains(&(frame.time_s - last.time_s))
+                && patch.correlation(&last.patch) > MIN_UNCHANGED_CORRELATION
+        };
+        let now = match last.filter(is_current) {
+            Some(last) => last,
+            None => self.measure(landmarker, frame, fit, patch)?,
+        };
+        let Measurement { opening, iris_m, .. } = now;
+        if !opening.is_finite() {
+            return Ok(EyeReading::default());
+        }
+        self.last = Some(now);
+        if toward_camera.truncate().length() < MAX_ADAPTED_TURN {
+            self.adapt(opening, elapsed_s);
+        }
+        if self.opening < MIN_OPEN {
+            return Ok(EyeReading { ratio: 1.0, iris_m: None, trust });
+        }
+        // A falling lid drags the network's iris down with it.
+        let is_steady = last_opening
+            .is_none_or(|last| (opening - last).abs() < MAX_STEADY_CHANGE * self.opening);
+        // The network errs at some angles. An eye that looks as it did in the scan has not moved.
+        let changed =
+            |correlations: [f32; 2]| smoothstep(correlations[0], correlations[1], like_scan);
+        let iris_m = iris_m
+            .filter(|_| is_steady)
+            .map(|iris_m| iris_m * Vec2::new(changed(GLANCE_CORRELATIONS), 1.0));
+        Ok(EyeReading {
+            ratio: 1.0 + (opening / self.opening - 1.0) * changed(BLINK_CORRELATIONS),
+            iris_m,
+            trust,
+        })
+    }
+
+    fn measure(
+        &self,
+        landmarker: &Landmarker,
+        frame: &Frame,
+        fit: &FaceFit,
+        patch: EyePatch,
+    ) -> Result<Measurement, LandmarkError> {
         let lens = &frame.calibration.colour;
         let [outer, inner] = [0, 1]
             .map(|corner| lens.project(fit.picture_from_face.transform_point3(self.rim[corner])));
@@ -165,18 +251,20 @@ impl RestingEye {
             let ray = face_from_picture.transform_vector3(lens.ray(pixel));
             camera + ray * (near.z - camera.z) / ray.z
         };
-        let now = opening(&std::array::from_fn(|mark| on_face(found.rim[mark], self.rim[mark])));
-        if !now.is_finite() {
-            return Ok(EyeReading::default());
-        }
-        if toward_camera.truncate().length() < MAX_ADAPTED_TURN {
-            self.adapt(now, elapsed_s);
-        }
-        if self.opening < MIN_OPEN {
-            return Ok(EyeReading { ratio: 1.0, iris_m: None, trust });
-        }
-        let iris_m = found.iris.map(|pixel| (on_face(pixel, self.iris) - self.iris).truncate());
-        Ok(EyeReading { ratio: now / self.opening, iris_m, trust })
+        let rim = std::array::from_fn(|mark| on_face(found.rim[mark], self.rim[mark]));
+        let corners_m = rim[0].midpoint(rim[1]).x - self.rim[0].midpoint(self.rim[1]).x;
+        let offset_m = |pixel: Vec2| {
+            let offset_m = (on_face(pixel, self.iris) - self.iris).truncate();
+            // It has moved no further across the face than it has between the corners.
+            let between_m = (offset_m.x - corners_m) * BETWEEN_CORNERS_GAIN;
+            offset_m.with_x(offset_m.x.min(between_m.max(0.0)).max(between_m.min(0.0)))
+        };
+        Ok(Measurement {
+            time_s: frame.time_s,
+            patch,
+            opening: opening(&rim),
+            iris_m: found.iris.map(offset_m),
+        })
     }
 
     /// Learns the opening at rest.
@@ -184,8 +272,8 @@ impl RestingEye {
         if self.opening < MIN_OPEN {
             self.open_s = if opening > SURELY_OPEN { self.open_s + elapsed_s } else { 0.0 };
             if self.open_s > SURELY_OPEN_S {
-                // The iris of an open eye is above the line where its shut lids meet.
-                self.iris.y += 0.4 * (opening - self.opening) * self.rim[0].distance(self.rim[1]);
+                self.iris.y +=
+                    IRIS_HEIGHT * (opening - self.opening) * self.rim[0].distance(self.rim[1]);
                 self.opening = opening;
             }
         } else if opening > MIN_ADAPTED_RATIO * self.opening {

@@ -1,10 +1,10 @@
 //! Finds the pose at which the visitor's face best fits a face in the depth image, whoever it is.
 //!
-//! The landmarks give a first guess and the scan's ICP refines it. No pose is carried from frame to
-//! frame, so gaps and quick turns cost nothing.
+//! The landmarks or the last frame give a first guess, and the scan's ICP refines it.
 
 use glam::{Affine3A, Vec3};
 
+use super::solver::Equations;
 use super::template::{Cell, FaceTemplate, MIDDLE_M, SIZE};
 use crate::capture::Frame;
 use crate::landmarks::{Face, index};
@@ -33,21 +33,15 @@ pub struct HeadFit {
 }
 
 impl HeadFit {
-    /// `points` are the template's cells in the expression that is expected. Returns `None` if there
+    /// `points` are the template's cells in the expression that is expected, and `guess` is in the depth
+    /// camera's space. Returns `None` if there
     /// is too little depth.
     pub fn find(
         template: &FaceTemplate,
         points: &[Vec3],
         frame: &Frame,
-        face: &Face,
+        guess: Affine3A,
     ) -> Option<Self> {
-        let colour_from_depth = frame.calibration.colour_from_depth;
-        let nose_y = template.landmarks[index::UNDER_NOSE].y;
-        let upper = (0..index::COUNT)
-            .filter(|mark| template.landmarks[*mark].y > nose_y && !index::OUTLINE.contains(mark));
-        let (from, to): (Vec<Vec3>, Vec<Vec3>) =
-            upper.map(|mark| (template.landmarks[mark], face.points[mark])).unzip();
-        let guess = colour_from_depth.inverse() * align::rigid(&from, &to);
         let patch = DepthPatch::around(frame, guess.transform_point3(MIDDLE_M), RADIUS_M);
 
         // Depth is blurred over several cells, so half of them are enough.
@@ -61,7 +55,7 @@ impl HeadFit {
         }));
         let depth_from_face =
             icp::refine(&surfels, &patch, guess).filter(|pose| pose.is_finite())?;
-        let colour_from_face = colour_from_depth * depth_from_face;
+        let colour_from_face = frame.calibration.colour_from_depth * depth_from_face;
         let mut fit =
             Self { depth_from_face, colour_from_face, in_view: Vec::new(), hidden: 0.0, patch };
         let toward_camera = fit.toward_camera();
@@ -73,6 +67,30 @@ impl HeadFit {
         let in_view = fit.in_view.iter().filter(|is_in_view| **is_in_view).count();
         fit.hidden = 1.0 - in_view as f32 / facing.max(1) as f32;
         Some(fit)
+    }
+
+    /// What depth says about the weights, from the cells at `points`. It sees lips that come forward,
+    /// which the colour image hardly does.
+    pub fn equations(&self, template: &FaceTemplate, points: &[Vec3]) -> Equations {
+        /// Only every so many cells are used, as the sensor's errors are broad.
+        const STRIDE: usize = 7;
+        /// The error of each, counted generously for the same reason.
+        const ERROR_M: f32 = 0.003;
+        /// The standard deviations of the error that ICP leaves in the pose.
+        const TURN_RAD: f32 = 0.02;
+        const SHIFT_M: f32 = 0.003;
+        let toward_camera = self.toward_camera();
+        let mut equations = Equations::new(TURN_RAD, SHIFT_M);
+        for ((cell, &point), &is_in_view) in
+            template.cells.iter().zip(points).zip(&self.in_view).step_by(STRIDE)
+        {
+            let Some(gap_m) = self.gap_m(point).filter(|_| is_in_view) else { continue };
+            let outward_m = -gap_m * cell.normal.dot(toward_camera);
+            let value = outward_m + cell.normal.dot(point - cell.point);
+            let weight = 1.0 / (ERROR_M.powi(2) + outward_m.powi(2));
+            equations.add(point, cell.normal, &cell.rates(cell.normal), value, weight);
+        }
+        equations
     }
 
     /// How far behind a point of the face the measured depth is, if there is any.
@@ -90,4 +108,14 @@ impl HeadFit {
     pub fn toward_camera(&self) -> Vec3 {
         (Vec3::from(self.colour_from_face.inverse().translation) - MIDDLE_M).normalize_or(Vec3::Z)
     }
+}
+
+/// A face's pose in the depth camera's space, from the landmarks above its mouth.
+pub fn guess(template: &FaceTemplate, frame: &Frame, face: &Face) -> Affine3A {
+    let nose_y = template.landmarks[index::UNDER_NOSE].y;
+    let upper = (0..index::COUNT)
+        .filter(|mark| template.landmarks[*mark].y > nose_y && !index::OUTLINE.contains(mark));
+    let (from, to): (Vec<Vec3>, Vec<Vec3>) =
+        upper.map(|mark| (template.landmarks[mark], face.points[mark])).unzip();
+    frame.calibration.colour_from_depth.inverse() * align::rigid(&from, &to)
 }

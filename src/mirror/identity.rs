@@ -6,17 +6,25 @@
 
 use super::resemblance::Resemblance;
 
-/// A score from which a face is the visitor's.
-const MATCH_SCORE: f32 = 0.36;
+/// A score from which a face is the visitor's, before they have been seen.
+const FIRST_MATCH_SCORE: f32 = 0.38;
+/// Afterwards it is this share of their usual score, which depends on their skin, the light and the
+/// camera,
+const MATCH_SHARE: f32 = 0.72;
+/// within these limits. Unrelated faces score up to about 0.2.
+const MATCH_SCORES: [f32; 2] = [0.32, 0.54];
+/// The time constants with which the usual score rises and falls. Grimaces must hardly lower it.
+const USUAL_RISE_S: f32 = 0.2;
+const USUAL_FALL_S: f32 = 10.0;
+/// A face is recognised from one frame if it scores this much, and otherwise from two in a row.
+const SURE_SCORE: f32 = 0.6;
 /// With less of a face in view, a match could be chance.
 const MIN_VISIBLE_TO_MATCH: f32 = 0.45;
 /// A score from which a face that continues the visitor's is still theirs.
 const HOLD_SCORE: f32 = 0.12;
 const MIN_VISIBLE_TO_HOLD: f32 = 0.25;
-/// The correlation with the last accepted frame from which a face continues it.
-const MIN_CONTINUITY: f32 = 0.6;
 /// How long after the last clear match a weaker one is enough.
-const MAX_HOLD_S: f64 = 4.0;
+const MAX_HOLD_S: f64 = 20.0;
 /// A face in clear view is a stranger's after this long with no resemblance at all, and after longer
 /// the nearer it comes to a match.
 const STRANGER_AFTER_S: f32 = 0.2;
@@ -24,7 +32,7 @@ const STRANGER_AFTER_S: f32 = 0.2;
 const MAX_FRAME_S: f32 = 0.08;
 
 /// Whose a face is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Identity {
     Stranger,
     Unsure,
@@ -35,48 +43,87 @@ pub enum Identity {
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
     pub resemblance: Resemblance,
-    /// The correlation with the last frame in which it was the visitor's, or zero.
-    pub continuity: f32,
+    /// Whether it looks like a recent frame in which it was the visitor's.
+    pub is_continuous: bool,
     /// Whether it faces the camera with nothing in front of it.
     pub is_in_clear_view: bool,
+}
+
+/// What the visitor's own face usually scores.
+#[derive(Clone, Copy, Debug)]
+pub struct UsualScore(f32);
+
+impl UsualScore {
+    /// The visitor has not been seen yet.
+    pub const UNKNOWN: Self = Self(FIRST_MATCH_SCORE / MATCH_SHARE);
+
+    /// Takes the score of the next frame that shows the visitor in clear view.
+    fn learn(&mut self, score: f32, elapsed_s: f32) {
+        let time_constant_s = if score > self.0 { USUAL_RISE_S } else { USUAL_FALL_S };
+        self.0 += (score - self.0) * elapsed_s.min(MAX_FRAME_S) / time_constant_s;
+    }
+
+    fn match_score(self) -> f32 {
+        (MATCH_SHARE * self.0).clamp(MATCH_SCORES[0], MATCH_SCORES[1])
+    }
 }
 
 /// The verdict on one face so far.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct IdentityFilter {
+    /// When it was last recognised.
     matched_s: Option<f64>,
+    /// Whether the last frame was a match, even if it was the first.
+    pub is_matching: bool,
     /// How long it has been in clear view since it was last the visitor's, weighted by the mismatch.
     mismatch_s: f32,
 }
 
 impl IdentityFilter {
     /// Takes the evidence of the next frame.
-    pub fn step(&mut self, evidence: Evidence, time_s: f64, elapsed_s: f32) -> Identity {
+    pub fn step(
+        &mut self,
+        evidence: Evidence,
+        usual: &mut UsualScore,
+        time_s: f64,
+        elapsed_s: f32,
+    ) -> Identity {
         let Resemblance { visible, score } = evidence.resemblance;
-        let is_match = score >= MATCH_SCORE && visible >= MIN_VISIBLE_TO_MATCH;
+        let match_score = usual.match_score();
+        let was_matching = self.is_matching;
+        self.is_matching = score >= match_score && visible >= MIN_VISIBLE_TO_MATCH;
+        let is_match = self.is_matching && (score >= SURE_SCORE || was_matching);
         if is_match {
             self.matched_s = Some(time_s);
         }
         let is_held = self.matched_s.is_some_and(|matched_s| time_s - matched_s < MAX_HOLD_S)
-            && evidence.continuity >= MIN_CONTINUITY
+            && evidence.is_continuous
             && score >= HOLD_SCORE
             && visible >= MIN_VISIBLE_TO_HOLD;
         if is_match || is_held {
             self.mismatch_s = 0.0;
+            if evidence.is_in_clear_view {
+                usual.learn(score, elapsed_s);
+            }
             return Identity::Visitor;
         }
         if evidence.is_in_clear_view {
             self.mismatch_s +=
-                elapsed_s.min(MAX_FRAME_S) * (1.0 - score / MATCH_SCORE).clamp(0.0, 1.0);
+                elapsed_s.min(MAX_FRAME_S) * (1.0 - score / match_score).clamp(0.0, 1.0);
         }
         if self.mismatch_s >= STRANGER_AFTER_S {
             self.matched_s = None;
         }
-        self.without_evidence()
+        self.doubt()
     }
 
-    /// The verdict in a frame that could not be measured.
-    pub fn without_evidence(&self) -> Identity {
+    /// Takes a frame that could not be measured.
+    pub fn skip(&mut self) -> Identity {
+        self.is_matching = false;
+        self.doubt()
+    }
+
+    fn doubt(&self) -> Identity {
         if self.mismatch_s >= STRANGER_AFTER_S { Identity::Stranger } else { Identity::Unsure }
     }
 }
@@ -86,31 +133,35 @@ mod tests {
     use super::Identity::*;
     use super::*;
 
-    /// The verdicts on frames at ten a second, each with its score, its continuity and a clear view.
-    fn verdicts(frames: &[(f32, f32, bool)]) -> Vec<Identity> {
-        let mut filter = IdentityFilter::default();
-        let step = |(frame, &(score, continuity, is_in_clear_view))| {
+    /// The verdicts on frames at ten a second, each with its score and whether it is continuous.
+    fn verdicts(frames: &[(f32, bool)], is_in_clear_view: bool) -> Vec<Identity> {
+        let (mut filter, mut usual) = (IdentityFilter::default(), UsualScore::UNKNOWN);
+        let step = |(frame, &(score, is_continuous))| {
             let resemblance = Resemblance { visible: 0.8, score };
-            filter.step(
-                Evidence { resemblance, continuity, is_in_clear_view },
-                f64::from(frame) / 10.0,
-                0.1,
-            )
+            let evidence = Evidence { resemblance, is_continuous, is_in_clear_view };
+            filter.step(evidence, &mut usual, f64::from(frame) / 10.0, 0.1)
         };
         (0..).zip(frames).map(step).collect()
     }
 
     #[test]
     fn weak_match_counts_only_while_it_continues_a_clear_one() {
-        let frames = [(0.25, 0.9, true), (0.6, 0.0, true), (0.25, 0.9, true), (0.25, 0.3, true)];
-        assert_eq!(verdicts(&frames), [Unsure, Visitor, Visitor, Unsure]);
-        let long = [&[(0.6, 0.0, true)][..], &[(0.25, 0.9, true); 45]].concat();
-        assert_eq!(verdicts(&long)[45], Unsure);
+        let frames = [(0.25, true), (0.7, false), (0.25, true), (0.25, false)];
+        assert_eq!(verdicts(&frames, true), [Unsure, Visitor, Visitor, Unsure]);
+        let long = verdicts(&[&[(0.7, false)][..], &[(0.25, true); 205]].concat(), true);
+        assert_eq!([long[195], long[205]], [Visitor, Unsure]);
+    }
+
+    #[test]
+    fn look_alike_must_score_about_as_the_visitor_does() {
+        assert_eq!(verdicts(&[(0.45, false); 3], true), [Unsure, Visitor, Visitor]);
+        let after_visitor = [&[(0.75, true); 5][..], &[(0.45, false); 20]].concat();
+        assert!(!verdicts(&after_visitor, true)[5..].contains(&Visitor));
     }
 
     #[test]
     fn only_a_face_in_clear_view_becomes_a_stranger() {
-        assert_eq!(verdicts(&[(0.0, 0.0, false); 30]), [Unsure; 30]);
-        assert_eq!(verdicts(&[(0.0, 0.0, true); 3]), [Unsure, Unsure, Stranger]);
+        assert_eq!(verdicts(&[(0.0, false); 30], false), [Unsure; 30]);
+        assert_eq!(verdicts(&[(0.0, false); 3], true), [Unsure, Unsure, Stranger]);
     }
 }

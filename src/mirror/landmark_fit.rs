@@ -14,14 +14,27 @@ use crate::landmarks::Face;
 use crate::landmarks::index::{self, EYES};
 use crate::mesh::quantile;
 
+/// The error of a landmark on a feature and on bare skin. Neighbours share their errors, so these are
+/// generous.
+const FEATURE_ERROR_M: f32 = 0.002;
+const BARE_ERROR_M: f32 = 0.005;
+/// The errors grow by this share for each unit of the squared sine of the face's turn.
+const ERROR_GROWTH: f32 = 2.0;
+/// The standard deviations of the motion between the network's pose and depth's.
+const TURN_RAD: f32 = 0.1;
+const SHIFT_M: f32 = 0.02;
+/// The standard deviations by which a weight must differ from zero. It is low, as this is only a start.
+const THRESHOLD: f32 = 1.0;
+/// Landmarks that are this far from their fit, by the median, have half of their weight.
+const POOR_FIT_M: f32 = 0.002;
+
 /// What the landmarks of one frame say.
+#[derive(Clone)]
 pub struct LandmarkFit {
     pub equations: WeightEquations,
     pub weights: Weights,
     /// How far the face is from its pose in depth, across the line of sight and in its own frame.
     pub shift_m: Vec3,
-    /// The median distance of the landmarks from their fitted places.
-    pub error_m: f32,
 }
 
 impl LandmarkFit {
@@ -35,7 +48,7 @@ impl LandmarkFit {
         let observations = LandmarkObservation::all(template, frame, face, head);
         let with_motion = landmark_equations(template, &observations, head);
         let equations = with_motion.for_weights();
-        let weights = equations.solve(1.0_f32);
+        let weights = equations.solve(THRESHOLD);
         let motion = with_motion.motion(&weights);
         let error_m = quantile(
             observations.iter().map(|seen| seen.error_m(template, &weights, motion)),
@@ -44,8 +57,8 @@ impl LandmarkFit {
         // The network's idea of the rotation is worse than depth's, so only its shift is taken.
         let shift_m =
             (motion.transform_point3(MIDDLE_M) - MIDDLE_M).reject_from(head.toward_camera());
-        let trust = 1.0 / (1.0 + (error_m / 0.002_f32).powi(2));
-        Some(Self { equations: equations.scaled(trust), weights, shift_m, error_m })
+        let trust = 1.0 / (1.0 + (error_m / POOR_FIT_M).powi(2));
+        Some(Self { equations: equations.scaled(trust), weights, shift_m })
     }
 }
 
@@ -93,12 +106,11 @@ fn landmark_equations(
     observations: &[LandmarkObservation],
     head: &HeadFit,
 ) -> Equations {
-    let mut equations = Equations::new(0.1, 0.02);
-    let turned = head.toward_camera().truncate().length();
-    let (feature, bare, per_turn) = (0.002_f32, 0.005_f32, 2.0_f32);
+    let mut equations = Equations::new(TURN_RAD, SHIFT_M);
+    let turn = head.toward_camera().truncate().length();
     for LandmarkObservation { mark, directions, offset_m } in observations {
-        let error_m =
-            if is_on_feature(*mark) { feature } else { bare } * (1.0 + per_turn * turned * turned);
+        let error_m = if is_on_feature(*mark) { FEATURE_ERROR_M } else { BARE_ERROR_M }
+            * (1.0 + ERROR_GROWTH * turn.powi(2));
         for (direction, value) in directions.iter().zip(offset_m.to_array()) {
             let by_control = template.deltas[*mark].map(|delta| delta.dot(*direction));
             equations.add(

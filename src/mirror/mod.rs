@@ -4,6 +4,7 @@
 //! Every face in view is fitted with the scan, and is the visitor only if it then matches in shape
 //! and in texture. What is learned about the visitor stays in the tracker's memory.
 
+mod eye_patch;
 mod eyes;
 mod face_fit;
 mod filter;
@@ -22,8 +23,8 @@ use glam::Vec3;
 
 use self::eyes::EyeTracker;
 use self::face_fit::FaceFit;
-use self::followed::{Examination, FollowedFace};
-use self::identity::Identity;
+use self::followed::{Examination, FollowedFace, FrameContext};
+use self::identity::{Identity, UsualScore};
 pub use self::rig::FaceRig;
 use self::smoother::PoseSmoother;
 use self::template::FaceTemplate;
@@ -40,8 +41,14 @@ const SEARCH_AREAS: [SearchArea; 4] =
 const SEARCH_INTERVAL_S: f64 = 0.06;
 /// After a longer gap between two frames, nothing is assumed about who is where.
 const MAX_GAP_S: f64 = 1.0;
+/// Nobody is called a stranger this soon after the visitor was seen, as a passing hand can look like one.
+const MIN_ABSENCE_S: f64 = 0.7;
 /// The filters start again if the visitor was not seen for this long.
 const MAX_SMOOTHED_GAP_S: f64 = 0.35;
+/// The fit misplaces the skin by up to this much on a face at rest, and by this much more for each unit
+/// of the sine of its turn.
+const FIT_ERROR_M: f32 = 0.0004;
+const FIT_ERROR_PER_TURN_M: f32 = 0.0005;
 
 /// Who is in front of the camera in one frame.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +80,7 @@ pub struct MirrorTracker {
     smoother: PoseSmoother,
     /// The visitor's face, or else the one other face that is watched until they come.
     followed: Option<FollowedFace>,
+    usual_score: UsualScore,
     searches: usize,
     /// The times of the last frame, of the last search, and of the last sight of the visitor.
     frame_s: f64,
@@ -83,11 +91,13 @@ pub struct MirrorTracker {
 impl MirrorTracker {
     /// Prepares to follow the person whose scan this is.
     pub fn new(rig: &FaceRig, scan: &FaceScan) -> Self {
+        let template = FaceTemplate::new(rig, scan);
         Self {
-            template: FaceTemplate::new(rig, scan),
-            eyes: EyeTracker::new(rig, scan),
+            eyes: EyeTracker::new(rig, scan, &template),
+            template,
             smoother: PoseSmoother::new(),
             followed: None,
+            usual_score: UsualScore::UNKNOWN,
             searches: 0,
             frame_s: f64::NEG_INFINITY,
             search_s: f64::NEG_INFINITY,
@@ -107,47 +117,34 @@ impl MirrorTracker {
             (self.followed, self.searches, elapsed_s) = (None, 0, 0.0);
             (self.search_s, self.visitor_s) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
         }
+        let (template, usual_score) = (&self.template, &mut self.usual_score);
+        let mut context =
+            FrameContext { template, usual_score, frame, elapsed_s: elapsed_s as f32 };
         let mut best = None;
         if let Some(face) = self.followed.take() {
-            let marks = landmarker.near(&frame.colour, &face.pixels)?;
-            best = marks.map(|marks| face.examine(&self.template, frame, &marks, elapsed_s as f32));
+            best = face.follow(landmarker, &mut context)?;
             if best.is_none() {
                 // A face that has only jumped is found again at once.
                 (self.searches, self.search_s) = (0, f64::NEG_INFINITY);
             }
         }
-        let has_visitor = best.as_ref().is_some_and(|best| best.identity == Identity::Visitor);
-        if !has_visitor && frame.time_s - self.search_s >= SEARCH_INTERVAL_S {
-            best = self.search(landmarker, frame, best)?;
+        if !best.as_ref().is_some_and(Examination::may_be_visitor)
+            && frame.time_s - self.search_s >= SEARCH_INTERVAL_S
+        {
+            let area = SEARCH_AREAS[self.searches % SEARCH_AREAS.len()];
+            (self.searches, self.search_s) = (self.searches + 1, frame.time_s);
+            best = search(landmarker, &mut context, area, best)?;
         }
         let Some(Examination { face, identity, fit }) = best else { return Ok(Sighting::Nobody) };
         self.followed = Some(face);
         let sighting = match (fit, identity) {
             (Some(fit), _) => Sighting::Visitor(self.pose(landmarker, frame, &fit)?),
-            (None, Identity::Stranger) => Sighting::Stranger,
+            (None, Identity::Stranger) if frame.time_s - self.visitor_s > MIN_ABSENCE_S => {
+                Sighting::Stranger
+            }
             (None, _) => Sighting::Unsure,
         };
         Ok(sighting)
-    }
-
-    /// Examines the other faces in the next area, and returns the one to follow.
-    fn search(
-        &mut self,
-        landmarker: &Landmarker,
-        frame: &Frame,
-        mut best: Option<Examination>,
-    ) -> Result<Option<Examination>, LandmarkError> {
-        let area = SEARCH_AREAS[self.searches % SEARCH_AREAS.len()];
-        (self.searches, self.search_s) = (self.searches + 1, frame.time_s);
-        let known = best.as_ref().and_then(|best| best.face.middle());
-        for marks in landmarker.search_area(&frame.colour, area, known.as_slice())? {
-            let other = FollowedFace::default().examine(&self.template, frame, &marks, 0.0);
-            if other.identity == Identity::Visitor {
-                return Ok(Some(other));
-            }
-            best.get_or_insert(other);
-        }
-        Ok(best)
     }
 
     fn pose(
@@ -161,11 +158,31 @@ impl MirrorTracker {
             self.smoother = PoseSmoother::new();
         }
         let elapsed_s = elapsed_s.min(MAX_SMOOTHED_GAP_S) as f32;
-        let mut expression = rig::expression(&fit.state.weights);
-        expression += self.eyes.observe(landmarker, frame, fit, elapsed_s)?;
-        let colour_from_face = fit.head.colour_from_face;
+        let error_m =
+            FIT_ERROR_M + FIT_ERROR_PER_TURN_M * fit.head.toward_camera().truncate().length();
+        let mut expression = rig::expression(&fit.state.weights, &self.template.travels_m, error_m);
+        expression += self.eyes.observe(&self.template, landmarker, frame, fit, elapsed_s)?;
+        let colour_from_face = fit.pose();
         let angles = HeadAngles::of(colour_from_face);
         let pose = FacePose { angles, nose_m: colour_from_face.translation.into(), expression };
         Ok(self.smoother.step(pose, elapsed_s))
     }
+}
+
+/// Examines the faces in one area besides the `followed` one, and returns the one to follow next.
+fn search(
+    landmarker: &Landmarker,
+    context: &mut FrameContext,
+    area: SearchArea,
+    mut followed: Option<Examination>,
+) -> Result<Option<Examination>, LandmarkError> {
+    let known = followed.as_ref().and_then(|followed| followed.face.middle());
+    for marks in landmarker.search_area(&context.frame.colour, area, known.as_slice())? {
+        let other = FollowedFace::default().examine(context, &marks);
+        if other.may_be_visitor() {
+            return Ok(Some(other));
+        }
+        followed.get_or_insert(other);
+    }
+    Ok(followed)
 }

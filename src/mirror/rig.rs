@@ -9,6 +9,7 @@ use glam::Vec3;
 use crate::character::Blendshape::{self, *};
 use crate::character::{self, Expression, Eyeball, NOSE_TIP_VERTEX, Skin, morphed};
 use crate::landmarks::index::{self, EYES, LIP_COLUMNS};
+use crate::mesh::smoothstep;
 use crate::pack::{Pack, PackError};
 
 /// One unknown of the solver.
@@ -24,7 +25,7 @@ const fn control(blendshapes: &'static [Blendshape], rarity: f32) -> Control {
     Control { blendshapes, rarity }
 }
 
-pub const CONTROLS: [Control; 18] = [
+pub const CONTROLS: [Control; 19] = [
     control(&[JawOpen], 1.0),
     control(&[MouthSmileLeft], 1.0),
     control(&[MouthSmileRight], 1.0),
@@ -34,6 +35,7 @@ pub const CONTROLS: [Control; 18] = [
     control(&[BrowOuterUpRight], 1.0),
     control(&[BrowDownLeft], 1.0),
     control(&[BrowDownRight], 1.0),
+    control(&[CheekSquintLeft, CheekSquintRight], 2.0),
     control(&[JawLeft], 3.0),
     control(&[JawRight], 3.0),
     control(&[MouthLeft], 3.0),
@@ -45,7 +47,10 @@ pub const CONTROLS: [Control; 18] = [
     control(&[MouthLowerDownLeft, MouthLowerDownRight], 3.0),
 ];
 
-/// The weight of each of the [`CONTROLS`], from 0 to 1.
+/// Real brows and lips go further than the character's, and the fit must follow them there.
+pub const MAX_WEIGHT: f32 = 2.0;
+
+/// The weight of each of the [`CONTROLS`], from 0 to [`MAX_WEIGHT`].
 pub type Weights = [f32; CONTROLS.len()];
 /// How far each of the [`CONTROLS`] moves one point at full weight.
 pub type Deltas = [Vec3; CONTROLS.len()];
@@ -102,6 +107,12 @@ impl FaceRig {
         Ok(Self { landmarks: rest.iter().map(|point| point - nose_tip).collect(), deltas, gaze })
     }
 
+    /// The furthest that each control moves any landmark.
+    pub(super) fn travels_m(&self) -> Weights {
+        let travel_m = |slot| self.deltas.iter().map(move |deltas: &Deltas| deltas[slot]);
+        std::array::from_fn(|slot: usize| travel_m(slot).map(Vec3::length).fold(0.0, f32::max))
+    }
+
     /// How many times larger than the character's a face with these landmarks is.
     pub(super) fn scale_of(&self, landmarks: &[Vec3]) -> f32 {
         let span = |marks: &[Vec3]| marks[EYES[0].outer].distance(marks[EYES[1].outer]);
@@ -114,10 +125,13 @@ pub fn displacement(deltas: &Deltas, weights: &Weights) -> Vec3 {
     deltas.iter().zip(weights).map(|(delta, weight)| delta * weight).sum()
 }
 
-/// The blendshapes that some weights set.
-pub fn expression(weights: &Weights) -> Expression {
-    let set = |(control, &weight): (&Control, &f32)| {
-        control.blendshapes.iter().map(move |&blendshape| (blendshape, weight))
+/// The blendshapes that some weights set. A control that moves the skin by no more than `error_m` is
+/// taken to be at rest, and one that moves it three times as far keeps its whole weight.
+pub fn expression(weights: &Weights, travels_m: &Weights, error_m: f32) -> Expression {
+    let set = |slot: usize| {
+        let share = smoothstep(error_m, 3.0 * error_m, weights[slot] * travels_m[slot]);
+        let weight = (weights[slot] * share).min(1.0);
+        CONTROLS[slot].blendshapes.iter().map(move |&blendshape| (blendshape, weight))
     };
-    CONTROLS.iter().zip(weights).flat_map(set).collect()
+    (0..CONTROLS.len()).flat_map(set).collect()
 }

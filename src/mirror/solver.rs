@@ -7,7 +7,7 @@
 use glam::{Affine3A, Quat, Vec3};
 use nalgebra::{SMatrix, SVector};
 
-use super::rig::{CONTROLS, Weights};
+use super::rig::{CONTROLS, MAX_WEIGHT, Weights};
 
 const WEIGHTS: usize = CONTROLS.len();
 /// A rotation vector and a translation, in the face's frame.
@@ -15,6 +15,9 @@ const MOTION: usize = 6;
 const UNKNOWNS: usize = WEIGHTS + MOTION;
 /// Coordinate descent has converged well before this many sweeps.
 const SWEEPS: usize = 40;
+/// The penalty would shrink every weight. It is halved for a weight of this many times the threshold,
+/// and falls further from there.
+const RELEASE_RATIO: f32 = 1.5;
 
 /// The normal equations. The weights come first.
 #[derive(Clone)]
@@ -51,19 +54,20 @@ impl Equations {
         value: f32,
         weight: f32,
     ) {
-        let mut row = SVector::<f32, UNKNOWNS>::zeros();
-        let (controls, motion) = row.as_mut_slice().split_at_mut(WEIGHTS);
-        controls.copy_from_slice(by_control);
-        point.cross(direction).write_to_slice(motion);
-        direction.write_to_slice(&mut motion[3..]);
-        for (unknown, column) in self.matrix.data.0.iter_mut().enumerate() {
-            let factor = weight * row[unknown];
+        let mut row = [0.0; UNKNOWNS];
+        row[..WEIGHTS].copy_from_slice(by_control);
+        point.cross(direction).write_to_slice(&mut row[WEIGHTS..]);
+        direction.write_to_slice(&mut row[WEIGHTS + 3..]);
+        let (columns, [target]) = (&mut self.matrix.data.0, &mut self.target.data.0);
+        // Most controls do not reach a given point, so most columns are skipped.
+        for column in 0..UNKNOWNS {
+            let factor = weight * row[column];
             if factor != 0.0 {
-                column
-                    .iter_mut()
-                    .zip(row.as_slice())
-                    .for_each(|(sum, other)| *sum += factor * other);
-                self.target[unknown] += factor * value;
+                let sums = &mut columns[column];
+                for other in 0..UNKNOWNS {
+                    sums[other] += factor * row[other];
+                }
+                target[column] += factor * value;
             }
         }
     }
@@ -110,18 +114,24 @@ impl WeightEquations {
     pub fn solve(&self, threshold: f32) -> Weights {
         /// The standard deviation of a weight of which nothing is seen.
         const USUAL_WEIGHT: f32 = 0.7;
-        let mut weights = SVector::<f32, WEIGHTS>::zeros();
-        for _ in 0..SWEEPS {
+        let mut weights = Weights::default();
+        for sweep in 0..SWEEPS {
             for (slot, control) in CONTROLS.iter().enumerate() {
-                weights[slot] = 0.0;
-                let evidence = self.target[slot] - self.matrix.column(slot).dot(&weights);
-                let precision = self.matrix[(slot, slot)] + USUAL_WEIGHT.powi(-2);
-                let penalty = threshold * control.rarity * precision.sqrt();
-                // `max` comes first, because it turns a NaN into zero.
-                weights[slot] = f32::max((evidence - penalty) / precision, 0.0).min(1.0);
+                let last = std::mem::take(&mut weights[slot]);
+                let column = &self.matrix.data.0[slot];
+                let evidence = self.target[slot]
+                    - (0..WEIGHTS).map(|other| column[other] * weights[other]).sum::<f32>();
+                let precision = column[slot] + USUAL_WEIGHT.powi(-2);
+                let mut penalty = threshold * control.rarity * precision.sqrt();
+                if sweep >= SWEEPS / 2 {
+                    // By now the whole penalty has chosen between the controls that look alike.
+                    penalty /= 1.0 + (last * precision / penalty / RELEASE_RATIO).powi(2);
+                }
+                let weight = (evidence - penalty) / precision;
+                weights[slot] = if weight > 0.0 { weight.min(MAX_WEIGHT) } else { 0.0 };
             }
         }
-        weights.into()
+        weights
     }
 }
 

@@ -5,7 +5,7 @@
 
 use glam::{IVec2, UVec2, Vec2, Vec3};
 
-use super::rig::{self, Deltas, FaceRig, Weights};
+use super::rig::{Deltas, FaceRig, Weights};
 use crate::landmarks::index::{self, EYES};
 use crate::mesh::{Grid, Surface, colour, interpolate, raster};
 use crate::scan::FaceScan;
@@ -21,6 +21,9 @@ const CORNER_M: Vec2 = Vec2::new(-0.072, 0.088);
 const MIN_NORMAL_Z: f32 = 0.35;
 /// The face ends this far from the nearest landmark inside its outline. Beyond are hair and neck.
 const MAX_LANDMARK_DISTANCE_M: f32 = 0.012;
+/// The width over the height of an eye with its lids, and of the line where the lips meet.
+const EYE_ASPECT: f32 = 1.9;
+const LIPS_ASPECT: f32 = 5.0;
 /// Each cell moves as the mean of this many landmarks do.
 const BOUND_LANDMARKS: usize = 3;
 
@@ -32,8 +35,7 @@ pub struct Cell {
     pub normal: Vec3,
     /// The linear luminance of the scan's texture.
     pub brightness: f32,
-    /// The landmarks that it moves with, and the share of each.
-    pub binding: [(usize, f32); BOUND_LANDMARKS],
+    pub deltas: Deltas,
 }
 
 /// The visitor's face at rest, in the scan's frame.
@@ -41,7 +43,13 @@ pub struct FaceTemplate {
     pub landmarks: Vec<Vec3>,
     /// For each landmark, at this face's size.
     pub deltas: Vec<Deltas>,
+    /// The furthest that each control moves any landmark.
+    pub travels_m: Weights,
+    /// The skin. The eyes and the line of the lips change more than the rig can describe, and are not
+    /// among these.
     pub cells: Vec<Cell>,
+    /// The right eye with its lids, and the left.
+    pub eyes: [Vec<Cell>; 2],
 }
 
 impl FaceTemplate {
@@ -55,25 +63,51 @@ impl FaceTemplate {
                 .filter(|mark| !index::OUTLINE.contains(mark))
                 .map(|m| (m, landmarks[m])),
         );
-        let mut cells = Vec::new();
+        let deltas =
+            Vec::from_iter(rig.deltas.iter().map(|deltas| deltas.map(|delta| delta * scale)));
+        // Each opening is taken as an ellipse, a little wider than its corners.
+        let is_within = |cell: &Cell, corners: [usize; 2], aspect: f32| {
+            let [from, to] = corners.map(|mark| landmarks[mark].truncate());
+            let offset = (cell.point.truncate() - from.midpoint(to)) * Vec2::new(1.0, aspect);
+            offset.length() < 0.6 * from.distance(to)
+        };
+        let (mut cells, mut eyes) = (Vec::new(), [Vec::new(), Vec::new()]);
         for y in 0..SIZE.y as i32 {
             let row_m = CORNER_M.y - (y as f32 + 0.5) * CELL_M;
             let mut near = inner.clone();
-            near.retain(|(_, point)| (point.y - row_m).abs() < 1.5 * MAX_LANDMARK_DISTANCE_M);
-            let cell = |x| Cell::new(&front, IVec2::new(x, y), &near, &landmarks);
-            cells.extend((0..SIZE.x as i32).filter_map(cell));
+            near.retain(|(_, point)| (point.y - row_m).abs() < MAX_LANDMARK_DISTANCE_M);
+            for cell in (0..SIZE.x as i32)
+                .filter_map(|x| Cell::new(&front, IVec2::new(x, y), &near, &deltas))
+            {
+                match EYES
+                    .iter()
+                    .position(|eye| is_within(&cell, [eye.outer, eye.inner], EYE_ASPECT))
+                {
+                    Some(side) => eyes[side].push(cell),
+                    None if is_within(&cell, index::MOUTH_CORNERS, LIPS_ASPECT) => {}
+                    None => cells.push(cell),
+                }
+            }
         }
-        let deltas = rig.deltas.iter().map(|deltas| deltas.map(|delta| delta * scale)).collect();
-        Self { landmarks, deltas, cells }
+        let travels_m = rig.travels_m().map(|travel_m| travel_m * scale);
+        Self { landmarks, deltas, travels_m, cells, eyes }
+    }
+
+    /// The furthest that any one control moves the skin between two expressions.
+    pub fn change_m(&self, from: &Weights, to: &Weights) -> f32 {
+        let change_m = |slot: usize| (to[slot] - from[slot]).abs() * self.travels_m[slot];
+        (0..from.len()).map(change_m).fold(0.0, f32::max)
     }
 
     /// Where each cell is in an expression.
     pub fn deformed(&self, weights: &Weights) -> Vec<Vec3> {
-        let moves = Vec::from_iter(self.deltas.iter().map(|one| rig::displacement(one, weights)));
-        let moved = |cell: &Cell| {
-            cell.point + cell.binding.iter().map(|&(mark, share)| moves[mark] * share).sum::<Vec3>()
-        };
-        self.cells.iter().map(moved).collect()
+        let mut points = Vec::from_iter(self.cells.iter().map(|cell| cell.point));
+        for (slot, weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
+            for (point, cell) in points.iter_mut().zip(&self.cells) {
+                *point += cell.deltas[slot] * weight;
+            }
+        }
+        points
     }
 }
 
@@ -82,7 +116,7 @@ impl Cell {
         front: &Grid<Option<(Vec3, Vec3)>>,
         at: IVec2,
         near: &[(usize, Vec3)],
-        landmarks: &[Vec3],
+        landmark_deltas: &[Deltas],
     ) -> Option<Self> {
         let (point, albedo) = front.at(at)?;
         let across = |step: IVec2| Some(front.at(at + step)?.0 - front.at(at - step)?.0);
@@ -100,25 +134,29 @@ impl Cell {
         }
         let shares = nearest.map(|(mark, squared)| (mark, (squared + CELL_M.powi(2)).recip()));
         let sum: f32 = shares.iter().map(|(_, share)| share).sum();
-        // Each opening is taken as an ellipse, a little wider than its corners.
-        let is_within = |corners: [usize; 2], aspect: f32| {
-            let [from, to] = corners.map(|mark| landmarks[mark].truncate());
-            let offset = (point.truncate() - from.midpoint(to)) * Vec2::new(1.0, aspect);
-            offset.length() < 0.6 * from.distance(to)
-        };
-        // The eyes and the line of the lips change more than the rig can describe.
-        if EYES.iter().any(|eye| is_within([eye.outer, eye.inner], 1.9))
-            || is_within(index::MOUTH_CORNERS, 5.0_f32)
-        {
-            return None;
+        let mut deltas = Deltas::default();
+        for (mark, share) in shares {
+            for (delta, of_landmark) in deltas.iter_mut().zip(&landmark_deltas[mark]) {
+                *delta += of_landmark * (share / sum);
+            }
         }
         Some(Self {
             index: front.index_of(at)?,
             point,
             normal,
             brightness: colour::luminance(albedo),
-            binding: shares.map(|(mark, share)| (mark, share / sum)),
+            deltas,
         })
+    }
+
+    /// How far each control moves it at full weight, dotted with `direction`.
+    #[inline]
+    pub fn rates(&self, direction: Vec3) -> Weights {
+        let mut rates = Weights::default();
+        for (slot, rate) in rates.iter_mut().enumerate() {
+            *rate = self.deltas[slot].dot(direction);
+        }
+        rates
     }
 }
 
