@@ -139,17 +139,15 @@ impl SimulatedCamera {
 
     fn colour(&self, meshes: &[PosedMesh], light: f32, mut rng: fastrand::Rng) -> RgbImage {
         let seen = rasterise(meshes, &self.calibration.colour, COLOUR_OFFSET_M);
+        let wall = colour::srgb_from_linear(WALL_COLOUR * light);
         RgbImage::from_fn(SIZE.x, SIZE.y, |x, y| {
-            let radiance =
-                seen.at(UVec2::new(x, y).as_ivec2()).map_or(WALL_COLOUR, |(mesh, fragment)| {
-                    let lit = meshes[mesh].normal(fragment).dot(TO_LAMP).max(0.0);
-                    meshes[mesh].texel(fragment).truncate() * (AMBIENT + (1.0 - AMBIENT) * lit)
-                });
+            let srgb = seen.at(UVec2::new(x, y).as_ivec2()).map_or(wall, |(mesh, fragment)| {
+                let lit = meshes[mesh].normal(fragment).dot(TO_LAMP).max(0.0);
+                let albedo = meshes[mesh].texel(fragment).truncate();
+                colour::srgb_from_linear(albedo * (AMBIENT + (1.0 - AMBIENT) * lit) * light)
+            });
             let error = rng.i8(-COLOUR_NOISE..=COLOUR_NOISE);
-            image::Rgb(
-                colour::srgb_from_linear(radiance * light)
-                    .map(|byte| byte.saturating_add_signed(error)),
-            )
+            image::Rgb(srgb.map(|byte| byte.saturating_add_signed(error)))
         })
     }
 }

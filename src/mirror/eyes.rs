@@ -40,6 +40,8 @@ const MIN_ADAPTED_RATIO: f32 = 0.75;
 const MAX_ADAPTED_TURN: f32 = 0.26;
 /// Between these sines of a turn, the far eye goes behind the nose, and the near eye speaks for both.
 const FAR_EYE_TURNS: [f32; 2] = [0.3, 0.5];
+/// Between these, the near eye is lost too.
+const PROFILE_TURNS: [f32; 2] = [0.75, 0.87];
 /// The iris is misplaced by about this much on a face that looks at the camera,
 const IRIS_ERROR_M: f32 = 0.0006;
 /// and by this much more for each unit of the sine of its turn.
@@ -59,9 +61,9 @@ const MAX_MEASUREMENT_AGE_S: f64 = 0.32;
 const GLASSES_M: f32 = 0.01;
 /// A movement of the first multiple of that error counts as none, and one of the second in full.
 const GLANCE_ERRORS: [f32; 2] = [0.7, 2.2];
-/// The network drags the corners along with the iris, so a movement between them is this much larger
-/// than it seems.
-const BETWEEN_CORNERS_GAIN: f32 = 1.5;
+/// The network drags the corners along with the iris, so a movement between them is up to this much
+/// larger than it seems.
+const BETWEEN_CORNERS_GAIN: f32 = 2.0;
 /// The iris cannot be placed in an eye that has blinked further than this.
 const MAX_BLINK_FOR_GAZE: f32 = 0.45;
 
@@ -80,6 +82,7 @@ struct Eye {
 /// What the network found, and the picture of the eye that it saw.
 struct Measurement {
     time_s: f64,
+    is_reusable: bool,
     patch: EyePatch,
     opening: f32,
     iris_m: Option<Vec2>,
@@ -172,7 +175,9 @@ impl EyeTracker {
                 (sum_m, trust) = (sum_m + iris_m * reading.trust, trust + reading.trust);
             }
         }
-        if trust > 0.0 {
+        if readings.iter().all(|reading| reading.trust == 0.0) {
+            self.gaze = Vec2::ZERO;
+        } else if trust > 0.0 {
             let errors = sum_m / trust / (IRIS_ERROR_M + IRIS_ERROR_PER_TURN_M * turn);
             self.gaze = sum_m / trust / EYE_RADIUS_M
                 * errors.map(|errors| smoothstep(GLANCE_ERRORS[0], GLANCE_ERRORS[1], errors.abs()));
@@ -191,8 +196,10 @@ impl Eye {
     ) -> Result<EyeReading, LandmarkError> {
         let toward_camera = fit.head.toward_camera();
         let turned_away = -toward_camera.x * self.iris.x.signum();
-        let trust = smoothstep(FAR_EYE_TURNS[1], FAR_EYE_TURNS[0], turned_away);
-        if trust == 0.0 || fit.head.is_hidden(self.iris + Vec3::Z * GLASSES_M) {
+        let trust = smoothstep(FAR_EYE_TURNS[1], FAR_EYE_TURNS[0], turned_away)
+            * smoothstep(PROFILE_TURNS[1], PROFILE_TURNS[0], toward_camera.truncate().length());
+        let is_hidden = |point: &Vec3| fit.head.is_hidden(point + toward_camera * GLASSES_M);
+        if trust == 0.0 || self.rim.iter().any(is_hidden) {
             return Ok(EyeReading::default());
         }
         let patch = EyePatch::seen(cells, &Sampler::new(frame, fit.picture_from_face));
@@ -200,7 +207,8 @@ impl Eye {
         let last = self.last.take();
         let last_opening = last.as_ref().map(|last| last.opening);
         let is_current = |last: &Measurement| {
-            (0.0..MAX_MEASUREMENT_AGE_S).contains(&(frame.time_s - last.time_s))
+            last.is_reusable
+                && (0.0..MAX_MEASUREMENT_AGE_S).contains(&(frame.time_s - last.time_s))
                 && patch.correlation(&last.patch) > MIN_UNCHANGED_CORRELATION
         };
         let now = match last.filter(is_current) {
@@ -211,16 +219,17 @@ impl Eye {
         if !opening.is_finite() {
             return Ok(EyeReading::default());
         }
-        self.last = Some(now);
+        // A moving lid drags the network's iris with it, so the eye is then measured again.
+        let is_steady = last_opening.is_none_or(|last| {
+            (opening - last).abs() < MAX_STEADY_CHANGE * self.opening.max(MIN_OPEN)
+        });
+        self.last = Some(Measurement { is_reusable: is_steady, ..now });
         if toward_camera.truncate().length() < MAX_ADAPTED_TURN {
             self.adapt(opening, elapsed_s);
         }
         if self.opening < MIN_OPEN {
             return Ok(EyeReading { ratio: 1.0, iris_m: None, trust });
         }
-        // A falling lid drags the network's iris down with it.
-        let is_steady = last_opening
-            .is_none_or(|last| (opening - last).abs() < MAX_STEADY_CHANGE * self.opening);
         // The network errs at some angles. An eye that looks as it did in the scan has not moved.
         let changed =
             |correlations: [f32; 2]| smoothstep(correlations[0], correlations[1], like_scan);
@@ -261,6 +270,7 @@ impl Eye {
         };
         Ok(Measurement {
             time_s: frame.time_s,
+            is_reusable: true,
             patch,
             opening: opening(&rim),
             iris_m: found.iris.map(offset_m),

@@ -5,13 +5,14 @@
 //! accepted. Someone who takes the visitor's place between two frames fails that test too.
 
 use super::resemblance::Resemblance;
+use crate::mesh::smoothstep;
 
 /// A score from which a face is the visitor's, before they have been seen.
 const FIRST_MATCH_SCORE: f32 = 0.38;
 /// Afterwards it is this share of their usual score, which depends on their skin, the light and the
 /// camera,
 const MATCH_SHARE: f32 = 0.72;
-/// within these limits. Unrelated faces score up to about 0.2.
+/// within these limits.
 const MATCH_SCORES: [f32; 2] = [0.32, 0.54];
 /// The time constants with which the usual score rises and falls. Grimaces must hardly lower it.
 const USUAL_RISE_S: f32 = 0.2;
@@ -25,9 +26,14 @@ const HOLD_SCORE: f32 = 0.12;
 const MIN_VISIBLE_TO_HOLD: f32 = 0.25;
 /// How long after the last clear match a weaker one is enough.
 const MAX_HOLD_S: f64 = 20.0;
-/// A face in clear view is a stranger's after this long with no resemblance at all, and after longer
-/// the nearer it comes to a match.
+/// Unrelated faces score up to about this.
+const UNRELATED_SCORE: f32 = 0.2;
+/// A face in clear view is a stranger's after this long with such a score, and after longer the nearer
+/// it comes to a match.
 const STRANGER_AFTER_S: f32 = 0.2;
+/// If the face was recognised before, a grimace is the likelier cause, and only this share of the time
+/// counts.
+const RECOGNISED_SHARE: f32 = 0.35;
 /// No single frame counts for longer than this, so that none makes a stranger by itself.
 const MAX_FRAME_S: f32 = 0.08;
 
@@ -88,11 +94,12 @@ impl IdentityFilter {
         time_s: f64,
         elapsed_s: f32,
     ) -> Identity {
-        let Resemblance { visible, score } = evidence.resemblance;
+        let Resemblance { visible, score, tone_penalty } = evidence.resemblance;
+        let strict_score = score - tone_penalty;
         let match_score = usual.match_score();
         let was_matching = self.is_matching;
-        self.is_matching = score >= match_score && visible >= MIN_VISIBLE_TO_MATCH;
-        let is_match = self.is_matching && (score >= SURE_SCORE || was_matching);
+        self.is_matching = strict_score >= match_score && visible >= MIN_VISIBLE_TO_MATCH;
+        let is_match = self.is_matching && (strict_score >= SURE_SCORE || was_matching);
         if is_match {
             self.matched_s = Some(time_s);
         }
@@ -103,13 +110,15 @@ impl IdentityFilter {
         if is_match || is_held {
             self.mismatch_s = 0.0;
             if evidence.is_in_clear_view {
-                usual.learn(score, elapsed_s);
+                usual.learn(strict_score, elapsed_s);
             }
             return Identity::Visitor;
         }
         if evidence.is_in_clear_view {
-            self.mismatch_s +=
-                elapsed_s.min(MAX_FRAME_S) * (1.0 - score / match_score).clamp(0.0, 1.0);
+            let share = if self.matched_s.is_some() { RECOGNISED_SHARE } else { 1.0 };
+            self.mismatch_s += elapsed_s.min(MAX_FRAME_S)
+                * share
+                * smoothstep(match_score, UNRELATED_SCORE, strict_score);
         }
         if self.mismatch_s >= STRANGER_AFTER_S {
             self.matched_s = None;
@@ -137,7 +146,7 @@ mod tests {
     fn verdicts(frames: &[(f32, bool)], is_in_clear_view: bool) -> Vec<Identity> {
         let (mut filter, mut usual) = (IdentityFilter::default(), UsualScore::UNKNOWN);
         let step = |(frame, &(score, is_continuous))| {
-            let resemblance = Resemblance { visible: 0.8, score };
+            let resemblance = Resemblance { visible: 0.8, score, tone_penalty: 0.0 };
             let evidence = Evidence { resemblance, is_continuous, is_in_clear_view };
             filter.step(evidence, &mut usual, f64::from(frame) / 10.0, 0.1)
         };

@@ -128,9 +128,8 @@ impl MirrorTracker {
                 (self.searches, self.search_s) = (0, f64::NEG_INFINITY);
             }
         }
-        if !best.as_ref().is_some_and(Examination::may_be_visitor)
-            && frame.time_s - self.search_s >= SEARCH_INTERVAL_S
-        {
+        let has_just_searched = (0.0..SEARCH_INTERVAL_S).contains(&(frame.time_s - self.search_s));
+        if !has_just_searched && !best.as_ref().is_some_and(Examination::may_be_visitor) {
             let area = SEARCH_AREAS[self.searches % SEARCH_AREAS.len()];
             (self.searches, self.search_s) = (self.searches + 1, frame.time_s);
             best = search(landmarker, &mut context, area, best)?;
@@ -154,7 +153,7 @@ impl MirrorTracker {
         fit: &FaceFit,
     ) -> Result<FacePose, LandmarkError> {
         let elapsed_s = frame.time_s - std::mem::replace(&mut self.visitor_s, frame.time_s);
-        if elapsed_s > MAX_SMOOTHED_GAP_S {
+        if !(0.0..MAX_SMOOTHED_GAP_S).contains(&elapsed_s) {
             self.smoother = PoseSmoother::new();
         }
         let elapsed_s = elapsed_s.min(MAX_SMOOTHED_GAP_S) as f32;

@@ -51,6 +51,9 @@ pub struct Resemblance {
     pub visible: f32,
     /// About 0 for an unrelated face, and 1 for a perfect match.
     pub score: f32,
+    /// What the score loses for a skin that seems lighter or darker than the scan's. Narrowed eyes also
+    /// cause that, so it counts only against a new match.
+    pub tone_penalty: f32,
 }
 
 impl Resemblance {
@@ -63,12 +66,8 @@ impl Resemblance {
         let sampler = Sampler::new(frame, fit.picture_from_face);
         let score = shape_penalty(template, fit, &gaps_m)
             .filter(|_| relief(template, fit, &gaps_m) > MIN_RELIEF)
-            .map_or(0.0, |shape_penalty| {
-                texture_match(template, &sampler, fit)
-                    - shape_penalty
-                    - tone_penalty(template, &sampler, fit)
-            });
-        Self { visible, score }
+            .map_or(0.0, |penalty| texture_match(template, &sampler, fit) - penalty);
+        Self { visible, score, tone_penalty: tone_penalty(template, &sampler, fit) }
     }
 }
 
@@ -109,7 +108,6 @@ fn relief(template: &FaceTemplate, fit: &FaceFit, gaps_m: &[Option<f32>]) -> f32
     1.0 - missing / scanned_m.iter().flatten().map(|a| a * a).sum::<f32>()
 }
 
-/// What the score loses for a skin that is lighter or darker than the scan's.
 fn tone_penalty(template: &FaceTemplate, sampler: &Sampler, fit: &FaceFit) -> f32 {
     let scanned = Vec::from_iter(template.cells.iter().map(|cell| Some(cell.brightness)));
     let Some(skin_gain) = texture::gain(&scanned, &fit.brightness) else { return 0.0 };

@@ -39,6 +39,7 @@ fn unusable_recording_is_named_by_every_command() {
         for command in [
             "inspect",
             "hints",
+            "mirror @avatar",
             "scan -o out",
             "avatar -o out",
             "kiosk --source",
@@ -66,6 +67,7 @@ fn empty_booth_is_refused_with_a_report_and_no_mesh() {
     let folder = tempfile::tempdir().unwrap();
     succeed(folder.path(), "record --source @visit.bag --seconds 0.2 -o nobody.bag");
     fails_with(folder.path(), "record -o nobody.bag", "exists");
+    fails_with(folder.path(), "record --source nobody.bag --faces -o new.bag", "demo visitor");
     assert_eq!(run(folder.path(), "scan nobody.bag -o out").code, 3);
     assert_eq!(read_json(folder.path().join("out/report.json"))["refusal"], "no_face");
     assert_eq!(folder.path().join("out").read_dir().unwrap().count(), 1);
@@ -83,6 +85,7 @@ fn damaged_avatar_folder_names_the_file() {
         }
         fs::remove_file(&path).unwrap();
         fails_with(folder.path(), "render . -o still.png", name);
+        fails_with(folder.path(), "mirror . @visit.bag", name);
     }
 }
 
@@ -106,6 +109,7 @@ fn wrong_usage_is_exit_code_two_and_no_screen_is_one() {
         "render avatar -o x.png --size 0x9",
         "render avatar -o x.png --time nan",
         "scan",
+        "mirror avatar",
     ] {
         assert_eq!(run(&MADE, arguments).code, 2, "{arguments}");
     }

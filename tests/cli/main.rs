@@ -3,6 +3,7 @@
 mod animate;
 mod bad_input;
 mod glb;
+mod mirror;
 mod operator;
 mod pipeline;
 mod released;
