@@ -5,7 +5,7 @@
 const COLOUR_EFFECT = 1u;
 const HAIR_EFFECT = 2u;
 // The blank figure's albedo is no skin's.
-const BLANK_ALBEDO = vec3f(0.36, 0.33, 0.56);
+const BLANK_ALBEDO = vec3f(0.24, 0.2, 0.56);
 // The front of the colour glows, over this width to each side.
 const FRONT_RADIANCE = vec3f(0.1, 0.75, 0.55);
 const FRONT_M = 0.014;

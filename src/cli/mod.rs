@@ -147,3 +147,12 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
         .filter(|s| (0.0..YEAR_S).contains(s))
         .ok_or("expected seconds, from zero up to a year")
 }
+
+/// The ending of a file to write, in lower case. It must be one of these.
+fn ending_among(path: &Path, endings: &[&'static str]) -> anyhow::Result<&'static str> {
+    let own = path.extension().unwrap_or_default();
+    endings.iter().copied().find(|ending| own.eq_ignore_ascii_case(ending)).ok_or_else(|| {
+        let (last, others) = endings.split_last().unwrap_or((&"", &[]));
+        anyhow::anyhow!("{} must end in .{} or .{last}", path.display(), others.join(", ."))
+    })
+}

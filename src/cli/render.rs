@@ -65,12 +65,7 @@ impl Args {
     }
 
     pub fn run(self) -> anyhow::Result<()> {
-        let kind = self.out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        ensure!(
-            ["png", "gif", "mp4"].contains(&&*kind),
-            "{} must end in .png, .gif or .mp4",
-            self.out.display()
-        );
+        let kind = super::ending_among(&self.out, &["png", "gif", "mp4"])?;
         ensure!(kind == "png" || self.expression.is_empty(), "--expression is for a still");
         let (scan, mut look) = export::load(&self.avatar)?;
         look.stage = self.stage.unwrap_or(look.stage);
@@ -108,7 +103,7 @@ impl Args {
         );
         super::make_parent(&self.out)?;
         let never_cancel = &|_| std::ops::ControlFlow::Continue(());
-        Ok(match &*kind {
+        Ok(match kind {
             "gif" => clip.save_gif(&self.out, renderer, never_cancel),
             "mp4" => clip.save_mp4(&self.out, renderer, never_cancel),
             _ => {

@@ -195,6 +195,7 @@ impl Kiosk {
             styles: &self.styles,
             choice_pictures: &self.choice_pictures,
             own_picture: self.viewport.visitor_picture(),
+            is_restyling: self.viewport.look().is_some_and(|shown| *shown != self.look),
             is_revealing: self.viewport.is_revealing(),
             source_phrase: self.source_phrase,
         };

@@ -40,3 +40,15 @@ fn stranger_has_no_pose_or_expression() {
         assert!(keys.len() == 3 && line["is_visitor"] != true, "{line}");
     }
 }
+
+#[test]
+fn clip_shows_the_avatar_moving_for_as_long_as_the_recording_lasts() {
+    let folder = tempfile::tempdir().unwrap();
+    succeed(folder.path(), "record --source demo --faces --seconds 1.2 -o faces.bag");
+    let printed = succeed(folder.path(), "mirror @avatar faces.bag -o clips/mirror.GIF");
+    assert_eq!(printed.lines().count(), 36);
+    let file = std::fs::File::open(folder.path().join("clips/mirror.GIF")).unwrap();
+    let frames = Vec::from_iter(gif::Decoder::new(file).unwrap().into_iter().map(Result::unwrap));
+    assert_eq!(frames.len(), 19);
+    assert!(frames[0].buffer != frames[18].buffer);
+}

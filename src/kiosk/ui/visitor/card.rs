@@ -34,6 +34,8 @@ pub struct VisitorView<'a> {
     /// Their head as the camera saw it: a texture, and the part of it to show.
     pub own_picture: Option<(SizedTexture, Rect)>,
     pub is_revealing: bool,
+    /// Whether the avatar is not yet in the look that they have chosen.
+    pub is_restyling: bool,
     /// The phrase that says what the pictures are, unless they are a camera's.
     pub source_phrase: Option<&'static str>,
 }

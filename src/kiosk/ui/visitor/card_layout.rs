@@ -30,7 +30,7 @@ pub fn show(
     age_s: f32,
 ) -> Vec<UiCommand> {
     let regions = Regions::of(ui.max_rect());
-    card_picture::show(ui, &card.picture, regions, pictures, view.language, age_s);
+    card_picture::show(ui, &card.picture, regions, pictures, view, age_s);
     if let Some(phrase) = view.source_phrase {
         show_caption(ui, view.language.text(phrase), regions.screen);
     }

@@ -2,12 +2,11 @@
 
 use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
-use super::card::Picture;
+use super::card::{Picture, VisitorView};
 use super::regions::Regions;
 use crate::kiosk::paint::{self, CameraView, StageArea, Staging, Viewport};
-use crate::kiosk::theme::{ACCENT, BACKGROUND, INSET, TEXT};
+use crate::kiosk::theme::{ACCENT, BACKGROUND, INSET, SHEET, TEXT};
 use crate::kiosk::ui::viewport_controls;
-use crate::language::Language;
 use crate::mesh::smoothstep;
 
 const FLASH_S: f32 = 0.45;
@@ -27,7 +26,7 @@ pub fn show(
     picture: &Picture,
     regions: Regions,
     pictures: Pictures,
-    language: &Language,
+    view: &VisitorView,
     age_s: f32,
 ) {
     let Pictures { viewport, camera } = pictures;
@@ -45,7 +44,8 @@ pub fn show(
         Picture::Avatar(staging) => viewport.show(ui, beside_panel, staging),
         Picture::TouchableAvatar(staging) => {
             viewport.show(ui, beside_panel, staging);
-            viewport_controls::show(ui, viewport, regions.subject, language);
+            viewport_controls::show(ui, viewport, regions.subject, view.language);
+            paint_progress(ui, regions.subject, view.is_restyling);
         }
         Picture::Viewfinder(seconds) => {
             viewport.show(ui, alone, Staging::FACE);
@@ -62,6 +62,20 @@ pub fn show(
                 paint::request_frame(ui.ctx());
             }
         }
+    }
+}
+
+/// It fades in slowly, so that it is seen only for a change of look that takes a while.
+fn paint_progress(ui: &Ui, subject: Rect, is_busy: bool) {
+    const RADIUS: f32 = 34.0;
+    const FADE_S: f32 = 0.5;
+    let faded = ui.ctx().animate_bool_with_time(ui.scope_id().with("restyling"), is_busy, FADE_S);
+    let opacity = smoothstep(0.6, 1.0, faded);
+    if opacity > 0.0 {
+        let middle = subject.right_top() + vec2(-1.0, 1.0) * (RADIUS + INSET);
+        ui.painter().circle_filled(middle, RADIUS, SHEET.gamma_multiply(opacity));
+        let ring = Rect::from_center_size(middle, Vec2::splat(1.3 * RADIUS));
+        egui::Spinner::new().color(ACCENT.gamma_multiply(opacity)).paint_at(ui, ring);
     }
 }
 
