@@ -16,46 +16,46 @@ use crate::scan::FaceScan;
 const NOBODY_M: Vec3 = Vec3::new(2.0, 0.0, 0.6);
 
 /// The visitor who was scanned, and someone else.
-struct Cast {
+struct Fixture {
     visitor: Visitor,
     stranger: Visitor,
     scan: FaceScan,
     rig: FaceRig,
 }
 
-static CAST: LazyLock<Cast> = LazyLock::new(|| {
+static FIXTURE: LazyLock<Fixture> = LazyLock::new(|| {
     let [visitor, stranger] = ["marked", "old"].map(visitor);
     let scan = scan(&visitor, turn().into_iter().step_by(2).collect()).scan.unwrap();
-    Cast { visitor, stranger, scan, rig: FaceRig::load(&crate::pack::for_tests()).unwrap() }
+    Fixture { visitor, stranger, scan, rig: FaceRig::load(&crate::pack::for_tests()).unwrap() }
 });
 
 /// A camera, and a tracker that watches through it.
-struct Booth {
-    camera: SimulatedCamera,
+struct TrackedCamera {
+    simulated: SimulatedCamera,
     landmarker: Landmarker,
     tracker: MirrorTracker,
     /// The frames that are dropped after each one, of 30 a second.
     dropped: u32,
 }
 
-impl Booth {
+impl TrackedCamera {
     fn new(frames_per_second: u32) -> Self {
-        Self::with_scan(frames_per_second, &CAST.scan)
+        Self::with_scan(frames_per_second, &FIXTURE.scan)
     }
 
     fn with_scan(frames_per_second: u32, scan: &FaceScan) -> Self {
         Self {
-            camera: SimulatedCamera::new(),
+            simulated: SimulatedCamera::new(),
             landmarker: Landmarker::load(&crate::pack::for_tests()).unwrap(),
-            tracker: MirrorTracker::new(&CAST.rig, scan),
+            tracker: MirrorTracker::new(&FIXTURE.rig, scan),
             dropped: FRAMES_PER_SECOND / frames_per_second - 1,
         }
     }
 
     fn film(&mut self, people: &[(&Visitor, Moment)]) -> Frame {
         let meshes = Vec::from_iter(people.iter().flat_map(|(person, moment)| person.pose(moment)));
-        let frame = self.camera.render(&meshes, people[0].1.light);
-        self.camera.drop_frames(self.dropped);
+        let frame = self.simulated.render(&meshes, people[0].1.light);
+        self.simulated.drop_frames(self.dropped);
         frame
     }
 
@@ -75,7 +75,7 @@ impl Booth {
 
     #[track_caller]
     fn pose(&mut self, moment: Moment) -> FacePose {
-        match self.see(&[(&CAST.visitor, moment)]) {
+        match self.see(&[(&FIXTURE.visitor, moment)]) {
             Sighting::Visitor(pose) => pose,
             other => panic!("{other:?} at {moment:?}"),
         }
@@ -99,8 +99,9 @@ fn script_of_faces_is_followed_at_ten_frames_a_second() {
     for end in [script[0], script[script.len() - 1]] {
         assert_eq!((end.expression, end.angles), Default::default());
     }
-    let mut booth = Booth::new(10);
-    let seen = Vec::from_iter(script.iter().step_by(3).map(|moment| (booth.pose(*moment), moment)));
+    let mut camera = TrackedCamera::new(10);
+    let seen =
+        Vec::from_iter(script.iter().step_by(3).map(|moment| (camera.pose(*moment), moment)));
     let mean = |error: &dyn Fn(&FacePose, &Moment) -> f32| {
         seen.iter().map(|(pose, truth)| error(pose, truth)).sum::<f32>() / seen.len() as f32
     };
@@ -135,28 +136,28 @@ fn script_of_faces_is_followed_at_ten_frames_a_second() {
 
 #[test]
 fn blink_of_a_tenth_of_a_second_is_seen_and_a_wink_keeps_its_side() {
-    let mut booth = Booth::new(30);
+    let mut camera = TrackedCamera::new(30);
     let blinks = [0.0, 0.0, 0.0, 0.5, 1.0, 0.5, 0.0, 0.0].map(|weight| {
-        let expression = booth.pose(Moment::IN_PLACE.blinking(weight)).expression;
+        let expression = camera.pose(Moment::IN_PLACE.blinking(weight)).expression;
         [expression[EyeBlinkRight], expression[EyeBlinkLeft]]
     });
     assert!(blinks[4].iter().all(|weight| *weight > 0.8), "{blinks:?}");
     assert!([blinks[2], blinks[7]].as_flattened().iter().all(|weight| *weight < 0.1), "{blinks:?}");
     let wink = Moment::IN_PLACE.showing(&[(EyeBlinkRight, 1.0)]);
-    let [_, pose] = [wink; 2].map(|moment| booth.pose(moment));
+    let [_, pose] = [wink; 2].map(|moment| camera.pose(moment));
     assert!(worst_error(&pose, &wink).1 < 0.25, "{pose:?}");
 }
 
 #[test]
 fn stranger_who_takes_the_visitors_place_is_never_the_visitor() {
-    let (mut booth, here) = (Booth::new(10), Moment::IN_PLACE);
-    assert_eq!(booth.verdicts(&CAST.visitor, [here; 3]), "VVV");
-    let swapped = booth.verdicts(&CAST.stranger, [here; 10]);
+    let (mut camera, here) = (TrackedCamera::new(10), Moment::IN_PLACE);
+    assert_eq!(camera.verdicts(&FIXTURE.visitor, [here; 3]), "VVV");
+    let swapped = camera.verdicts(&FIXTURE.stranger, [here; 10]);
     assert!(!swapped.contains('V') && swapped.ends_with('S'), "{swapped}");
-    assert_eq!(booth.verdicts(&CAST.visitor, [Moment::at(NOBODY_M); 2]), "NN");
+    assert_eq!(camera.verdicts(&FIXTURE.visitor, [Moment::at(NOBODY_M); 2]), "NN");
     let dimmer =
         Moment { light: 0.5, place_m: Vec3::new(0.03, 0.0, 0.5), ..Moment::turned(15.0, 5.0) };
-    let back = booth.verdicts(&CAST.visitor, [dimmer; 4]);
+    let back = camera.verdicts(&FIXTURE.visitor, [dimmer; 4]);
     assert!(back.ends_with("VV") && !back.contains('S'), "{back}");
 }
 
@@ -164,29 +165,35 @@ fn stranger_who_takes_the_visitors_place_is_never_the_visitor() {
 fn photograph_of_the_visitor_is_not_the_visitor() {
     // The print is flat, or bent to a cylinder as wide as a head.
     for radius_m in [f32::INFINITY, 0.09] {
-        let mut booth = Booth::new(10);
-        assert_eq!(booth.verdicts(&CAST.visitor, [Moment::IN_PLACE]), "V");
-        let mut frame = booth.film(&[(&CAST.visitor, Moment::IN_PLACE)]);
+        let mut camera = TrackedCamera::new(10);
+        let in_person = camera.film(&[(&FIXTURE.visitor, Moment::IN_PLACE)]);
+        let mut frame = in_person.clone();
         let (lens, unit_m) = (&frame.calibration.depth, frame.calibration.depth_unit_m);
         let middle_m = Moment::IN_PLACE.place_m + Vec3::Z * 0.015;
         frame.depth = DepthImage::from_fn(lens.size.x, lens.size.y, |x, y| {
             let across_m = lens.ray(glam::uvec2(x, y).as_vec2()).x * middle_m.z - middle_m.x;
             image::Luma([((middle_m.z + across_m.powi(2) / (2.0 * radius_m)) / unit_m) as u16])
         });
-        for _ in 0..4 {
-            assert_ne!(letter(booth.track(&frame)), 'V', "at a radius of {radius_m} m");
-            frame.time_s += 0.1;
-        }
+        // It is shown before the visitor has been seen, and again right after them.
+        let shown = [&frame, &frame, &frame, &in_person, &frame, &frame, &frame];
+        let verdict = |(step, frame): (u32, &Frame)| {
+            letter(camera.track(&Frame { time_s: f64::from(step) / 10.0, ..frame.clone() }))
+        };
+        let verdicts = String::from_iter((0..).zip(shown).map(verdict));
+        assert!(
+            verdicts.match_indices('V').eq([(3, "V")]),
+            "{verdicts} at a radius of {radius_m} m"
+        );
     }
 }
 
 #[test]
 fn turns_and_a_passing_hand_do_not_make_a_stranger() {
-    let mut booth = Booth::new(10);
+    let mut camera = TrackedCamera::new(10);
     let talking =
         |left_deg: f32| Moment::turned(left_deg, 0.0).showing(&[(JawOpen, left_deg.abs() / 100.0)]);
-    let turns = booth.verdicts(
-        &CAST.visitor,
+    let turns = camera.verdicts(
+        &FIXTURE.visitor,
         [0.0, 15.0, 30.0, 45.0, 45.0, 25.0, 0.0, -25.0, -45.0, -20.0, 0.0].map(talking),
     );
     assert!(turns.matches('V').count() >= 9 && !turns.contains('S'), "{turns}");
@@ -194,17 +201,17 @@ fn turns_and_a_passing_hand_do_not_make_a_stranger() {
         hand_m: Some(Vec3::new(0.02 * step as f32, 0.02, 0.37)),
         ..Moment::IN_PLACE
     };
-    let passing = booth.verdicts(&CAST.visitor, (-6..=7).map(hand));
+    let passing = camera.verdicts(&FIXTURE.visitor, (-6..=7).map(hand));
     assert!(passing.ends_with("VV") && !passing.contains('S'), "{passing}");
 }
 
 #[test]
 fn visitor_is_found_beside_a_nearer_stranger() {
-    let mut booth = Booth::new(10);
+    let mut camera = TrackedCamera::new(10);
     let [near, far] = [Vec3::new(0.07, 0.015, 0.38), Vec3::new(-0.14, 0.015, 0.5)].map(Moment::at);
-    assert!(booth.verdicts(&CAST.stranger, [near; 5]).ends_with('S'));
-    let both = [(&CAST.stranger, near), (&CAST.visitor, far)];
-    let sightings = [(); 7].map(|()| booth.see(&both));
+    assert!(camera.verdicts(&FIXTURE.stranger, [near; 5]).ends_with('S'));
+    let both = [(&FIXTURE.stranger, near), (&FIXTURE.visitor, far)];
+    let sightings = [(); 7].map(|()| camera.see(&both));
     for sighting in &sightings[4..] {
         let is_far = |pose: &FacePose| pose.nose_m.distance(far.place_m) < 0.03;
         assert!(matches!(sighting, Sighting::Visitor(pose) if is_far(pose)), "{sighting:?}");
@@ -213,19 +220,20 @@ fn visitor_is_found_beside_a_nearer_stranger() {
 
 #[test]
 fn scan_without_irises_is_mirrored_and_an_empty_one_matches_nobody() {
-    let mut booth = Booth::with_scan(10, &FaceScan { irises: None, ..CAST.scan.clone() });
+    let mut camera =
+        TrackedCamera::with_scan(10, &FaceScan { irises: None, ..FIXTURE.scan.clone() });
     let glance = Moment::IN_PLACE.showing(&[(EyeLookOutLeft, 0.7), (EyeLookInRight, 0.7)]);
     for moment in [Moment::IN_PLACE, glance] {
-        let [_, _, pose] = [moment; 3].map(|moment| booth.pose(moment));
+        let [_, _, pose] = [moment; 3].map(|moment| camera.pose(moment));
         assert!(worst_error(&pose, &moment).1 < 0.3, "{pose:?}");
     }
-    let mut meshless = CAST.scan.clone();
+    let mut meshless = FIXTURE.scan.clone();
     meshless.surface.mesh = Default::default();
-    let collapsed = FaceScan { landmarks: vec![Vec3::ZERO; 468], ..CAST.scan.clone() };
+    let collapsed = FaceScan { landmarks: vec![Vec3::ZERO; 468], ..FIXTURE.scan.clone() };
     for scan in [meshless, collapsed] {
         assert!(
-            !Booth::with_scan(10, &scan)
-                .verdicts(&CAST.visitor, [Moment::IN_PLACE; 2])
+            !TrackedCamera::with_scan(10, &scan)
+                .verdicts(&FIXTURE.visitor, [Moment::IN_PLACE; 2])
                 .contains('V')
         );
     }
@@ -233,10 +241,10 @@ fn scan_without_irises_is_mirrored_and_an_empty_one_matches_nobody() {
 
 #[test]
 fn frames_without_depth_or_out_of_order_do_no_harm() {
-    let mut booth = Booth::new(30);
-    let frame = booth.film(&[(&CAST.visitor, Moment::IN_PLACE)]);
+    let mut camera = TrackedCamera::new(30);
+    let frame = camera.film(&[(&FIXTURE.visitor, Moment::IN_PLACE)]);
     for time_s in [5.0, 5.0, 0.0, f64::NAN, 900.0] {
-        let sighting = booth.track(&Frame { time_s, ..frame.clone() });
+        let sighting = camera.track(&Frame { time_s, ..frame.clone() });
         let is_at_rest = |pose: &FacePose| {
             pose.nose_m.is_finite() && worst_error(pose, &Moment::IN_PLACE).1 < 0.15
         };
@@ -246,7 +254,7 @@ fn frames_without_depth_or_out_of_order_do_no_harm() {
         );
     }
     let depth = DepthImage::new(frame.depth.width(), frame.depth.height());
-    assert_eq!(letter(booth.track(&Frame { time_s: 900.1, depth, ..frame })), 'U');
+    assert_eq!(letter(camera.track(&Frame { time_s: 900.1, depth, ..frame })), 'U');
 }
 
 #[test]
@@ -254,7 +262,7 @@ fn film_in_real_time_gives_each_frame_the_time_of_its_moment() {
     let dimming =
         (0..9).map(|frame| Moment { light: 1.0 / (1 + frame) as f32, ..Moment::at(NOBODY_M) });
     let frames =
-        Vec::from_iter(film_in_real_time(CAST.visitor.clone(), dimming).map(Result::unwrap));
+        Vec::from_iter(film_in_real_time(FIXTURE.visitor.clone(), dimming).map(Result::unwrap));
     assert!(frames.len() >= 3);
     for frame in frames {
         let light = 1.0 / (1.0 + frame.time_s as f32 * FRAMES_PER_SECOND as f32);

@@ -18,8 +18,6 @@ use crate::landmarks::{LandmarkError, Landmarker};
 use crate::mesh::{centroid, smoothstep};
 use crate::scan::FaceScan;
 
-/// From the centre of an adult's eyeball to its iris.
-const EYE_RADIUS_M: f32 = 0.011;
 /// An eye's opening is the gap between its lids over its width. With less than this at rest, it was
 /// shut in the scan.
 const MIN_OPEN: f32 = 0.15;
@@ -38,16 +36,30 @@ const REST_ADAPTATION_S: f32 = 3.0;
 const MIN_ADAPTED_RATIO: f32 = 0.75;
 /// and while the sine of the face's angle to the camera is below this.
 const MAX_ADAPTED_TURN: f32 = 0.26;
+
 /// Between these sines of a turn, the far eye goes behind the nose, and the near eye speaks for both.
 const FAR_EYE_TURNS: [f32; 2] = [0.3, 0.5];
 /// Between these, the near eye is lost too.
 const PROFILE_TURNS: [f32; 2] = [0.75, 0.87];
+/// A lens may be this far in front of the eye without hiding it.
+const GLASSES_M: f32 = 0.01;
+
+/// From the centre of an adult's eyeball to its iris.
+const EYE_RADIUS_M: f32 = 0.011;
 /// The iris is misplaced by about this much on a face that looks at the camera,
 const IRIS_ERROR_M: f32 = 0.0006;
 /// and by this much more for each unit of the sine of its turn.
 const IRIS_ERROR_PER_TURN_M: f32 = 0.0015;
-/// Nor can it while the opening changes by this share from one frame to the next.
+/// A movement of the first multiple of that error counts as none, and one of the second in full.
+const GLANCE_ERRORS: [f32; 2] = [0.7, 2.2];
+/// The network drags the corners along with the iris, so a movement between them is up to this much
+/// larger than it seems.
+const BETWEEN_CORNERS_GAIN: f32 = 2.0;
+/// The iris cannot be placed in an eye that has blinked further than this,
+const MAX_BLINK_FOR_GAZE: f32 = 0.45;
+/// or whose opening differs by this share from the last frame's or from the other eye's.
 const MAX_STEADY_CHANGE: f32 = 0.15;
+
 /// A glance to the side is not believed at the first correlation with the scan's eye, and wholly at the
 /// second.
 const GLANCE_CORRELATIONS: [f32; 2] = [0.94, 0.84];
@@ -57,15 +69,6 @@ const BLINK_CORRELATIONS: [f32; 2] = [0.9, 0.75];
 const MIN_UNCHANGED_CORRELATION: f32 = 0.95;
 /// or after this long.
 const MAX_MEASUREMENT_AGE_S: f64 = 0.32;
-/// A lens may be this far in front of the eye without hiding it.
-const GLASSES_M: f32 = 0.01;
-/// A movement of the first multiple of that error counts as none, and one of the second in full.
-const GLANCE_ERRORS: [f32; 2] = [0.7, 2.2];
-/// The network drags the corners along with the iris, so a movement between them is up to this much
-/// larger than it seems.
-const BETWEEN_CORNERS_GAIN: f32 = 2.0;
-/// The iris cannot be placed in an eye that has blinked further than this.
-const MAX_BLINK_FOR_GAZE: f32 = 0.45;
 
 /// One eye of the visitor: its shape at rest, and its last measurement.
 struct Eye {
@@ -82,6 +85,7 @@ struct Eye {
 /// What the network found, and the picture of the eye that it saw.
 struct Measurement {
     time_s: f64,
+    /// Whether it may stand for a later frame in which the eye looks the same.
     is_reusable: bool,
     patch: EyePatch,
     opening: f32,
@@ -118,7 +122,7 @@ impl EyeTracker {
             let iris = scan
                 .irises
                 .and_then(|irises| irises[side])
-                .unwrap_or(middles_of_lids(&rim).into_iter().sum::<Vec3>() / 2.0);
+                .unwrap_or(centroid(middles_of_lids(&rim)));
             let is_shut = scan.irises.is_some_and(|irises| irises[side].is_none());
             let opening = if is_shut { 0.0 } else { opening(&rim) };
             let patch = EyePatch::scanned(&template.eyes[side]);

@@ -81,6 +81,7 @@ pub struct MirrorTracker {
     /// The visitor's face, or else the one other face that is watched until they come.
     followed: Option<FollowedFace>,
     usual_score: UsualScore,
+    /// How many areas have been searched since a face was last lost.
     searches: usize,
     /// The times of the last frame, of the last search, and of the last sight of the visitor.
     frame_s: f64,
