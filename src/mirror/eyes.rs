@@ -48,6 +48,8 @@ const GLASSES_M: f32 = 0.01;
 const EYE_RADIUS_M: f32 = 0.011;
 /// The iris is misplaced by about this much on a face that looks at the camera,
 const IRIS_ERROR_M: f32 = 0.0006;
+/// or by this many pixels if they are larger,
+const IRIS_ERROR_PX: f32 = 0.85;
 /// and by this much more for each unit of the sine of its turn.
 const IRIS_ERROR_PER_TURN_M: f32 = 0.0015;
 /// A movement of the first multiple of that error counts as none, and one of the second in full.
@@ -145,7 +147,10 @@ impl EyeTracker {
             *reading =
                 self.eyes[side].read(&template.eyes[side], landmarker, frame, fit, elapsed_s)?;
         }
-        self.follow_gaze(&readings, fit.head.toward_camera().truncate().length());
+        let pixel_m = fit.picture_from_face.translation.z / frame.calibration.colour.focal_px.x;
+        let error_m = IRIS_ERROR_M.max(IRIS_ERROR_PX * pixel_m)
+            + IRIS_ERROR_PER_TURN_M * fit.head.toward_camera().truncate().length();
+        self.follow_gaze(&readings, error_m);
         let (Vec2 { x, y }, range) = (self.gaze, self.range);
         let pairs = [
             ([EyeLookOutLeft, EyeLookInRight], x / range.sideways),
@@ -167,8 +172,8 @@ impl EyeTracker {
         Ok(expression)
     }
 
-    /// Both eyes look the same way, so they are averaged.
-    fn follow_gaze(&mut self, readings: &[EyeReading; 2], turn: f32) {
+    /// Both eyes look the same way, so they are averaged. `error_m` is that of an iris's place.
+    fn follow_gaze(&mut self, readings: &[EyeReading; 2], error_m: f32) {
         let (mut sum_m, mut trust) = (Vec2::ZERO, 0.0);
         let widest = readings[0].ratio.max(readings[1].ratio).min(1.0);
         let is_open = |reading: &&EyeReading| {
@@ -182,7 +187,7 @@ impl EyeTracker {
         if readings.iter().all(|reading| reading.trust == 0.0) {
             self.gaze = Vec2::ZERO;
         } else if trust > 0.0 {
-            let errors = sum_m / trust / (IRIS_ERROR_M + IRIS_ERROR_PER_TURN_M * turn);
+            let errors = sum_m / trust / error_m;
             self.gaze = sum_m / trust / EYE_RADIUS_M
                 * errors.map(|errors| smoothstep(GLANCE_ERRORS[0], GLANCE_ERRORS[1], errors.abs()));
         }
