@@ -162,6 +162,21 @@ fn stranger_who_takes_the_visitors_place_is_never_the_visitor() {
 }
 
 #[test]
+fn look_alike_who_comes_before_the_visitor_is_refused_after_a_frame_of_the_scan() {
+    let [pale, look_alike] = ["pale", "long-hair"].map(visitor);
+    let scan = scan(&pale, turn().into_iter().step_by(2).collect()).scan.unwrap();
+    let mut camera = TrackedCamera::with_scan(15, &scan);
+    let last = camera.film(&[(&pale, Moment::turned(0.0, 7.0))]);
+    let marks = camera.landmarker.search(&last.colour).unwrap().unwrap();
+    let pixels = Vec::from_iter(marks.iter().map(|mark| mark.truncate()));
+    let nose_m = camera.tracker.calibrate(&camera.landmarker, &last, &pixels).unwrap().unwrap();
+    assert!(nose_m.distance(Moment::IN_PLACE.place_m) < 0.03);
+    let verdicts = camera.verdicts(&look_alike, [Moment::IN_PLACE; 8]);
+    assert!(!verdicts.contains('V'), "{verdicts}");
+    assert!(camera.verdicts(&pale, [Moment::IN_PLACE; 3]).ends_with('V'));
+}
+
+#[test]
 fn photograph_of_the_visitor_is_not_the_visitor() {
     // The print is flat, or bent to a cylinder as wide as a head.
     for radius_m in [f32::INFINITY, 0.09] {

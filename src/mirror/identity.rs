@@ -63,6 +63,13 @@ impl UsualScore {
     /// The visitor has not been seen yet.
     pub const UNKNOWN: Self = Self(FIRST_MATCH_SCORE / MATCH_SHARE);
 
+    /// From one frame that is known to show the visitor. None if it is too poor a sight of them to go by.
+    pub fn of(resemblance: Resemblance) -> Option<Self> {
+        let score = resemblance.score - resemblance.tone_penalty;
+        (resemblance.visible >= MIN_VISIBLE_TO_MATCH && score > UNRELATED_SCORE)
+            .then_some(Self(score))
+    }
+
     /// Takes the score of the next frame that shows the visitor in clear view.
     fn learn(&mut self, score: f32, elapsed_s: f32) {
         let time_constant_s = if score > self.0 { USUAL_RISE_S } else { USUAL_FALL_S };

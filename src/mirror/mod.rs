@@ -19,18 +19,19 @@ mod solver;
 mod template;
 mod texture;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use self::eyes::EyeTracker;
 use self::face_fit::FaceFit;
 use self::followed::{Examination, FollowedFace, FrameContext};
 use self::identity::{Identity, UsualScore};
+use self::resemblance::Resemblance;
 pub use self::rig::FaceRig;
 use self::smoother::PoseSmoother;
 use self::template::FaceTemplate;
 use crate::capture::Frame;
 use crate::character::Expression;
-use crate::landmarks::{HeadAngles, LandmarkError, Landmarker, SearchArea};
+use crate::landmarks::{Face, HeadAngles, LandmarkError, Landmarker, SearchArea};
 use crate::scan::FaceScan;
 
 /// While the visitor is not found, the detector searches one of these areas at a time, in turn. The
@@ -104,6 +105,24 @@ impl MirrorTracker {
             search_s: f64::NEG_INFINITY,
             visitor_s: f64::NEG_INFINITY,
         }
+    }
+
+    /// Learns what the visitor scores from a frame of their scan, which shows their landmarks near `pixels`.
+    /// The first match is then as easy for smooth or dark skin, and as strict for any other, as later ones.
+    /// Returns where their nose is, in the colour camera's space.
+    pub fn calibrate(
+        &mut self,
+        landmarker: &Landmarker,
+        frame: &Frame,
+        pixels: &[Vec2],
+    ) -> Result<Option<Vec3>, LandmarkError> {
+        let Some(marks) = landmarker.near(&frame.colour, pixels)? else { return Ok(None) };
+        let face = Face::lift(frame, &marks);
+        let fit = FaceFit::find(&self.template, frame, &face, None);
+        let score =
+            fit.and_then(|fit| UsualScore::of(Resemblance::of(&self.template, frame, &fit)));
+        self.usual_score = score.unwrap_or(self.usual_score);
+        Ok(Some(face.colour_from_face.translation.into()))
     }
 
     /// Looks for the visitor in the next frame. Frames may come at any rate, and their clock may

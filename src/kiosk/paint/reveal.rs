@@ -19,7 +19,7 @@ use crate::kiosk::workers::{CutOutVertex, FaceCutOut};
 use crate::mesh::smoothstep;
 use crate::scene::Reveal;
 
-pub const FLIGHT_S: f32 = 1.3;
+pub const FLIGHT_S: f32 = 1.5;
 /// From the face's landing until the character has blinked and looks at its visitor.
 pub const MORPH_S: f32 = 2.7;
 /// The outline of the face sets off later than the nose by this share of the flight, so the face flows.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::events::{CapturedScan, EventSender, LivePose, WorkerEvent, with_causes};
 use super::face_cut_out::FaceCutOut;
@@ -319,15 +319,22 @@ impl<'a> CaptureSession<'a> {
                 recorder: folder.and_then(|folder| warn_unrecorded(record(folder))),
             }
         });
+        let camera_time_s = frame.time_s;
         frame.time_s -= *began_s;
         recorder.take_if(|recorder| warn_unrecorded(recorder.write(&frame)).is_none());
         scanner.push(&frame)?;
         let progress = scanner.progress(&frame);
         if progress.cue == Cue::Done || scanner.is_abandoned() || frame.time_s > LONGEST_SCAN_S {
             let landmarks = scanner.landmarks_in(&frame);
-            let face =
-                landmarks.map(|(points, pixels)| FaceCutOut::mirrored(&frame, points, &pixels));
+            let cut_out = |(points, pixels): (&[Vec3], Vec<Vec2>)| {
+                (FaceCutOut::mirrored(&frame, points, &pixels), pixels)
+            };
+            let (face, pixels) = landmarks.map(cut_out).unzip();
             self.finish_scan(face.map(|face| (face, arrived)));
+            if let Some((tracker, pixels)) = self.mirror.as_mut().zip(pixels) {
+                let nose_m = tracker.calibrate(self.landmarker, &frame, &pixels)?;
+                self.presence = PresenceWatch::new(nose_m.map(|nose_m| (camera_time_s, nose_m)));
+            }
         } else {
             self.events.send_preview(self.request.visit, Preview::of(&frame, &progress.covered));
             self.report(VisitEvent::ScanProgress { cue: progress.cue, done: progress.done });

@@ -26,6 +26,11 @@ pub struct PresenceWatch {
 }
 
 impl PresenceWatch {
+    /// From the time of the scan's last frame, and where that shows the nose.
+    pub fn new(last_known: Option<(f64, Vec3)>) -> Self {
+        Self { last_known }
+    }
+
     /// None while the visitor's face is hidden and their place is still taken, unless that `needs_face`.
     pub fn judge(
         &mut self,
