@@ -8,7 +8,7 @@ use super::worn_parts::WornParts;
 use super::{Look, Part, Role};
 use crate::catalogue::Hairdo;
 use crate::character::{NOSE_TIP_VERTEX, morphed};
-use crate::hair::{Hairline, Strands};
+use crate::hair::Hairline;
 use crate::mesh::rays::RayCaster;
 use crate::mesh::sphere_map::RadialField;
 use crate::mesh::{Mesh, colour, interpolate};

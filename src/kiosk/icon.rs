@@ -1,6 +1,11 @@
 //! The icons of the visitor's screens, which are glyphs of the pack's Phosphor font.
 
-use egui::{Align2, Color32, FontFamily, FontId, Painter, Pos2};
+use egui::{Align2, Color32, FontFamily, FontId, Painter, Pos2, Vec2};
+
+use super::theme::DANGER;
+
+/// An icon with this bit, which no code point has, is struck through.
+const STRUCK: u32 = 1 << 24;
 
 /// Each is its glyph's code point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,28 +21,29 @@ pub enum Icon {
     Check = 0xe182,
     Clock = 0xe19a,
     Cross = 0xe4f6,
+    Dancer = 0xed5c,
     Dice = 0xe1ee,
     FaceScan = 0xebb4,
+    Film = 0xe792,
     Forward = 0xe06c,
     Glasses = 0xe7ba,
     Hair = 0xeae0,
-    Hand = 0xe57e,
-    Lock = 0xe2fa,
-    Music = 0xe340,
-    NextPerson = 0xe756,
-    NoVideo = 0xe4dc,
+    Landscape = 0xe7ae,
     Outfit = 0xe670,
+    Pause = 0xe39e,
     Person = 0xe4c2,
     Phone = 0xe1e0,
+    Screen = 0xe32e,
     Sliders = 0xe434,
     Sun = 0xe472,
     Ticket = 0xe490,
     Touch = 0xec90,
-    Turn = 0xe094,
-    Video = 0xe4da,
+    Turn = 0xec92,
     Viewfinder = 0xe6fc,
     Warning = 0xe4e0,
     Wind = 0xe5d2,
+    NoFilm = 0xe792 | STRUCK,
+    NoGlasses = 0xe7ba | STRUCK,
     /// These two are emoji, so that they show also while there is no pack.
     Repair = '🔧' as u32,
     Unplugged = '🔌' as u32,
@@ -49,7 +55,7 @@ impl Icon {
     }
 
     pub fn glyph(self) -> char {
-        char::from_u32(self as u32).unwrap_or_default()
+        char::from_u32(self as u32 & !STRUCK).unwrap_or_default()
     }
 
     /// Without the pack's font it paints nothing.
@@ -57,6 +63,10 @@ impl Icon {
         let font = FontId::new(size, Self::family());
         if painter.fonts_mut(|fonts| fonts.has_glyph(&font, self.glyph())) {
             painter.text(middle, Align2::CENTER_CENTER, self.glyph(), font, colour);
+        }
+        if self as u32 & STRUCK != 0 {
+            let half = Vec2::splat(0.45 * size);
+            painter.line_segment([middle - half, middle + half], (0.12 * size, DANGER));
         }
     }
 }

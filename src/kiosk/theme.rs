@@ -6,8 +6,6 @@ use super::icon::Icon;
 use crate::pack::{Pack, PackError};
 
 pub const BACKGROUND: Color32 = Color32::from_rgb(24, 21, 52);
-/// Behind whatever lies over the stage. It is the background, nearly opaque.
-pub const SHEET: Color32 = Color32::from_rgba_premultiplied(21, 18, 46, 225);
 pub const RAISED: Color32 = Color32::from_rgb(64, 59, 116);
 pub const TEXT: Color32 = Color32::from_rgb(250, 248, 255);
 pub const MUTED: Color32 = Color32::from_rgb(203, 199, 232);

@@ -7,6 +7,7 @@ use egui::{Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 use super::blit::{Blit, BlitShape};
 use super::sign::Sign;
 use crate::gpu::{Encoding, Gpu};
+use crate::kiosk::icon::Icon;
 use crate::kiosk::theme;
 use crate::kiosk::workers::Preview;
 
@@ -47,7 +48,10 @@ impl CameraView {
         match &self.picture {
             // The ring hides its jagged edge.
             Some(picture) => self.blit.paint(painter, square.expand(2.0), picture),
-            None => _ = painter.circle_filled(centre, radius, theme::RAISED),
+            None => {
+                painter.circle_filled(centre, radius, theme::RAISED);
+                Icon::Person.paint(painter, centre, 0.7 * radius, theme::MUTED);
+            }
         }
         let mut dots = egui::Mesh::default();
         for (place, measured) in &self.covered {
@@ -62,7 +66,7 @@ impl CameraView {
         painter.add(dots);
 
         let ring_radius = radius + RING_WIDTH / 2.0;
-        let is_ready = sign == Sign::Tick;
+        let is_ready = sign == Sign::Ready;
         painter.add(arc(
             centre,
             ring_radius,

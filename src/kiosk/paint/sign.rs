@@ -1,12 +1,13 @@
 //! The signs on the camera's picture, so that nobody has to read or to work out their own left.
 //!
-//! A small drawn head does what is asked, again and again. An arrow says the same in a glance: a straight
-//! one to move, and a curved one to turn.
+//! A small drawn head does what is asked, again and again, and an arrow says the same at a glance.
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
 use egui::emath::Rot2;
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, lerp, vec2};
+use egui::{
+    Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, lerp, vec2,
+};
 
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{ACCENT, BACKGROUND, NOTICE, TEXT};
@@ -31,7 +32,7 @@ pub enum Sign {
     Turn(Vec2),
     Level,
     LookAhead,
-    Tick,
+    Ready,
     Icon(Icon),
     Number(u32),
 }
@@ -40,8 +41,6 @@ pub enum Sign {
 #[derive(Default)]
 struct Head {
     offset: Vec2,
-    /// Over its usual size, less one.
-    growth: f32,
     /// Where it looks, up to a length of one.
     look: Vec2,
     roll_rad: f32,
@@ -57,39 +56,30 @@ impl Sign {
         }
         let corner = centre + CORNER * (radius + 0.2 * BADGE_RADIUS);
         let head = match self {
-            Self::StepIn | Self::LookAhead => Head::default(),
+            Self::StepIn | Self::LookAhead | Self::Ready => Head::default(),
             Self::Move(way) => {
-                let start = centre + way * (0.62 * radius + 14.0 * phase);
-                paint_arrow(painter, &[start, start + way * 0.3 * radius]);
+                paint_straight_arrow(painter, square, way, phase);
                 Head { offset: way * lerp(-16.0..=16.0, phase), ..Head::default() }
             }
             Self::Closer | Self::Further => {
-                let is_closer = self == Self::Closer;
-                // Arrows from all four corners say that the face must grow or shrink, and name no side.
-                for diagonal in [CORNER, -CORNER, CORNER.rot90(), -CORNER.rot90()] {
-                    let reach = if is_closer { [0.36, 0.62] } else { [0.94, 0.68] };
-                    let step = (reach[1] - reach[0]) * 0.2 * phase;
-                    paint_arrow(
-                        painter,
-                        &reach.map(|share| centre + diagonal * radius * (share + step)),
-                    );
-                }
-                let growth = if is_closer { -0.45..=0.3 } else { 0.3..=-0.3 };
-                Head { growth: lerp(growth, phase), ..Head::default() }
+                return paint_side_view(painter, square, self == Self::Closer, phase);
+            }
+            // An arrow that curved up or down would be taken for a tilt.
+            Self::Turn(way) if way.x == 0.0 => {
+                paint_straight_arrow(painter, square, way, phase);
+                Head { look: way * phase, ..Head::default() }
             }
             Self::Turn(way) => {
-                // It bows as a band round the head would, seen from a little above or aside.
-                let bow = if way.x == 0.0 { Vec2::LEFT } else { Vec2::DOWN };
+                // It bows as a band round the neck would, seen from a little above.
                 let on_band = |step: u32| {
                     let along = lerp(-0.3..=0.55 + 0.25 * phase, step as f32 / 16.0);
-                    centre + radius * (way * along + bow * (0.74 - 0.55 * along * along))
+                    centre + radius * (way * along + Vec2::DOWN * (0.74 - 0.55 * along * along))
                 };
                 paint_arrow(painter, &Vec::from_iter((0..=16).map(on_band)));
                 Head { look: way * phase, ..Head::default() }
             }
             Self::Level => Head { roll_rad: 0.5 * (1.0 - phase), ..Head::default() },
-            Self::Tick => return paint_icon_badge(painter, corner, ACCENT, Icon::Check),
-            Self::Icon(icon) => return paint_icon_badge(painter, corner, NOTICE, icon),
+            Self::Icon(icon) => return paint_icon_badge(painter, corner, icon),
             Self::Number(number) => {
                 paint_badge(painter, corner, ACCENT);
                 let font = FontId::proportional(1.5 * BADGE_RADIUS);
@@ -97,14 +87,14 @@ impl Sign {
                 return;
             }
         };
-        paint_badge(painter, corner, NOTICE);
+        paint_badge(painter, corner, if self == Self::Ready { ACCENT } else { NOTICE });
         head.paint(painter, corner);
     }
 }
 
 impl Head {
     fn paint(&self, painter: &Painter, badge: Pos2) {
-        let size = 0.6 * BADGE_RADIUS * (1.0 + self.growth);
+        let size = 0.6 * BADGE_RADIUS;
         let place =
             |point: Vec2| badge + self.offset + Rot2::from_angle(self.roll_rad) * point * size;
         let feature = |x: f32, y: f32| {
@@ -121,6 +111,28 @@ impl Head {
             (-4..=4).map(|step| step as f32 / 4.0).map(|x| feature(0.32 * x, 0.48 - 0.15 * x * x));
         painter.add(Shape::line(smile.collect(), stroke));
     }
+}
+
+/// The head and the booth's screen, seen from the side. No arrow on the picture itself can point at it.
+fn paint_side_view(painter: &Painter, square: Rect, is_closer: bool, phase: f32) {
+    let panel =
+        Rect::from_center_size(square.center_bottom() - vec2(0.0, 58.0), vec2(400.0, 136.0));
+    painter.rect(panel, 68.0, NOTICE, Stroke::new(6.0, BACKGROUND), StrokeKind::Middle);
+    Icon::Screen.paint(painter, panel.right_center() - vec2(76.0, 0.0), 104.0, BACKGROUND);
+    let (way, step) = if is_closer { (1.0, phase) } else { (-1.0, 1.0 - phase) };
+    let head = panel.left_center() + vec2(if is_closer { 66.0 } else { 176.0 } + 44.0 * step, 0.0);
+    Head { look: Vec2::RIGHT, ..Head::default() }.paint(painter, head);
+    for ahead in [64.0, 90.0] {
+        let tip = head + vec2(way * (ahead + 10.0), 0.0);
+        let chevron = vec![tip + vec2(-way * 20.0, -22.0), tip, tip + vec2(-way * 20.0, 22.0)];
+        painter.add(Shape::line(chevron, Stroke::new(10.0, BACKGROUND)));
+    }
+}
+
+fn paint_straight_arrow(painter: &Painter, square: Rect, way: Vec2, phase: f32) {
+    let radius = square.width() / 2.0;
+    let start = square.center() + way * (0.56 * radius + 14.0 * phase);
+    paint_arrow(painter, &[start, start + way * 0.26 * radius]);
 }
 
 fn paint_outline(painter: &Painter, square: Rect) {
@@ -153,7 +165,7 @@ fn paint_badge(painter: &Painter, middle: Pos2, colour: Color32) {
     painter.circle(middle, BADGE_RADIUS, colour, Stroke::new(6.0, BACKGROUND));
 }
 
-fn paint_icon_badge(painter: &Painter, middle: Pos2, colour: Color32, icon: Icon) {
-    paint_badge(painter, middle, colour);
+fn paint_icon_badge(painter: &Painter, middle: Pos2, icon: Icon) {
+    paint_badge(painter, middle, NOTICE);
     icon.paint(painter, middle, 1.15 * BADGE_RADIUS, BACKGROUND);
 }

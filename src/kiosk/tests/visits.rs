@@ -107,7 +107,7 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     booth.watch_reveal("Here you are");
 
     booth.press_each(&["Braid", "Blond", "Wind", "Turn", "Outfit", "Overalls"]);
-    booth.press_each(&["Green", "Build", "Child", "Show", "Sunset", "More"]);
+    booth.press_each(&["Green", "Build", "Child", "Stage", "Sunset", "More"]);
     booth.harness.get_by_role_and_label(egui::Role::Slider, "Shoulders").focus();
     booth.settle();
     booth.harness.key_press(egui::Key::ArrowRight);

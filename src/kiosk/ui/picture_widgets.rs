@@ -11,7 +11,7 @@ use egui::{
 
 use super::{press_guard, widgets};
 use crate::kiosk::icon::Icon;
-use crate::kiosk::theme::{ACCENT, BACKGROUND, DANGER, GAP, MUTED, NOTICE, RAISED, SHEET, TEXT};
+use crate::kiosk::theme::{ACCENT, BACKGROUND, DANGER, GAP, MUTED, NOTICE, RAISED, TEXT};
 
 pub const SMALL_BUTTON: Vec2 = vec2(92.0, 80.0);
 pub const CORNER_RADIUS: f32 = 20.0;
@@ -50,7 +50,7 @@ impl Tone {
             Self::Primary => [ACCENT, BACKGROUND],
             Self::Plain => [RAISED, TEXT],
             Self::Danger => [DANGER, BACKGROUND],
-            Self::OverStage => [SHEET, TEXT],
+            Self::OverStage => [BACKGROUND, TEXT],
             Self::Open => [TEXT, BACKGROUND],
             Self::Closed => [Color32::TRANSPARENT, MUTED],
         }

@@ -28,7 +28,7 @@ enum Gesture {
 
 #[derive(Default)]
 pub struct SingleKey {
-    /// Whether this visitor uses it, and so should be told what it does.
+    /// Whether this visitor used it last and not the screen, and so should be told what it does.
     pub is_used: bool,
     /// When it went down, until that has had its effect.
     down_since_s: Option<f64>,
@@ -71,6 +71,7 @@ impl SingleKey {
             return None;
         }
         context.input(|input| {
+            self.is_used &= !input.pointer.any_pressed();
             let mut press_began_s = None;
             for event in &input.events {
                 let Event::Key { key: Key::Space | Key::Enter, pressed, repeat, .. } = event else {

@@ -27,8 +27,8 @@ const PICTURED: [Choice; 7] = [
 ];
 const SQUARE_PX: UVec2 = UVec2::splat(192);
 const TALL_PX: UVec2 = UVec2::new(192, 278);
-/// Builds are all drawn at the scale at which this height fills the picture, so that a child is smaller.
-const TALLEST_M: f32 = 1.5;
+/// Builds are all drawn at one scale, so that a child is smaller, and down to about the knees.
+const BUILD_ZOOM_PER_M: f32 = 1.05;
 /// A show's picture is the most lively of this many moments.
 const SHOW_MOMENTS: u32 = 24;
 
@@ -135,8 +135,8 @@ fn draw(
         }
         Choice::Outfit => (Shot { yaw_deg: 12.0, area: zoomed(1.6, 0.6), ..Shot::BODY }, TALL_PX),
         Choice::Build => {
-            let zoom = 1.1 * avatar.height_m / TALLEST_M;
-            (Shot { area: zoomed(zoom, 1.0 - 0.44 * zoom), ..Shot::BODY }, TALL_PX)
+            let zoom = BUILD_ZOOM_PER_M * avatar.height_m;
+            (Shot { area: zoomed(zoom, 1.42 - 0.44 * zoom), ..Shot::BODY }, TALL_PX)
         }
         Choice::Stage => (Shot { area: zoomed(0.8, 0.55), ..Shot::BODY }, TALL_PX),
         _ => (Shot { area: zoomed(0.98, 0.54), ..Shot::BODY }, TALL_PX),

@@ -9,7 +9,7 @@ use super::regions::Regions;
 use super::{key_help, sheet};
 use crate::kiosk::flow::Action;
 use crate::kiosk::paint;
-use crate::kiosk::theme::{GAP, INSET, MUTED, NOTICE, SHEET, TEXT, TOUCH_SIZE};
+use crate::kiosk::theme::{BACKGROUND, GAP, INSET, MUTED, NOTICE, TEXT, TOUCH_SIZE};
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::picture_widgets::{self, SMALL_BUTTON, Tone};
 use crate::kiosk::ui::single_key::SingleKey;
@@ -112,7 +112,7 @@ fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
             .align_size_within_rect(galley.size() + vec2(indent, 0.0), area.with_min_y(top));
         let pill = row.expand2(vec2(0.6 * size, 0.16 * size));
         if is_over_stage {
-            ui.painter().rect_filled(pill, pill.height() / 2.0, SHEET);
+            ui.painter().rect_filled(pill, pill.height() / 2.0, BACKGROUND);
         }
         if let Some(icon) = icon {
             icon.paint(
@@ -131,7 +131,7 @@ fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
 fn show_caption(ui: &mut Ui, text: &str, screen: Rect) {
     let galley = picture_widgets::fitted(ui, text, 15.0, screen.width(), NOTICE);
     let place = Rect::from_min_size(screen.min + vec2(8.0, 3.0), galley.size());
-    ui.painter().rect_filled(place.expand2(vec2(8.0, 3.0)), 6.0, SHEET);
+    ui.painter().rect_filled(place.expand2(vec2(8.0, 3.0)), 6.0, BACKGROUND);
     picture_widgets::label(ui, place, galley);
 }
 

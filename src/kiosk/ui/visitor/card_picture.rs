@@ -5,7 +5,7 @@ use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
 use super::card::{Picture, VisitorView};
 use super::regions::Regions;
 use crate::kiosk::paint::{self, CameraView, StageArea, Staging, Viewport};
-use crate::kiosk::theme::{ACCENT, BACKGROUND, INSET, SHEET, TEXT};
+use crate::kiosk::theme::{ACCENT, BACKGROUND, INSET, TEXT};
 use crate::kiosk::ui::viewport_controls;
 use crate::mesh::smoothstep;
 
@@ -73,7 +73,7 @@ fn paint_progress(ui: &Ui, subject: Rect, is_busy: bool) {
     let opacity = smoothstep(0.6, 1.0, faded);
     if opacity > 0.0 {
         let middle = subject.right_top() + vec2(-1.0, 1.0) * (RADIUS + INSET);
-        ui.painter().circle_filled(middle, RADIUS, SHEET.gamma_multiply(opacity));
+        ui.painter().circle_filled(middle, RADIUS, BACKGROUND.gamma_multiply(opacity));
         let ring = Rect::from_center_size(middle, Vec2::splat(1.3 * RADIUS));
         egui::Spinner::new().color(ACCENT.gamma_multiply(opacity)).paint_at(ui, ring);
     }
@@ -99,7 +99,7 @@ fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
         painter.add(Shape::line(arms, Stroke::new(8.0, TEXT)));
     }
     let beside = frame.right_center() + vec2(COUNTDOWN_RADIUS + 2.0 * INSET, 0.0);
-    let above = frame.center_top() + Vec2::UP * INSET;
+    let above = frame.right_top() + Vec2::UP * INSET;
     let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
     let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { above });
     painter.circle_filled(middle, COUNTDOWN_RADIUS, ACCENT);

@@ -7,12 +7,12 @@ use crate::kiosk::icon::Icon;
 pub fn card<'a>(view: &VisitorView) -> Card<'a> {
     let settings = view.settings;
     let (video_icon, video) = match settings.keep_recordings {
-        true => (Icon::Video, "consent.video"),
-        false => (Icon::NoVideo, "consent.no_video"),
+        true => (Icon::Film, "consent.video"),
+        false => (Icon::NoFilm, "consent.no_video"),
     };
     Card::sheet(Picture::Host, view.text("consent.headline"))
-        .icon_line(Icon::FaceScan, view.text("consent.scan"))
-        .icon_line(Icon::Lock, view.language.format("consent.keep", settings.keep_hours.0))
+        .icon_line(Icon::Camera, view.text("consent.scan"))
+        .icon_line(Icon::Clock, view.language.format("consent.keep", settings.keep_hours.0))
         .icon_line(video_icon, view.text(video))
         .button(CardButton::new(Action::Agree, Icon::Check, "button.agree").primary())
         .button(CardButton::new(Action::Decline, Icon::Cross, "button.decline"))

@@ -10,7 +10,7 @@ use crate::character::adjustments::Group;
 use crate::kiosk::choices::Choice;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Staging;
-use crate::kiosk::theme::{BUTTON_HEIGHT, GAP, SHEET, SHEET_RADIUS, TOUCH_SIZE};
+use crate::kiosk::theme::{BACKGROUND, BUTTON_HEIGHT, GAP, SHEET_RADIUS, TOUCH_SIZE};
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::picture_widgets::{self, CORNER_RADIUS, SMALL_BUTTON, TileFace, Tone};
 use crate::kiosk::ui::widgets;
@@ -32,12 +32,13 @@ struct Tab {
 }
 
 #[rustfmt::skip]
-const TABS: [Tab; 6] = [
+const TABS: [Tab; 7] = [
     Tab { icon: Icon::Hair, phrase: "tab.hair", pictures: &[Choice::Hair], swatches: Some(Choice::HairColour), staging: Staging::FACE },
     Tab { icon: Icon::Glasses, phrase: "tab.glasses", pictures: &[Choice::Glasses, Choice::Accessory], swatches: None, staging: Staging::FACE },
     Tab { icon: Icon::Outfit, phrase: "tab.outfit", pictures: &[Choice::Outfit], swatches: Some(Choice::OutfitColour), staging: Staging::BODY },
     Tab { icon: Icon::Body, phrase: "tab.build", pictures: &[Choice::Build], swatches: None, staging: Staging::BODY },
-    Tab { icon: Icon::Music, phrase: "tab.show", pictures: &[Choice::Show, Choice::Style, Choice::Stage], swatches: None, staging: Staging::SHOW },
+    Tab { icon: Icon::Dancer, phrase: "tab.show", pictures: &[Choice::Show, Choice::Style], swatches: None, staging: Staging::SHOW },
+    Tab { icon: Icon::Landscape, phrase: "tab.stage", pictures: &[Choice::Stage], swatches: None, staging: Staging::BODY },
     Tab { icon: Icon::Sliders, phrase: "tab.more", pictures: &[], swatches: None, staging: Staging::FACE },
 ];
 const SLIDERS_TAB: usize = TABS.len() - 1;
@@ -105,7 +106,7 @@ impl LookEditor {
         view: &VisitorView,
         has_key: bool,
     ) -> Vec<UiCommand> {
-        ui.painter().rect_filled(panel, SHEET_RADIUS, SHEET);
+        ui.painter().rect_filled(panel, SHEET_RADIUS, BACKGROUND);
         let (focus, mut look) = (Some(self.key_focus).filter(|_| has_key), view.look.clone());
         let free = panel.shrink(PADDING);
         let (tabs, free) = free.split_top_bottom_at_y(free.min.y + SMALL_BUTTON.y);

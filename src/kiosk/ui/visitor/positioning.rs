@@ -11,8 +11,8 @@ use crate::kiosk::paint::Sign;
 pub fn card<'a>(view: &VisitorView, hint: Hint) -> Card<'a> {
     let (phrase, sign) = phrase_and_sign(hint);
     Card::banner(Picture::Camera(sign, 0.0), view.text(phrase))
-        .icon_line(Icon::Glasses, view.text("hint.glasses"))
-        .button(CardButton::new(Action::Start, Icon::FaceScan, "button.start").primary())
+        .icon_line(Icon::NoGlasses, view.text("hint.glasses"))
+        .button(CardButton::new(Action::Start, Icon::Forward, "button.start").primary())
         .corner_button(CardButton::CANCEL)
 }
 
@@ -32,7 +32,7 @@ fn phrase_and_sign(hint: Hint) -> (&'static str, Sign) {
         Hint::LevelHead => ("hint.level_head", Sign::Level),
         Hint::TooDark => ("hint.too_dark", Sign::Icon(Icon::Bulb)),
         Hint::TooBright => ("hint.too_bright", Sign::Icon(Icon::Sun)),
-        Hint::HoldStill => ("hint.hold_still", Sign::Icon(Icon::Hand)),
-        Hint::Ready => ("hint.ready", Sign::Tick),
+        Hint::HoldStill => ("hint.hold_still", Sign::Icon(Icon::Pause)),
+        Hint::Ready => ("hint.ready", Sign::Ready),
     }
 }

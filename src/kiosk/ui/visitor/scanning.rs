@@ -26,6 +26,6 @@ fn phrase_and_sign(cue: Cue) -> (&'static str, Sign) {
         Cue::LookUp => ("cue.look_up", Sign::Turn(Vec2::UP)),
         Cue::LookDown => ("cue.look_down", Sign::Turn(Vec2::DOWN)),
         Cue::ComeBack => ("cue.come_back", Sign::StepIn),
-        Cue::Done => ("cue.done", Sign::Tick),
+        Cue::Done => ("cue.done", Sign::Ready),
     }
 }

@@ -9,7 +9,7 @@ use super::card::{Card, CardButton, Picture, VisitorView};
 use super::regions::Regions;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{
-    ACCENT, BUTTON_HEIGHT, GAP, INSET, MARGIN, MUTED, RAISED, SHEET, SHEET_RADIUS, TEXT,
+    ACCENT, BACKGROUND, BUTTON_HEIGHT, GAP, INSET, MARGIN, MUTED, RAISED, SHEET_RADIUS, TEXT,
 };
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::picture_widgets;
@@ -48,7 +48,7 @@ pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -
         (false, false) => Align2::CENTER_BOTTOM.align_size_within_rect(size, regions.panel),
     };
     if !is_alone {
-        ui.painter().rect_filled(sheet, SHEET_RADIUS, SHEET);
+        ui.painter().rect_filled(sheet, SHEET_RADIUS, BACKGROUND);
     }
 
     let mut free = sheet.shrink(MARGIN);

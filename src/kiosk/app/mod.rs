@@ -1,11 +1,14 @@
 //! One frame of the booth: take in the workers' events, show a screen, and carry out what it asks.
 
+mod white_sheet;
+mod worker_events;
+
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::flow::{CaptureMode, Flow, FlowCommand, FlowEvent, State, VisitEvent, VisitId};
+use super::flow::{CaptureMode, Flow, FlowCommand, State};
 use super::mirror_timing::MirrorTiming;
 use super::paint::{self, CameraView, Viewport};
 use super::ui::operator::{LiveHealth, OperatorPanel, OperatorView};
@@ -13,13 +16,11 @@ use super::ui::visitor::{ChoicePictures, Pictures, VisitorUi, VisitorView};
 use super::ui::{self, UiCommand};
 use super::workers::{
     AvatarRequest, CaptureRequest, ExportStatus, OperatorRequest, StorageRequest, WorkerConfig,
-    WorkerEvent, Workers,
+    Workers,
 };
 use super::{choices, theme};
-use crate::appearance::Head;
 use crate::avatar::Look;
 use crate::capture::Feed;
-use crate::capture::camera::white_sheet::SheetResult;
 use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
 use crate::landmarks::HeadAngles;
@@ -235,127 +236,6 @@ impl Kiosk {
             UiCommand::MeasureSheet => self.start_sheet(),
             UiCommand::CancelSheet => self.set_measuring_sheet(false),
         }
-    }
-
-    fn start_sheet(&mut self) {
-        self.set_measuring_sheet(self.source_phrase.is_none());
-        if let Some(panel) = &mut self.operator_panel {
-            let refusal = "A white sheet needs a live camera, not a recording or the demo";
-            panel.set_outcome(self.source_phrase.map(|_| Err(refusal.into())));
-        }
-    }
-
-    fn finish_sheet(&mut self, outcome: Result<SheetResult, String>) {
-        self.set_measuring_sheet(false);
-        if let Ok(result) = &outcome {
-            let mut settings = self.settings.clone();
-            settings.camera.set_fixed_exposure(Some(result.values));
-            let request = OperatorRequest::SaveSettings(settings);
-            self.workers.storage.send(StorageRequest::Operator(request));
-        }
-        let summary = match outcome {
-            Ok(SheetResult { has_cast: false, .. }) => Ok("The sheet is measured".into()),
-            Ok(_) => {
-                Err("The sheet is measured, but the light's colour is beyond the camera".into())
-            }
-            Err(reason) => Err(format!("Nothing is changed: {reason}")),
-        };
-        if let Some(panel) = &mut self.operator_panel {
-            panel.set_outcome(Some(summary));
-        }
-    }
-
-    fn set_measuring_sheet(&mut self, is_measuring: bool) {
-        self.is_measuring_sheet = is_measuring;
-        self.sync_with_state();
-    }
-
-    fn on_worker_event(&mut self, event: WorkerEvent, context: &egui::Context) {
-        match event {
-            WorkerEvent::Flow(event) => {
-                match &event {
-                    FlowEvent::CameraLost(fault) => self.camera_fault = Some(fault.clone()),
-                    FlowEvent::CameraBack => self.camera_fault = None,
-                    _ => {}
-                }
-                self.update_flow(|flow| flow.handle(event));
-            }
-            WorkerEvent::LastFrame(visit, ..)
-            | WorkerEvent::Pose(visit, _)
-            | WorkerEvent::Scanned(visit, _)
-            | WorkerEvent::Avatar(visit, _)
-            | WorkerEvent::Drafted(visit, _)
-                if !self.may_hold_face(visit) => {}
-            WorkerEvent::LastFrame(_, face, arrived) => {
-                self.viewport.set_visitor_face(context, face);
-                self.timing.note_last_frame(arrived);
-            }
-            WorkerEvent::Pose(_, live) => {
-                if self.viewport.see(live.pose) && *self.flow.state() != State::Saving {
-                    self.timing.note_pose(live.arrived);
-                }
-            }
-            WorkerEvent::Scanned(visit, scan) => {
-                let is_head_covered =
-                    scan.scan.appearance.as_ref().is_some_and(|seen| seen.head == Head::Covered);
-                self.scanned = ScannedVisitor { rest: scan.rest, is_head_covered };
-                self.scan_advice.clone_from(&scan.operator_advice);
-                self.workers.avatar.send(AvatarRequest::Build(visit, scan));
-            }
-            WorkerEvent::Avatar(visit, actor) => {
-                if *self.flow.state() == State::Building {
-                    self.look.clone_from(&actor.avatar.look);
-                    self.visitor_ui.reset_look_editor();
-                }
-                self.timing.note_avatar();
-                self.viewport.set_visitor(actor, self.scanned.rest);
-                self.update_flow(|flow| {
-                    flow.handle(FlowEvent::Visit(visit, VisitEvent::AvatarBuilt))
-                });
-            }
-            WorkerEvent::Drafted(visit, draft) => {
-                let terms = self.settings.terms(self.language.code());
-                self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
-            }
-            WorkerEvent::Host(host) => self.viewport.set_host(host),
-            WorkerEvent::HostFace(face) => self.viewport.set_host_face(context, face),
-            WorkerEvent::ChoicePicture(choice, name, picture) => {
-                let size = [picture.width(), picture.height()].map(|side| side as usize);
-                let image = egui::ColorImage::from_rgba_premultiplied(size, &picture);
-                let texture = context.load_texture(&name, image, Default::default());
-                self.choice_pictures.insert((choice, name), texture);
-            }
-            WorkerEvent::AvatarsReady { styles } => {
-                self.load_fonts(context);
-                self.styles = styles;
-                self.workers.storage.send(StorageRequest::FindMissingShareFiles);
-                self.update_flow(|flow| flow.handle(FlowEvent::InOrder));
-            }
-            WorkerEvent::LacksShareFiles(code) => self.workers.share.send(code),
-            WorkerEvent::SettingsSaved(settings) => self.settings = settings,
-            WorkerEvent::WhiteSheet(outcome) if self.is_measuring_sheet => {
-                self.finish_sheet(outcome)
-            }
-            WorkerEvent::WhiteSheet(_) => {}
-            WorkerEvent::Operator(reply) => {
-                if let Some(panel) = &mut self.operator_panel {
-                    panel.receive(reply, context);
-                }
-            }
-            WorkerEvent::Export(status) => {
-                if let (Some(panel), ExportStatus::Finished(_)) =
-                    (&mut self.operator_panel, &status)
-                {
-                    panel.set_outcome(None);
-                }
-                self.export = Some(status);
-            }
-        }
-    }
-
-    /// A scan or avatar that arrives for any other visit is dropped.
-    fn may_hold_face(&self, visit: VisitId) -> bool {
-        visit == self.flow.visit() && self.flow.state().holds_face()
     }
 
     /// Every change to the flow goes through here, so that the workers and screens follow it.
