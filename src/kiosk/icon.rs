@@ -30,7 +30,6 @@ pub enum Icon {
     Hair = 0xeae0,
     Landscape = 0xe7ae,
     Outfit = 0xe670,
-    Pause = 0xe39e,
     Person = 0xe4c2,
     Phone = 0xe1e0,
     Screen = 0xe32e,

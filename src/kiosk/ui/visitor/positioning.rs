@@ -32,7 +32,7 @@ fn phrase_and_sign(hint: Hint) -> (&'static str, Sign) {
         Hint::LevelHead => ("hint.level_head", Sign::Level),
         Hint::TooDark => ("hint.too_dark", Sign::Icon(Icon::Bulb)),
         Hint::TooBright => ("hint.too_bright", Sign::Icon(Icon::Sun)),
-        Hint::HoldStill => ("hint.hold_still", Sign::Icon(Icon::Pause)),
+        Hint::HoldStill => ("hint.hold_still", Sign::LookAhead),
         Hint::Ready => ("hint.ready", Sign::Ready),
     }
 }
