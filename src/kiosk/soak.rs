@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::app::{Kiosk, KioskConfig};
+use super::choices::surprise;
 use super::fake_camera::{CameraScene, FakeCamera, Footage};
 use super::flow::{Action, COUNTDOWN_S, State};
 use super::ui::UiCommand;
@@ -180,7 +181,10 @@ impl Soak {
     fn scan_and_restyle(&mut self) -> Result<(), SoakError> {
         self.until(CameraScene::Turning(0), |state| *state == State::Showing(None))?;
         self.run(REVEAL_FRAME_S, |kiosk| !kiosk.viewport.is_revealing())?;
-        self.kiosk.on_ui_command(UiCommand::Surprise(Blending::Baked));
+        // Each outfit and stage is cached once worn, so another look each time would pass for a leak.
+        let mut random = fastrand::Rng::with_seed(1);
+        let look = surprise(&self.kiosk.look, &self.kiosk.catalogue, false, &mut random);
+        self.kiosk.on_ui_command(UiCommand::Restyle(look, Blending::Baked));
         self.run(0.0, |kiosk| kiosk.viewport.look() == Some(&kiosk.look))
     }
 
