@@ -38,6 +38,8 @@ struct Frame {
     lights: array<Light, 4>,
     // The environment's light on a white surface, as the coefficients of `environment_light`.
     harmonics: array<vec4f, 9>,
+    // For the backdrop's left and right: the colour that its luminance takes, and the factor of its own.
+    backdrop_tints: array<vec4f, 2>,
     // A centre and a radius for each thing that darkens the floor near it.
     contact_spheres: array<vec4f, CONTACT_SPHERES>,
     reveal: Reveal,

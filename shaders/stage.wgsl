@@ -4,6 +4,8 @@
 const COVE_M = 2.2;
 // Both reach this far to each side, beyond any picture.
 const REACH_M = 40.0;
+// A show's two tints of the wall blend over this width.
+const TINT_BLEND_M = 3.0;
 
 struct Stage {
     // The wall's painted width and height, and how far it is behind the middle of the stage.
@@ -32,7 +34,9 @@ fn square(corner: u32) -> vec2f {
 fn wall_radiance(place: vec2f, mipmap: f32) -> vec3f {
     let uv = vec2f(0.5, 1.0) + place / stage.wall_m.xy * vec2f(1.0, -1.0);
     let root = textureSampleLevel(backdrop, map_sampler, uv, mipmap).rgb;
-    return root * root * stage.wall_white;
+    let painted = root * root * stage.wall_white;
+    let tint = mix(frame.backdrop_tints[0], frame.backdrop_tints[1], saturate(0.5 + place.x / TINT_BLEND_M));
+    return painted * tint.a + dot(painted, vec3f(0.2126, 0.7152, 0.0722)) * tint.rgb;
 }
 
 @vertex

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 /// As in `docs/architecture.md`.
 const LAYERS: &[&[&str]] = &[
     &["mesh", "pack", "language"],
-    &["gpu", "capture", "character", "motion", "sway"],
-    &["landmarks", "hair"],
+    &["gpu", "capture", "character", "sway"],
+    &["landmarks", "hair", "motion"],
     &["appearance", "headwear"],
     &["guide", "orientation", "scan"],
     &["facemap"],

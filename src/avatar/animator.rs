@@ -9,7 +9,7 @@ use glam::{Affine3A, EulerRot, FloatExt, Quat, Vec3};
 use super::{Avatar, PortraitPose, idle_face};
 use crate::character::{Expression, TwistJoint};
 use crate::mesh::{Surface, smoothstep};
-use crate::motion::Pose;
+use crate::motion::{CameraCue, Lighting, Pose};
 use crate::sway::Sway;
 
 /// What sways no longer depends on anything older than this, so a late moment of a show is reached by
@@ -42,6 +42,8 @@ pub struct Animator {
     pub layer: Layer,
     /// From 0 to 1: how much the face blinks, glances and smiles by itself.
     pub idle_weight: f32,
+    /// From 0 to 1: how much of the show's own expression the face takes.
+    pub show_face_weight: f32,
     /// From 0, where it stands as every show begins, to 1, where it performs.
     pub show_weight: f32,
     /// Its wind, forces and collisions may be changed between frames.
@@ -67,7 +69,7 @@ struct Stance {
 
 impl Stance {
     fn of(avatar: &Avatar) -> Self {
-        let pose = avatar.clip.pose_at(0.0);
+        let pose = avatar.performance.clip.pose_at(0.0);
         let head = avatar.skeleton.posed_from_rest(&pose)[avatar.head_joint()];
         Self { pose, model_from_face: head * avatar.model_from_face }
     }
@@ -90,11 +92,12 @@ impl Animator {
         let mut animator = Self {
             layer,
             idle_weight: 1.0,
+            show_face_weight: 1.0,
             show_weight: 1.0,
             applied_show_weight: 1.0,
             stance: Stance::of(&avatar),
             sway: avatar.sway.clone(),
-            pose: avatar.clip.pose_at(0.0),
+            pose: avatar.performance.clip.pose_at(0.0),
             avatar,
             crossfade: None,
             time_s,
@@ -171,13 +174,34 @@ impl Animator {
         self.palette.clear();
         self.palette.extend(self.sway.palette());
 
-        let idle = idle_face::at(frame_s, self.avatar.look.seed, self.to_audience());
+        let (performed, presence) = self.avatar.performance.face_at(self.show_time_s());
+        let show_weight = self.applied_show_weight;
+        let smiling = 1.0 - presence * show_weight;
+        let idle = idle_face::at(frame_s, self.avatar.look.seed, self.to_audience(), smiling);
         self.expression = idle.scaled(self.idle_weight);
+        self.expression += performed.scaled(show_weight * self.show_face_weight);
         self.expression += self.layer.expression;
     }
 
     pub fn avatar(&self) -> &Arc<Avatar> {
         &self.avatar
+    }
+
+    /// How far this frame is into the loop of the playlist.
+    pub fn show_time_s(&self) -> f32 {
+        let began_s = self.crossfade.as_ref().map_or(0.0, |crossfade| crossfade.began_s);
+        (self.time_s - began_s).rem_euclid(self.avatar.duration_s()) as f32
+    }
+
+    /// What the show asks of its camera in this frame.
+    pub fn camera_cue(&self) -> CameraCue {
+        self.avatar.performance.camera_at(self.show_time_s())
+    }
+
+    /// What the show asks of the lights in this frame.
+    pub fn lighting(&self) -> Lighting {
+        let lighting = self.avatar.performance.lighting_at(self.show_time_s());
+        Lighting::NEUTRAL.lerp(lighting, self.applied_show_weight)
     }
 
     /// The skinning matrices of this frame: one for each joint, and then for each swaying bone.
@@ -203,6 +227,21 @@ impl Animator {
         let [standing_m, moving_m] = [standing, self.model_from_face()]
             .map(|model_from_face| model_from_face.transform_point3(point_m));
         standing_m.lerp(moving_m, self.applied_show_weight)
+    }
+
+    /// Where a camera that follows the show smoothly takes a point of the scan to be, and how far it
+    /// takes the hips to have gone.
+    pub fn smoothly_followed_m(&self, point_m: Vec3) -> [Vec3; 2] {
+        let [head_m, hips_m] = (self.avatar.performance.followed_m(self.show_time_s()))
+            .map(|moved_m| moved_m * self.applied_show_weight);
+        [self.stance.model_from_face.transform_point3(point_m) + head_m, hips_m]
+            .map(|point_m| Quat::from_rotation_y(self.applied.turn_rad) * point_m)
+    }
+
+    /// The height that a camera must allow for: the highest that the hands come in the playlist, or none
+    /// while the avatar stands.
+    pub fn reach_m(&self) -> f32 {
+        self.avatar.performance.reach_m * self.applied_show_weight
     }
 
     /// Spheres that stand for the hips and the feet in this frame, as centres and radii.
@@ -243,7 +282,7 @@ impl Animator {
 
 fn sample(avatar: &Avatar, crossfade: Option<&Crossfade>, time_s: f64, pose: &mut Pose) {
     let show_s = time_s - crossfade.map_or(0.0, |crossfade| crossfade.began_s);
-    avatar.clip.sample(show_s.rem_euclid(avatar.duration_s()) as f32, pose);
+    avatar.performance.clip.sample(show_s.rem_euclid(avatar.duration_s()) as f32, pose);
     if let Some(Crossfade { from, .. }) = crossfade {
         pose.move_toward(from, smoothstep(CROSSFADE_S, 0.0, show_s as f32));
     }

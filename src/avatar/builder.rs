@@ -17,7 +17,7 @@ use crate::character::Character;
 use crate::facemap::{FaceFit, FaceMapper, Likeness, MappingError};
 use crate::gpu::Gpu;
 use crate::hair::{ScalpPainter, ScalpTint};
-use crate::motion::{self, Clip, Joint, Library, Skeleton};
+use crate::motion::{Joint, Library, Performance, Skeleton};
 use crate::pack::Pack;
 use crate::scan::FaceScan;
 use crate::sway::Sway;
@@ -225,7 +225,7 @@ impl AvatarBuilder {
         let skin = skin.map(|vertex| model_from_figure.transform_point3(shape[vertex as usize]));
         solid.extend(skin.filter(|point| point.y < hips_m));
         let specs = &self.catalogue.colliders;
-        let (clip, colliders) = rayon::join(
+        let (performance, colliders) = rayon::join(
             || self.perform(look, &skeleton),
             || colliders::fitted(specs, character, shape, model_from_figure, &solid),
         );
@@ -237,6 +237,9 @@ impl AvatarBuilder {
         let height_m = (crown - soles) * scale;
         let vertices = parts.iter().flat_map(|part| &part.surface.mesh.positions);
         let hair_height_m = vertices.map(|vertex| vertex.y - height_m).fold(0.0, f32::max);
+        let (mut performance, colliders) = (performance?, colliders?);
+        let obstacles = colliders::obstacles(specs, &colliders, &rigs, hair_height_m);
+        performance.keep_arms_clear(&skeleton, &obstacles)?;
         let [hips, left_foot, left_toes, right_foot, right_toes] =
             ["Hips", "LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"]
                 .map(|name| character.bone(name));
@@ -254,16 +257,16 @@ impl AvatarBuilder {
             stage: self.catalogue.stages.get(&look.stage)?.clone(),
             neck_joints: [character.bone("Neck")?, character.head_bone],
             spine_joints: [character.bone("Spine1")?, character.bone("Spine2")?],
-            clip: clip?,
-            sway: Sway::new(&rigs, colliders?, skeleton.joints.len(), scale),
+            performance,
+            sway: Sway::new(&rigs, colliders, skeleton.joints.len(), scale),
             skeleton,
         })
     }
 
-    fn perform(&self, look: &Look, skeleton: &Skeleton) -> Result<Clip, AvatarError> {
+    fn perform(&self, look: &Look, skeleton: &Skeleton) -> Result<Performance, AvatarError> {
         let library = self.styles.get(&look.style)?;
         let shows = look.playlist.iter().map(|name| self.catalogue.shows.get(name));
         let shows = shows.collect::<Result<Vec<_>, _>>()?;
-        Ok(motion::perform_playlist(&shows, skeleton, library, look.seed)?)
+        Ok(Performance::of(&shows, skeleton, library, look.seed)?)
     }
 }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use crate::catalogue::ColliderSpec;
 use crate::character::{Character, Points, UnknownBone};
-use crate::mesh::quantile;
-use crate::sway::{Collider, ColliderKind, Shape};
+use crate::mesh::{centroid, quantile};
+use crate::sway::{ChainLayout, Collider, ColliderKind, Shape, SwayRig};
 
 /// A collider wraps the skin and the clothes that are nearest to it, within this distance,
 const WRAPS_M: f32 = 0.03;
@@ -60,4 +60,38 @@ pub fn fitted(
         Ok(Collider { joint: character.bone(&spec.joint)?, rest })
     };
     shapes.iter().zip(specs.iter()).enumerate().map(grown).collect()
+}
+
+/// What the arms must stay out of: those of the `fitted` colliders that say so, hair or a hat that
+/// stands `hair_height_m` above the scalp, and any skirt as it hangs.
+pub fn obstacles(
+    specs: &[ColliderSpec],
+    fitted: &[Collider],
+    rigs: &[SwayRig],
+    hair_height_m: f32,
+) -> Vec<Collider> {
+    let blocking = specs.iter().zip(fitted).filter(|(spec, _)| spec.blocks_arms);
+    let mut obstacles = Vec::from_iter(blocking.map(|(_, collider)| *collider));
+    let top_m = |own: &Collider| own.rest.ends_m[0].y + own.rest.radii_m[0];
+    if let Some(Collider { rest, .. }) =
+        obstacles.iter_mut().max_by(|a, b| top_m(a).total_cmp(&top_m(b)))
+    {
+        *rest = Shape::new(rest.kind, rest.ends_m, rest.radii_m.map(|own_m| own_m + hair_height_m));
+    }
+    obstacles.extend(rigs.iter().filter(|rig| rig.layout == ChainLayout::Ring).map(around_skirt));
+    obstacles
+}
+
+/// A capsule from the third ring of a skirt's joints to its hem. Its top would otherwise bulge over
+/// the waist.
+fn around_skirt(rig: &SwayRig) -> Collider {
+    let ring = |index: usize| {
+        let joints_m = || rig.chains_m.iter().map(|chain| chain[index.min(chain.len() - 1)]);
+        let middle_m = centroid(joints_m());
+        let radius_m = quantile(joints_m().map(|joint_m| joint_m.distance(middle_m)), HELD);
+        (Vec3A::from(middle_m), radius_m.unwrap_or(0.0))
+    };
+    let [top, hem] = [ring(2), ring(usize::MAX)];
+    let rest = Shape::new(ColliderKind::Cylinder, [top.0, hem.0], [top.1, hem.1]);
+    Collider { joint: rig.carriers[0], rest }
 }

@@ -31,8 +31,8 @@ const SMILE_EYES: f32 = 0.22;
 const SMILE_LIDS: f32 = 0.1;
 const PORTRAIT_SMILE: f32 = 0.9;
 
-/// `to_audience` is a direction in the face's frame.
-pub fn at(time_s: f64, seed: u64, to_audience: Vec3) -> Expression {
+/// `to_audience` is a direction in the face's frame. `smiling` is 0 while a show does the smiling.
+pub fn at(time_s: f64, seed: u64, to_audience: Vec3, smiling: f32) -> Expression {
     let chance = |kind: u64, slot: u64| fastrand::Rng::with_seed(seed ^ kind << 56 ^ slot << 32);
     let slot = |length_s: f64| ((time_s / length_s) as u64, (time_s % length_s) as f32);
 
@@ -58,7 +58,7 @@ pub fn at(time_s: f64, seed: u64, to_audience: Vec3) -> Expression {
         * smoothstep(0.5, 1.4, within_s)
         * smoothstep(6.8, 4.5, within_s);
 
-    expression(gaze, smile, blink)
+    expression(gaze, smile * smiling, blink)
 }
 
 /// The face for a portrait: a small smile, and the eyes right on the audience.
@@ -91,9 +91,9 @@ mod tests {
     #[test]
     fn face_starts_as_scanned_then_blinks_glances_and_smiles() {
         for seed in 0..3 {
-            assert_eq!(at(0.0, seed, Vec3::Y), Expression::NEUTRAL);
+            assert_eq!(at(0.0, seed, Vec3::Y, 1.0), Expression::NEUTRAL);
             let faces: Vec<_> =
-                (0..1800).map(|frame| at(frame as f64 / 60.0, seed, Vec3::Z)).collect();
+                (0..1800).map(|frame| at(frame as f64 / 60.0, seed, Vec3::Z, 1.0)).collect();
             let times = |name: Blendshape, strength: f32| {
                 faces
                     .windows(2)
@@ -108,7 +108,7 @@ mod tests {
 
     #[test]
     fn both_eyes_turn_to_an_audience_on_the_left() {
-        let face = at(0.6, 0, Vec3::new(0.3, 0.0, 0.95));
+        let face = at(0.6, 0, Vec3::new(0.3, 0.0, 0.95), 1.0);
         assert!(face[EyeLookOutLeft] > 0.3 && face[EyeLookInRight] == face[EyeLookOutLeft]);
     }
 }

@@ -44,7 +44,7 @@ use crate::catalogue::CatalogueError;
 use crate::character::{TwistJoint, UnknownBone};
 use crate::facemap::{MappingError, ScanMapping};
 use crate::mesh::MorphDelta;
-use crate::motion::{Clip, Joint, MotionError, Skeleton};
+use crate::motion::{Joint, MotionError, Performance, Skeleton};
 use crate::pack::PackError;
 use crate::render::{MAX_JOINTS, Stage};
 use crate::sway::Sway;
@@ -94,7 +94,7 @@ pub struct Avatar {
     ground_joints: [usize; 5],
     twist_joints: Vec<TwistJoint>,
     /// The whole playlist.
-    clip: Clip,
+    performance: Performance,
     /// At rest. Each animator simulates a copy.
     sway: Sway,
 }
@@ -122,7 +122,17 @@ impl Avatar {
 
     /// The length of one loop of its playlist.
     pub fn duration_s(&self) -> f64 {
-        self.clip.duration_s().into()
+        self.performance.clip.duration_s().into()
+    }
+
+    /// When each show of its playlist starts, within that loop.
+    pub fn show_starts_s(&self) -> Vec<f32> {
+        self.performance.show_starts_s().collect()
+    }
+
+    /// The time of the pose that stands for its first show, if that has one.
+    pub fn picture_s(&self) -> Option<f64> {
+        self.performance.picture_s().map(f64::from)
     }
 
     /// The morph target that gives one of its parts the shape which that part has on `other`. It is

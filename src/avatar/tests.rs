@@ -137,7 +137,9 @@ fn frames<T>(
         animator.seek(f64::from(frame) / rate_hz);
         measure(&animator)
     };
-    (0..((f64::from(avatar.clip.duration_s()) + 0.5) * rate_hz) as u32).map(frame).collect()
+    (0..((f64::from(avatar.performance.clip.duration_s()) + 0.5) * rate_hz) as u32)
+        .map(frame)
+        .collect()
 }
 
 fn joints_m(sway: &Sway) -> Vec<Vec3> {
@@ -290,7 +292,7 @@ fn every_frame_rate_sees_the_same_motion() {
 /// of the first; and where they would be if they were stiff.
 fn head_turned(avatar: &Avatar, turn: Quat) -> Vec<[Vec<Vec3>; 2]> {
     let (mut sway, head) = (avatar.sway.clone(), avatar.head_joint());
-    let standing = avatar.skeleton.posed_from_rest(&avatar.clip.pose_at(0.0));
+    let standing = avatar.skeleton.posed_from_rest(&avatar.performance.clip.pose_at(0.0));
     let pivot = Affine3A::from_translation(
         standing[head].transform_point3(avatar.skeleton.joints[head].rest_m),
     );
@@ -359,7 +361,7 @@ fn teleport_pause_and_restart_cause_no_whip() {
     let away =
         Affine3A::from_rotation_translation(Quat::from_rotation_y(2.0), Vec3::new(30.0, 0.0, -8.0));
     assert_all_under(0.002, |avatar| {
-        let standing = avatar.skeleton.posed_from_rest(&avatar.clip.pose_at(0.0));
+        let standing = avatar.skeleton.posed_from_rest(&avatar.performance.clip.pose_at(0.0));
         let mut sway = avatar.sway.clone();
         let mut frames = Vec::new();
         for (began_s, place) in

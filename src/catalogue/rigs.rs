@@ -36,6 +36,9 @@ pub struct ColliderSpec {
     pub joint: String,
     pub ends_mm: [Vec3; 2],
     pub radii_mm: [f32; 2],
+    /// Whether a show's arms are kept out of it.
+    #[serde(default)]
+    pub blocks_arms: bool,
 }
 
 /// Each collider on the figure's left is followed by its mirror image.

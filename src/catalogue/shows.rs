@@ -1,12 +1,13 @@
 //! The shows, and the styles of motion capture that texture them.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::files::{Asset, item_name, operator_files};
 use super::{CatalogueError, Choices};
-use crate::motion::{Bvh, Library, MotionError, Show};
+use crate::motion::{Bvh, Library, MotionError, Show, Vocabulary};
 use crate::pack::Pack;
 
 /// The style that is made of the pack's clips.
@@ -15,24 +16,48 @@ const PACK_CLIPS: [&str; 2] = ["01_01", "01_03"];
 const MAX_SHOW_BYTES: u64 = 1 << 20;
 
 pub(super) fn built_in() -> Result<Choices<Show>, CatalogueError> {
+    let vocabulary = vocabulary()?;
     let shows = Asset::all_in("shows").map(|Asset { path, text }| {
-        Ok((item_name(path), Show::parse(&path.display().to_string(), text)?))
+        Ok((item_name(path), Show::parse(&path.display().to_string(), text, None, &vocabulary)?))
     });
     Choices::new("show", shows.collect::<Result<Vec<_>, MotionError>>()?)
 }
 
+/// Adds a show for each name that a TOML file or a BVH file in the `folder` has, or both.
 pub(super) fn add_from(folder: &Path, shows: &mut Choices<Show>) -> Result<(), CatalogueError> {
-    let read = |path: &Path| {
-        let name = path.display().to_string();
-        match fs_err::metadata(path)?.len() {
-            ..=MAX_SHOW_BYTES => Show::parse(&name, &fs_err::read_to_string(path)?),
-            _ => Err(MotionError::TooLarge(name, "1 MiB")),
+    let vocabulary = vocabulary()?;
+    let mut files = BTreeMap::<String, [Option<PathBuf>; 2]>::new();
+    for (kind, extension) in ["toml", "bvh"].into_iter().enumerate() {
+        for path in operator_files(folder, extension)? {
+            let named = files.entry(item_name(&path)).or_default();
+            named[kind] = Some(path);
         }
-    };
-    for path in operator_files(folder, "toml")? {
-        shows.insert(item_name(&path), read(&path).map_err(|error| error.to_string()));
+    }
+    for (name, [script, take]) in files {
+        let show = read(script.as_deref(), take.as_deref(), &vocabulary);
+        shows.insert(name, show.map_err(|error| error.to_string()));
     }
     Ok(())
+}
+
+fn vocabulary() -> Result<Vocabulary, CatalogueError> {
+    Asset::at("vocabulary.toml")?.parse()
+}
+
+fn read(
+    script: Option<&Path>,
+    take: Option<&Path>,
+    vocabulary: &Vocabulary,
+) -> Result<Show, MotionError> {
+    let name = script.or(take).map(|path| path.display().to_string()).unwrap_or_default();
+    let text = match script {
+        Some(path) if fs_err::metadata(path)?.len() > MAX_SHOW_BYTES => {
+            return Err(MotionError::TooLarge(name, "1 MiB"));
+        }
+        Some(path) => fs_err::read_to_string(path)?,
+        None => "version = 2".into(),
+    };
+    Show::parse(&name, &text, take, vocabulary)
 }
 
 /// The pack's style, and each BVH file in `styles` in the operator's `data` folder.

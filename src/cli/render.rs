@@ -54,6 +54,8 @@ pub struct Args {
 enum View {
     Face,
     Body,
+    /// The show's own camera, which moves and cuts.
+    Show,
 }
 
 impl Args {
@@ -83,13 +85,14 @@ impl Args {
         let avatar = Arc::new(builder.build(&builder.fit(&scan)?, &look, blending)?);
         let mut animator = Animator::at(avatar.clone(), self.time);
         if !self.expression.is_empty() {
-            animator.idle_weight = 0.0;
+            (animator.idle_weight, animator.show_face_weight) = (0.0, 0.0);
             animator.layer.expression = self.expression.iter().copied().collect();
             animator.seek(self.time);
         }
         let framing = match self.view {
             View::Face => Shot::FACE,
             View::Body => Shot::BODY,
+            View::Show => Shot::SHOW,
         };
         let shot = Shot { yaw_deg: self.yaw, colliders: self.colliders, ..framing };
         let (clip, renderer) = (

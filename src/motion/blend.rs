@@ -1,14 +1,31 @@
-//! Blends rotations as normalised weighted sums of quaternions (nlerp).
+//! Easing, smoothing, and the blending of rotations as normalised weighted sums of quaternions (nlerp).
 //!
-//! This is cheaper than slerp, and accurate while the rotations are within about a quarter turn of
+//! That is cheaper than slerp, and accurate while the rotations are within about a quarter turn of
 //! each other.
 
-use glam::{Quat, Vec4};
+use glam::{Quat, Vec3, Vec4};
 
 /// Smootherstep: rises from 0 to 1, with zero speed and acceleration at both ends.
 pub fn smootherstep(share: f32) -> f32 {
     let t = share.clamp(0.0, 1.0);
     t * t * t * (10.0 + t * (6.0 * t - 15.0))
+}
+
+/// The values within `radius` of a frame. The window shrinks near the ends to stay centred, so
+/// smoothing does not change the first or last value.
+pub fn around<T>(values: &[T], frame: usize, radius: usize) -> &[T] {
+    let radius = radius.min(frame).min(values.len() - 1 - frame);
+    &values[frame - radius..=frame + radius]
+}
+
+/// A path filtered by a triangle that reaches `radius` frames to each side.
+pub fn smoothed(values: &[Vec3], radius: usize) -> Vec<Vec3> {
+    let mean = |values: &[Vec3]| {
+        let means = (0..values.len())
+            .map(|frame| crate::mesh::centroid(around(values, frame, radius / 2).iter().copied()));
+        Vec::from_iter(means)
+    };
+    mean(&mean(values))
 }
 
 /// The weighted mean of some rotations. The weights need not add up to one.

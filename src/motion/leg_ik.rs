@@ -12,7 +12,7 @@ use crate::mesh::shortest_arc;
 
 /// The most that a leg is extended, as a share of its length, unless it was already straighter. A
 /// nearly straight knee pops at the smallest change of the target.
-pub const MAX_EXTENSION: f32 = 0.995;
+const MAX_EXTENSION: f32 = 0.995;
 
 /// The position of an ankle and the orientation of its foot, in model space.
 #[derive(Clone, Copy)]
@@ -28,6 +28,18 @@ impl FootTarget {
             .map(|[.., foot]| retargeter.skeleton.model_transform(pose, retargeter.joint_map[foot]))
             .map(|(position_m, orientation)| Self { position_m, orientation })
     }
+}
+
+/// How far the hips of an upright character must come down for both feet to reach their targets, with
+/// the knees slightly more bent than [`solve`] requires.
+pub fn too_high_m(retargeter: &Retargeter, pose: &Pose, feet: [FootTarget; 2]) -> f32 {
+    let Retargeter { skeleton, joint_map, leg_length_m, .. } = retargeter;
+    let reach_m = (MAX_EXTENSION - 0.001) * leg_length_m;
+    let sides = BodyPart::LEGS.iter().zip(feet).map(|([hip, ..], foot)| {
+        let leg_m = skeleton.model_transform(pose, joint_map[*hip]).0 - foot.position_m;
+        leg_m.y - (reach_m.powi(2) - leg_m.with_y(0.0).length_squared()).max(0.0).sqrt()
+    });
+    sides.fold(0.0, f32::max)
 }
 
 /// Moves both feet to their targets. A foot that cannot reach its target gets as near as it can.

@@ -2,8 +2,7 @@
 //!
 //! An animator's sketch is textured on its own skeleton. The booth's shows and their mocap are put
 //! on one standard [`body`], and only then retargeted to a character. So a style is loaded once and
-//! serves every visitor. The cost is that their build is ignored: each show's keys must keep the
-//! arms clear of the trunk.
+//! serves every visitor. Their build is allowed for last, when the arms are moved out of it.
 
 mod animate;
 mod benchmark;
@@ -11,6 +10,7 @@ mod blend;
 mod body;
 mod bvh;
 mod cleaning;
+mod clearance;
 mod clip;
 mod foot_lock;
 mod hands;
@@ -26,7 +26,7 @@ pub use self::benchmark::TexturingBenchmark;
 pub use self::bvh::Bvh;
 pub use self::clip::Clip;
 pub use self::library::Library;
-pub use self::show::{Show, perform_playlist};
+pub use self::show::{CameraCue, Lighting, Performance, Show, Vocabulary};
 #[cfg(test)]
 pub use self::skeleton::for_tests as skeleton_for_tests;
 pub use self::skeleton::{Joint, Pose, Skeleton};

@@ -6,10 +6,15 @@ use glam::camera::rh::view::look_at_mat4;
 use glam::{Mat4, UVec2, Vec3, Vec4};
 
 use super::reveal::RevealUniform;
+use super::stage::Light;
 use super::{BLANK_TARGET, CONTACT_SPHERES, DrawList, MAX_JOINTS};
+use crate::mesh::colour::luminance;
+use crate::motion::Lighting;
 
 /// Shadows are cast from this far toward the key light from the camera's target, to this far behind it.
 const SHADOW_DEPTHS_M: [f32; 2] = [-2.0, 3.0];
+/// The share of the ambient light that changes with the backdrop. More would tint the visitor's skin.
+const BACKDROP_SHARE: f32 = 0.2;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -21,6 +26,8 @@ pub struct FrameUniform {
     /// Each is a direction with a radius, and a colour.
     lights: [[Vec4; 2]; 4],
     harmonics: [Vec4; 9],
+    /// The tints of the backdrop's left and right, each with the factor of its own colour.
+    backdrop_tints: [Vec4; 2],
     contact_spheres: [Vec4; CONTACT_SPHERES],
     reveal: RevealUniform,
     morphs: [Vec4; BLANK_TARGET + 1],
@@ -30,12 +37,19 @@ pub struct FrameUniform {
 impl FrameUniform {
     pub fn new(list: &DrawList, size: UVec2, shadow_map_px: u32) -> Self {
         let (camera, stage) = (list.camera, &list.stage.stage);
-        let lights = [stage.key, stage.fill, stage.rims[0], stage.rims[1]].map(|light| {
-            [
-                light.direction.normalize().extend(light.radius_deg.to_radians()),
-                light.colour.extend(0.0),
-            ]
+        let Lighting { front, rims, backdrop, untinted, tints } = list.lighting;
+        let rim_colour = |rim: Light| {
+            let tint = tints[usize::from(rim.direction.x > 0.0)];
+            (rim.colour * untinted + tint * luminance(rim.colour)) * rims
+        };
+        let lights = [stage.key, stage.fill].map(|light| (light, light.colour * front));
+        let lights = [lights, stage.rims.map(|rim| (rim, rim_colour(rim)))];
+        let lights = std::array::from_fn(|index| {
+            let (light, colour) = lights.as_flattened()[index];
+            [light.direction.normalize().extend(light.radius_deg.to_radians()), colour.extend(0.0)]
         });
+        let ambient = (Vec3::splat(front))
+            .lerp((tints[0].midpoint(tints[1]) + untinted) * backdrop, BACKDROP_SHARE);
         let (middle, reach_m) = (camera.target_m, camera.subject_radius_m);
         let key_from_stage = look_at_mat4(middle, middle - stage.key.direction, Vec3::Y);
         let [near_m, far_m] = SHADOW_DEPTHS_M;
@@ -58,7 +72,8 @@ impl FrameUniform {
             eye: camera.position_m,
             shadow_texel_m: 2.0 * reach_m / shadow_map_px as f32,
             lights,
-            harmonics: list.stage.harmonics.map(|coefficient| coefficient.extend(0.0)),
+            harmonics: list.stage.harmonics.map(|coefficient| (coefficient * ambient).extend(0.0)),
+            backdrop_tints: tints.map(|tint| tint.extend(untinted) * backdrop),
             contact_spheres: list.contact_spheres.map(|(centre_m, radius_m)| {
                 list.stage_from_model.transform_point3(centre_m).extend(radius_m)
             }),

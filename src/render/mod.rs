@@ -48,6 +48,8 @@ const BLANK_TARGET: usize = crate::character::Blendshape::COUNT;
 pub struct DrawList<'a> {
     pub camera: Camera,
     pub stage: &'a GpuStage,
+    /// What changes the stage's lights in this frame.
+    pub lighting: crate::motion::Lighting,
     pub stage_from_model: Affine3A,
     /// The centre and the radius of each thing that darkens the floor near it. The first is the body's.
     pub contact_spheres: [(Vec3, f32); CONTACT_SPHERES],

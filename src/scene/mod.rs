@@ -60,16 +60,18 @@ impl SceneRenderer {
         let upload = || Actor::upload(&MeshUploader::new(&self.gpu), avatar.clone(), None);
         let actor = self.actor.get_or_insert_with(upload);
         let camera = shot.camera(animator, size);
+        let stage_from_model = shot.stage_from_model(animator);
         let overlay = shot.colliders.then(|| {
             sway_overlay::lines(
                 &animator.sway,
-                shot.stage_from_model().inverse().transform_vector3(Vec3::NEG_Z),
+                stage_from_model.inverse().transform_vector3(Vec3::NEG_Z),
             )
         });
         let list = DrawList {
             camera,
             stage: &actor.stage,
-            stage_from_model: shot.stage_from_model(),
+            stage_from_model,
+            lighting: animator.lighting(),
             contact_spheres: animator.contact_spheres(),
             meshes: &actor.meshes,
             palette: animator.palette(),

@@ -186,7 +186,7 @@ impl VisitExporter {
         let avatar = &Arc::new(self.builder.build(&fit, &look, Blending::Baked)?);
         let clip = |size| VideoClip {
             avatar,
-            shot: Shot::BODY,
+            shot: Shot::SHOW,
             size,
             motion: ClipMotion::Show { from_s: 0.0 },
         };

@@ -14,8 +14,8 @@ use crate::scene::{Actor, FrameArea, Reveal, Shot};
 const ZOOM_S: f32 = 0.9;
 /// The close shot is this much of the way to the whole body's, to show the shoulders.
 const CLOSE_WIDTH: f32 = 0.015;
-/// Beyond this zoom, a frame costs about what the whole body's does.
-const BODY_ZOOM: f32 = 0.6;
+/// Beyond this width of the shot, a frame costs about what the whole body's does.
+const BODY_WIDTH: f32 = 0.65;
 /// A gust at its strongest, and how long it takes to die down.
 const GUST_M_S2: Vec3 = Vec3::new(7.0, 1.0, -4.0);
 const GUST_S: f32 = 5.0;
@@ -98,7 +98,11 @@ impl Playback {
     }
 
     pub fn framing(&self) -> Framing {
-        if self.zoom > BODY_ZOOM { Framing::Body } else { Framing::Face }
+        if self.shot().width_for(&self.animator) > BODY_WIDTH {
+            Framing::Body
+        } else {
+            Framing::Face
+        }
     }
 
     /// To be called in each frame in which a finger holds it.
@@ -127,6 +131,8 @@ impl Playback {
     pub fn shot(&self) -> Shot {
         Shot {
             width: CLOSE_WIDTH + (1.0 - CLOSE_WIDTH) * smoothstep(0.0, 1.0, self.zoom),
+            // The operator looks at the colliders through a camera that holds still.
+            directed: if self.shows_colliders { 0.0 } else { self.animator.show_weight },
             area: self.area.unwrap_or(FrameArea::WHOLE),
             reveal: self.morph_s.map_or(Reveal::DONE, reveal::morph_at),
             colliders: self.shows_colliders,

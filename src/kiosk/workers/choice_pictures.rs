@@ -29,7 +29,7 @@ const SQUARE_PX: UVec2 = UVec2::splat(192);
 const TALL_PX: UVec2 = UVec2::new(192, 278);
 /// Builds are all drawn at one scale, so that a child is smaller, and down to about the knees.
 const BUILD_ZOOM_PER_M: f32 = 1.05;
-/// A show's picture is the most lively of this many moments.
+/// The picture of a show that names none is the most lively of this many moments.
 const SHOW_MOMENTS: u32 = 24;
 
 pub struct ChoicePictures {
@@ -142,7 +142,10 @@ fn draw(
         _ => (Shot { area: zoomed(0.98, 0.54), ..Shot::BODY }, TALL_PX),
     };
     let reveal = Reveal { colour: 0.0, ..Reveal::DONE };
-    let time_s = if choice == Choice::Show { liveliest_moment_s(&actor) } else { 0.0 };
+    let time_s = match choice {
+        Choice::Show => avatar.picture_s().unwrap_or_else(|| liveliest_moment_s(&actor)),
+        _ => 0.0,
+    };
     renderer.set_actor(&actor);
     Ok(renderer.render_image(
         &Animator::at(avatar.clone(), time_s),

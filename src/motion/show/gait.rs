@@ -1,117 +1,195 @@
-//! Turns a show's footsteps into leg motion.
+//! Turns a show's footwork into leg motion.
 //!
-//! The feet go where they are keyed, the hips stay between them, and inverse kinematics bends the
-//! legs. So a planted foot is exactly still for any character, but a show cannot key the legs
-//! directly.
+//! The ball of each foot goes where it is keyed, the hips stay over the feet, and inverse kinematics
+//! bends the legs. So a planted foot is exactly still for any character, but a show cannot key the
+//! legs directly.
 
 use std::f32::consts::PI;
 
-use glam::{Quat, Vec3};
+use glam::{FloatExt, Quat, Vec3};
+use rayon::prelude::*;
 
-use super::script::{Footstep, ShowScript};
-use crate::motion::Clip;
-use crate::motion::blend::smootherstep;
+use super::footwork::{Footstep, Footwork, REFERENCE_LEG_CM, jump_height_cm};
+use crate::mesh::smoothstep;
+use crate::motion::blend::{around, smoothed, smootherstep};
 use crate::motion::body::BodyPart;
 use crate::motion::leg_ik::{self, FootTarget};
 use crate::motion::retarget::Retargeter;
+use crate::motion::{Clip, Pose};
 
-/// A show's lengths are written for a leg of this length, from hip to ankle, and scale with the
-/// leg.
-const REFERENCE_LEG_CM: f32 = 85.0;
 /// The hips start to move this long before the feet do, and start to dip this long before a leg
 /// would be overstretched.
 const ANTICIPATION_S: f32 = 0.3;
 /// A foot points down as it lifts and up as it lands, by this angle for each centimetre of height.
 const PITCH_RAD_CM: f32 = 0.035;
-/// The hips dip enough to keep the knees slightly more bent than inverse kinematics requires.
-const MAX_EXTENSION: f32 = leg_ik::MAX_EXTENSION - 0.001;
+/// The shares of its load that a foot loses at the top of a step, and with its heel lifted.
+const STEP_UNLOADING: f32 = 0.55;
+const HEEL_UNLOADING: f32 = 0.45;
+/// A heel that is lifted this far no longer holds its foot's direction.
+const FREE_HEEL_DEG: f32 = 20.0;
+const TOES: [BodyPart; 2] = [BodyPart::LeftToeBase, BodyPart::RightToeBase];
+/// Takes a direction that is outward to one that is leftward.
+const LEFTWARD: [f32; 2] = [1.0, -1.0];
 
-/// Adds the script's steps and hip movement to `clip`, which must begin in the stance.
-pub fn walk(retargeter: &Retargeter, script: &ShowScript, clip: &mut Clip) {
-    let m_from_cm = retargeter.leg_length_m / REFERENCE_LEG_CM;
-    let hips = retargeter.joint_map[BodyPart::Hips];
-    let stance = FootTarget::both(retargeter, &clip.poses[0]);
+/// The footwork of one character.
+struct Gait<'a> {
+    retargeter: &'a Retargeter<'a>,
+    footwork: &'a Footwork,
+    jumps: Vec<[f32; 2]>,
+    m_from_cm: f32,
+    /// In the stance: the ball of each foot, its orientation, and its ankle in its own axes.
+    balls_m: [Vec3; 2],
+    orientations: [Quat; 2],
+    ankles_m: [Vec3; 2],
+    /// Puts the stance's left ankle where it is at rest, but for its distance from the middle.
+    onto_floor_m: Vec3,
+}
+
+/// One foot in one frame.
+#[derive(Clone, Copy)]
+struct Foot {
+    target: FootTarget,
+    /// Where its ball would be if it were not held up, on the floor.
+    ground_m: Vec3,
+    /// How far its ankle is above where it stands, without a jump's share.
+    rise_m: f32,
+    /// How much of the body's weight it bears, compared with the other.
+    load: f32,
+    /// Its toes bend up by this, to stay on the floor.
+    toes_rad: f32,
+}
+
+/// Adds the footwork to `clip`, which must begin in the stance and face the audience throughout.
+pub fn walk(retargeter: &Retargeter, footwork: &Footwork, clip: &mut Clip) {
+    let gait = Gait::new(retargeter, footwork, &clip.poses[0]);
     let frame_s = clip.frame_s;
-    let ankle_m = retargeter.skeleton.joints[retargeter.joint_map[BodyPart::LeftFoot]].rest_m;
-    let onto_floor_m = (ankle_m - stance[0].position_m).with_x(0.0);
-    let planted_m = stance.map(|foot| (foot.position_m + onto_floor_m).with_y(ankle_m.y));
-
-    let steps = [&script.steps.left, &script.steps.right];
-    let moves: Vec<[(Vec3, f32); 2]> = (0..clip.poses.len())
-        .map(|frame| steps.map(|steps| foot_at(steps, frame as f32 * frame_s)))
-        .collect();
-    let between_cm =
-        moves.iter().map(|[left, right]| left.0.midpoint(right.0).with_y(left.0.y.min(right.0.y)));
     let anticipation = (ANTICIPATION_S / frame_s) as usize;
-    let between_cm = Vec::from_iter(between_cm);
-    let carried_cm = smoothed(&between_cm, anticipation);
-    let travel = script.spline(Some(&script.travel));
-
-    let mut feet = Vec::new();
-    for (frame, pose) in clip.poses.iter_mut().enumerate() {
-        // The height is not smoothed, so that in a jump the hips rise exactly when the feet do.
-        let carried_cm = carried_cm[frame].with_y(between_cm[frame].y);
-        pose.translations_m[hips] +=
-            onto_floor_m + (carried_cm + travel.at(frame as f32 * frame_s)) * m_from_cm;
-        feet.push([0, 1].map(|side| FootTarget {
-            position_m: planted_m[side] + moves[frame][side].0 * m_from_cm,
-            orientation: Quat::from_rotation_x(moves[frame][side].1) * stance[side].orientation,
-        }));
-    }
-
-    let too_high_m = clip.poses.iter().zip(&feet).map(|(pose, feet)| {
-        let positions_m = retargeter.skeleton.positions_m(pose);
-        let sides = BodyPart::LEGS.iter().zip(feet).map(|([hip, ..], foot)| {
-            let leg_m = positions_m[retargeter.joint_map[*hip]] - foot.position_m;
-            leg_m.y
-                - ((MAX_EXTENSION * retargeter.leg_length_m).powi(2)
-                    - leg_m.with_y(0.0).length_squared())
-                .max(0.0)
-                .sqrt()
-        });
-        sides.fold(0.0, f32::max)
+    let feet: Vec<[Foot; 2]> =
+        (0..clip.poses.len()).into_par_iter().map(|f| gait.feet(f as f32 * frame_s)).collect();
+    let supports_m = feet.iter().map(|[left, right]| {
+        left.ground_m.lerp(right.ground_m, right.load / (left.load + right.load))
     });
-    let too_high_m = Vec::from_iter(too_high_m);
+    let supports_m = smoothed(&Vec::from_iter(supports_m), anticipation);
+    let too_high_m: Vec<f32> = (clip.poses.par_iter_mut().enumerate())
+        .map(|(frame, pose)| {
+            gait.place_hips(pose, frame as f32 * frame_s, supports_m[frame], &feet[frame]);
+            leg_ik::too_high_m(retargeter, pose, feet[frame].map(|foot| foot.target))
+        })
+        .collect();
     let worst_m = (0..feet.len()).map(|frame| {
         Vec3::Y * around(&too_high_m, frame, anticipation).iter().copied().fold(0.0, f32::max)
     });
-    for ((pose, feet), dip_m) in
-        clip.poses.iter_mut().zip(feet).zip(smoothed(&Vec::from_iter(worst_m), anticipation))
-    {
-        pose.translations_m[hips] -= dip_m;
-        leg_ik::solve(retargeter, pose, feet);
+    let dips_m = smoothed(&Vec::from_iter(worst_m), anticipation);
+    (&mut clip.poses, feet, dips_m).into_par_iter().for_each(|(pose, feet, dip_m)| {
+        pose.translations_m[retargeter.joint_map[BodyPart::Hips]] -= dip_m;
+        leg_ik::solve(retargeter, pose, feet.map(|foot| foot.target));
+        for (toes, foot) in TOES.into_iter().zip(feet) {
+            pose.turn(retargeter.joint_map[toes], Quat::from_rotation_x(-foot.toes_rad));
+        }
+    });
+}
+
+impl<'a> Gait<'a> {
+    fn new(retargeter: &'a Retargeter, footwork: &'a Footwork, stance: &Pose) -> Self {
+        let rest_m = |part| retargeter.skeleton.joints[retargeter.joint_map[part]].rest_m;
+        let feet = FootTarget::both(retargeter, stance);
+        let ankles_m = [0, 1].map(|side| rest_m(BodyPart::LEGS[side][2]) - rest_m(TOES[side]));
+        let onto_floor_m = (rest_m(BodyPart::LeftFoot) - feet[0].position_m).with_x(0.0);
+        let ball_m = |side: usize| {
+            let ankle_m = feet[side].position_m + onto_floor_m;
+            (ankle_m - feet[side].orientation * ankles_m[side]).with_y(rest_m(TOES[side]).y)
+        };
+        Self {
+            retargeter,
+            footwork,
+            jumps: if footwork.weight.is_some() { footwork.jumps() } else { Vec::new() },
+            m_from_cm: retargeter.leg_length_m / REFERENCE_LEG_CM,
+            balls_m: [0, 1].map(ball_m),
+            orientations: feet.map(|foot| foot.orientation),
+            ankles_m,
+            onto_floor_m,
+        }
     }
-}
 
-/// How far a foot is from its place in the stance, in centimetres, and its pitch. It rises before it
-/// gathers speed, and stops before it lands.
-fn foot_at(steps: &[Footstep], time_s: f32) -> (Vec3, f32) {
-    let begun = steps.partition_point(|step| step.lift_s <= time_s);
-    let place = |count: usize| {
-        steps[..count].last().map_or(Vec3::ZERO, |step| Vec3::new(step.x_cm, 0.0, step.z_cm))
-    };
-    let Some(step) = steps[..begun].last() else { return (Vec3::ZERO, 0.0) };
-    let share = ((time_s - step.lift_s) / (step.land_s - step.lift_s)).min(1.0);
-    let from = place(begun - 1);
-    let to = place(begun);
-    let lift_cm = step.height_cm * (PI * share).sin().powi(2);
-    let pitch_rad =
-        PITCH_RAD_CM * lift_cm * (PI * share).cos() * if to.z < from.z { -1.0 } else { 1.0 };
-    (from.lerp(to, smootherstep(share)) + Vec3::Y * lift_cm, pitch_rad)
-}
+    fn feet(&self, time_s: f32) -> [Foot; 2] {
+        let grounds_m = [0, 1].map(|side| self.ground_m(side, time_s));
+        [0, 1].map(|side| self.foot(side, time_s, grounds_m))
+    }
 
-/// The values within `radius` of a frame. The window shrinks near the ends to stay centred, so
-/// smoothing does not change the first or last value.
-fn around<T>(values: &[T], frame: usize, radius: usize) -> &[T] {
-    let radius = radius.min(frame).min(values.len() - 1 - frame);
-    &values[frame - radius..=frame + radius]
-}
+    /// The ball of a foot, or the place under it. It rises before it gathers speed, and stops before it
+    /// lands. In a turn it swings round the body, and so misses the other leg.
+    fn ground_m(&self, side: usize, time_s: f32) -> Vec3 {
+        let Some((step, earlier)) = self.footwork.steps_begun(side, time_s).split_last() else {
+            return self.balls_m[side];
+        };
+        let from_middle_m = |heading_rad| Quat::from_rotation_y(heading_rad) * self.balls_m[side];
+        let middle_m = |step: &Footstep| Vec3::new(step.x_cm, 0.0, step.z_cm) * self.m_from_cm;
+        let [from_rad, to_rad] = [step.lift_s, step.land_s].map(|s| self.footwork.heading_rad(s));
+        let from_m = earlier.last().map_or(self.balls_m[side], |last| {
+            middle_m(last) + from_middle_m(self.footwork.heading_rad(last.land_s))
+        });
+        let share = smootherstep(step.share(time_s));
+        (from_m - from_middle_m(from_rad)).lerp(middle_m(step), share)
+            + from_middle_m(from_rad.lerp(to_rad, share))
+    }
 
-fn smoothed(values: &[Vec3], radius: usize) -> Vec<Vec3> {
-    let mean = |values: &[Vec3]| {
-        let means = (0..values.len())
-            .map(|frame| crate::mesh::centroid(around(values, frame, radius / 2).iter().copied()));
-        Vec::from_iter(means)
-    };
-    mean(&mean(values))
+    fn foot(&self, side: usize, time_s: f32, grounds_m: [Vec3; 2]) -> Foot {
+        let footwork = self.footwork;
+        let facing = Quat::from_rotation_y(footwork.heading_rad(time_s));
+        let (arc, lift_cm, pitch_rad) = self.swing(side, time_s);
+        let [out_cm, up_cm, forward_cm, held] = footwork.raised[side].at(time_s);
+        let beside_m = self.balls_m[side] - self.balls_m[1 - side];
+        let held_m = Vec3::new(out_cm * LEFTWARD[side], 0.0, forward_cm) * self.m_from_cm;
+        let held_m = grounds_m[1 - side] + facing * (beside_m + held_m / held.max(0.01));
+        let ball_m = grounds_m[side].lerp(held_m, smoothstep(0.1, 1.0, held))
+            + Vec3::Y * (lift_cm + up_cm) * self.m_from_cm;
+
+        let heel_deg = footwork.heel_deg(side, time_s);
+        let freedom = smoothstep(0.0, FREE_HEEL_DEG, heel_deg);
+        let turnout_deg = footwork.turnouts[side].number_at(time_s) * LEFTWARD[side] * freedom;
+        let orientation = facing
+            * Quat::from_rotation_y(turnout_deg.to_radians())
+            * self.orientations[side]
+            * Quat::from_rotation_x(heel_deg.to_radians() + pitch_rad);
+        let position_m = ball_m + orientation * self.ankles_m[side];
+        let flight_m = jump_height_cm(&self.jumps, time_s).max(0.0) * self.m_from_cm;
+        let load = (1.0 - STEP_UNLOADING * arc) * (1.0 - HEEL_UNLOADING * freedom) * (1.01 - held);
+        // With weight, only gravity lifts the hips in a jump, and a step's height tucks the legs.
+        let tuck_m = if footwork.weight.is_some() { lift_cm * self.m_from_cm } else { 0.0 };
+        let tilted_m = (Quat::from_rotation_x(heel_deg.to_radians()) * self.ankles_m[side]).y;
+        Foot {
+            target: FootTarget { position_m: position_m + Vec3::Y * flight_m, orientation },
+            ground_m: grounds_m[side],
+            rise_m: ball_m.y - self.balls_m[side].y + tilted_m - self.ankles_m[side].y - tuck_m,
+            load: if footwork.weight.is_some() { load } else { 1.0 },
+            toes_rad: heel_deg.to_radians() * smoothstep(1.0, 0.2, held),
+        }
+    }
+
+    /// A foot's arc in its step from 0 to 1, its height in centimetres, and its pitch.
+    fn swing(&self, side: usize, time_s: f32) -> (f32, f32, f32) {
+        let Some((step, earlier)) = self.footwork.steps_begun(side, time_s).split_last() else {
+            return (0.0, 0.0, 0.0);
+        };
+        let arc = step.arc(time_s);
+        let is_backward = step.z_cm < earlier.last().map_or(0.0, |last| last.z_cm);
+        let pitch_rad = PITCH_RAD_CM * step.height_cm * arc * (PI * step.share(time_s)).cos();
+        (arc, step.height_cm * arc, if is_backward { -pitch_rad } else { pitch_rad })
+    }
+
+    fn place_hips(&self, pose: &mut Pose, time_s: f32, support_m: Vec3, feet: &[Foot; 2]) {
+        let footwork = self.footwork;
+        let hips = self.retargeter.joint_map[BodyPart::Hips];
+        let rest_m = self.retargeter.skeleton.joints[hips].rest_m;
+        let facing = Quat::from_rotation_y(footwork.heading_rad(time_s));
+        let standing_m = rest_m + pose.translations_m[hips] + self.onto_floor_m;
+        let over_support_m = standing_m - self.balls_m[0].midpoint(self.balls_m[1]);
+        // The height is not smoothed, so that in a jump the hips rise exactly when the feet do.
+        let rise_m = feet[0].rise_m.min(feet[1].rise_m);
+        let spring_cm = jump_height_cm(&self.jumps, time_s) - footwork.bounce_cm(time_s, 0.0);
+        let travel_m = (footwork.travel.vector_at(time_s) + Vec3::Y * spring_cm) * self.m_from_cm;
+        pose.translations_m[hips] =
+            support_m + facing * (over_support_m + travel_m) + Vec3::Y * rise_m - rest_m;
+        pose.rotations[hips] = facing * pose.rotations[hips];
+    }
 }

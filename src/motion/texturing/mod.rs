@@ -28,6 +28,8 @@ pub enum Treatment {
     Keep,
     /// Its upper frequency bands are replaced by the mocap's.
     Texture,
+    /// The mocap's upper frequency bands are added to it.
+    Add,
     /// It comes wholly from the mocap.
     Synthesise,
 }
@@ -94,6 +96,10 @@ impl Texturing<'_> {
             Treatment::Keep => return None,
             Treatment::Texture => (
                 split(self.sketch).lower,
+                self.mocap.iter().map(|clip| split(clip).upper).collect(),
+            ),
+            Treatment::Add => (
+                self.sketch.curve(joint),
                 self.mocap.iter().map(|clip| split(clip).upper).collect(),
             ),
             Treatment::Synthesise => (
