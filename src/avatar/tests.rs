@@ -27,6 +27,7 @@ const MORE_HAIR: [&str; 10] = [
     "turban",
 ];
 const SHOWS: [&str; 4] = ["idle", "greeting", "entrance", "finale"];
+const DANCES: [&str; 3] = ["idol", "disco", "twirl"];
 const BUILDS: [(&str, f32); 3] = [
     ("caucasian-female-young", 1.0),
     ("african-male-young", 1.1),
@@ -91,6 +92,7 @@ static AVATARS: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
     HAIR.into_iter()
         .flat_map(|hair| SHOWS.map(|show| (hair, show)))
         .chain(MORE_HAIR.into_iter().zip(SHOWS.into_iter().rev().cycle()))
+        .chain(HAIR.into_iter().zip(DANCES.into_iter().cycle()))
         .enumerate()
         .map(dressed)
         .collect()

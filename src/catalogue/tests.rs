@@ -79,6 +79,9 @@ fn operator_adds_a_show_and_a_style_and_a_broken_file_spoils_nothing_else() {
         ("shows/nod.TOML", nod),
         ("shows/._nod.toml", "\0"),
         ("shows/broken.toml", "version = 1\nlength = 2"),
+        ("shows/nod.bvh", "Version 1 takes no notice of this."),
+        ("shows/climb.BVH", &pack.mocap("01_03").unwrap()),
+        ("shows/cut.bvh", "HIERARCHY"),
         ("styles/climber.bvh", &pack.mocap("01_03").unwrap()),
     ] {
         let path = folder.path().join(file);
@@ -87,14 +90,18 @@ fn operator_adds_a_show_and_a_style_and_a_broken_file_spoils_nothing_else() {
     }
     let shows = Catalogue::load(folder.path()).unwrap().shows;
     let styles = load_styles(&pack, folder.path()).unwrap();
-    assert_eq!(shows.names(), ["greeting", "entrance", "finale", "idle", "nod"]);
+    assert_eq!(
+        shows.names(),
+        ["greeting", "disco", "entrance", "finale", "idle", "idol", "twirl", "climb", "nod"]
+    );
     assert_eq!(styles.names(), ["natural", "climber"]);
     let skeleton = crate::motion::skeleton_for_tests(1.7);
     let clip = shows.get("nod").unwrap().perform(&skeleton, styles.get("climber").unwrap(), 0);
     assert!((clip.unwrap().duration_s() - 2.0).abs() < 1e-3);
     let error = |name| shows.get(name).err().unwrap().to_string();
     assert!(error("broken").contains("broken.toml: line 2"));
-    assert!(error("tango").ends_with("finale, idle, nod"));
+    assert!(error("cut").contains("cut.bvh, line 1"));
+    assert!(error("tango").ends_with("twirl, climb, nod"));
 }
 
 #[test]

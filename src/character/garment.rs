@@ -16,10 +16,13 @@ pub struct Garment {
     pub made_of: GarmentSource,
     pub material: Option<String>,
     pub above_mm: Option<f32>,
+    pub hem_mm: Option<f32>,
     pub shortened_mm: Option<f32>,
     pub eased_mm: Option<f32>,
     #[serde(default)]
     pub as_modelled: bool,
+    #[serde(default)]
+    pub kept_whole: bool,
     pub margin_mm: Option<f32>,
     #[serde(default)]
     pub subdivided: bool,

@@ -97,8 +97,9 @@ impl Character {
         for (worn, garment) in worn.collect::<Result<Vec<_>, _>>()?.into_iter().zip(garments) {
             let range_m = if garment.above_mm.is_some() { TUCKED_IN_M } else { NEAR_M };
             let is_deep = outer.deep_under(&outer.cover(&worn.piece.on(self.rest()), &range_m));
-            let piece =
-                worn.piece.without(|triangle| triangle.iter().all(|&v| is_deep[v as usize]));
+            let piece = worn.piece.without(|triangle| {
+                !garment.kept_whole && triangle.iter().all(|&v| is_deep[v as usize])
+            });
             let underlay = match garment.as_modelled {
                 true => Underlay::free(self, &piece),
                 false => outer.underlay(self, &piece, &range_m, Inner::Cloth),

@@ -123,6 +123,15 @@ impl Character {
             let points = piece.points.on(self.rest());
             piece = piece.only(|vertex| points[vertex].y > self.place(Vec3::Y * above_mm).y);
         }
+        if let Some(hem_mm) = garment.hem_mm {
+            let (hem_m, points) = (self.place(Vec3::Y * hem_mm).y, piece.points.on(self.rest()));
+            piece =
+                piece.without(|triangle| triangle.iter().all(|&v| points[v as usize].y < hem_m));
+            // The corners that are left below the cut move up to it, which makes the hem level.
+            let lifts =
+                piece.points.on(self.rest()).into_iter().map(|p| Vec3::Y * (hem_m - p.y).max(0.0));
+            piece.points = piece.points.pinned(lifts.enumerate());
+        }
         let styled = piece.on(self.rest());
         if let Some(shortened_mm) = garment.shortened_mm {
             let hem_m = self.place(ANKLE_MM).y;

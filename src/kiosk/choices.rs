@@ -2,6 +2,8 @@
 
 use crate::avatar::Look;
 use crate::catalogue::{Catalogue, Eyewear, Hairdo};
+use crate::language::Language;
+use crate::motion::Show;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
 pub enum Choice {
@@ -34,6 +36,19 @@ impl Choice {
             Self::Style => styles.into(),
             Self::Stage => catalogue.stages.names(),
         }
+    }
+
+    /// What visitors see an item called. An operator's item that has no title goes by the words of its
+    /// file's name.
+    pub fn title(self, catalogue: &Catalogue, language: &Language, name: &str) -> String {
+        let show = catalogue.shows.get(name).ok().filter(|_| self == Self::Show);
+        if let Some(title) = show.and_then(Show::title).or(language.choice(name)) {
+            return title.into();
+        }
+        let words = Vec::from_iter(name.split(['_', '-', ' ']).filter(|word| !word.is_empty()));
+        let sentence = words.join(" ");
+        let mut letters = sentence.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
     }
 
     /// Of a playlist, the first show counts, as it does in a clip.
@@ -107,6 +122,22 @@ pub fn surprise(
 mod tests {
     use super::*;
     use crate::catalogue;
+
+    #[test]
+    fn show_goes_by_its_title_or_its_translation_or_the_words_of_its_name() {
+        let data = tempfile::tempdir().unwrap();
+        let folder = data.path().join("shows");
+        std::fs::create_dir(&folder).unwrap();
+        let dance = "version = 2\ndance = ['a']\nmoves.a.beats = 2\n";
+        std::fs::write(folder.join("take_07.toml"), format!("title = 'Tango!'\n{dance}")).unwrap();
+        std::fs::write(folder.join("élan__vital-2.toml"), dance).unwrap();
+        let catalogue = Catalogue::load(data.path()).unwrap();
+        let title = |name| Choice::Show.title(&catalogue, catalogue.language(Some("de")), name);
+        assert_eq!(
+            ["take_07", "élan__vital-2", "greeting"].map(title),
+            ["Tango!", "Élan vital 2", "Gruß"]
+        );
+    }
 
     #[test]
     fn surprise_neither_takes_a_covering_off_nor_puts_one_on() {

@@ -42,9 +42,9 @@ impl Language {
         self.text(key).replace("{}", &value.to_string())
     }
 
-    /// What an item of the catalogue is called. An operator's own item goes by its file's name.
-    pub fn choice<'a>(&'a self, name: &'a str) -> &'a str {
-        self.0.by_key.get(&format!("choice.{name}")).map_or(name, String::as_str)
+    /// What a built-in item of the catalogue is called.
+    pub fn choice(&self, name: &str) -> Option<&str> {
+        self.0.by_key.get(&format!("choice.{name}")).map(String::as_str)
     }
 
     /// Every key, with the number of `{}` in its phrase.

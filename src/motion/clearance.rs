@@ -1,4 +1,4 @@
-//! Keeps the arms of a clip out of one character's body and clothes.
+//! Keeps the arms of a clip out of one character's body and clothes, and out of each other.
 //!
 //! A show is written once for every build, and mocap knows no build at all. In each frame, an arm that
 //! is inside an obstacle is turned out of it at the shoulder and the elbow. Those turns are then spread
@@ -10,12 +10,13 @@ use rayon::prelude::*;
 
 use super::body::{BodyPart, JointMap};
 use super::{Clip, MotionError, Pose, Skeleton};
-use crate::sway::{Collider, Shape};
+use crate::sway::{Collider, ColliderKind, Shape};
 
 /// Points of an arm: how far each is from the elbow toward the wrist, and the arm's radius there, in
 /// forearm lengths. Those beyond 1 are on the hand. The upper arm rests on the ribs, so it has none.
 const POINTS: [(f32, f32); 6] =
     [(0.0, 0.07), (0.35, 0.11), (0.7, 0.11), (1.0, 0.1), (1.3, 0.09), (1.6, 0.06)];
+const WRIST: usize = 3;
 /// The rounds of pushing in one frame, and of pushing and spreading over the whole clip.
 const PUSHES: usize = 3;
 const PASSES: usize = 3;
@@ -50,7 +51,11 @@ pub fn apply(
             skeleton.write_palette(pose, palette);
             shapes.clear();
             shapes.extend(obstacles.iter().map(|own| own.rest.moved(palette[own.joint])));
-            arms.each_ref().map(|arm| arm.correction(palette, shapes))
+            [0, 1].map(|side| {
+                shapes.truncate(obstacles.len());
+                shapes.extend(arms[1 - side].capsules(palette));
+                arms[side].correction(palette, shapes)
+            })
         });
         let needed: Vec<[Correction; 2]> = needed.collect();
         let spread = [0, 1].map(|side| spread(&Vec::from_iter(needed.iter().map(|n| n[side]))));
@@ -72,14 +77,27 @@ impl Arm {
         Self { joints, points_m, pivots_m: [shoulder_m, elbow_m] }
     }
 
+    fn posed_points_m(&self, palette: &[Affine3A]) -> [Vec3A; POINTS.len()] {
+        std::array::from_fn(|i| {
+            let joint = self.joints[if i > WRIST { 2 } else { 1 }];
+            palette[joint].transform_point3a(self.points_m[i].0.into())
+        })
+    }
+
+    /// The forearm and the hand, as the other arm meets them. They are thin, as both arms give way.
+    fn capsules(&self, palette: &[Affine3A]) -> [Shape; 2] {
+        let points_m = self.posed_points_m(palette);
+        [[0, WRIST], [WRIST, POINTS.len() - 1]].map(|ends| {
+            let radii_m = ends.map(|end| 0.5 * self.points_m[end].1);
+            Shape::new(ColliderKind::Cylinder, ends.map(|end| points_m[end]), radii_m)
+        })
+    }
+
     /// The least turns that take the arm out of the shapes, by damped steps down the gradient.
     fn correction(&self, palette: &[Affine3A], shapes: &[Shape]) -> Correction {
         let [shoulder_m, mut elbow_m] =
             [0, 1].map(|i| palette[self.joints[i]].transform_point3a(self.pivots_m[i].into()));
-        let mut points_m: [Vec3A; POINTS.len()] = std::array::from_fn(|i| {
-            let joint = self.joints[if POINTS[i].0 > 1.0 { 2 } else { 1 }];
-            palette[joint].transform_point3a(self.points_m[i].0.into())
-        });
+        let mut points_m = self.posed_points_m(palette);
         let mut total = Correction::ZERO;
         for _ in 0..PUSHES {
             let contacts =
@@ -92,7 +110,7 @@ impl Arm {
             else {
                 break;
             };
-            let hinge = (elbow_m - shoulder_m).cross(points_m[3] - elbow_m).normalize_or_zero();
+            let hinge = (elbow_m - shoulder_m).cross(points_m[WRIST] - elbow_m).normalize_or_zero();
             let shoulder_lever_m = (point_m - shoulder_m).cross(outward);
             let elbow_lever_m = (point_m - elbow_m).cross(outward).dot(hinge);
             let response =
@@ -141,4 +159,37 @@ fn spread(needed: &[Correction]) -> Vec<Correction> {
         |a: Correction, b: Correction| if b.length_squared() > a.length_squared() { b } else { a };
     let mean = |sum: Correction, value: Correction| sum + value / (2 * radius + 1) as f32;
     filtered(&filtered(&filtered(needed, &larger), &mean), &mean)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::motion::skeleton;
+
+    #[test]
+    fn arm_that_swings_into_a_ball_goes_round_it_smoothly_and_the_other_is_left_alone() {
+        let skeleton = skeleton::for_tests(1.7);
+        let [shoulder, left, right] =
+            ["LeftArm", "LeftHand", "RightHand"].map(|name| skeleton.find(name).unwrap());
+        let keyed = Clip::sampled(2.0, 1.0 / 60.0, |time_s| {
+            let mut pose = Pose::rest(skeleton.joints.len());
+            let angle_rad = 0.9 * (std::f32::consts::PI * time_s).cos();
+            pose.turn(shoulder, Quat::from_rotation_x(angle_rad));
+            pose
+        });
+        let centre_m = skeleton.joints[left].rest_m - Vec3::X * 0.06;
+        let rest = Shape::new(ColliderKind::Sphere, [centre_m.into(); 2], [0.1; 2]);
+        let mut clip = keyed.clone();
+        apply(&skeleton, &[Collider { joint: 0, rest }], &mut clip).unwrap();
+
+        let path_m = |clip: &Clip, joint: usize| {
+            Vec::from_iter(clip.poses.iter().map(|pose| skeleton.positions_m(pose)[joint]))
+        };
+        let (before_m, after_m) = (path_m(&keyed, left), path_m(&clip, left));
+        assert!(before_m.iter().any(|wrist_m| wrist_m.distance(centre_m) < 0.07));
+        assert!(after_m.iter().all(|wrist_m| wrist_m.distance(centre_m) > 0.105));
+        assert!(after_m.windows(3).all(|run| (run[0] - 2.0 * run[1] + run[2]).length() < 0.006));
+        assert!(after_m[0].distance(after_m[120]) < 1e-5, "it still loops");
+        assert_eq!(path_m(&keyed, right), path_m(&clip, right));
+    }
 }

@@ -7,14 +7,14 @@ use glam::{FloatExt, Quat, Vec3};
 use super::{Pose, Skeleton};
 
 const FINGERS: [&str; 4] = ["Index", "Middle", "Ring", "Pinky"];
-/// The bend at each knuckle of a fist.
-const FIST_RAD: f32 = 1.5;
+/// The bend at each knuckle of a fist, from the palm on.
+const FIST_RAD: [f32; 3] = [1.55, 1.75, 1.2];
 /// In a fist the thumb swings across the palm by this, and then bends by so much at each knuckle.
 const THUMB_OPPOSITION_RAD: f32 = 0.75;
 const THUMB_BEND_RAD: f32 = 0.7;
 /// Each finger turns toward the middle finger by a share of the angle between them: the first in a
 /// closed hand, and the second in a spread one.
-const ADDUCTIONS: [f32; 2] = [0.6, -0.7];
+const ADDUCTIONS: [f32; 2] = [0.7, -0.45];
 /// A spread thumb stays as it was modelled.
 const THUMB_ADDUCTIONS: [f32; 2] = [0.6, 0.0];
 
@@ -36,16 +36,16 @@ pub struct Hands {
 struct Hand {
     /// The thumb, and then the fingers.
     digits: [Digit; 5],
-    /// The axes about which the fingers curl, the thumb swings across the palm, and the thumb bends.
-    hinge: Vec3,
+    /// The axis about which the thumb swings across the palm.
     opposition: Vec3,
-    thumb_hinge: Vec3,
 }
 
 struct Digit {
     knuckles: [usize; 3],
     /// The rotation vector that makes it point as the middle finger does.
     to_middle_rad: Vec3,
+    /// The axis about which it curls.
+    hinge: Vec3,
 }
 
 impl Hands {
@@ -78,38 +78,44 @@ impl Hand {
             (skeleton.joints[to].rest_m - skeleton.joints[from].rest_m).try_normalize()
         };
         let pointing = |finger| knuckles(finger).and_then(|[from, to, _]| direction(from, to));
-        let digit = |finger| {
-            let to_middle = Quat::from_rotation_arc(pointing(finger)?, pointing("Middle")?);
-            Some(Digit { knuckles: knuckles(finger)?, to_middle_rad: to_middle.to_scaled_axis() })
-        };
-        let [index, middle, ring, pinky] = FINGERS.map(digit);
         let across = direction(knuckles("Index")?[0], knuckles("Pinky")?[0])?;
-        let hinge = handedness * across;
-        let palm = hinge.cross(pointing("Middle")?);
+        let palm = handedness * across.cross(pointing("Middle")?);
+        let digit = |finger, curls_toward: Vec3| {
+            let to_middle = Quat::from_rotation_arc(pointing(finger)?, pointing("Middle")?);
+            Some(Digit {
+                knuckles: knuckles(finger)?,
+                to_middle_rad: to_middle.to_scaled_axis(),
+                hinge: pointing(finger)?.cross(curls_toward).try_normalize()?,
+            })
+        };
+        let [index, middle, ring, pinky] = FINGERS.map(|finger| digit(finger, palm));
         Some(Self {
-            digits: [digit("Thumb")?, index?, middle?, ring?, pinky?],
-            hinge,
+            digits: [digit("Thumb", across)?, index?, middle?, ring?, pinky?],
             opposition: pointing("Thumb")?.cross(palm + across).try_normalize()?,
-            thumb_hinge: pointing("Thumb")?.cross(across).try_normalize()?,
         })
     }
 
     fn shape(&self, HandShape([thumb_curl, curls @ .., spread]): HandShape, pose: &mut Pose) {
         let [thumb, fingers @ ..] = &self.digits;
-        let gathered = |digit: &Digit, [closed, open]: [f32; 2], curl: f32| {
-            Quat::from_scaled_axis(digit.to_middle_rad * closed.lerp(open, spread * (1.0 - curl)))
-        };
-        let mut set = |digit: &Digit, base: Quat, bend: Quat| {
-            for (knuckle, rotation) in digit.knuckles.into_iter().zip([base, bend, bend]) {
-                pose.rotations[knuckle] = rotation;
-            }
-        };
         let opposed = Quat::from_axis_angle(self.opposition, THUMB_OPPOSITION_RAD * thumb_curl);
-        let bend = Quat::from_axis_angle(self.thumb_hinge, THUMB_BEND_RAD * thumb_curl);
-        set(thumb, opposed * gathered(thumb, THUMB_ADDUCTIONS, thumb_curl), bend);
+        let adduction = THUMB_ADDUCTIONS[0].lerp(THUMB_ADDUCTIONS[1], spread * (1.0 - thumb_curl));
+        let bend_rad = THUMB_BEND_RAD * thumb_curl;
+        thumb.pose(adduction, [0.0, bend_rad, bend_rad], pose);
+        pose.rotations[thumb.knuckles[0]] = opposed * pose.rotations[thumb.knuckles[0]];
         for (finger, curl) in fingers.iter().zip(curls) {
-            let bend = Quat::from_axis_angle(self.hinge, FIST_RAD * curl);
-            set(finger, bend * gathered(finger, ADDUCTIONS, curl), bend);
+            // The fingers of a fist lie side by side.
+            let adduction = ADDUCTIONS[0].lerp(ADDUCTIONS[1], spread).lerp(1.0, curl);
+            finger.pose(adduction, FIST_RAD.map(|fist_rad| fist_rad * curl), pose);
+        }
+    }
+}
+
+impl Digit {
+    fn pose(&self, adduction: f32, bends_rad: [f32; 3], pose: &mut Pose) {
+        let gathered = Quat::from_scaled_axis(self.to_middle_rad * adduction);
+        let swings = [gathered, Quat::IDENTITY, Quat::IDENTITY];
+        for ((knuckle, swing), bend_rad) in self.knuckles.into_iter().zip(swings).zip(bends_rad) {
+            pose.rotations[knuckle] = swing * Quat::from_axis_angle(self.hinge, bend_rad);
         }
     }
 }

@@ -55,7 +55,7 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
 
             // The hairstyles scroll, so they may lie under what follows them.
             let hair = catalogue.wardrobe.hair.names();
-            let scrolls = Vec::from_iter(hair.iter().map(|name| language.choice(name)));
+            let scrolls = Vec::from_iter(hair.iter().map(|name| language.choice(name).unwrap()));
             let widgets = booth.harness.query_all_by(|node| {
                 matches!(node.role(), Role::Button | Role::Label | Role::Image)
             });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::epaint::RectShape;
 use egui::{
-    Align2, Color32, FontId, Galley, Id, Rect, Response, Role, Sense, Stroke, StrokeKind,
+    Align2, Color32, FontId, Galley, Id, Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind,
     TextureId, Ui, Vec2, WidgetInfo, vec2,
 };
 
@@ -15,6 +15,8 @@ use crate::kiosk::theme::{ACCENT, BACKGROUND, DANGER, GAP, MUTED, NOTICE, RAISED
 
 pub const SMALL_BUTTON: Vec2 = vec2(92.0, 80.0);
 pub const CORNER_RADIUS: f32 = 20.0;
+/// All of a texture.
+pub const WHOLE: Rect = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
 /// A control shrinks by this much under a finger.
 const PRESSED: f32 = 3.0;
 
@@ -37,6 +39,8 @@ pub enum Tone {
 pub enum TileFace {
     /// A texture, and the part of it to show.
     Picture(TextureId, Rect),
+    /// A whole texture, with the name along its foot.
+    NamedPicture(TextureId),
     Colour(Color32),
     Icon(Icon),
     /// With the item's name under it.
@@ -116,6 +120,7 @@ pub fn tile(
         let (painter, plain) = (ui.painter(), |fill| RectShape::filled(shape, radius - 5.0, fill));
         painter.add(match face {
             TileFace::Picture(texture, part) => plain(Color32::WHITE).with_texture(texture, part),
+            TileFace::NamedPicture(texture) => plain(Color32::WHITE).with_texture(texture, WHOLE),
             TileFace::Colour(colour) => RectShape {
                 stroke: Stroke::new(1.5, MUTED),
                 stroke_kind: StrokeKind::Inside,
@@ -126,6 +131,7 @@ pub fn tile(
         match face {
             TileFace::Icon(icon) => icon.paint(painter, place.center(), 0.5 * size.x, TEXT),
             TileFace::NamedIcon(icon) => paint_named_icon(ui, shape, icon, name, TEXT),
+            TileFace::NamedPicture(_) => paint_caption(ui, shape, name),
             TileFace::Picture(..) | TileFace::Colour(_) => {}
         }
         if is_chosen {
@@ -197,6 +203,14 @@ fn control_at(
     let shape = place.shrink(if response.is_pointer_button_down_on() { PRESSED } else { 0.0 });
     paint(&ui, shape, tone.fill_and_ink(is_enabled));
     press_guard::clicked(&response, name)
+}
+
+fn paint_caption(ui: &Ui, picture: Rect, name: &str) {
+    let galley = fitted(ui, name, 17.0, picture.width() - 20.0, TEXT);
+    let middle = picture.center_bottom() - vec2(0.0, 8.0 + galley.size().y / 2.0);
+    let place = Rect::from_center_size(middle, galley.size());
+    ui.painter().rect_filled(place.expand2(vec2(7.0, 2.0)), CORNER_RADIUS, BACKGROUND);
+    ui.painter().galley(place.min, galley, TEXT);
 }
 
 fn paint_named_icon(ui: &Ui, place: Rect, icon: Icon, name: &str, ink: Color32) {

@@ -216,7 +216,7 @@ impl CameraShot {
 
 impl Light {
     /// Tinted light keeps this share of its own colour, or the stage would look flat.
-    const UNTINTED: f32 = 0.3;
+    const UNTINTED: f32 = 0.15;
 
     fn check(&self) -> Result<(), String> {
         for (name, factor) in [("`front`", self.front), ("`rims`", self.rims)] {

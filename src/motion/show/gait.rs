@@ -27,6 +27,10 @@ const STEP_UNLOADING: f32 = 0.55;
 const HEEL_UNLOADING: f32 = 0.45;
 /// A heel that is lifted this far no longer holds its foot's direction.
 const FREE_HEEL_DEG: f32 = 20.0;
+/// In a turn, a foot passes and lands at least this far to its own side of the other.
+const LEAST_WIDTH_CM: f32 = 17.0;
+/// With weight, the hips take about this long to follow the heels up and down.
+const RISE_S: f32 = 0.14;
 const TOES: [BodyPart; 2] = [BodyPart::LeftToeBase, BodyPart::RightToeBase];
 /// Takes a direction that is outward to one that is leftward.
 const LEFTWARD: [f32; 2] = [1.0, -1.0];
@@ -36,6 +40,8 @@ struct Gait<'a> {
     retargeter: &'a Retargeter<'a>,
     footwork: &'a Footwork,
     jumps: Vec<[f32; 2]>,
+    /// For each step of each foot.
+    strides: [Vec<Stride>; 2],
     m_from_cm: f32,
     /// In the stance: the ball of each foot, its orientation, and its ankle in its own axes.
     balls_m: [Vec3; 2],
@@ -43,6 +49,15 @@ struct Gait<'a> {
     ankles_m: [Vec3; 2],
     /// Puts the stance's left ankle where it is at rest, but for its distance from the middle.
     onto_floor_m: Vec3,
+}
+
+/// The path of one step. In a turn, a foot swings round the other, and so misses the other leg.
+struct Stride {
+    /// The ball of the other foot.
+    pivot_m: Vec3,
+    /// The headings at its lift and at its landing, and where its ball is from the pivot in their axes.
+    headings_rad: [f32; 2],
+    places_m: [Vec3; 2],
 }
 
 /// One foot in one frame.
@@ -70,9 +85,13 @@ pub fn walk(retargeter: &Retargeter, footwork: &Footwork, clip: &mut Clip) {
         left.ground_m.lerp(right.ground_m, right.load / (left.load + right.load))
     });
     let supports_m = smoothed(&Vec::from_iter(supports_m), anticipation);
+    // Without weight, the hips rise exactly when the feet do, or a jump would stretch the legs.
+    let rises_m = feet.iter().map(|[left, right]| Vec3::Y * left.rise_m.min(right.rise_m));
+    let rise_frames = if footwork.weight.is_some() { (RISE_S / frame_s) as usize } else { 0 };
+    let rises_m = smoothed(&Vec::from_iter(rises_m), rise_frames);
     let too_high_m: Vec<f32> = (clip.poses.par_iter_mut().enumerate())
         .map(|(frame, pose)| {
-            gait.place_hips(pose, frame as f32 * frame_s, supports_m[frame], &feet[frame]);
+            gait.place_hips(pose, frame as f32 * frame_s, supports_m[frame] + rises_m[frame]);
             leg_ik::too_high_m(retargeter, pose, feet[frame].map(|foot| foot.target))
         })
         .collect();
@@ -89,6 +108,14 @@ pub fn walk(retargeter: &Retargeter, footwork: &Footwork, clip: &mut Clip) {
     });
 }
 
+impl Stride {
+    fn at(&self, share: f32) -> Vec3 {
+        let ([from_rad, to_rad], [from_m, to_m]) = (self.headings_rad, self.places_m);
+        self.pivot_m
+            + Quat::from_rotation_y(from_rad.lerp(to_rad, share)) * from_m.lerp(to_m, share)
+    }
+}
+
 impl<'a> Gait<'a> {
     fn new(retargeter: &'a Retargeter, footwork: &'a Footwork, stance: &Pose) -> Self {
         let rest_m = |part| retargeter.skeleton.joints[retargeter.joint_map[part]].rest_m;
@@ -99,7 +126,8 @@ impl<'a> Gait<'a> {
             let ankle_m = feet[side].position_m + onto_floor_m;
             (ankle_m - feet[side].orientation * ankles_m[side]).with_y(rest_m(TOES[side]).y)
         };
-        Self {
+        let mut gait = Self {
+            strides: Default::default(),
             retargeter,
             footwork,
             jumps: if footwork.weight.is_some() { footwork.jumps() } else { Vec::new() },
@@ -108,6 +136,36 @@ impl<'a> Gait<'a> {
             orientations: feet.map(|foot| foot.orientation),
             ankles_m,
             onto_floor_m,
+        };
+        let steps =
+            (0..2).flat_map(|side| footwork.steps[side].iter().map(move |step| (side, step)));
+        let mut steps = Vec::from_iter(steps);
+        steps.sort_by(|a, b| a.1.lift_s.total_cmp(&b.1.lift_s));
+        for (side, step) in steps {
+            let stride = gait.next_stride(side, step);
+            gait.strides[side].push(stride);
+        }
+        gait
+    }
+
+    fn next_stride(&self, side: usize, step: &Footstep) -> Stride {
+        let landed_m =
+            |side: usize| self.strides[side].last().map_or(self.balls_m[side], |s| s.at(1.0));
+        let pivot_m = landed_m(1 - side);
+        let headings_rad = [step.lift_s, step.land_s].map(|s| self.footwork.heading_rad(s));
+        let [lifting, landing] = headings_rad.map(Quat::from_rotation_y);
+        let wanted_m =
+            Vec3::new(step.x_cm, 0.0, step.z_cm) * self.m_from_cm + landing * self.balls_m[side];
+        let mut to_m = landing.inverse() * (wanted_m - pivot_m);
+        let is_home = wanted_m.abs_diff_eq(self.balls_m[side], 1e-3);
+        if headings_rad[0] != headings_rad[1] && !is_home {
+            to_m.x =
+                (to_m.x * LEFTWARD[side]).max(LEAST_WIDTH_CM * self.m_from_cm) * LEFTWARD[side];
+        }
+        Stride {
+            pivot_m,
+            headings_rad,
+            places_m: [lifting.inverse() * (landed_m(side) - pivot_m), to_m],
         }
     }
 
@@ -117,20 +175,12 @@ impl<'a> Gait<'a> {
     }
 
     /// The ball of a foot, or the place under it. It rises before it gathers speed, and stops before it
-    /// lands. In a turn it swings round the body, and so misses the other leg.
+    /// lands.
     fn ground_m(&self, side: usize, time_s: f32) -> Vec3 {
-        let Some((step, earlier)) = self.footwork.steps_begun(side, time_s).split_last() else {
-            return self.balls_m[side];
-        };
-        let from_middle_m = |heading_rad| Quat::from_rotation_y(heading_rad) * self.balls_m[side];
-        let middle_m = |step: &Footstep| Vec3::new(step.x_cm, 0.0, step.z_cm) * self.m_from_cm;
-        let [from_rad, to_rad] = [step.lift_s, step.land_s].map(|s| self.footwork.heading_rad(s));
-        let from_m = earlier.last().map_or(self.balls_m[side], |last| {
-            middle_m(last) + from_middle_m(self.footwork.heading_rad(last.land_s))
-        });
-        let share = smootherstep(step.share(time_s));
-        (from_m - from_middle_m(from_rad)).lerp(middle_m(step), share)
-            + from_middle_m(from_rad.lerp(to_rad, share))
+        let begun = self.footwork.steps_begun(side, time_s);
+        begun.last().map_or(self.balls_m[side], |step| {
+            self.strides[side][begun.len() - 1].at(smootherstep(step.share(time_s)))
+        })
     }
 
     fn foot(&self, side: usize, time_s: f32, grounds_m: [Vec3; 2]) -> Foot {
@@ -177,19 +227,16 @@ impl<'a> Gait<'a> {
         (arc, step.height_cm * arc, if is_backward { -pitch_rad } else { pitch_rad })
     }
 
-    fn place_hips(&self, pose: &mut Pose, time_s: f32, support_m: Vec3, feet: &[Foot; 2]) {
+    fn place_hips(&self, pose: &mut Pose, time_s: f32, support_m: Vec3) {
         let footwork = self.footwork;
         let hips = self.retargeter.joint_map[BodyPart::Hips];
         let rest_m = self.retargeter.skeleton.joints[hips].rest_m;
         let facing = Quat::from_rotation_y(footwork.heading_rad(time_s));
         let standing_m = rest_m + pose.translations_m[hips] + self.onto_floor_m;
         let over_support_m = standing_m - self.balls_m[0].midpoint(self.balls_m[1]);
-        // The height is not smoothed, so that in a jump the hips rise exactly when the feet do.
-        let rise_m = feet[0].rise_m.min(feet[1].rise_m);
         let spring_cm = jump_height_cm(&self.jumps, time_s) - footwork.bounce_cm(time_s, 0.0);
         let travel_m = (footwork.travel.vector_at(time_s) + Vec3::Y * spring_cm) * self.m_from_cm;
-        pose.translations_m[hips] =
-            support_m + facing * (over_support_m + travel_m) + Vec3::Y * rise_m - rest_m;
+        pose.translations_m[hips] = support_m + facing * (over_support_m + travel_m) - rest_m;
         pose.rotations[hips] = facing * pose.rotations[hips];
     }
 }

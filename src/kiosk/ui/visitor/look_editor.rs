@@ -1,6 +1,6 @@
 //! The panel in which visitors choose their look by pictures and swatches, and then keep it.
 
-use egui::{Align, Color32, Pos2, Rect, Ui, Vec2, pos2, vec2};
+use egui::{Align, Color32, Rect, Ui, Vec2, vec2};
 
 use super::card::{CardButton, VisitorView};
 use super::key_focus::KeyFocus;
@@ -278,8 +278,8 @@ fn tiles(
         for name in &names {
             let (face, is_chosen) =
                 (face_of(choice, name, icon, view), name == choice.chosen(view.look));
-            let (tile, is_pressed) =
-                picture_widgets::tile(ui, size, face, view.language.choice(name), is_chosen);
+            let title = choice.title(view.catalogue, view.language, name);
+            let (tile, is_pressed) = picture_widgets::tile(ui, size, face, &title, is_chosen);
             if is_pressed {
                 choice.choose(look, name);
             }
@@ -310,9 +310,8 @@ fn face_of(choice: Choice, name: &str, icon: Icon, view: &VisitorView) -> TileFa
             own.unwrap_or(TileFace::NamedIcon(Icon::Person))
         }
         _ => match view.choice_pictures.get(&(choice, name.into())) {
-            Some(texture) => {
-                TileFace::Picture(texture.id(), Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)))
-            }
+            Some(texture) if choice == Choice::Show => TileFace::NamedPicture(texture.id()),
+            Some(texture) => TileFace::Picture(texture.id(), picture_widgets::WHOLE),
             None => TileFace::NamedIcon(icon),
         },
     }
