@@ -196,7 +196,7 @@ mod tests {
             ("keys", "steps.left = [[1, 0.5, 0, 0, 5]]\nkeys", "the times of the left steps"),
             ("keys", "steps.right = [[0.5, 1, 0, 30, 5]]\nkeys", "the last right step must end"),
         ] {
-            let error = JointKeys::parse(&NOD.replace(good, bad)).unwrap_err();
+            let error = JointKeys::parse(&NOD.replace(good, bad)).err().unwrap();
             assert!(error.starts_with(message), "{error}");
         }
     }

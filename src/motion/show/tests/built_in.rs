@@ -123,7 +123,8 @@ fn dance_turns_its_back_cuts_between_face_and_body_smiles_and_ends_facing_the_au
 fn lights_and_face_are_plain_at_the_ends_and_lights_flash_under_three_times_a_second() {
     let fast =
         "version = 2\nbpm = 240\ndance = ['a']\nmoves.a.beats = 40\nlighting = [[0, 'pink']]";
-    for show in every_show().chain([&parse(fast).unwrap()]) {
+    let fast = parse(fast).unwrap();
+    for show in catalogue::for_tests().shows.iter().map(|(_, show)| show).chain([&fast]) {
         let performance = performance(&[show], &SKELETON, 0);
         for time_s in [0.0, show.duration_s()] {
             assert_eq!(performance.lighting_at(time_s), Lighting::NEUTRAL);
