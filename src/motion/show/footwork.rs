@@ -16,6 +16,9 @@ pub const MAX_MAGNITUDE: f32 = 720.0;
 const GRAVITY_CM_S2: f32 = 981.0;
 /// The knees take this long to launch a jump, and to absorb its landing.
 const CROUCH_S: f32 = 0.3;
+/// The hips leave with the knees still bent by this much. The feet then gather speed while the legs
+/// straighten, and are not jerked off the floor.
+const JUMP_SLACK_CM: f32 = 6.0;
 /// A bounce is lowest this share of a beat after the beat, when the foot has taken the weight.
 const BOUNCE_LAG_BEATS: f32 = 0.12;
 /// The heels rise by at least this much for a turn, and take this long to.
@@ -71,11 +74,6 @@ impl Footstep {
     pub fn share(&self, time_s: f32) -> f32 {
         ((time_s - self.lift_s) / (self.land_s - self.lift_s)).clamp(0.0, 1.0)
     }
-
-    /// From 0 on the floor to 1 at the top. It comes down briskly, so that its landing can be seen.
-    pub fn arc(&self, time_s: f32) -> f32 {
-        (PI * self.share(time_s)).sin().max(0.0).powf(1.5)
-    }
 }
 
 impl Footwork {
@@ -83,6 +81,13 @@ impl Footwork {
     pub fn steps_begun(&self, side: usize, time_s: f32) -> &[Footstep] {
         let steps = &self.steps[side];
         &steps[..steps.partition_point(|step| step.lift_s <= time_s)]
+    }
+
+    /// A step's height, from 0 on the floor to 1. With weight it comes down briskly, so that its
+    /// landing on the beat can be seen.
+    pub fn arc(&self, step: &Footstep, time_s: f32) -> f32 {
+        let exponent = if self.weight.is_some() { 1.5 } else { 2.0 };
+        (PI * step.share(time_s)).sin().max(0.0).powf(exponent)
     }
 
     /// Where the body faces, as an angle from the audience toward its left.
@@ -155,20 +160,21 @@ impl Footwork {
     }
 }
 
-/// The height that [`Footwork::jumps`] give the hips: a parabola in the air, and below zero before and
-/// after it, where the knees carry its speed on.
-pub fn jump_height_cm(jumps: &[[f32; 2]], time_s: f32) -> f32 {
+/// The heights that [`Footwork::jumps`] give the hips and the feet. The hips fly on a parabola. Before
+/// and after it they are below zero, where the knees carry its speed on.
+pub fn jump_heights_cm(jumps: &[[f32; 2]], time_s: f32) -> (f32, f32) {
     let first = jumps.partition_point(|[_, land_s]| land_s + CROUCH_S < time_s);
     let near = jumps[first..].iter().take_while(|[lift_s, _]| lift_s - CROUCH_S < time_s);
-    let heights_cm = near.map(|&[lift_s, land_s]| {
+    near.fold((0.0, 0.0), |(hips_cm, feet_cm), &[lift_s, land_s]| {
         let on_floor_s = (lift_s - time_s).max(time_s - land_s);
+        let hips_cm = hips_cm - JUMP_SLACK_CM * smoothstep(CROUCH_S, 0.0, on_floor_s);
         if on_floor_s < 0.0 {
-            return 0.5 * GRAVITY_CM_S2 * (time_s - lift_s) * (land_s - time_s);
+            let flight_cm = 0.5 * GRAVITY_CM_S2 * (time_s - lift_s) * (land_s - time_s);
+            return (hips_cm + flight_cm, flight_cm.powi(2) / (flight_cm + JUMP_SLACK_CM));
         }
         let speed_cm_s = 0.5 * GRAVITY_CM_S2 * (land_s - lift_s);
-        -speed_cm_s * on_floor_s * (1.0 - on_floor_s / CROUCH_S).powi(2)
-    });
-    heights_cm.sum()
+        (hips_cm - speed_cm_s * on_floor_s * (1.0 - on_floor_s / CROUCH_S).powi(2), feet_cm)
+    })
 }
 
 #[cfg(test)]
@@ -177,9 +183,10 @@ mod tests {
 
     #[test]
     fn jump_falls_by_gravity_and_keeps_its_speed_as_it_lands() {
-        let height_cm = |time_s| jump_height_cm(&[[1.0, 1.4]], time_s);
-        assert!((height_cm(1.2) - 19.62).abs() < 0.01);
-        let [before, after] = [height_cm(1.399), -height_cm(1.401)];
+        let height_cm = |time_s| jump_heights_cm(&[[1.0, 1.4]], time_s).0;
+        assert!((height_cm(1.2) - height_cm(1.0) - 19.62).abs() < 0.01);
+        let [before, after] =
+            [height_cm(1.399) - height_cm(1.4), height_cm(1.4) - height_cm(1.401)];
         assert!((before / after - 1.0).abs() < 0.02, "{before} {after}");
         assert!(height_cm(0.9) < -5.0 && height_cm(1.5) < -5.0);
         assert_eq!([height_cm(0.6), height_cm(1.8)], [0.0; 2]);

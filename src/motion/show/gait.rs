@@ -9,7 +9,7 @@ use std::f32::consts::PI;
 use glam::{FloatExt, Quat, Vec3};
 use rayon::prelude::*;
 
-use super::footwork::{Footstep, Footwork, REFERENCE_LEG_CM, jump_height_cm};
+use super::footwork::{Footstep, Footwork, REFERENCE_LEG_CM, jump_heights_cm};
 use crate::mesh::smoothstep;
 use crate::motion::blend::{around, smoothed, smootherstep};
 use crate::motion::body::BodyPart;
@@ -202,7 +202,7 @@ impl<'a> Gait<'a> {
             * self.orientations[side]
             * Quat::from_rotation_x(heel_deg.to_radians() + pitch_rad);
         let position_m = ball_m + orientation * self.ankles_m[side];
-        let flight_m = jump_height_cm(&self.jumps, time_s).max(0.0) * self.m_from_cm;
+        let flight_m = jump_heights_cm(&self.jumps, time_s).1 * self.m_from_cm;
         let load = (1.0 - STEP_UNLOADING * arc) * (1.0 - HEEL_UNLOADING * freedom) * (1.01 - held);
         // With weight, only gravity lifts the hips in a jump, and a step's height tucks the legs.
         let tuck_m = if footwork.weight.is_some() { lift_cm * self.m_from_cm } else { 0.0 };
@@ -221,7 +221,7 @@ impl<'a> Gait<'a> {
         let Some((step, earlier)) = self.footwork.steps_begun(side, time_s).split_last() else {
             return (0.0, 0.0, 0.0);
         };
-        let arc = step.arc(time_s);
+        let arc = self.footwork.arc(step, time_s);
         let is_backward = step.z_cm < earlier.last().map_or(0.0, |last| last.z_cm);
         let pitch_rad = PITCH_RAD_CM * step.height_cm * arc * (PI * step.share(time_s)).cos();
         (arc, step.height_cm * arc, if is_backward { -pitch_rad } else { pitch_rad })
@@ -234,7 +234,7 @@ impl<'a> Gait<'a> {
         let facing = Quat::from_rotation_y(footwork.heading_rad(time_s));
         let standing_m = rest_m + pose.translations_m[hips] + self.onto_floor_m;
         let over_support_m = standing_m - self.balls_m[0].midpoint(self.balls_m[1]);
-        let spring_cm = jump_height_cm(&self.jumps, time_s) - footwork.bounce_cm(time_s, 0.0);
+        let spring_cm = jump_heights_cm(&self.jumps, time_s).0 - footwork.bounce_cm(time_s, 0.0);
         let travel_m = (footwork.travel.vector_at(time_s) + Vec3::Y * spring_cm) * self.m_from_cm;
         pose.translations_m[hips] = support_m + facing * (over_support_m + travel_m) - rest_m;
         pose.rotations[hips] = facing * pose.rotations[hips];

@@ -15,7 +15,7 @@ use crate::motion::show::{MAX_DURATION_S, Vocabulary};
 /// While a pose is held, it drifts this share of the way to the next, so that it never freezes.
 const HOLD_DRIFT: f32 = 0.06;
 /// The time that the body takes to return to the stance at the end.
-const RETURN_S: f32 = 0.8;
+const RETURN_S: f32 = 0.9;
 /// Keys of one channel that are closer than this are the same key, and the later one in the file counts.
 const SAME_TIME_S: f32 = 0.02;
 const ATTACKS_BEATS: std::ops::RangeInclusive<f32> = 0.1..=64.0;
@@ -194,7 +194,7 @@ impl<'a> Timeline<'a> {
         let end_s = self.duration_s();
         let end = Arrival { time_s: end_s, attack_s: RETURN_S, numbers: channel.standing() };
         let own = self.arrivals.get(&channel).into_iter().flatten();
-        let edge_s = 0.5 * RETURN_S;
+        let edge_s = 0.4 * RETURN_S;
         let mut arrivals = Vec::<(f32, &Arrival)>::new();
         for arrival in own {
             let time_s = arrival.time_s.clamp(edge_s, end_s - edge_s);

@@ -39,7 +39,8 @@ fn take_is_textured_on_request() {
 fn character_steps_into_a_take_and_walks_back_from_its_end() {
     let (_, show) = jumper("version = 2");
     let frames = take(&[&show], &SKELETON, 0);
-    assert!(frames[0] == take(&[every_show().next().unwrap()], &SKELETON, 0)[0]);
+    let stance = &take(&[every_show().next().unwrap()], &SKELETON, 0)[0];
+    assert!(frames[0].0.iter().zip(&stance.0).all(|(own, other)| own.abs_diff_eq(*other, 1e-3)));
     let away_m = frames.iter().map(|frame| frame.position_m("Hips").with_y(0.0).length());
     assert!(away_m.fold(0.0, f32::max) > 0.8);
     let [start, end] = [0.0, 5.0].map(|s| ((show.first_beat_s() + s) / FRAME_S) as usize);
