@@ -12,11 +12,15 @@ use crate::mesh::{Surface, smoothstep};
 use crate::motion::{CameraCue, Lighting, Pose};
 use crate::sway::Sway;
 
-/// What sways no longer depends on anything older than this, so a late moment of a show is reached by
-/// simulating only this long before it,
-const WARM_UP_S: f64 = 6.0;
-/// in frames this long.
+/// A moment of a show is reached by simulating what sways from the show's start, or for this long if
+/// that is earlier. A new avatar in a running show has the shorter time.
+const WARM_UP_S: f64 = 20.0;
+const SHORT_WARM_UP_S: f64 = 1.5;
+/// The frames of a warm-up.
 const WARM_UP_FRAME_S: f64 = 0.25;
+/// One that begins within a show eases into it from the stance over this long. A skirt that was put
+/// straight onto legs that are apart would hang between them.
+const WARM_UP_EASING_S: f64 = 1.0;
 /// How long one show takes to give way to another.
 const CROSSFADE_S: f32 = 0.6;
 /// The share of a layer's head rotation that the neck makes.
@@ -105,9 +109,7 @@ impl Animator {
             palette: Vec::new(),
             expression: Expression::NEUTRAL,
         };
-        for frames_left in (0..=(time_s.min(WARM_UP_S) / WARM_UP_FRAME_S).ceil() as u32).rev() {
-            animator.seek((time_s - f64::from(frames_left) * WARM_UP_FRAME_S).max(0.0));
-        }
+        animator.warm_up(WARM_UP_S);
         animator
     }
 
@@ -135,7 +137,26 @@ impl Animator {
         self.sway = avatar.sway.clone();
         self.stance = Stance::of(&avatar);
         self.avatar = avatar;
-        self.seek(self.time_s);
+        self.warm_up(if self.applied_show_weight > 0.0 { SHORT_WARM_UP_S } else { 0.0 });
+    }
+
+    /// Makes the current frame, after simulating what sways for up to `length_s` before it.
+    fn warm_up(&mut self, length_s: f64) {
+        let (end_s, show_weight) = (self.time_s, self.show_weight);
+        let start_s = (end_s - length_s).max(0.0);
+        for frames_left in (1..=((end_s - start_s) / WARM_UP_FRAME_S).ceil() as u32).rev() {
+            let time_s = (end_s - f64::from(frames_left) * WARM_UP_FRAME_S).max(start_s);
+            if start_s > 0.0 {
+                self.show_weight =
+                    show_weight * ((time_s - start_s) / WARM_UP_EASING_S).min(1.0) as f32;
+            }
+            if time_s == start_s {
+                self.applied_show_weight = self.show_weight;
+            }
+            self.seek(time_s);
+        }
+        self.show_weight = show_weight;
+        self.seek(end_s);
     }
 
     /// Crossfades to the beginning of the playlist.

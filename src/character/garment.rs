@@ -16,7 +16,7 @@ pub struct Garment {
     pub made_of: GarmentSource,
     pub material: Option<String>,
     pub above_mm: Option<f32>,
-    pub hem_mm: Option<f32>,
+    pub between_mm: Option<[f32; 2]>,
     pub shortened_mm: Option<f32>,
     pub eased_mm: Option<f32>,
     #[serde(default)]

@@ -123,14 +123,16 @@ impl Character {
             let points = piece.points.on(self.rest());
             piece = piece.only(|vertex| points[vertex].y > self.place(Vec3::Y * above_mm).y);
         }
-        if let Some(hem_mm) = garment.hem_mm {
-            let (hem_m, points) = (self.place(Vec3::Y * hem_mm).y, piece.points.on(self.rest()));
-            piece =
-                piece.without(|triangle| triangle.iter().all(|&v| points[v as usize].y < hem_m));
-            // The corners that are left below the cut move up to it, which makes the hem level.
-            let lifts =
-                piece.points.on(self.rest()).into_iter().map(|p| Vec3::Y * (hem_m - p.y).max(0.0));
-            piece.points = piece.points.pinned(lifts.enumerate());
+        if let Some(between_mm) = garment.between_mm {
+            let [low_m, high_m] = between_mm.map(|mm| self.place(Vec3::Y * mm).y);
+            let to_level_m = |point: &Vec3| Vec3::Y * (point.y.min(high_m).max(low_m) - point.y);
+            let points = piece.points.on(self.rest());
+            piece = piece.without(|triangle| {
+                triangle.iter().all(|&vertex| to_level_m(&points[vertex as usize]) != Vec3::ZERO)
+            });
+            // The corners that are left beyond a cut move onto it, which makes the edge level.
+            let points = piece.points.on(self.rest());
+            piece.points = piece.points.pinned(points.iter().map(to_level_m).enumerate());
         }
         let styled = piece.on(self.rest());
         if let Some(shortened_mm) = garment.shortened_mm {
