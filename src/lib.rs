@@ -4,6 +4,7 @@
 //! The program's interface is its command line, so the library exports nothing else.
 
 mod appearance;
+mod audio;
 mod avatar;
 mod capture;
 mod catalogue;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// As in `docs/architecture.md`.
 const LAYERS: &[&[&str]] = &[
-    &["mesh", "pack", "language"],
+    &["mesh", "pack", "language", "audio"],
     &["gpu", "capture", "character", "sway"],
     &["landmarks", "hair", "motion"],
     &["appearance", "headwear"],
