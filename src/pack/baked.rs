@@ -1,4 +1,4 @@
-//! The character's data as the pack stores it.
+//! The character's data and the spoken prompts, as the pack stores it.
 //!
 //! Lengths are in metres, +Y is up, +Z is forward, and V runs down the texture. The types are
 //! stored with postcard, which is compact but has no field names, so any change to their layout
@@ -64,4 +64,11 @@ pub struct Proxy {
 pub struct VertexBinding {
     pub on: [(u32, f32); 3],
     pub offset: Vec3,
+}
+
+/// One spoken prompt, in mono.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Speech {
+    pub rate_hz: u32,
+    pub samples: Vec<i16>,
 }

@@ -9,6 +9,8 @@ use fs_err::File;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
+use super::archive::Files;
+use super::packages::Package;
 use super::{PackError, STAMP_ENTRY, archive, bake, packages};
 
 /// Keeps other installers out of `folder` until the file is dropped or its process dies.
@@ -41,11 +43,13 @@ fn build(draft: &Path, downloads: &Path, archives: Option<&Path>) -> Result<(), 
         zip.write_all(bytes)
     };
     for package in packages::pinned() {
-        if archives.is_none() {
-            tracing::info!("downloading {} for the asset pack", package.name);
-            archive::download(&package, downloads)?;
-        }
-        let files = archive::extract(&package, archives.unwrap_or(downloads))?;
+        let files = match fetch(&package, downloads, archives) {
+            Err(error) if package.optional => {
+                tracing::warn!("the asset pack is made without {}: {error}", package.name);
+                continue;
+            }
+            files => files?,
+        };
         for group in &package.file_groups {
             for (entry, bytes) in bake::run(group, &files)? {
                 add(&entry, &bytes)?;
@@ -54,4 +58,12 @@ fn build(draft: &Path, downloads: &Path, archives: Option<&Path>) -> Result<(), 
     }
     add(STAMP_ENTRY, packages::stamp().as_bytes())?;
     Ok(zip.finish().map_err(io::Error::from)?.sync_all()?)
+}
+
+fn fetch(package: &Package, downloads: &Path, archives: Option<&Path>) -> Result<Files, PackError> {
+    if archives.is_none() {
+        tracing::info!("downloading {} for the asset pack", package.name);
+        archive::download(package, downloads)?;
+    }
+    archive::extract(package, archives.unwrap_or(downloads))
 }

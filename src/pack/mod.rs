@@ -17,7 +17,7 @@ use image::RgbaImage;
 use serde::de::DeserializeOwned;
 use zip::ZipArchive;
 
-pub use self::baked::{Bone, Figure, Morph, Proxy, Quad};
+pub use self::baked::{Bone, Figure, Morph, Proxy, Quad, Speech};
 use self::packages::AssetKind;
 
 const FILE_NAME: &str = "facebooth.pack";
@@ -130,13 +130,34 @@ impl Pack {
         self.read(&AssetKind::Font.entry(name))
     }
 
+    /// The spoken prompt for the phrase with this key. It is None if that language has no voice, or if
+    /// the voice could not be had when the pack was installed.
+    pub fn speech(&self, language: &str, phrase: &str) -> Result<Option<Speech>, PackError> {
+        let entry = AssetKind::Speech.entry(&format!("{language}/{phrase}"));
+        self.has_entry_under(&entry).then(|| self.decode(&entry)).transpose()
+    }
+
+    /// Whether it has spoken prompts in any language.
+    pub fn has_speech(&self) -> bool {
+        self.has_entry_under(&AssetKind::Speech.entry(""))
+    }
+
+    fn has_entry_under(&self, prefix: &str) -> bool {
+        let zip = self.archive();
+        zip.is_ok_and(|zip| zip.file_names().flatten().any(|name| name.starts_with(prefix)))
+    }
+
+    fn archive(&self) -> io::Result<ZipArchive<BufReader<File>>> {
+        Ok(ZipArchive::new(BufReader::new(File::open(&self.path)?))?)
+    }
+
     fn is_current(&self) -> bool {
         self.read(STAMP_ENTRY).is_ok_and(|stamp| stamp == packages::stamp().as_bytes())
     }
 
     fn is_intact(&self) -> bool {
         let check = || -> io::Result<()> {
-            let mut zip = ZipArchive::new(BufReader::new(File::open(&self.path)?))?;
+            let mut zip = self.archive()?;
             (0..zip.len())
                 .try_for_each(|i| io::copy(&mut zip.by_index(i)?, &mut io::sink()).map(drop))
         };
@@ -150,9 +171,7 @@ impl Pack {
     fn read(&self, entry: &str) -> Result<Vec<u8>, PackError> {
         let read = || -> io::Result<Vec<u8>> {
             let mut bytes = Vec::new();
-            ZipArchive::new(BufReader::new(File::open(&self.path)?))?
-                .by_name(entry)?
-                .read_to_end(&mut bytes)?;
+            self.archive()?.by_name(entry)?.read_to_end(&mut bytes)?;
             Ok(bytes)
         };
         read().map_err(|error| self.damaged(entry, error))

@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 use super::PackError;
 
 const LIST: &str = include_str!("../../assets/packages.toml");
+/// What the voice is to say.
+pub const PROMPTS: &str = include_str!("../../assets/prompts.toml");
 
 /// Raise this when baking or a baked type changes, so that installed packs are baked again.
 const FORMAT_VERSION: u32 = 1;
@@ -20,6 +22,9 @@ pub struct Package {
     #[serde(default)]
     pub version: String,
     pub client: PackageManager,
+    /// Whether the pack is installed without it if it cannot be had.
+    #[serde(default)]
+    pub optional: bool,
     /// The checksum of the whole archive, if it can be pinned.
     pub sha256: Option<String>,
     #[serde(rename = "take")]
@@ -33,6 +38,8 @@ pub enum PackageManager {
     Pip,
     Npm,
     Apt,
+    /// Its repositories are not archives, so each file is fetched by itself.
+    HuggingFace,
 }
 
 /// Files of a package that are baked the same way.
@@ -59,6 +66,7 @@ pub enum AssetKind {
     Texture,
     Mocap,
     Font,
+    Speech,
 }
 
 impl FileGroup {
@@ -90,9 +98,10 @@ pub fn stem(path: &str) -> &str {
     name.split_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// A string that identifies this release's pack. It changes with the format or the package list.
+/// A string that identifies this release's pack. It changes with the format, the package list or
+/// the prompts.
 pub fn stamp() -> String {
-    format!("{FORMAT_VERSION} {}", sha256(LIST.as_bytes()))
+    format!("{FORMAT_VERSION} {}", sha256([LIST, PROMPTS].concat().as_bytes()))
 }
 
 /// Checks that `bytes` have the `pinned` SHA-256. `name` is for the error message.

@@ -5,6 +5,7 @@
 
 mod makehuman;
 mod network;
+mod speech;
 
 use flate2::read::GzDecoder;
 
@@ -17,6 +18,11 @@ type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 /// Bakes a group of files, and returns the name and contents of each pack entry.
 pub fn run(group: &FileGroup, files: &Files) -> Result<Vec<(String, Vec<u8>)>, PackError> {
     let paths: Vec<String> = group.paths().collect();
+    if let (AssetKind::Speech, [model, config]) = (group.bake, &paths[..]) {
+        let failed =
+            |error: Box<_>| PackError::Bake { file: model.clone(), reason: format!("{error}") };
+        return speech::prompts(&files[model], &files[config]).map_err(failed);
+    }
     let files_per_entry = if let AssetKind::Figure = group.bake { paths.len() } else { 1 };
     let entry = |paths: &[String]| {
         let inputs: Vec<&[u8]> = paths.iter().map(|path| &files[path][..]).collect();
