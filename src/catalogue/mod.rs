@@ -7,6 +7,7 @@
 mod choices;
 mod files;
 mod hair;
+mod music;
 mod rigs;
 mod shows;
 #[cfg(test)]
@@ -23,9 +24,11 @@ pub use self::choices::Choices;
 pub use self::files::fingerprint;
 use self::files::{Asset, item_name};
 pub use self::hair::{Eyewear, Hairdo, Traits};
+use self::music::ShowMusic;
 pub use self::rigs::{ColliderSpec, RigSpec};
 pub use self::shows::{DEFAULT_STYLE, load_styles};
 pub use self::wardrobe::{Dye, Wardrobe};
+use crate::audio::DecodeError;
 use crate::language::Language;
 use crate::motion::{MotionError, Show};
 use crate::render::{Material, Stage};
@@ -36,6 +39,8 @@ pub enum CatalogueError {
     Io(#[from] io::Error),
     #[error(transparent)]
     Motion(#[from] MotionError),
+    #[error(transparent)]
+    Sound(#[from] DecodeError),
     #[error("{}: {}", .0.display(), .1)]
     File(PathBuf, String),
     #[error("the catalogue has no {0} at all")]
@@ -53,6 +58,7 @@ pub struct Catalogue {
     pub materials: Choices<Material>,
     pub stages: Choices<Stage>,
     pub shows: Choices<Show>,
+    pub music: ShowMusic,
     /// By ISO 639-1 code.
     pub languages: Choices<Language>,
     pub booth: BoothDefaults,
@@ -89,6 +95,7 @@ impl Catalogue {
     pub fn load(data: &Path) -> Result<Self, CatalogueError> {
         let mut catalogue = Self::built_in()?;
         shows::add_from(&data.join("shows"), &mut catalogue.shows)?;
+        catalogue.music.add_from(&data.join("shows"), &catalogue.shows)?;
         catalogue.wardrobe.add_print(&data.join("print.png"));
         Ok(catalogue)
     }
@@ -103,13 +110,15 @@ impl Catalogue {
             let language = Language::parse(&item_name(file.path), file.text);
             language.map_err(|error| file.syntax_error(&error))
         })?;
+        let shows = shows::built_in()?.with_first(&defaults.show)?;
         let catalogue = Self {
             wardrobe: Wardrobe::built_in()?,
             rigs: rigs::parse(&Asset::at("rigs.toml")?, &colliders)?,
             colliders,
             materials: Choices::new("material", materials)?,
             stages: stages.with_first(&defaults.stage)?,
-            shows: shows::built_in()?.with_first(&defaults.show)?,
+            music: ShowMusic::built_in(&shows)?,
+            shows,
             languages: languages.with_first(&defaults.language)?,
             booth: defaults.booth,
         };

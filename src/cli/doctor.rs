@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::ensure;
 
 use super::output;
+use crate::audio::Device;
 use crate::capture::camera::{Camera, CameraConfig, CameraFault, usb};
 use crate::capture::models::MODELS;
 use crate::capture::{CaptureError, Frame};
@@ -18,7 +19,7 @@ const JOIN_GROUP: &str = "add this user to the video group, and plug the camera 
 const CLOSE_HOLDER: &str = "close that program, unless it is the booth";
 const USE_OWN_FOLDER: &str = "set FACEBOOTH_DATA to a folder that this user can write in";
 
-/// Checks the camera, USB, udev, graphics, the asset pack and the data folder, and says how to mend each.
+/// Checks the camera, USB, udev, graphics, sound, the asset pack and the data folder, and says how to mend each.
 #[derive(clap::Args)]
 pub struct Args {}
 
@@ -38,8 +39,14 @@ impl Args {
                 Err(Problem::new(error, "correct that line, or remove it to get the default"))
             }
         });
-        checks.push(check_stream(settings.unwrap_or_default().camera.config()));
-        checks.extend([check_graphics(), check_pack(), check_disk(&data)]);
+        let settings = settings.unwrap_or_default();
+        checks.push(check_stream(settings.camera.config()));
+        checks.extend([
+            check_graphics(),
+            Ok(describe_sound(&settings)),
+            check_pack(),
+            check_disk(&data),
+        ]);
         checks.extend(check_stored_files(&data, keep_hours));
         for check in &checks {
             match check {
@@ -123,9 +130,31 @@ fn check_graphics() -> Check {
     Ok(format!("{} draws through {}", adapter.name, adapter.backend))
 }
 
+/// The booth needs no sound, so a lack of it is no problem.
+fn describe_sound(settings: &Settings) -> String {
+    let (volume, name) = (settings.volume.0, &settings.sound_device);
+    if volume == 0 {
+        return "sound is off, as `volume` is 0".into();
+    }
+    match Device::open(name) {
+        Ok(_) => format!("sound plays on `{name}` at {volume}%"),
+        Err(error) => format!(
+            "there is no sound, as `{name}` cannot be opened: {error}. To have it, plug in a \
+             loudspeaker, add this user to the audio group, or set `sound_device`"
+        ),
+    }
+}
+
 fn check_pack() -> Check {
     if Pack::is_sound_in(&Pack::folder()) {
-        return Ok("the asset pack is whole".into());
+        return Ok(match Pack::installed(&Pack::folder()).filter(|pack| !pack.has_speech()) {
+            None => "the asset pack is whole".into(),
+            Some(pack) => format!(
+                "the asset pack is whole, but has no spoken prompts. To have them, delete {} and \
+                 run `facebooth assets install` where Hugging Face can be reached",
+                pack.path().display()
+            ),
+        });
     }
     let finding = "the asset pack is missing, outdated or damaged";
     Err(Problem::new(finding, "run `facebooth assets install`"))

@@ -52,7 +52,16 @@ impl Args {
             _ => source.open(&settings, &catalogue)?,
         };
         let pack_folder = Pack::folder();
-        let config = KioskConfig { feed, source_phrase, catalogue, pack_folder, store, settings };
+        let sound_device = Some(settings.sound_device.clone());
+        let config = KioskConfig {
+            feed,
+            source_phrase,
+            catalogue,
+            pack_folder,
+            store,
+            settings,
+            sound_device,
+        };
         Ok(window::open(config, !self.windowed)?)
     }
 }

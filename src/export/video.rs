@@ -1,4 +1,5 @@
 //! One loop of a show, or a mirrored visitor, as a moving picture: a GIF, or an MP4 through `ffmpeg`.
+//! An MP4 of a show has its music.
 
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
@@ -10,8 +11,10 @@ use color_quant::NeuQuant;
 use glam::UVec2;
 use image::RgbaImage;
 use rayon::prelude::*;
+use tempfile::NamedTempFile;
 
 use super::ExportError;
+use crate::audio::SAMPLE_RATE_HZ;
 use crate::avatar::{Animator, Avatar, Mirroring};
 use crate::mirror::FacePose;
 use crate::scene::{SceneRenderer, Shot};
@@ -19,6 +22,7 @@ use crate::scene::{SceneRenderer, Shot};
 /// A GIF counts in hundredths of a second.
 const GIF_FRAME_CS: u16 = 6;
 const MP4_RATE_HZ: u32 = 30;
+const AAC_BIT_RATE: &str = "192k";
 /// One palette, from this many frames, serves the whole GIF, so that its colours do not flicker.
 const PALETTE_FRAMES: u32 = 4;
 /// Colours are looked up by this many of the highest bits of each channel.
@@ -97,13 +101,24 @@ impl VideoClip<'_> {
         progress: Progress,
     ) -> Result<(), ExportError> {
         let UVec2 { x, y } = self.size;
-        // What phones can play has an even width and height.
-        let options = format!(
-            "-v error -y -f rawvideo -pix_fmt rgba -s {x}x{y} -r {MP4_RATE_HZ} -i - \
-             -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
-             -colorspace bt709 -preset veryfast -crf 20 -movflags +faststart -f mp4"
-        );
+        let frame_s = f64::from(MP4_RATE_HZ).recip();
         let mut ffmpeg = Command::new("ffmpeg");
+        let pictures =
+            format!("-v error -y -f rawvideo -pix_fmt rgba -s {x}x{y} -r {MP4_RATE_HZ} -i -");
+        ffmpeg.args(pictures.split(' '));
+        let music = self.music_file(f64::from(self.frame_count(frame_s)) * frame_s)?;
+        if let Some(music) = &music {
+            let samples = format!("-f f32le -ar {SAMPLE_RATE_HZ} -ac 2 -i");
+            ffmpeg.args(samples.split(' ')).arg(music.path()).args([
+                "-c:a",
+                "aac",
+                "-b:a",
+                AAC_BIT_RATE,
+            ]);
+        }
+        // What phones can play has an even width and height.
+        let options = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
+             -colorspace bt709 -preset veryfast -crf 20 -movflags +faststart -f mp4";
         // An absolute path cannot be taken for an option or a protocol.
         ffmpeg.args(options.split(' ')).arg(std::path::absolute(path)?);
         let mut ffmpeg = ffmpeg
@@ -112,7 +127,7 @@ impl VideoClip<'_> {
             .spawn()
             .map_err(ExportError::NoFfmpeg)?;
         let mut input = ffmpeg.stdin.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
-        let mut frames = self.frames(renderer, f64::from(MP4_RATE_HZ).recip(), progress);
+        let mut frames = self.frames(renderer, frame_s, progress);
         let fed = frames.try_for_each(|picture| Ok(input.write_all(&picture?)?));
         drop(input);
         match ffmpeg.wait_with_output()? {
@@ -121,6 +136,25 @@ impl VideoClip<'_> {
                 String::from_utf8_lossy(&done.stderr).lines().next().unwrap_or_default().into(),
             )),
         }
+    }
+
+    /// The clip's music as raw samples, if it has any. ffmpeg's standard input is taken by the pictures.
+    fn music_file(&self, duration_s: f64) -> io::Result<Option<NamedTempFile>> {
+        let soundtrack = &self.avatar.soundtrack;
+        match self.motion {
+            ClipMotion::Show { from_s } if !soundtrack.is_silent() => {
+                let mut file = NamedTempFile::new()?;
+                file.write_all(bytemuck::cast_slice(
+                    &soundtrack.excerpt(from_s, duration_s).frames,
+                ))?;
+                Ok(Some(file))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn frame_count(&self, frame_s: f64) -> u32 {
+        ((self.duration_s() / frame_s).round() as u32).max(1)
     }
 
     fn duration_s(&self) -> f64 {
@@ -143,7 +177,7 @@ impl VideoClip<'_> {
             }
         };
         let mut animator = Animator::at(self.avatar.clone(), from_s);
-        let count = ((self.duration_s() / frame_s).round() as u32).max(1);
+        let count = self.frame_count(frame_s);
         (0..count).map(move |frame| {
             if progress(frame as f32 / count as f32).is_break() {
                 return Err(ExportError::Cancelled);

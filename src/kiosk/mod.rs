@@ -1,6 +1,6 @@
 //! The booth, as a loop: the [`workers`] and the screens of [`ui`] send events and actions to the state
 //! machine in [`flow`], and the commands that it returns go back to the workers. [`paint`] gets the 3D
-//! view and the camera's picture onto the window.
+//! view and the camera's picture onto the window, and [`sound`] decides what is heard.
 //!
 //! [`window::open`] runs it for visitors, and [`Soak`] with no window.
 
@@ -11,7 +11,9 @@ mod flow;
 mod icon;
 mod mirror_timing;
 mod paint;
+mod phrases;
 mod soak;
+mod sound;
 #[cfg(test)]
 mod tests;
 mod theme;

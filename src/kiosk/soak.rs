@@ -112,6 +112,7 @@ impl Soak {
             pack_folder,
             store: store.clone(),
             settings: Settings::default(),
+            sound_device: None,
         };
         Ok(Self {
             store,

@@ -26,6 +26,10 @@ pub struct Settings {
     pub keep_hours: Hours,
     pub keep_recordings: bool,
     pub start_by_itself: bool,
+    /// In percent. At 0 no sound device is opened.
+    pub volume: Within<0, 100>,
+    /// ALSA's name for it.
+    pub sound_device: String,
     pub camera: CameraSettings,
     pub share: ShareSettings,
 }
@@ -96,6 +100,8 @@ impl Default for Settings {
             keep_hours: Within(24),
             keep_recordings: false,
             start_by_itself: true,
+            volume: Within(75),
+            sound_device: "default".into(),
             camera: CameraSettings::default(),
             share: ShareSettings::default(),
         }
@@ -165,6 +171,7 @@ impl Settings {
         set(&mut document["keep_hours"], i64::from(self.keep_hours.0));
         set(&mut document["keep_recordings"], self.keep_recordings);
         set(&mut document["start_by_itself"], self.start_by_itself);
+        set(&mut document["volume"], i64::from(self.volume.0));
         let share = document.entry("share").or_insert(toml_edit::table());
         set(&mut share["enabled"], self.share.enabled);
         if self.camera.white_sheet != stored.camera.white_sheet {

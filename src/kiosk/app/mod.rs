@@ -1,16 +1,18 @@
 //! One frame of the booth: take in the workers' events, show a screen, and carry out what it asks.
 
+mod sound;
 mod white_sheet;
 mod worker_events;
 
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::flow::{CaptureMode, Flow, FlowCommand, State};
 use super::mirror_timing::MirrorTiming;
 use super::paint::{self, CameraView, Viewport};
+use super::sound::SoundDirector;
 use super::ui::operator::{LiveHealth, OperatorPanel, OperatorView};
 use super::ui::visitor::{ChoicePictures, Pictures, VisitorUi, VisitorView};
 use super::ui::{self, UiCommand};
@@ -40,6 +42,8 @@ pub struct KioskConfig {
     pub pack_folder: PathBuf,
     pub store: VisitStore,
     pub settings: Settings,
+    /// ALSA's name for it. With None the booth is silent, whatever its settings say.
+    pub sound_device: Option<String>,
 }
 
 /// The soak and the tests read the fields that are not private. No screen sees this struct.
@@ -55,6 +59,7 @@ pub struct Kiosk {
     gpu: Gpu,
     camera_view: CameraView,
     timing: MirrorTiming,
+    sound_director: SoundDirector,
     scanned: ScannedVisitor,
     operator_panel: Option<OperatorPanel>,
     store: VisitStore,
@@ -90,7 +95,15 @@ impl Kiosk {
         format: wgpu::TextureFormat,
         config: KioskConfig,
     ) -> io::Result<Self> {
-        let KioskConfig { feed, source_phrase, catalogue, pack_folder, store, settings } = config;
+        let KioskConfig {
+            feed,
+            source_phrase,
+            catalogue,
+            pack_folder,
+            store,
+            settings,
+            sound_device,
+        } = config;
         ui::configure(context);
         let worker_config = WorkerConfig {
             gpu: gpu.clone(),
@@ -99,6 +112,7 @@ impl Kiosk {
             pack_folder: pack_folder.clone(),
             store: store.clone(),
             settings: settings.clone(),
+            sound_device,
         };
         let woken = context.clone();
         let mut kiosk = Self {
@@ -108,6 +122,7 @@ impl Kiosk {
             gpu: gpu.clone(),
             camera_view: CameraView::new(gpu, format),
             timing: MirrorTiming::default(),
+            sound_director: SoundDirector::default(),
             scanned: ScannedVisitor::default(),
             language: catalogue.language(settings.language.as_deref()).clone(),
             look: Look::for_booth(&catalogue),
@@ -145,6 +160,7 @@ impl Kiosk {
         if let Some(name) = self.workers.dead() {
             panic!("the booth's {name} thread has died");
         }
+        let began = Instant::now();
         self.timing.begin_frame(&self.gpu);
         self.flow.starts_by_itself = self.settings.start_by_itself;
         self.update_flow(|flow| flow.tick(ui.input(|input| input.time)));
@@ -162,6 +178,7 @@ impl Kiosk {
                 paint::request_frame(ui.ctx());
             }
         }
+        self.update_sound(ui.ctx(), began);
         ui.ctx().request_repaint_after(IDLE_FRAME);
     }
 

@@ -43,6 +43,9 @@ impl Kiosk {
                     self.look.clone_from(&actor.avatar.look);
                     self.visitor_ui.reset_look_editor();
                 }
+                if let Some(sound) = &self.workers.sound {
+                    sound.prepare(&actor.avatar.soundtrack);
+                }
                 self.timing.note_avatar();
                 self.viewport.set_visitor(actor, self.scanned.rest);
                 self.update_flow(|flow| {
@@ -68,7 +71,14 @@ impl Kiosk {
                 self.update_flow(|flow| flow.handle(FlowEvent::InOrder));
             }
             WorkerEvent::LacksShareFiles(code) => self.workers.share.send(code),
-            WorkerEvent::SettingsSaved(settings) => self.settings = settings,
+            WorkerEvent::SettingsSaved(settings) => {
+                if let Some(sound) = &self.workers.sound
+                    && settings.volume != self.settings.volume
+                {
+                    sound.set_volume(settings.volume.0);
+                }
+                self.settings = settings;
+            }
             WorkerEvent::WhiteSheet(outcome) if self.is_measuring_sheet => {
                 self.finish_sheet(outcome)
             }

@@ -87,6 +87,11 @@ impl Flow {
         self.now_s - self.entered_s
     }
 
+    /// The number that a countdown has reached, from 3 to 1.
+    pub fn countdown(&self) -> u32 {
+        (COUNTDOWN_S - self.elapsed_s()).ceil().max(1.0) as u32
+    }
+
     /// Whether the avatar is off the screen because its visitor is not seen.
     pub fn is_face_hidden(&self) -> bool {
         self.state.holds_face()

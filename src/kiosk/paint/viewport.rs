@@ -155,6 +155,16 @@ impl Viewport {
         self.playback.as_mut()
     }
 
+    /// None while the host is on the stage.
+    pub fn visitor_playback(&self) -> Option<&Playback> {
+        self.playback.as_ref().filter(|_| self.visitor.as_ref().is_some_and(|it| it.is_on_stage))
+    }
+
+    /// Whether it has been shown in this frame, and has not paused.
+    pub fn is_playing(&self, context: &Context) -> bool {
+        self.last_pass == Some(context.cumulative_pass_nr())
+    }
+
     /// Of whoever is on the stage.
     pub fn look(&self) -> Option<&Look> {
         self.playback.as_ref().map(|playback| &playback.actor.avatar.look)

@@ -5,6 +5,7 @@ mod editor;
 mod layout;
 mod mirror;
 mod operator;
+mod sound;
 mod visits;
 
 use std::path::{Path, PathBuf};
@@ -89,6 +90,8 @@ impl Booth {
             catalogue: catalogue::for_tests().clone(),
             pack_folder,
             store: VisitStore::new(&folder.path().join("data")),
+            // No test plays on the loudspeaker of the machine that runs it.
+            sound_device: Some(settings.sound_device.clone()).filter(|name| name != "default"),
             settings,
         };
         let format = wgpu::TextureFormat::Rgba8Unorm;

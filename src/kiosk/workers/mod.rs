@@ -15,6 +15,7 @@ mod operator_service;
 mod presence;
 mod preview;
 mod share_worker;
+mod sound_workers;
 mod storage_worker;
 mod thread;
 mod watchdog;
@@ -33,6 +34,7 @@ pub use self::face_cut_out::{CutOutVertex, FaceCutOut};
 pub use self::jobs::JobSignals;
 pub use self::operator_service::OperatorRequest;
 pub use self::preview::Preview;
+pub use self::sound_workers::SoundWorkers;
 pub use self::storage_worker::StorageRequest;
 use self::thread::Worker;
 pub use self::watchdog::Watchdog;
@@ -49,6 +51,7 @@ pub struct WorkerConfig {
     pub pack_folder: PathBuf,
     pub store: VisitStore,
     pub settings: Settings,
+    pub sound_device: Option<String>,
 }
 
 /// Dropping it cancels the background jobs, and waits for all else that has been asked.
@@ -59,6 +62,8 @@ pub struct Workers {
     pub export: Worker<ExportRequest>,
     /// Takes the codes of visits that need their take-home files.
     pub share: Worker<String>,
+    /// None in a booth that has been given no sound device. The booth outlives a panic in these.
+    pub sound: Option<SoundWorkers>,
     pub jobs: Arc<JobSignals>,
     pub events: EventReceiver,
 }
@@ -69,7 +74,11 @@ impl Workers {
         config: WorkerConfig,
         wake: impl Fn() + Send + Sync + 'static,
     ) -> io::Result<Self> {
-        let WorkerConfig { gpu, feed, catalogue, pack_folder, store, settings } = config;
+        let WorkerConfig { gpu, feed, catalogue, pack_folder, store, settings, sound_device } =
+            config;
+        let start_sound =
+            |device| SoundWorkers::start(device, settings.volume.0, pack_folder.clone());
+        let sound = sound_device.map(start_sound).transpose()?;
         let (sender, events) = events::channel(wake);
         let jobs = Arc::new(JobSignals::default());
         let folder = data_folder::DataFolder::new(store.clone(), catalogue.clone(), settings);
@@ -80,6 +89,7 @@ impl Workers {
             avatar: avatar_worker::spawn(resources.clone(), jobs.clone(), sender.clone())?,
             export: export_worker::spawn(resources.clone(), jobs.clone(), sender)?,
             share: share_worker::spawn(resources, jobs.clone())?,
+            sound,
             jobs,
             events,
         })

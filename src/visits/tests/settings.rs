@@ -14,6 +14,7 @@ fn wrong_setting_names_its_line() {
         ("camera = { quarter_turns = 90 }", "from 0 to 3"),
         ("camera.white_sheet = { gain = 64 }", "missing field `exposure_us`"),
         ("camera.white_sheet = { exposure_us = 0, gain = 1, white_balance_k = 4000 }", "from 1 to"),
+        ("volume = 101", "from 0 to 100"),
         ("version = 2", "from 1 to 1"),
         ("keep_hours =", ""),
     ] {
@@ -33,6 +34,7 @@ fn settings_saved_on_windows_load_and_keep_their_comments() {
         let mut settings = Settings::load(data.path(), catalogue::for_tests()).unwrap();
         assert_eq!((settings.keep_hours.0, settings.share.port), (2, 81));
         settings.keep_hours.0 = 6;
+        settings.volume.0 = 0;
         settings.share.enabled = true;
         settings.language = Some("fr".into());
         settings.save(data.path()).unwrap();

@@ -11,6 +11,8 @@ use crate::visits::Settings;
 
 const KEEP_HOURS: [(u32, &str); 5] =
     [(1, "1 hour"), (6, "6 hours"), (24, "1 day"), (72, "3 days"), (168, "1 week")];
+const VOLUMES: [(u32, &str); 5] =
+    [(0, "Off"), (25, "25%"), (50, "50%"), (75, "75%"), (100, "100%")];
 
 pub fn show(ui: &mut Ui, saved: &Settings, catalogue: &Catalogue) -> Option<UiCommand> {
     let mut settings = saved.clone();
@@ -25,6 +27,9 @@ pub fn show(ui: &mut Ui, saved: &Settings, catalogue: &Catalogue) -> Option<UiCo
 
     ui.label(format!("New visits are deleted after {} h", settings.keep_hours.0));
     widgets::choice(ui, &mut settings.keep_hours.0, KEEP_HOURS);
+
+    ui.label(format!("The volume is {}%", settings.volume.0));
+    widgets::choice(ui, &mut settings.volume.0, VOLUMES);
 
     ui.spacing_mut().interact_size.y = TOUCH_SIZE;
     for (text, is_on) in [

@@ -8,7 +8,7 @@ use egui::{Rect, TextureHandle, Ui};
 use crate::avatar::Look;
 use crate::catalogue::Catalogue;
 use crate::kiosk::choices::Choice;
-use crate::kiosk::flow::{Action, COUNTDOWN_S, Flow};
+use crate::kiosk::flow::{Action, Flow};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::{Sign, Staging};
 use crate::kiosk::ui::command::UiCommand;
@@ -43,11 +43,6 @@ pub struct VisitorView<'a> {
 impl VisitorView<'_> {
     pub(super) fn text(&self, phrase: &str) -> String {
         self.language.text(phrase).into()
-    }
-
-    /// The number that a countdown shows now.
-    pub(super) fn countdown(&self) -> u32 {
-        (COUNTDOWN_S - self.flow.elapsed_s()).ceil().max(1.0) as u32
     }
 }
 

@@ -3,7 +3,7 @@
 use super::card::{Card, CardButton, Picture, VisitorView};
 
 pub fn card<'a>(view: &VisitorView) -> Card<'a> {
-    Card::banner(Picture::Viewfinder(view.countdown()), view.text("visit.pose"))
+    Card::banner(Picture::Viewfinder(view.flow.countdown()), view.text("visit.pose"))
         .corner_button(CardButton::CANCEL)
 }
 

@@ -7,32 +7,32 @@ use crate::guide::Hint;
 use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Sign;
+use crate::kiosk::phrases;
 
 pub fn card<'a>(view: &VisitorView, hint: Hint) -> Card<'a> {
-    let (phrase, sign) = phrase_and_sign(hint);
-    Card::banner(Picture::Camera(sign, 0.0), view.text(phrase))
+    Card::banner(Picture::Camera(sign(hint), 0.0), view.text(phrases::of_hint(hint)))
         .icon_line(Icon::NoGlasses, view.text("hint.glasses"))
         .button(CardButton::new(Action::Start, Icon::Forward, "button.start").primary())
         .corner_button(CardButton::CANCEL)
 }
 
-fn phrase_and_sign(hint: Hint) -> (&'static str, Sign) {
+fn sign(hint: Hint) -> Sign {
     match hint {
-        Hint::NoFace => ("hint.no_face", Sign::StepIn),
-        Hint::MoveCloser => ("hint.move_closer", Sign::Closer),
-        Hint::MoveBack => ("hint.move_back", Sign::Further),
-        Hint::MoveLeft => ("hint.move_left", Sign::Move(Vec2::LEFT)),
-        Hint::MoveRight => ("hint.move_right", Sign::Move(Vec2::RIGHT)),
-        Hint::MoveUp => ("hint.move_up", Sign::Move(Vec2::UP)),
-        Hint::MoveDown => ("hint.move_down", Sign::Move(Vec2::DOWN)),
-        Hint::TurnLeft => ("hint.turn_left", Sign::Turn(Vec2::LEFT)),
-        Hint::TurnRight => ("hint.turn_right", Sign::Turn(Vec2::RIGHT)),
-        Hint::LookUp => ("hint.look_up", Sign::Turn(Vec2::UP)),
-        Hint::LookDown => ("hint.look_down", Sign::Turn(Vec2::DOWN)),
-        Hint::LevelHead => ("hint.level_head", Sign::Level),
-        Hint::TooDark => ("hint.too_dark", Sign::Icon(Icon::Bulb)),
-        Hint::TooBright => ("hint.too_bright", Sign::Icon(Icon::Sun)),
-        Hint::HoldStill => ("hint.hold_still", Sign::LookAhead),
-        Hint::Ready => ("hint.ready", Sign::Ready),
+        Hint::NoFace => Sign::StepIn,
+        Hint::MoveCloser => Sign::Closer,
+        Hint::MoveBack => Sign::Further,
+        Hint::MoveLeft => Sign::Move(Vec2::LEFT),
+        Hint::MoveRight => Sign::Move(Vec2::RIGHT),
+        Hint::MoveUp => Sign::Move(Vec2::UP),
+        Hint::MoveDown => Sign::Move(Vec2::DOWN),
+        Hint::TurnLeft => Sign::Turn(Vec2::LEFT),
+        Hint::TurnRight => Sign::Turn(Vec2::RIGHT),
+        Hint::LookUp => Sign::Turn(Vec2::UP),
+        Hint::LookDown => Sign::Turn(Vec2::DOWN),
+        Hint::LevelHead => Sign::Level,
+        Hint::TooDark => Sign::Icon(Icon::Bulb),
+        Hint::TooBright => Sign::Icon(Icon::Sun),
+        Hint::HoldStill => Sign::LookAhead,
+        Hint::Ready => Sign::Ready,
     }
 }
