@@ -24,6 +24,8 @@ const RETRY_AFTER: Duration = Duration::from_secs(3);
 const STALE_AFTER: Duration = Duration::from_secs(1);
 /// Speech is a little louder than the music.
 const SPEECH_LUFS: f32 = -15.0;
+/// The voice does not begin from silence, which would click.
+const SPEECH_FADE_S: f32 = 0.01;
 
 pub struct SoundWorkers {
     /// Takes the volume, in percent.
@@ -110,6 +112,7 @@ fn load_speech(pack_folder: &Path, language: &Language, phrase: &str) -> Option<
     let mut sound =
         Sound::resampled(speech.samples.iter().map(frame).collect(), speech.rate_hz).ok()?;
     sound.normalise(SPEECH_LUFS);
+    sound.fade_in(SPEECH_FADE_S);
     Some(sound)
 }
 
