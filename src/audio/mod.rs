@@ -16,7 +16,7 @@ pub use self::device::{Device, DeviceError};
 pub use self::mixer::{Mixer, MusicPosition};
 pub use self::score::{Earcon, Tune};
 pub use self::sound::{SAMPLE_RATE_HZ, Sound};
-pub use self::soundtrack::{Music, Soundtrack};
+pub use self::soundtrack::{Music, MusicSource, Soundtrack};
 
 /// The loudness of all music. It is usual for phones, where the clips are played.
 const MUSIC_LUFS: f32 = -16.0;

@@ -1,6 +1,6 @@
 //! The music of one show, and of a loop of shows.
 //!
-//! Music is rendered or decoded when it is first heard, and then kept. So making a soundtrack costs
+//! Music is rendered or decoded when it is first needed, and then kept. So making a soundtrack costs
 //! nothing, and never delays an avatar.
 
 use std::sync::{Arc, OnceLock};
@@ -16,47 +16,54 @@ const CUT_FADE_S: f32 = 0.003;
 
 /// The music of one show.
 pub struct Music {
-    source: Source,
-    duration_s: f32,
+    source: MusicSource,
+    start_s: f32,
+    show_s: f32,
+    /// From the start of the show on.
     sound: OnceLock<Sound>,
 }
 
-enum Source {
-    Tune { tune: Arc<Tune>, bpm: Option<f32> },
+pub enum MusicSource {
+    /// Without a `bpm`, the tune has its own.
+    Tune {
+        tune: Arc<Tune>,
+        bpm: Option<f32>,
+    },
     File(SoundFile),
 }
 
 impl Music {
-    /// Without a `bpm`, the tune has its own.
-    pub fn of_tune(tune: Arc<Tune>, bpm: Option<f32>, duration_s: f32) -> Self {
-        Self { source: Source::Tune { tune, bpm }, duration_s, sound: OnceLock::new() }
+    /// It begins `start_s` into a show that is `show_s` long. If that is negative, so much of it is left out.
+    pub fn new(source: MusicSource, start_s: f32, show_s: f32) -> Self {
+        Self { source, start_s, show_s, sound: OnceLock::new() }
     }
 
-    pub fn of_file(file: SoundFile, duration_s: f32) -> Self {
-        Self { source: Source::File(file), duration_s, sound: OnceLock::new() }
-    }
-
-    fn sound(&self) -> &Sound {
-        self.sound.get_or_init(|| match &self.source {
-            Source::Tune { tune, bpm } => tune.render(*bpm, self.duration_s),
-            Source::File(file) => self.decode(file),
-        })
-    }
-
-    fn decode(&self, file: &SoundFile) -> Sound {
-        let mut sound = file.read(self.duration_s).unwrap_or_else(|error| {
-            tracing::warn!("a show plays without music: {error}");
-            Sound::default()
-        });
-        let is_cut = sound.frames.len() >= frame_count(self.duration_s - CUT_FADE_S);
-        sound.normalise(MUSIC_LUFS);
-        sound.fade_out(if is_cut {
-            SHOW_END_FADE_S.min(self.duration_s / 4.0)
+    fn render(&self) -> Sound {
+        let duration_s = self.show_s - self.start_s;
+        let mut sound = match &self.source {
+            MusicSource::Tune { tune, bpm } => tune.render(*bpm, duration_s),
+            MusicSource::File(file) => decode(file, duration_s),
+        };
+        let shift = frame_count(self.start_s.abs());
+        if self.start_s < 0.0 {
+            sound.frames.drain(..shift.min(sound.frames.len()));
+            sound.fade_in(CUT_FADE_S);
         } else {
-            CUT_FADE_S
-        });
+            sound.frames.splice(..0, std::iter::repeat_n(Vec2::ZERO, shift));
+        }
         sound
     }
+}
+
+fn decode(file: &SoundFile, duration_s: f32) -> Sound {
+    let mut sound = file.read(duration_s).unwrap_or_else(|error| {
+        tracing::warn!("a show plays without music: {error}");
+        Sound::default()
+    });
+    let is_cut = sound.frames.len() >= frame_count(duration_s - CUT_FADE_S);
+    sound.normalise(MUSIC_LUFS);
+    sound.fade_out(if is_cut { SHOW_END_FADE_S.min(duration_s / 4.0) } else { CUT_FADE_S });
+    sound
 }
 
 /// The music of a playlist, which loops.
@@ -81,7 +88,7 @@ impl Soundtrack {
     /// Renders or decodes each piece that has not been.
     pub fn prepare(&self) {
         for (_, music) in &self.pieces {
-            music.sound();
+            music.sound.get_or_init(|| music.render());
         }
     }
 
@@ -125,14 +132,29 @@ impl Soundtrack {
 impl Music {
     /// Music that is prepared already.
     pub(super) fn of_sound(sound: Sound) -> Arc<Self> {
-        let tune = toml::from_str(include_str!("../../assets/music/greeting.toml")).unwrap();
-        Arc::new(Self { sound: sound.into(), ..Self::of_tune(Arc::new(tune), None, 0.0) })
+        let tune = toml::from_str(tests::GREETING).unwrap();
+        let source = MusicSource::Tune { tune: Arc::new(tune), bpm: None };
+        Arc::new(Self { sound: sound.into(), ..Self::new(source, 0.0, 0.0) })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    pub const GREETING: &str = include_str!("../../assets/music/greeting.toml");
+
+    #[test]
+    fn music_may_begin_after_its_show_or_before_it() {
+        let tune = Arc::new(toml::from_str::<Tune>(GREETING).unwrap());
+        let render = |start_s: f32| {
+            let source = MusicSource::Tune { tune: tune.clone(), bpm: None };
+            Music::new(source, start_s, 3.0 + start_s).render().frames
+        };
+        let (plain, second) = (render(0.0), frame_count(1.0));
+        assert_eq!(render(1.0), [&vec![Vec2::ZERO; second][..], &plain].concat());
+        assert_eq!(render(-1.0)[second..], plain[2 * second..]);
+    }
 
     #[test]
     fn excerpt_has_each_piece_at_its_time_and_goes_round_the_loop() {

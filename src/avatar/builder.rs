@@ -257,6 +257,7 @@ impl AvatarBuilder {
             stage: self.catalogue.stages.get(&look.stage)?.clone(),
             neck_joints: [character.bone("Neck")?, character.head_bone],
             spine_joints: [character.bone("Spine1")?, character.bone("Spine2")?],
+            soundtrack: self.catalogue.music.soundtrack(&look.playlist, &performance).into(),
             performance,
             sway: Sway::new(&rigs, colliders, skeleton.joints.len(), scale),
             skeleton,

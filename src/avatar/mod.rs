@@ -40,6 +40,7 @@ pub use self::look::Look;
 pub use self::mirroring::Mirroring;
 pub use self::part::{Part, Role};
 pub use self::portrait_pose::PortraitPose;
+use crate::audio::Soundtrack;
 use crate::catalogue::CatalogueError;
 use crate::character::{TwistJoint, UnknownBone};
 use crate::facemap::{MappingError, ScanMapping};
@@ -83,6 +84,8 @@ pub struct Avatar {
     pub hair_height_m: f32,
     /// The stage that its look names.
     pub stage: Stage,
+    /// The music of one loop of its playlist.
+    pub soundtrack: Arc<Soundtrack>,
     /// The head's baked texture without the roots of the hair, which another hairstyle can use again.
     bare_face: Option<Arc<RgbaImage>>,
     skeleton: Skeleton,
@@ -123,11 +126,6 @@ impl Avatar {
     /// The length of one loop of its playlist.
     pub fn duration_s(&self) -> f64 {
         self.performance.clip.duration_s().into()
-    }
-
-    /// When each show of its playlist starts, within that loop.
-    pub fn show_starts_s(&self) -> Vec<f32> {
-        self.performance.show_starts_s().collect()
     }
 
     /// The time of the pose that stands for its first show, if that has one.

@@ -8,19 +8,13 @@ use std::sync::Arc;
 
 use super::files::{item_name, operator_files};
 use super::{CatalogueError, Choices, each_file};
-use crate::audio::{FILE_ENDINGS, Music, SoundFile, Soundtrack, Tune};
-use crate::motion::Show;
+use crate::audio::{FILE_ENDINGS, Music, MusicSource, SoundFile, Soundtrack, Tune};
+use crate::motion::{Performance, Show};
 
 pub struct ShowMusic {
     tunes: Choices<Arc<Tune>>,
     /// By the show's name. Every avatar shares these, so each is rendered once.
-    by_show: HashMap<String, Piece>,
-}
-
-struct Piece {
-    /// When it begins in its show.
-    start_s: f32,
-    music: Arc<Music>,
+    by_show: HashMap<String, Arc<Music>>,
 }
 
 impl ShowMusic {
@@ -48,38 +42,54 @@ impl ShowMusic {
         Ok(())
     }
 
-    /// The music of a playlist that is `loop_s` long, whose shows begin at `starts_s`.
-    pub fn soundtrack(&self, playlist: &[String], starts_s: &[f32], loop_s: f32) -> Soundtrack {
-        let pieces = playlist.iter().zip(starts_s).filter_map(|(name, start_s)| {
-            let piece = self.by_show.get(name)?;
-            Some((f64::from(start_s + piece.start_s), piece.music.clone()))
-        });
-        Soundtrack::new(pieces, loop_s.into())
+    /// The music for a `performance` of the shows that `playlist` names.
+    pub fn soundtrack(&self, playlist: &[String], performance: &Performance) -> Soundtrack {
+        let pieces =
+            playlist.iter().zip(performance.show_starts_s()).filter_map(|(name, start_s)| {
+                Some((f64::from(start_s), self.by_show.get(name)?.clone()))
+            });
+        Soundtrack::new(pieces, performance.clip.duration_s().into())
     }
 
     fn choose(&mut self, shows: &Choices<Show>, files: &[PathBuf]) {
         let with_music = shows.iter().filter_map(|(name, show)| {
             let file = files.iter().find(|file| item_name(file) == name);
             let warn = |reason: &_| tracing::warn!("`{name}` plays without music: {reason}");
-            let music = self.music_of(show, file)?.inspect_err(warn).ok()?;
-            Some((name.to_owned(), Piece { start_s: show.first_beat_s(), music: music.into() }))
+            let source = self.source_for(show, file)?.inspect_err(warn).ok()?;
+            let music = Music::new(source, show.first_beat_s(), show.duration_s());
+            Some((name.to_owned(), Arc::new(music)))
         });
         self.by_show = with_music.collect();
     }
 
     /// None for a show that is meant to be silent.
-    fn music_of(
+    fn source_for(
         &self,
         show: &Show,
         file: Option<&PathBuf>,
-    ) -> Option<Result<Music, CatalogueError>> {
-        let duration_s = show.duration_s() - show.first_beat_s();
+    ) -> Option<Result<MusicSource, CatalogueError>> {
+        let of_tune = |tune: &Arc<Tune>| MusicSource::Tune { tune: tune.clone(), bpm: show.bpm() };
         Some(match file {
-            Some(path) => SoundFile::open(path)
-                .map(|file| Music::of_file(file, duration_s))
-                .map_err(CatalogueError::from),
-            None => (self.tunes.get(show.music()?))
-                .map(|tune| Music::of_tune(tune.clone(), show.bpm(), duration_s)),
+            Some(path) => SoundFile::open(path).map(MusicSource::File).map_err(Into::into),
+            None => self.tunes.get(show.music()?).map(of_tune),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn built_in_show_has_the_tempo_and_length_of_its_tune() {
+        let catalogue = crate::catalogue::for_tests();
+        let with_music = catalogue.shows.iter().filter_map(|(_, show)| Some((show, show.music()?)));
+        let mut played = Vec::new();
+        for (show, name) in with_music {
+            let (bpm, beats, _) = catalogue.music.tunes.get(name).unwrap().timing();
+            assert_eq!(show.bpm(), Some(bpm), "{name}");
+            assert!((show.duration_s() - beats as f32 * 60.0 / bpm).abs() < 0.02, "{name}");
+            played.push(name);
+        }
+        played.sort();
+        assert_eq!(played, catalogue.music.tunes.names());
     }
 }

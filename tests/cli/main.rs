@@ -4,6 +4,7 @@ mod animate;
 mod bad_input;
 mod glb;
 mod mirror;
+mod music;
 mod operator;
 mod pipeline;
 mod released;

@@ -121,7 +121,7 @@ fn clips_hold_one_loop_of_the_show() {
     let folder = tempfile::tempdir().unwrap();
     for (file, frames) in [("-wave.gif", "125"), ("file:wave.MP4", "225")] {
         succeed(folder.path(), &format!("render @avatar --out={file} --size 45x61"));
-        let options = "-v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0";
+        let options = "-v error -select_streams v -count_frames -show_entries stream=nb_read_frames -of csv=p=0";
         let probed =
             Command::new("ffprobe").args(options.split(' ')).arg(folder.path().join(file)).output();
         assert_eq!(String::from_utf8(probed.unwrap().stdout).unwrap().trim(), frames);
