@@ -48,3 +48,15 @@ fn booth_runs_on_without_its_sound_device() {
     booth.sees(CameraScene::Still);
     booth.until("That is just right");
 }
+
+#[test]
+fn operator_turns_the_sound_off_and_every_setting_is_in_view() {
+    let mut booth = Booth::open_without_pack(tempfile::tempdir().unwrap());
+    booth.choose_pin();
+    booth.press_each(&["Settings", "Off"]);
+    booth.until("The volume is 0%");
+    let saved = Settings::load(&booth.folder.path().join("data"), catalogue::for_tests());
+    assert_eq!(saved.unwrap().volume.0, 0);
+    let last = booth.harness.get_by_label_contains("Keep the video").rect();
+    assert!(booth.harness.ctx.content_rect().contains_rect(last), "{last:?}");
+}
