@@ -6,6 +6,8 @@
 mod animator;
 #[cfg(test)]
 mod animator_tests;
+#[cfg(test)]
+mod arm_tests;
 mod benchmark;
 mod body_parts;
 mod builder;

@@ -104,7 +104,12 @@ fn worst_cm2(avatar: Arc<Avatar>) -> [f32; 2] {
     worst.map(|pixels| pixels as f32 * (100.0 * PIXEL_M).powi(2))
 }
 
-fn dressed(fit: &FaceFit, outfit: &str, body: &str, adjustments: Adjustments) -> Arc<Avatar> {
+pub(super) fn dressed(
+    fit: &FaceFit,
+    outfit: &str,
+    body: &str,
+    adjustments: Adjustments,
+) -> Arc<Avatar> {
     let look = Look {
         outfit: outfit.into(),
         body: body.into(),
@@ -117,7 +122,7 @@ fn dressed(fit: &FaceFit, outfit: &str, body: &str, adjustments: Adjustments) ->
 }
 
 /// Every slider of the body at one end.
-fn extreme(end: usize) -> Adjustments {
+pub(super) fn extreme(end: usize) -> Adjustments {
     let mut adjustments = Adjustments::default();
     for control in CONTROLS.iter().filter(|control| control.group == Group::Body) {
         adjustments.set(control, control.range[end]);

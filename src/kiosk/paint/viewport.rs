@@ -22,6 +22,8 @@ use crate::scene::{Actor, AdaptiveQuality, FrameArea, SceneRenderer};
 const MAX_PIXELS: f32 = 1920.0 * 1080.0;
 /// After a longer hitch everything goes on from where it was, rather than jump.
 const LONGEST_FRAME_S: f32 = 0.25;
+/// A show keeps up with the clock through longer ones, or its music would have to skip back.
+const LONGEST_SHOW_FRAME_S: f32 = 2.0;
 /// With no GPU, each frame of the flight delays the avatar, so there is this pause between two.
 const FLIGHT_PAUSE: Duration = Duration::from_millis(30);
 /// The welcome screen's loop: the face waits, flies and lands, the host looks on, performs, comes back,
@@ -273,7 +275,8 @@ impl Viewport {
         if let Some(frame_s) = elapsed_s {
             self.qualities[playback.framing() as usize].note(frame_s);
         }
-        playback.advance(elapsed_s.unwrap_or(0.0).min(LONGEST_FRAME_S), staging, area.frame_area());
+        let longest_s = if staging.performs { LONGEST_SHOW_FRAME_S } else { LONGEST_FRAME_S };
+        playback.advance(elapsed_s.unwrap_or(0.0).min(longest_s), staging, area.frame_area());
         self.renderer.set_actor(&playback.actor);
         let quality = self.qualities[playback.framing() as usize].quality();
         let picture =
