@@ -9,6 +9,8 @@ mod writer;
 
 use std::path::Path;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 use glam::{Quat, Vec3};
 
 use self::lexer::Lexer;
@@ -32,6 +34,8 @@ pub struct Bvh {
     pub clip: Clip,
     /// The text before the frames, which is written back unchanged.
     header: String,
+    /// The encoding of the file, which is kept so that other programs know the joints' names again.
+    encoding: &'static Encoding,
     hierarchy: Hierarchy,
 }
 
@@ -70,7 +74,29 @@ impl Bvh {
         if fs_err::metadata(path)?.len() > MAX_BYTES {
             return Err(MotionError::TooLarge(name, "512 MiB"));
         }
-        Self::parse(&name, &String::from_utf8_lossy(&fs_err::read(path)?))
+        Self::decode(&name, &fs_err::read(path)?)
+    }
+
+    /// Parses the bytes of a file. It does not state its encoding, and only names depend on it.
+    fn decode(name: &str, bytes: &[u8]) -> Result<Self, MotionError> {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+            detector.feed(line, false);
+        }
+        let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+        Ok(Self { encoding, ..Self::parse(name, &text)? })
+    }
+
+    /// A file like this one, with another clip of the same skeleton.
+    pub(super) fn with_clip(&self, clip: Clip) -> Self {
+        Self {
+            name: self.name.clone(),
+            skeleton: self.skeleton.clone(),
+            clip,
+            header: self.header.clone(),
+            encoding: self.encoding,
+            hierarchy: self.hierarchy.clone(),
+        }
     }
 
     /// Parses BVH text. `name` is used in messages.
@@ -82,7 +108,7 @@ impl Bvh {
             let header = lexer.read_so_far().into();
             let clip = hierarchy.parse_motion(name, lexer)?;
             let skeleton = Skeleton { joints: hierarchy.joints.clone() };
-            Ok(Self { name: name.into(), skeleton, clip, header, hierarchy })
+            Ok(Self { name: name.into(), skeleton, clip, header, encoding: UTF_8, hierarchy })
         };
         parse().map_err(|SyntaxError { line, reason }| MotionError::Bvh {
             name: name.into(),

@@ -143,3 +143,28 @@ fn written_file_has_the_same_header_and_angles_that_never_jump() {
         assert_eq!(text.lines().count(), written.lines().count());
     }
 }
+
+#[test]
+fn names_in_a_legacy_encoding_are_read_and_written_back_as_they_were() {
+    // In Shift-JIS, the second byte of `ボ` is a brace.
+    for (encoding, name) in [
+        (encoding_rs::SHIFT_JIS, "左ひじボーン"),
+        (encoding_rs::WINDOWS_1252, "Épaule_côté"),
+        (UTF_8, "左ひじボーン"),
+    ] {
+        let text = ARM.replace("Hand", name);
+        let bytes = encoding.encode(&text).0;
+        let take = Bvh::decode("arm", &bytes).unwrap();
+        assert_eq!(take.skeleton.find(name), Some(1));
+        let mut written = Vec::new();
+        take.write(&mut written).unwrap();
+        assert_eq!(written[..200], bytes[..200]);
+    }
+}
+
+#[test]
+fn utf_16_is_read() {
+    let text = format!("\u{feff}{ARM}");
+    let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    assert_eq!(Bvh::decode("arm", &bytes).unwrap().skeleton.find("Hand"), Some(1));
+}

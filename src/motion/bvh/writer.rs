@@ -13,7 +13,10 @@ impl Bvh {
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let hierarchy = &self.hierarchy;
         let clip = &self.clip;
-        self.header.lines().try_for_each(|line| writeln!(out, "{line}"))?;
+        for line in self.header.lines() {
+            out.write_all(&self.encoding.encode(line).0)?;
+            writeln!(out)?;
+        }
         writeln!(out, "Frames: {}\nFrame Time: {}", clip.poses.len(), clip.frame_s)?;
 
         let mut orders = vec![Vec::new(); hierarchy.joints.len()];
