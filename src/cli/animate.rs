@@ -34,7 +34,10 @@ pub struct Args {
     /// Which of the best paths through the matches to take.
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     path: usize,
-    /// Draws the bands, the fragments and the chosen path.
+    /// The least share of the matched motion that unkeyed joints keep where the match is poor, from 0 to 1.
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
+    min_confidence: f32,
+    /// Draws the bands, the fragments, the chosen path and the confidence in it.
     #[arg(long, value_name = "PNG")]
     plot: Option<PathBuf>,
 }
@@ -51,6 +54,7 @@ impl Args {
             textured: &self.texture,
             bands: self.bands,
             path: self.path,
+            min_confidence: self.min_confidence,
         }
         .run()?;
 
@@ -63,4 +67,9 @@ impl Args {
         }
         Ok(())
     }
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or("it must be a number from 0 to 1")
 }

@@ -13,6 +13,7 @@ use crate::motion::{Skeleton, TexturingTrace};
 
 const SIZE: (u32, u32) = (1400, 1500);
 const FONT: &str = "sans-serif";
+const UNITS: &str = "(degrees over seconds)";
 const INK: RGBColor = RGBColor(30, 70, 150);
 const CHOSEN: RGBColor = RGBColor(215, 70, 20);
 const FAINT: RGBColor = RGBColor(185, 190, 200);
@@ -31,16 +32,11 @@ pub fn plot(trace: &TexturingTrace, skeleton: &Skeleton) -> Result<RgbaImage, Ex
     let mut picture = RgbImage::from_pixel(SIZE.0, SIZE.1, image::Rgb([255; 3]));
     let page = BitMapBackend::with_buffer(&mut picture, SIZE).into_drawing_area();
     let (curves, path) = page.split_vertically(SIZE.1 * 3 / 5);
-    let rows = curves.split_evenly((bands_deg.len() + 1, 1));
+    let rows = curves.split_evenly((bands_deg.len() + 2, 1));
     let curve =
         |row: usize, title: &str, values: &[f32], cuts_s: &[f32]| -> Result<(), ExportError> {
             let most = values.iter().fold(0.1, |most, value| value.abs().max(most));
-            let mut chart = chart(
-                &rows[row],
-                &format!("{title} (degrees over seconds)"),
-                seconds(values),
-                -most..most,
-            )?;
+            let mut chart = chart(&rows[row], title, seconds(values), -most..most)?;
             chart.draw_series(
                 cuts_s.iter().map(|&at| PathElement::new([(at, -most), (at, most)], CHOSEN)),
             )?;
@@ -57,10 +53,15 @@ pub fn plot(trace: &TexturingTrace, skeleton: &Skeleton) -> Result<RgbaImage, Ex
             number if number == bands_deg.len() => ("all lower bands".into(), &[][..]),
             number => (format!("band {number}"), &[][..]),
         };
-        curve(row, &format!("Sketch, {lead}: {title}"), band, cuts_s)?;
+        curve(row, &format!("Sketch, {lead}: {title} {UNITS}"), band, cuts_s)?;
     }
-    let title = format!("Mocap, {lead}: band {}, cut into fragments", trace.cut_band + 1);
+    let title = format!("Mocap, {lead}: band {}, cut into fragments {UNITS}", trace.cut_band + 1);
     curve(bands_deg.len(), &title, mocap_band_deg, &trace.mocap_cuts_s)?;
+
+    let title = "Confidence in the unkeyed joints (share over seconds of sketch)";
+    let points = trace.confidence.iter().enumerate().map(|(i, share)| (i as f32 * frame_s, *share));
+    chart(&rows[bands_deg.len() + 1], title, seconds(&trace.confidence), -0.05..1.05)?
+        .draw_series(LineSeries::new(points, INK.stroke_width(2)))?;
 
     let title =
         "The matches, and in bold the chosen path (seconds of mocap over seconds of sketch)";

@@ -23,7 +23,7 @@ impl TexturingBenchmark {
             Bvh::parse("01_03", &pack.mocap("01_03")?)?,
         ];
         let mut sketch = takes[0].clone();
-        let joint_map = JointMap::of(&takes[0].skeleton)?;
+        let joint_map = JointMap::of_take(&takes[0])?;
         let keyed = Vec::from_iter(
             BodyPart::LEGS
                 .as_flattened()
@@ -52,6 +52,14 @@ impl TexturingBenchmark {
 
     pub(super) fn animation(&self) -> Animation<'_> {
         let Self { sketch, mocap } = self;
-        Animation { sketch, mocap, matching: &[], textured: &[], bands: DEFAULT_BANDS, path: 1 }
+        Animation {
+            sketch,
+            mocap,
+            matching: &[],
+            textured: &[],
+            bands: DEFAULT_BANDS,
+            path: 1,
+            min_confidence: 0.0,
+        }
     }
 }

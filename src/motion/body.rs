@@ -4,9 +4,10 @@
 //! has no fingers or twist joints. With no rotation it stands upright and faces +Z, with its left
 //! at +X, its limbs hanging straight and its palms toward the thighs.
 
+use glam::Quat;
 use serde::Deserialize;
 
-use super::{MotionError, Skeleton};
+use super::{Bvh, MotionError, Pose, Skeleton, body_search};
 
 /// The joints of the standard body, with Mixamo's names. The order is trunk, arms, then legs, each
 /// from the hips outward.
@@ -71,6 +72,18 @@ impl BodyPart {
         matches!(self, LeftFoot | LeftToeBase | RightFoot | RightToeBase)
     }
 
+    /// The same part on the other side. A part of the spine is its own opposite.
+    pub fn opposite(self) -> Self {
+        /// Each arm and each leg has this many parts.
+        const LIMB_PARTS: usize = 4;
+        match self {
+            Hips | Spine | Spine1 | Spine2 | Neck | Head => self,
+            LeftShoulder | LeftArm | LeftForeArm | LeftHand | LeftUpLeg | LeftLeg | LeftFoot
+            | LeftToeBase => Self::ALL[self as usize + LIMB_PARTS],
+            _ => Self::ALL[self as usize - LIMB_PARTS],
+        }
+    }
+
     /// The part that this one's rotation is measured from.
     ///
     /// As in an animator's rig, the head, arms and feet are measured from the hips, not from their
@@ -110,73 +123,29 @@ impl std::ops::Index<BodyPart> for JointMap {
 }
 
 impl JointMap {
-    /// Finds the head, hands and feet by name, and the other parts from the hierarchy. Their names
-    /// cannot be trusted: rigs disagree on what `Shoulder`, `Hip`, `Leg` and `Spine1` mean.
+    /// Finds the body in a skeleton that has no motion, from its rest pose.
     pub fn of(skeleton: &Skeleton) -> Result<Self, MotionError> {
-        let [neck, head] = chain(skeleton, "head", &["head".into()])?;
-        let arm = |side| {
-            chain::<4>(skeleton, &format!("{side} arm"), &side_spellings(side, ["hand", "wrist"]))
-        };
-        let leg = |side| {
-            let names = side_spellings(side, ["foot", "ankle"]);
-            let [thigh, shin, foot] = chain(skeleton, &format!("{side} leg"), &names)?;
-            Ok::<_, MotionError>([thigh, shin, foot, furthest_child(skeleton, foot)])
-        };
-        let (arms, legs) = ([arm("left")?, arm("right")?], [leg("left")?, leg("right")?]);
+        body_search::find(skeleton, &[]).map(Self)
+    }
 
-        let is_above = |joint, other| skeleton.ancestry(other).any(|above| above == joint);
-        let common_ancestor = |name: &str, [left, right]: [[usize; 4]; 2]| {
-            let common_ancestor =
-                skeleton.ancestry(left[0]).find(|&joint| is_above(joint, right[0]));
-            common_ancestor.ok_or_else(|| MotionError::NotHumanoid(name.into()))
-        };
-        let (pelvis, chest) = (common_ancestor("hips", legs)?, common_ancestor("chest", arms)?);
-        // Some rigs hang the legs from a pelvis, and the spine from the joint above it.
-        let hips = common_ancestor("spine", [[pelvis; 4], [chest; 4]])?;
-        let spine: Vec<_> = skeleton.ancestry(chest).take_while(|&j| !is_above(j, hips)).collect();
-        let spine_at = |index: usize| spine.get(index).copied().unwrap_or(hips);
-        let (low, middle) = (spine_at(2 * spine.len() / 3), spine_at(spine.len() / 3));
-
-        let trunk = [hips, low, middle, chest, neck, head];
-        let joints = [&trunk, arms.as_flattened(), legs.as_flattened()].concat();
-        Ok(Self(std::array::from_fn(|part| joints[part])))
+    /// Finds the body in a take's skeleton, whatever its rest pose is.
+    pub fn of_take(take: &Bvh) -> Result<Self, MotionError> {
+        body_search::find(&take.skeleton, &take.clip.poses).map(Self)
     }
 }
 
-/// Finds a foot's toe joint, and ignores helper joints at the ankle. Returns the foot itself if it
-/// has no child.
-fn furthest_child(skeleton: &Skeleton, foot: usize) -> usize {
-    let distance_m =
-        |child: &usize| skeleton.joints[*child].rest_m.distance(skeleton.joints[foot].rest_m);
-    skeleton.children(foot).max_by(|a, b| distance_m(a).total_cmp(&distance_m(b))).unwrap_or(foot)
-}
-
-/// The lower-case spellings of a joint on one side, which match `LeftHand`, `lHand` or `hand_l`.
-fn side_spellings(side: &str, nouns: [&str; 2]) -> Vec<String> {
-    let both_orders = |side| nouns.map(|noun| [format!("{side}{noun}"), format!("{noun}{side}")]);
-    [side, &side[..1]].map(both_orders).concat().concat()
-}
-
-/// Finds the first joint whose name has one of the `endings`, ignoring case and punctuation.
-/// Returns the chain of `N` joints that ends there, with the highest first.
-fn chain<const N: usize>(
-    skeleton: &Skeleton,
-    what: &str,
-    endings: &[String],
-) -> Result<[usize; N], MotionError> {
-    let tip = skeleton.joints.iter().position(|joint| {
-        let letters = joint.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        endings.iter().any(|ending| letters.ends_with(ending))
+/// The rotations of a pose of the standard body, with left and right exchanged.
+pub fn mirror_image(pose: &Pose) -> Pose {
+    let rotations = BodyPart::ALL.map(|part| {
+        let rotation = pose.rotations[part.opposite() as usize];
+        Quat::from_xyzw(rotation.x, -rotation.y, -rotation.z, rotation.w)
     });
-    let mut chain = Vec::from_iter(tip.into_iter().flat_map(|tip| skeleton.ancestry(tip)).take(N));
-    chain.reverse();
-    chain.try_into().map_err(|_| MotionError::NotHumanoid(what.into()))
+    Pose::from_rotations(rotations.into())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::motion::skeleton;
 
     #[test]
     fn parts_are_listed_in_order_and_after_what_they_follow() {
@@ -187,28 +156,10 @@ mod tests {
     }
 
     #[test]
-    fn other_naming_schemes_get_the_same_joint_map() {
-        let original = skeleton::for_tests(1.7);
-        for (left, right) in
-            [("Left", "Right"), ("mixamorig:Left", "mixamorig:Right"), ("L_", "R_")]
-        {
-            let mut renamed = original.clone();
-            for joint in &mut renamed.joints {
-                joint.name = joint.name.replace("Left", left).replace("Right", right);
-            }
-            let joint_map = JointMap::of(&renamed).unwrap();
-            for part in BodyPart::ALL {
-                assert_eq!(original.joints[joint_map[part]].name, format!("{part:?}"));
-            }
+    fn opposite_part_differs_only_in_its_side() {
+        for part in BodyPart::ALL {
+            let name = format!("{part:?}").replace("Left", "*").replace("Right", "Left");
+            assert_eq!(format!("{:?}", part.opposite()), name.replace('*', "Right"));
         }
-    }
-
-    #[test]
-    fn missing_limb_is_named() {
-        let mut skeleton = skeleton::for_tests(1.7);
-        let foot = skeleton.find("RightFoot").unwrap();
-        skeleton.joints[foot].name = "Peg".into();
-        let error = JointMap::of(&skeleton).err().unwrap();
-        assert!(error.to_string().ends_with("no right leg"), "{error}");
     }
 }

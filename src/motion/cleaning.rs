@@ -5,8 +5,8 @@
 //! filter. A jump is cut out, because a filter would only spread it, and matching works well with
 //! many short clips.
 
-use super::Clip;
 use super::texturing::bands;
+use super::{Bvh, Clip, MotionError};
 
 /// The angular acceleration of a sudden movement: from rest to two turns a second within one frame
 /// at 60 Hz. A dancer can do this, but a visitor's character should not.
@@ -42,7 +42,23 @@ pub fn split_at_jumps(take: Clip, watched: &[usize], max_rad_s2: f32) -> Vec<Cli
         poses.next();
         clip
     });
-    stretches.filter(|clip| clip.poses.len() as f32 * clip.frame_s >= MIN_CLIP_S).collect()
+    stretches.filter(|clip| !clip.poses.is_empty()).collect()
+}
+
+/// Keeps the clips that are long enough to use. `clips` has those of each of the `takes`.
+pub fn long_enough(takes: &[Bvh], clips: Vec<Vec<Clip>>) -> Result<Vec<Clip>, MotionError> {
+    let length_s = |clip: &Clip| clip.poses.len() as f32 * clip.frame_s;
+    let lengths = (takes.iter().zip(&clips))
+        .map(|(take, clips)| (take, clips.iter().map(length_s).fold(0.0, f32::max)));
+    match lengths.max_by(|a, b| a.1.total_cmp(&b.1)) {
+        None => Err(MotionError::TooLittleMocap),
+        Some((take, length_s)) if length_s < MIN_CLIP_S => Err(MotionError::TakeTooShort {
+            name: take.name.clone(),
+            length_s,
+            least_s: MIN_CLIP_S,
+        }),
+        _ => Ok(clips.into_iter().flatten().filter(|clip| length_s(clip) >= MIN_CLIP_S).collect()),
+    }
 }
 
 /// Low-pass filters every joint's rotation.
@@ -70,8 +86,9 @@ mod tests {
             let jitter = 0.02 * (150.0 * time_s).sin();
             Pose::from_rotations(vec![Quat::from_rotation_x(lost + jitter)])
         });
-        let clips =
-            Vec::from_iter(split_at_jumps(take, &[0], JERK_RAD_S2).into_iter().map(without_jitter));
+        let stretches = split_at_jumps(take, &[0], JERK_RAD_S2).into_iter();
+        let long = stretches.filter(|clip| clip.duration_s() >= MIN_CLIP_S);
+        let clips = Vec::from_iter(long.map(without_jitter));
         assert_eq!(
             Vec::from_iter(clips.iter().map(|clip| (10.0 * clip.duration_s()).round())),
             [15.0, 23.0]

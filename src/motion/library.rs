@@ -4,8 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::body::BodyPart;
-use super::{Bvh, Clip, MotionError, cleaning, retarget};
+use super::body::{self, BodyPart};
+use super::{Bvh, Clip, MotionError, cleaning, cycle, retarget};
 
 /// The frame time of all shows and mocap. It is a display's rate, and far faster than a limb moves.
 pub const FRAME_S: f32 = 1.0 / 60.0;
@@ -25,17 +25,16 @@ impl Library {
         }
         let watched = BodyPart::ALL.into_iter().filter(|part| !part.is_foot());
         let watched = Vec::from_iter(watched.map(|part| part as usize));
-        let takes = takes.par_iter().map(|take| {
-            Ok(cleaning::split_at_jumps(
-                retarget::to_body(take, FRAME_S)?,
-                &watched,
-                cleaning::JERK_RAD_S2,
-            ))
+        let clips = takes.par_iter().map(|take| {
+            let clip = to_body_repeated(take)?.resampled(FRAME_S);
+            Ok(cleaning::split_at_jumps(clip, &watched, cleaning::JERK_RAD_S2))
         });
-        let clips = takes.collect::<Result<Vec<_>, MotionError>>()?.concat();
-        if clips.is_empty() {
-            return Err(MotionError::TooLittleMocap);
-        }
+        let clips = cleaning::long_enough(takes, clips.collect::<Result<_, MotionError>>()?)?;
         Ok(Self { clips: clips.into_par_iter().map(cleaning::without_jitter).collect() })
     }
+}
+
+/// A take on the standard body at its own frame rate, and repeated if it is a short cycle.
+pub fn to_body_repeated(take: &Bvh) -> Result<Clip, MotionError> {
+    Ok(cycle::repeated(retarget::to_body(take, take.clip.frame_s)?, Some(&body::mirror_image)))
 }

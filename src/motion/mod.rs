@@ -8,10 +8,13 @@ mod animate;
 mod benchmark;
 mod blend;
 mod body;
+mod body_search;
 mod bvh;
+mod calibration;
 mod cleaning;
 mod clearance;
 mod clip;
+mod cycle;
 mod foot_lock;
 mod hands;
 mod leg_ik;
@@ -19,6 +22,8 @@ mod library;
 mod retarget;
 mod show;
 mod skeleton;
+#[cfg(test)]
+mod test_takes;
 mod texturing;
 
 pub use self::animate::{Animation, DEFAULT_BANDS};
@@ -61,4 +66,9 @@ pub enum MotionError {
     PlaylistLength(usize),
     #[error("no mocap clip is long enough to match the sketch")]
     TooLittleMocap,
+    #[error(
+        "the mocap is too short: its longest stretch of unbroken motion, in {name}, lasts \
+         {length_s:.2} s. It must last {least_s} s, or be a cycle that ends as it begins"
+    )]
+    TakeTooShort { name: String, length_s: f32, least_s: f32 },
 }

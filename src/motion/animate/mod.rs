@@ -4,14 +4,22 @@
 //! The files may have different skeletons and frame rates. The result is computed on the sketch's
 //! own skeleton, so the keys that are kept do not pass through retargeting.
 
+mod calm_pose;
+
+use std::borrow::Cow;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::body::BodyPart;
+use super::body::{self, BodyPart};
 use super::bvh::MAX_JOINT_FRAMES;
-use super::retarget::{self, Retargeter};
-use super::texturing::{MatchingAngles, PathChoice, Texturing, TexturingTrace, Treatment};
-use super::{Bvh, Clip, MotionError, Skeleton, cleaning, foot_lock};
+use super::retarget::Retargeter;
+use super::texturing::{
+    Fallback, MatchingAngles, PathChoice, Texturing, TexturingTrace, Treatment,
+};
+use super::{
+    Bvh, Clip, MotionError, Pose, Skeleton, calibration, cleaning, cycle, foot_lock, library,
+};
 
 /// The number of frequency bands taken from the mocap by default. Three bands are everything above
 /// about 2 Hz, which a few keys a second cannot describe.
@@ -34,15 +42,24 @@ pub struct Animation<'a> {
     pub bands: u32,
     /// Which path through the matches to use. The best is 1.
     pub path: usize,
+    /// The least share of the matched motion that synthesised joints keep where the match is poor.
+    pub min_confidence: f32,
 }
 
 impl Animation<'_> {
     /// Returns the textured sketch, and a trace of how it was matched.
     pub fn run(&self) -> Result<(Bvh, TexturingTrace), MotionError> {
         let skeleton = &self.sketch.skeleton;
-        let sketch = retarget::without_t_pose(self.sketch);
         // A skeleton that is not humanoid can still be textured from mocap of the same skeleton.
         let retargeter = Retargeter::of_take(self.sketch);
+        // A pose that an animator holds is meant, so only a frame that the exporter added is skipped.
+        let (added, sketch) = match &retargeter {
+            Ok(found) if calibration::starts_with_added_frame(self.sketch, &found.joint_map) => {
+                let Clip { frame_s, poses } = &self.sketch.clip;
+                (poses.first(), Cow::Owned(Clip { frame_s: *frame_s, poses: poses[1..].to_vec() }))
+            }
+            _ => (None, Cow::Borrowed(&self.sketch.clip)),
+        };
         let parts = |parts: &[BodyPart]| {
             Vec::from_iter(
                 retargeter
@@ -65,15 +82,18 @@ impl Animation<'_> {
         let treatments = Vec::from_iter((0..keyed.len()).map(treatment));
         let watched =
             parts(&Vec::from_iter(BodyPart::ALL.into_iter().filter(|part| !part.is_extremity())));
+        let stretches = self.retargeted_mocap(&sketch, retargeter.as_ref(), &watched)?;
+        let calm =
+            retargeter.as_ref().ok().map(|own| calm_pose::of(own, stretches.iter().flatten()));
         let (mut clip, trace) = Texturing {
             sketch: &sketch,
-            mocap: &self.retargeted_mocap(&sketch, retargeter.as_ref(), &watched)?,
+            mocap: &cleaning::long_enough(self.mocap, stretches)?,
             matching: &self.angles(&keyed, &hips_and_knees, &roots)?,
             treatments: &treatments,
             bands: self.bands,
             choice: PathChoice::Ranked(self.path),
         }
-        .run()?;
+        .run_with(Fallback { pose: calm.as_ref(), min_confidence: self.min_confidence })?;
 
         let leg_treatments =
             Vec::from_iter(roots.iter().chain(&hips_and_knees).map(|&joint| treatments[joint]));
@@ -83,10 +103,8 @@ impl Animation<'_> {
         {
             foot_lock::apply(retargeter, &sketch, &mut clip, true);
         }
-        let mut result = self.sketch.clone();
-        let t_pose = result.clip.poses.len() - clip.poses.len();
-        result.clip.poses.splice(t_pose.., clip.poses);
-        Ok((result, trace))
+        clip.poses.splice(..0, added.cloned());
+        Ok((self.sketch.with_clip(clip), trace))
     }
 
     /// The angles to match: those that were named, or else the keyed `preferred` joints, or else
@@ -126,14 +144,14 @@ impl Animation<'_> {
         choices.into_iter().find(|angles| !angles.is_empty()).ok_or(MotionError::NothingToMatch)
     }
 
-    /// Retargets the mocap to the sketch's skeleton and frame rate, and splits it wherever a
+    /// Retargets each take to the sketch's skeleton and frame rate, and splits it wherever a
     /// `watched` joint jumps.
     fn retargeted_mocap(
         &self,
         sketch: &Clip,
         retargeter: Result<&Retargeter, &MotionError>,
         watched: &[usize],
-    ) -> Result<Vec<Clip>, MotionError> {
+    ) -> Result<Vec<Vec<Clip>>, MotionError> {
         let frames =
             self.mocap.iter().map(|take| take.clip.duration_s()).sum::<f32>() / sketch.frame_s;
         if frames * self.sketch.skeleton.joints.len() as f32 > MAX_JOINT_FRAMES as f32 {
@@ -143,21 +161,33 @@ impl Animation<'_> {
             ));
         }
         let converted = |take: &Bvh| -> Result<Clip, MotionError> {
-            if are_compatible(&take.skeleton, &self.sketch.skeleton) {
-                return Ok(retarget::without_t_pose(take).resampled(sketch.frame_s));
+            let is_compatible = are_compatible(&take.skeleton, &self.sketch.skeleton);
+            let retargeter = match retargeter {
+                Ok(retargeter) => retargeter,
+                Err(_) if is_compatible => return Ok(cycle::repeated(take.clip.clone(), None)),
+                Err(error) => {
+                    return Err(MotionError::In(self.sketch.name.clone(), error.to_string()));
+                }
+            };
+            if is_compatible {
+                let frames = calibration::performed_frames(take, &retargeter.joint_map);
+                let clip = Clip { poses: take.clip.poses[frames].to_vec(), ..take.clip };
+                let mirrored = |pose: &Pose| {
+                    retargeter.pose(&body::mirror_image(&retargeter.body_pose(pose)), pose)
+                };
+                return Ok(cycle::repeated(clip, Some(&mirrored)));
             }
-            let retargeter = retargeter
-                .map_err(|error| MotionError::In(self.sketch.name.clone(), error.to_string()))?;
-            let mut clip = retarget::to_body(take, sketch.frame_s)?;
+            let mut clip = library::to_body_repeated(take)?.resampled(sketch.frame_s);
             clip.poses
                 .par_iter_mut()
                 .for_each(|pose| *pose = retargeter.pose(pose, &sketch.poses[0]));
             Ok(clip)
         };
-        let takes = self.mocap.par_iter().map(|take| {
-            Ok(cleaning::split_at_jumps(converted(take)?, watched, cleaning::FLIP_RAD_S2))
+        let clips = self.mocap.par_iter().map(|take| {
+            let clip = converted(take)?.resampled(sketch.frame_s);
+            Ok(cleaning::split_at_jumps(clip, watched, cleaning::FLIP_RAD_S2))
         });
-        Ok(takes.collect::<Result<Vec<_>, MotionError>>()?.into_iter().flatten().collect())
+        clips.collect()
     }
 }
 

@@ -2,8 +2,11 @@
 
 use std::sync::LazyLock;
 
+use glam::Quat;
+
 use super::*;
 use crate::motion::TexturingBenchmark;
+use crate::motion::test_takes::{TestRig, hide_names, march, march_legs};
 
 static JOB: LazyLock<TexturingBenchmark> =
     LazyLock::new(|| TexturingBenchmark::new(&crate::pack::for_tests(), 1).unwrap());
@@ -160,4 +163,63 @@ fn fuzzed_bvh_is_textured_or_refused() {
             }
         }
     });
+}
+
+fn animated(sketch: &Bvh, mocap: Bvh) -> Result<Bvh, MotionError> {
+    Ok(Animation { sketch, mocap: &[mocap], ..JOB.animation() }.run()?.0)
+}
+
+/// The furthest that a hand is from the other take's, in centimetres.
+fn hand_gap_cm(one: &Bvh, one_parts: &[usize], other: &Bvh) -> f32 {
+    let other_parts = hide_names(&mut other.clone());
+    let gaps_cm = one.clip.poses.iter().zip(&other.clip.poses).flat_map(|(a, b)| {
+        let (a, b) = (one.skeleton.positions_m(a), other.skeleton.positions_m(b));
+        [BodyPart::LeftHand, BodyPart::RightHand]
+            .map(|hand| a[one_parts[hand as usize]].distance(b[other_parts[hand as usize]]))
+    });
+    gaps_cm.fold(0.0, f32::max)
+}
+
+#[test]
+fn nameless_twisted_held_or_short_mocap_gives_the_march_on_either_skeleton() {
+    let (plain, mut twisted) = (TestRig::plain(), TestRig::plain());
+    for name in ["*ForeArm", "*Hand", "*Leg"] {
+        twisted.insert_before(name, 0.5);
+    }
+    let truth = plain.take(60, march);
+    let held =
+        |joint: &str, time_s| if time_s < 1.0 { Quat::IDENTITY } else { march(joint, time_s) };
+    for (sketch_rig, mocap_rig) in [(&plain, &twisted), (&twisted, &plain), (&twisted, &twisted)] {
+        let mut sketch = sketch_rig.take(60, march_legs);
+        let parts = hide_names(&mut sketch);
+        // A long take, a stride, a step, and a take that starts in a T-pose.
+        let takes = [90, 30, 15].map(|frames| mocap_rig.take(frames, march));
+        for (index, mut mocap) in takes.into_iter().chain([mocap_rig.take(120, held)]).enumerate() {
+            hide_names(&mut mocap);
+            let gap_cm = hand_gap_cm(&animated(&sketch, mocap).unwrap(), &parts, &truth);
+            assert!(gap_cm < 4.0, "take {index}: {gap_cm}");
+        }
+    }
+}
+
+#[test]
+fn short_take_that_is_no_cycle_is_refused_with_its_length_and_the_least() {
+    let rig = TestRig::plain();
+    let error = animated(&rig.take(60, march_legs), rig.take(9, march)).unwrap_err().to_string();
+    assert!(error.contains("in march, lasts 0.30 s. It must last 0.6 s"), "{error}");
+}
+
+#[test]
+fn calm_pose_has_the_wrists_at_their_mean_places() {
+    let take = TestRig::plain().take(60, |joint, time_s| match joint {
+        "LeftArm" => Quat::from_rotation_z((std::f32::consts::PI * time_s).sin()),
+        _ => march(joint, time_s),
+    });
+    let retargeter = Retargeter::of_take(&take).unwrap();
+    let calm = calm_pose::of(&retargeter, [&take.clip].into_iter());
+    for hand in HANDS.map(|name| take.skeleton.find(name).unwrap()) {
+        let place_cm = |pose| take.skeleton.model_transform(pose, hand).0;
+        let mean_cm = take.clip.poses.iter().map(place_cm).sum::<Vec3>() / 60.0;
+        assert!(place_cm(&calm).distance(mean_cm) < 0.1);
+    }
 }

@@ -6,7 +6,7 @@
 
 use glam::{Quat, Vec4};
 
-use super::matching::{FragmentMatch, SPEED_HORIZON_S};
+use super::matching::FragmentMatch;
 use super::{JointLayers, bands};
 use crate::motion::blend::{in_hemisphere_of, mean_rotation, smootherstep};
 
@@ -15,6 +15,44 @@ const JOIN_S: f32 = 0.3;
 /// A discontinuity at a join costs as much as a matching error of the same size that lasts this
 /// long.
 const JOIN_COST_S: f32 = 0.1;
+/// Two matches are compared at two moments around their join, this far apart.
+const COMPARED_S: f32 = 0.2;
+/// The most matches that are averaged for one fragment.
+const MAX_MIXED: usize = 4;
+/// A match's weight in that average falls by a factor of e for each such share by which it costs
+/// more than the chosen one.
+const MIX_TOLERANCE: f32 = 0.25;
+/// A match with less weight than this is left out.
+const MIN_WEIGHT: f32 = 0.02;
+
+/// The matches that are blended for one fragment. Their weights add up to one.
+pub struct Mix(Vec<(FragmentMatch, f32)>);
+
+impl Mix {
+    pub fn only(chosen: FragmentMatch) -> Self {
+        Self(vec![(chosen, 1.0)])
+    }
+
+    /// The chosen match, and the other moments that fit about as well. What they share is kept, and
+    /// what is peculiar to one of them is averaged away.
+    pub fn around(chosen: FragmentMatch, candidates: &[FragmentMatch], frame_s: f32) -> Self {
+        let mut mixed = vec![(chosen, 1.0)];
+        for other in candidates {
+            let excess = (other.cost - chosen.cost).max(0.0) / chosen.cost.max(f32::MIN_POSITIVE);
+            let weight = (-excess / MIX_TOLERANCE).exp();
+            let is_new = mixed.iter().all(|(known, _)| !known.is_same_moment(other, frame_s));
+            if is_new && weight > MIN_WEIGHT && mixed.len() < MAX_MIXED {
+                mixed.push((*other, weight));
+            }
+        }
+        let total: f32 = mixed.iter().map(|(_, weight)| weight).sum();
+        Self(mixed.into_iter().map(|(found, weight)| (found, weight / total)).collect())
+    }
+
+    fn start(&self) -> f32 {
+        self.0[0].0.fragment.start as f32
+    }
+}
 
 /// A moment of the mocap, and its blend weight in one frame of the result.
 pub struct BlendSource {
@@ -33,7 +71,7 @@ pub fn costs(
     frame_s: f32,
 ) -> Vec<Vec<f32>> {
     let join = after.first().map_or(0, |to| to.fragment.start) as f32;
-    let horizon = SPEED_HORIZON_S / frame_s;
+    let horizon = COMPARED_S / frame_s;
     let around = |side: &FragmentMatch| -> Vec<Quat> {
         let moments =
             [join - horizon / 2.0, join + horizon / 2.0].map(|frame| side.source_frame(frame));
@@ -57,21 +95,23 @@ pub fn costs(
 
 /// The moments of mocap that are blended into one frame of the result. The weights add up to one,
 /// however short the fragments are.
-pub fn sources(path: &[FragmentMatch], frame: usize, frame_s: f32) -> Vec<BlendSource> {
+pub fn sources(path: &[Mix], frame: usize, frame_s: f32) -> Vec<BlendSource> {
     let frame = frame as f32;
     let begun = |index: usize| match path.get(index) {
         _ if index == 0 => 1.0,
-        Some(next) => smootherstep(0.5 + (frame - next.fragment.start as f32) * frame_s / JOIN_S),
+        Some(next) => smootherstep(0.5 + (frame - next.start()) * frame_s / JOIN_S),
         None => 0.0,
     };
-    let begun_by = |seconds: f32| {
-        path.partition_point(|chosen| (chosen.fragment.start as f32) < frame + seconds / frame_s)
-    };
+    let begun_by =
+        |seconds: f32| path.partition_point(|mix| mix.start() < frame + seconds / frame_s);
     let near = begun_by(-JOIN_S).saturating_sub(1)..begun_by(JOIN_S).max(1);
-    let sources = near.map(|index| BlendSource {
-        clip: path[index].clip,
-        frame: path[index].source_frame(frame),
-        weight: begun(index) - begun(index + 1),
+    let sources = near.flat_map(|index| {
+        let fade = begun(index) - begun(index + 1);
+        path[index].0.iter().map(move |(found, weight)| BlendSource {
+            clip: found.clip,
+            frame: found.source_frame(frame),
+            weight: fade * weight,
+        })
     });
     sources.filter(|source| source.weight > 0.0).collect()
 }
@@ -81,8 +121,9 @@ pub fn blend(curves: &[Vec<Quat>], sources: &[BlendSource]) -> Quat {
     mean_rotation(sources.iter().map(|s| (sample(&curves[s.clip], s.frame), s.weight)))
 }
 
+/// A curve at any frame, also between two or outside it.
 #[inline]
-fn sample(curve: &[Quat], frame: f32) -> Quat {
+pub fn sample(curve: &[Quat], frame: f32) -> Quat {
     // This avoids `floor`, which is a library call on processors without SSE4.
     let before = (frame as isize - isize::from(frame < 0.0)) as f32;
     let at = |step: isize| bands::extrapolated(curve, before as isize + step);

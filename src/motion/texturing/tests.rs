@@ -80,3 +80,55 @@ fn too_little_mocap_is_refused() {
         assert!(matches!(result, Err(MotionError::TooLittleMocap)));
     }
 }
+
+/// A dance whose arm has nothing to do with its leg.
+fn dance(time_s: f32) -> [f32; 2] {
+    let arm = 0.4 + 0.6 * swing(time_s, 0.23) + 0.02 * swing(time_s, 4.0);
+    [0.5 * swing(time_s, 1.0), arm]
+}
+
+#[test]
+fn arm_that_the_leg_does_not_predict_stays_calm_but_not_frozen_unless_that_is_turned_off() {
+    let (sketch, mocap) = (clip(4.0, |s| [0.05 * swing(s, 2.7), 0.0]), [clip(8.7, dance)]);
+    let texturing = Texturing {
+        sketch: &sketch,
+        mocap: &mocap,
+        matching: &[MatchingAngles::all(LEG)],
+        treatments: &[Keep, Synthesise],
+        bands: 3,
+        choice: PathChoice::Ranked(1),
+    };
+    let mean = clip(4.0, |_| [0.0, 0.4]);
+    let [calm_rad, bold_rad] = [0.0, 1.0].map(|min_confidence| {
+        let result = texturing.run_with(Fallback { pose: None, min_confidence }).unwrap().0;
+        rms_gap_rad(&result, &mean, ARM)
+    });
+    assert!((0.005..0.1).contains(&calm_rad) && bold_rad > 2.0 * calm_rad, "{calm_rad} {bold_rad}");
+}
+
+#[test]
+fn mocap_in_the_sketchs_rhythm_is_preferred_to_mocap_that_must_be_slowed() {
+    let walk = |rate_hz, arm| clip(6.0, move |s| [0.5 * swing(s, rate_hz), arm]);
+    let mocap = [walk(1.4, -0.5), clip(6.0, |s| [0.03 + 0.45 * swing(s, 0.8), 0.5])];
+    let result = run(&walk(0.8, 0.0), &mocap, [Keep, Synthesise]).unwrap();
+    assert!(angles_rad(&result, ARM).iter().all(|&angle| angle > 0.4));
+}
+
+#[test]
+fn one_fitting_gait_is_found_in_more_mocap_than_is_compared() {
+    let gait = |lean: f32| move |s| [lean + 0.3 * swing(s, 1.0), lean];
+    let mocap = Vec::from_iter((0..100).map(|index| clip(10.0, gait(0.02 * index as f32 - 1.0))));
+    let result = run(&clip(3.0, gait(0.62)), &mocap, [Keep, Synthesise]).unwrap();
+    assert!(angles_rad(&result, ARM).iter().all(|angle| (angle - 0.62).abs() < 0.03));
+}
+
+#[test]
+fn matches_of_a_fragment_take_the_same_memory_however_long_the_mocap_is() {
+    let sketch = clip(2.0, dance);
+    let [short, long] = [20.0, 200.0].map(|duration_s| {
+        let matcher =
+            Matcher::new(&sketch, &[clip(duration_s, dance)], &[MatchingAngles::all(LEG)]);
+        matcher.nearest().iter().map(Vec::capacity).sum::<usize>()
+    });
+    assert_eq!(short, long);
+}

@@ -2,7 +2,8 @@
 //!
 //! Times are in seconds, and angles are in degrees.
 
-use super::matching::{ClipFeatures, FragmentMatch, LOW_BAND, Matcher};
+use super::features::{ClipFeatures, LOW_BAND};
+use super::matching::{FragmentMatch, Matcher};
 use crate::motion::Clip;
 
 /// The start and the end of a match. Each is a time in the sketch and a time in the mocap.
@@ -27,6 +28,8 @@ pub struct TexturingTrace {
     pub matches: Vec<MatchTimes>,
     /// The match that was chosen for each fragment.
     pub path: Vec<MatchTimes>,
+    /// The share of the matched motion that the synthesised joints keep in each frame.
+    pub confidence: Vec<f32>,
 }
 
 impl TexturingTrace {
@@ -35,6 +38,7 @@ impl TexturingTrace {
         matcher: &Matcher,
         matches: &[FragmentMatch],
         path: &[FragmentMatch],
+        confidence: Vec<f32>,
     ) -> Self {
         let seconds = |frame: usize| frame as f32 * sketch.frame_s;
         let lengths = matcher.mocap.iter().map(|profile| profile.band_rad.len());
@@ -51,8 +55,8 @@ impl TexturingTrace {
         let degrees = |band: &Vec<f32>| Vec::from_iter(band.iter().map(|rad| rad.to_degrees()));
         Self {
             frame_s: sketch.frame_s,
-            lead: (matcher.lead.joint, matcher.lead.axes.max_position()),
-            bands_deg: matcher.lead_bands(sketch).iter().map(degrees).collect(),
+            lead: (matcher.lead.angles.joint, matcher.lead.angles.axes.max_position()),
+            bands_deg: matcher.lead.pyramid(sketch).iter().map(degrees).collect(),
             cut_band: LOW_BAND as usize,
             sketch_cuts_s: cuts((&matcher.sketch, &0)),
             mocap_band_deg: matcher
@@ -63,6 +67,7 @@ impl TexturingTrace {
             mocap_cuts_s: matcher.mocap.iter().zip(&firsts).flat_map(cuts).collect(),
             matches: matches.iter().map(times).collect(),
             path: path.iter().map(times).collect(),
+            confidence,
         }
     }
 }

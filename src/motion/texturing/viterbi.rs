@@ -33,14 +33,13 @@ struct TrellisCell {
 
 impl PathChoice {
     /// Chooses one match for each fragment. `joins[fragment][to][from]` is the cost of a transition
-    /// at the end of a fragment.
+    /// at the end of a fragment. The `matches` are left with the costs that this choice gave them.
     pub(super) fn path(
         self,
-        matches: &[Vec<FragmentMatch>],
+        matches: &mut [Vec<FragmentMatch>],
         joins: &[Vec<Vec<f32>>],
         frame_s: f32,
     ) -> Result<Vec<FragmentMatch>, MotionError> {
-        let mut matches = matches.to_vec();
         let rank = match self {
             Self::Ranked(rank) => rank,
             Self::Seeded(seed) => {
@@ -53,7 +52,7 @@ impl PathChoice {
         };
         let mut found = 0;
         loop {
-            let path = cheapest_path(&matches, joins).ok_or(MotionError::TooLittleMocap)?;
+            let path = cheapest_path(matches, joins).ok_or(MotionError::TooLittleMocap)?;
             if path.iter().all(|chosen| chosen.cost >= REUSE_PENALTY) {
                 return Err(MotionError::TooFewPaths(found));
             }
@@ -121,11 +120,11 @@ mod tests {
     fn clips(costs: &[[f32; 2]], join: f32, rank: usize) -> Result<Vec<usize>, MotionError> {
         let span = FrameSpan { start: 0, end: 1 };
         let candidate = |(clip, &cost)| FragmentMatch { fragment: span, clip, source: span, cost };
-        let matches =
+        let mut matches =
             Vec::from_iter(costs.iter().map(|row| row.iter().enumerate().map(candidate).collect()));
         let joins = vec![vec![vec![0.0, join], vec![join, 0.0]]; costs.len() - 1];
         Ok(PathChoice::Ranked(rank)
-            .path(&matches, &joins, 0.1)?
+            .path(&mut matches, &joins, 0.1)?
             .iter()
             .map(|chosen| chosen.clip)
             .collect())
