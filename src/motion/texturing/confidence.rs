@@ -43,13 +43,16 @@ impl Agreement {
     }
 }
 
-/// The confidence in each frame of the sketch, from 0 to 1.
+/// The confidence in each frame of the sketch, from 0 to 1. It is 1 if no joint is synthesised.
 pub fn by_frame(
     matcher: &Matcher,
     layers: &[JointLayers],
     path: &[FragmentMatch],
     frame_s: f32,
 ) -> Vec<f32> {
+    if layers.iter().all(|layers| layers.mean.is_none()) {
+        return vec![1.0; matcher.sketch.last_frame() + 1];
+    }
     let [low, high] = PREDICTION_AGREEMENTS;
     let least = smootherstep((prediction_agreement(matcher, layers) - low) / (high - low));
     let speeds = Vec::from_iter(path.iter().map(|chosen| matcher.speed_agreement(chosen)));
