@@ -22,8 +22,10 @@ const BENT_RAD: f32 = 0.2;
 const STRAIGHT_COST: f32 = 1.0;
 /// What a familiar name of the middle or the end joint takes off the cost.
 const NAME_BONUS: f32 = 2.0;
-/// The cost of a middle joint that is named as an end, or the reverse.
+/// The cost of a middle joint that is named as an end, or the reverse. Kinect's files do that.
 const MISNAMED_COST: f32 = 6.0;
+/// The cost of a lower bone beside which a longer chain hangs, as the real one does beside a roll bone.
+const SIDE_BRANCH_COST: f32 = 1.5;
 /// The cost of a leg with no toe joint, which is how a chain in a skirt looks.
 const NO_TOES_COST: f32 = 0.5;
 /// The length of a left bone over that of the right.
@@ -77,6 +79,7 @@ pub struct LimbPair {
 struct Limb {
     joints: [usize; 3],
     bones_m: [f32; 2],
+    is_misnamed: bool,
     cost: f32,
 }
 
@@ -122,6 +125,9 @@ fn limbs(samples: &PoseSamples, kind: LimbKind) -> Vec<Limb> {
         for lower in &bones[end] {
             let middle = lower.start;
             let named = f32::from(is_middle[middle]) + f32::from(is_end[end]);
+            let is_misnamed = is_end[middle] || is_middle[end];
+            let reach_m = (1.0 + SAME_PLACE_SHARE) * lower.length_m + samples.reaches_m[end];
+            let is_side_branch = reach_m < samples.reaches_m[middle];
             for upper in &bones[middle] {
                 let bend_rad = samples
                     .mean(|at| (at[middle] - at[upper.start]).angle_between(at[end] - at[middle]));
@@ -130,11 +136,13 @@ fn limbs(samples: &PoseSamples, kind: LimbKind) -> Vec<Limb> {
                     + kind.bone_ratio().cost(upper.length_m / lower.length_m)
                     + STRAIGHT_COST * (1.0 - bend_rad / BENT_RAD).max(0.0)
                     + NO_TOES_COST * f32::from(lacks_toes)
-                    + MISNAMED_COST * f32::from(is_end[middle] || is_middle[end])
+                    + MISNAMED_COST * f32::from(is_misnamed)
+                    + SIDE_BRANCH_COST * f32::from(is_side_branch)
                     - NAME_BONUS * named;
                 if cost < MAX_BODY_COST / 2.0 {
                     let bones_m = [upper.length_m, lower.length_m];
-                    limbs.push(Limb { joints: [upper.start, middle, end], bones_m, cost });
+                    let joints = [upper.start, middle, end];
+                    limbs.push(Limb { joints, bones_m, is_misnamed, cost });
                 }
             }
         }
@@ -183,7 +191,7 @@ impl LimbPair {
     fn new(samples: &PoseSamples, kind: LimbKind, [one, other]: [&Limb; 2]) -> Option<Self> {
         let asymmetry = [0, 1].map(|bone| SYMMETRY.cost(one.bones_m[bone] / other.bones_m[bone]));
         let mut cost = one.cost + other.cost + asymmetry.iter().sum::<f32>();
-        if cost > MAX_BODY_COST {
+        if cost > MAX_BODY_COST || one.is_misnamed != other.is_misnamed {
             return None;
         }
         let limbs = [one, other].map(|limb| limb.joints_from_top(samples));

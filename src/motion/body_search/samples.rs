@@ -12,6 +12,8 @@ const MAX_POSES: usize = 32;
 pub struct PoseSamples<'a> {
     pub skeleton: &'a Skeleton,
     pub child_counts: Vec<usize>,
+    /// The length of the longest chain below each joint.
+    pub reaches_m: Vec<f32>,
     pub rest_m: Vec<Vec3>,
     /// Each joint's position in each pose. There is at least one pose.
     poses_m: Vec<Vec<Vec3>>,
@@ -26,7 +28,15 @@ impl<'a> PoseSamples<'a> {
             step => poses.iter().step_by(step).map(|pose| skeleton.positions_m(pose)).collect(),
         };
         let child_counts = (0..rest_m.len()).map(|j| skeleton.children(j).count()).collect();
-        Self { skeleton, child_counts, rest_m, poses_m }
+        let reaches_m = vec![0.0; rest_m.len()];
+        let mut samples = Self { skeleton, child_counts, reaches_m, rest_m, poses_m };
+        for (index, joint) in skeleton.joints.iter().enumerate().rev() {
+            if let Some(parent) = joint.parent {
+                let reach_m = samples.reaches_m[index] + samples.distance_m(parent, index);
+                samples.reaches_m[parent] = reach_m.max(samples.reaches_m[parent]);
+            }
+        }
+        samples
     }
 
     /// The mean over the poses of a measurement of the joints' positions.

@@ -116,6 +116,20 @@ fn real_performer_is_found_with_no_names_in_motion_or_at_rest() {
 }
 
 #[test]
+fn joints_that_are_named_after_the_far_ends_of_their_bones_are_found() {
+    let mut take = TestRig::plain().take(20, march);
+    let wanted = hide_names(&mut take);
+    for (limbs, names) in
+        [(BodyPart::ARMS, ["Elbow", "Wrist", "Hand"]), (BodyPart::LEGS, ["Knee", "Ankle", "Foot"])]
+    {
+        for (part, name) in limbs.into_iter().flatten().zip(names.into_iter().cycle()) {
+            take.skeleton.joints[wanted[part as usize]].name = name.into();
+        }
+    }
+    assert_eq!(found(&take).unwrap(), wanted);
+}
+
+#[test]
 fn cartoon_with_short_limbs_and_a_high_head_is_found() {
     let mut rig = TestRig::plain();
     for (name, _, offset_cm) in &mut rig.0 {
