@@ -36,6 +36,10 @@ fn tail_is_synthesised_under_the_sketchs_own_header_and_plotted() {
     let plot = image::open(folder.path().join("plot.png")).unwrap().into_rgb8();
     assert!(plot.pixels().filter(|pixel| pixel[0] > 200 && pixel[2] < 60).count() > 1000);
 
+    succeed(folder.path(), &format!("{command} --min-confidence 1"));
+    let Ran { code, errors, .. } = run(folder.path(), &format!("{command} --min-confidence 2"));
+    assert!(code == 2 && errors.contains("a number from 0 to 1"), "{errors}");
+
     fs::write(
         folder.path().join("take.bvh"),
         creature(1.0, 1.0).replace("OFFSET 0 0 0", "OFFSET 0 x 0"),
