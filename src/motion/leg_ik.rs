@@ -66,12 +66,11 @@ pub fn solve(retargeter: &Retargeter, pose: &mut Pose, feet: [FootTarget; 2]) {
         let swing = shortest_arc(from, to);
 
         let turned = [swing * thigh, swing * bend * shin, foot.orientation];
-        let above_hip = thigh * pose.rotations[hip].inverse();
-        for (joint, (above, own)) in [hip, knee, ankle]
-            .into_iter()
-            .zip([above_hip, turned[0], turned[1]].into_iter().zip(turned))
-        {
-            pose.rotations[joint] = (above.inverse() * own).normalize();
+        for (joint, orientation) in [hip, knee, ankle].into_iter().zip(turned) {
+            // Twist joints may lie between the three, so each is turned from where it now is.
+            let current = retargeter.skeleton.model_transform(pose, joint).1;
+            pose.rotations[joint] =
+                (pose.rotations[joint] * current.inverse() * orientation).normalize();
         }
     }
 }

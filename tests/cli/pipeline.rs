@@ -119,7 +119,7 @@ fn render_shows_the_mark_unmirrored_and_the_show_moving() {
 #[test]
 fn clips_hold_one_loop_of_the_show() {
     let folder = tempfile::tempdir().unwrap();
-    for (file, frames) in [("-wave.gif", "125"), ("file:wave.MP4", "225")] {
+    for (file, frames) in [("-wave.gif", "148"), ("file:wave.MP4", "267")] {
         succeed(folder.path(), &format!("render @avatar --out={file} --size 45x61"));
         let options = "-v error -select_streams v -count_frames -show_entries stream=nb_read_frames -of csv=p=0";
         let probed =

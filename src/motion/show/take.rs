@@ -43,7 +43,7 @@ impl Take {
         if take.clip.duration_s() > MAX_DURATION_S {
             return Err(MotionError::TooLarge(take.name.clone(), "10 minutes for a show"));
         }
-        let mut clip = retarget::to_body(take, FRAME_S)?;
+        let (mut clip, skipped_s) = retarget::to_body_with_start(take, FRAME_S)?;
         let facing: Vec3 = clip.poses.iter().map(|pose| pose.rotations[HIPS] * Vec3::Z).sum();
         let to_audience = Quat::from_rotation_y(-facing.x.atan2(facing.z));
         let start = clip.poses[0].translations_m[HIPS].with_y(0.0);
@@ -51,7 +51,7 @@ impl Take {
             pose.rotations[HIPS] = to_audience * pose.rotations[HIPS];
             pose.translations_m[HIPS] = to_audience * (pose.translations_m[HIPS] - start);
         }
-        Ok(Self { clip, skipped_s: 0.0, texture })
+        Ok(Self { clip, skipped_s, texture })
     }
 
     pub fn duration_s(&self) -> f32 {

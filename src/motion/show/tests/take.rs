@@ -18,7 +18,7 @@ fn take_is_performed_as_it_is_in_step_with_its_file() {
     let frames = take(&[&show], &SKELETON, 0);
     assert!(frames == take(&[&show], &SKELETON, 1), "it is not textured");
     assert_eq!(frames.len() - 6, (show.duration_s() / FRAME_S).round() as usize);
-    let joint_map = JointMap::of(&bvh.skeleton).unwrap();
+    let joint_map = JointMap::of_take(&bvh).unwrap();
     for tenth in 2..48 {
         let time_s = 0.1 * tenth as f32;
         let theirs = bvh.skeleton.positions_m(&bvh.clip.pose_at(time_s));
