@@ -6,6 +6,7 @@
 use glam::{Quat, Vec3};
 
 use super::Pose;
+use super::blend::{around, smoothed};
 use super::body::BodyPart;
 use super::retarget::Retargeter;
 use crate::mesh::shortest_arc;
@@ -40,6 +41,15 @@ pub fn too_high_m(retargeter: &Retargeter, pose: &Pose, feet: [FootTarget; 2]) -
         leg_m.y - (reach_m.powi(2) - leg_m.with_y(0.0).length_squared()).max(0.0).sqrt()
     });
     sides.fold(0.0, f32::max)
+}
+
+/// A smooth descent of the hips that is at least each frame's [`too_high_m`]. It begins about `radius`
+/// frames early.
+pub fn dips_m(too_high_m: &[f32], radius: usize) -> Vec<Vec3> {
+    let worst_m = (0..too_high_m.len()).map(|frame| {
+        Vec3::Y * around(too_high_m, frame, radius).iter().copied().fold(0.0, f32::max)
+    });
+    smoothed(&Vec::from_iter(worst_m), radius)
 }
 
 /// Moves both feet to their targets. A foot that cannot reach its target gets as near as it can.

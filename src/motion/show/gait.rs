@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::footwork::{Footstep, Footwork, REFERENCE_LEG_CM, jump_heights_cm};
 use crate::mesh::smoothstep;
-use crate::motion::blend::{around, smoothed, smootherstep};
+use crate::motion::blend::{smoothed, smootherstep};
 use crate::motion::body::BodyPart;
 use crate::motion::leg_ik::{self, FootTarget};
 use crate::motion::retarget::Retargeter;
@@ -95,10 +95,7 @@ pub fn walk(retargeter: &Retargeter, footwork: &Footwork, clip: &mut Clip) {
             leg_ik::too_high_m(retargeter, pose, feet[frame].map(|foot| foot.target))
         })
         .collect();
-    let worst_m = (0..feet.len()).map(|frame| {
-        Vec3::Y * around(&too_high_m, frame, anticipation).iter().copied().fold(0.0, f32::max)
-    });
-    let dips_m = smoothed(&Vec::from_iter(worst_m), anticipation);
+    let dips_m = leg_ik::dips_m(&too_high_m, anticipation);
     (&mut clip.poses, feet, dips_m).into_par_iter().for_each(|(pose, feet, dip_m)| {
         pose.translations_m[retargeter.joint_map[BodyPart::Hips]] -= dip_m;
         leg_ik::solve(retargeter, pose, feet.map(|foot| foot.target));

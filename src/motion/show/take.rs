@@ -26,6 +26,8 @@ const STEP_HEIGHT: f32 = 0.07;
 const MAX_STEPS: usize = 24;
 /// A take's motion dies down over about this many frames beyond its ends.
 const COASTING_FRAMES: f32 = 4.0;
+/// The hips begin to come down this many frames before a stride needs it.
+const DIP_FRAMES: usize = 8;
 /// The floor is where the lower ankle is at or below for this share of the take.
 const FLOOR_QUANTILE: f32 = 0.2;
 const HIPS: usize = BodyPart::Hips as usize;
@@ -124,6 +126,7 @@ fn walk_to_stance(
         FootTarget::both(retargeter, last)[side].position_m.distance(homes[side].position_m)
     };
     let first_side = usize::from(away_m(1) > away_m(0));
+    let hips = retargeter.joint_map[BodyPart::Hips];
     let pose_at = |frame: usize| {
         let coasted = COASTING_FRAMES * (1.0 - (-(frame as f32) / COASTING_FRAMES).exp());
         let from = before.blend(last, 1.0 + coasted);
@@ -144,14 +147,19 @@ fn walk_to_stance(
             }
         });
         let mut pose = from.blend(stance, smootherstep(steps_done / 2.0));
-        let hips = retargeter.joint_map[BodyPart::Hips];
         let between_m = from.translations_m[hips]
             .lerp(stance.translations_m[hips], strides[0].0.midpoint(strides[1].0));
         pose.translations_m[hips] = between_m.with_y(pose.translations_m[hips].y);
-        let too_high_m = leg_ik::too_high_m(retargeter, &pose, feet);
-        pose.translations_m[hips].y -= too_high_m * smootherstep(frame as f32 / COASTING_FRAMES);
+        (pose, feet)
+    };
+    let walk = Vec::from_iter((1..frames).map(pose_at));
+    let too_high_m = walk.iter().map(|(pose, feet)| leg_ik::too_high_m(retargeter, pose, *feet));
+    let dips_m = leg_ik::dips_m(&Vec::from_iter(too_high_m), DIP_FRAMES);
+    let solved = walk.into_iter().zip(dips_m).zip(1..).map(|(((mut pose, feet), dip_m), frame)| {
+        let from_ends = (frames - frame).min(frame) as f32 / (2 * DIP_FRAMES) as f32;
+        pose.translations_m[hips] -= dip_m * smootherstep(from_ends);
         leg_ik::solve(retargeter, &mut pose, feet);
         pose
-    };
-    (1..frames).map(pose_at).chain([stance.clone()]).collect()
+    });
+    solved.chain([stance.clone()]).collect()
 }

@@ -14,6 +14,8 @@ use crate::motion::show::{MAX_DURATION_S, Vocabulary};
 
 /// While a pose is held, it drifts this share of the way to the next, so that it never freezes.
 const HOLD_DRIFT: f32 = 0.06;
+/// A hold that is shorter than this drifts less. It would otherwise jerk.
+const FULL_HOLD_S: f32 = 0.4;
 /// The time that the body takes to return to the stance at the end.
 const RETURN_S: f32 = 0.9;
 /// Keys of one channel that are closer than this are the same key, and the later one in the file counts.
@@ -210,7 +212,9 @@ impl<'a> Timeline<'a> {
             arrivals.into_iter().chain([(end_s, &end)])
         {
             let (held_s, held) = &keys[keys.len() - 1];
-            if time_s - attack_s > held_s + SAME_TIME_S {
+            let hold_s = time_s - attack_s - held_s;
+            if hold_s > SAME_TIME_S {
+                let drift = drift * (hold_s / FULL_HOLD_S).min(1.0).powi(2);
                 let drifted = held.iter().zip(numbers).map(|(from, to)| from.lerp(*to, drift));
                 keys.push((time_s - attack_s, drifted.collect()));
             }

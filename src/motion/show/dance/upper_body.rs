@@ -27,6 +27,8 @@ const FOREARM_LAG_S: f32 = 0.025;
 const WRIST_LAG_S: f32 = 0.07;
 /// A hand trails its forearm's swing by this share of what that has turned in `WRIST_LAG_S`.
 const WRIST_DRAG: f32 = 0.55;
+/// An elbow that is bent by less than this slows down, so that it never snaps straight.
+const SOFT_ELBOW_RAD: f32 = 0.17;
 /// All of that fades in and out over this long, so that the show's ends are exactly the stance.
 const EDGE_S: f32 = 0.3;
 /// The chest and the head nod with each centimetre of a bounce, a share of a beat after it.
@@ -106,8 +108,7 @@ impl UpperBody {
         let swing_rad = (earlier_turned * Vec3::NEG_Y).dot(now_turned * Vec3::NEG_X);
         ArmAngles {
             shoulder_rad: now.shoulder_rad,
-            // An overshoot must not bend an elbow backward.
-            elbow_rad: forearm.elbow_rad.max(0.0),
+            elbow_rad: short_of_straight(forearm.elbow_rad),
             twist_rad: forearm.twist_rad,
             wrist_rad: wrist.wrist_rad + WRIST_DRAG * swing_rad,
         }
@@ -123,4 +124,9 @@ impl UpperBody {
             now[i] + FOLLOW_THROUGH * (now[i] - earlier[i]) + ANTICIPATION * (now[i] - later[i])
         })
     }
+}
+
+/// An overshoot must not bend an elbow backward.
+fn short_of_straight(elbow_rad: f32) -> f32 {
+    elbow_rad.max(SOFT_ELBOW_RAD * (elbow_rad.min(SOFT_ELBOW_RAD) / SOFT_ELBOW_RAD - 1.0).exp())
 }
