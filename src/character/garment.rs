@@ -18,6 +18,7 @@ pub struct Garment {
     pub above_mm: Option<f32>,
     pub between_mm: Option<[f32; 2]>,
     pub shortened_mm: Option<f32>,
+    pub cuffs_raised_mm: Option<f32>,
     pub eased_mm: Option<f32>,
     #[serde(default)]
     pub as_modelled: bool,

@@ -15,6 +15,9 @@ use crate::pack::PackError;
 /// Trousers are shortened evenly over this length above the ankle.
 const SHORTENED_OVER_M: f32 = 0.3;
 const ANKLE_MM: Vec3 = Vec3::new(0.0, -1440.0, 0.0);
+/// The left elbow and wrist. Cloth within this radius of the bone between them is the sleeve.
+const FOREARM_MM: [Vec3; 2] = [Vec3::new(313.0, -342.0, -155.0), Vec3::new(431.0, -446.0, 8.0)];
+const SLEEVE_RADIUS_M: f32 = 0.09;
 /// Collars and straps are eased away from this point, which is under the neck.
 const CHEST_MM: Vec3 = Vec3::new(0.0, -200.0, -135.0);
 /// The edge of cloth is turned in by this much, so that it does not look like paper.
@@ -142,6 +145,17 @@ impl Character {
                     * (1.0 - (point.y - hem_m) / SHORTENED_OVER_M).max(0.0)
             };
             piece.points = piece.points.pinned(styled.positions.iter().map(lift).enumerate());
+        }
+        if let Some(raised_mm) = garment.cuffs_raised_mm {
+            let raise = |point: &Vec3| {
+                let side = Vec3::new(point.x.signum(), 1.0, 1.0);
+                let [elbow_m, wrist_m] = FOREARM_MM.map(|end_mm| self.place(end_mm * side));
+                let (along, length_m) = (wrist_m - elbow_m).normalize_and_length();
+                let share = ((point - elbow_m).dot(along) / length_m).clamp(0.0, 1.0);
+                let is_sleeve = point.distance(elbow_m.lerp(wrist_m, share)) < SLEEVE_RADIUS_M;
+                -along * share * f32::from(is_sleeve) * raised_mm / 1000.0
+            };
+            piece.points = piece.points.pinned(styled.positions.iter().map(raise).enumerate());
         }
         if let Some(eased_mm) = garment.eased_mm {
             let ease = |point: &Vec3| {
