@@ -62,9 +62,14 @@ fn rasterise(avatar: &Avatar, posed: &[Mesh], turn: Quat, mut visit: impl FnMut(
     }
 }
 
-/// The layer of each pixel that shows through.
-fn showing_through(avatar: &Avatar, posed: &[Mesh], turn: Quat) -> Vec<usize> {
-    let mut front = Grid::filled(SIZE, Seen::default());
+/// The layer of each pixel that shows through. `front` is a buffer of [`SIZE`].
+fn showing_through(
+    avatar: &Avatar,
+    posed: &[Mesh],
+    turn: Quat,
+    front: &mut Grid<Seen>,
+) -> Vec<usize> {
+    front.fill(Seen::default());
     rasterise(avatar, posed, turn, |pixel, seen| {
         if front[pixel].layer == 0 || seen.depth_m > front[pixel].depth_m {
             front[pixel] = seen;
@@ -94,10 +99,13 @@ fn worst_cm2(avatar: Arc<Avatar>) -> [f32; 2] {
     let shoes = layers(&avatar).len() - 1;
     let mut animator = Animator::at(avatar.clone(), 0.0);
     let mut worst = [0, 0];
+    let mut front = Grid::filled(SIZE, Seen::default());
     for frame in 0..(avatar.duration_s() / FRAME_S) as u32 {
+        // In one step it would count as a pause, and nothing would sway.
+        animator.seek((f64::from(frame) - 0.5).max(0.0) * FRAME_S);
         animator.seek(f64::from(frame) * FRAME_S);
         let turn = Quat::from_rotation_y(frame as f32 * TURN_RAD);
-        let found = showing_through(&avatar, &posed(&animator), turn);
+        let found = showing_through(&avatar, &posed(&animator), turn, &mut front);
         let skin = found.iter().filter(|&&layer| layer >= shoes).count();
         worst = [worst[0].max(skin), worst[1].max(found.len() - skin)];
     }
@@ -158,6 +166,7 @@ fn count_finds_arms_that_come_through_sleeves() {
     for point in &mut posed[layers(&avatar)[0]].positions {
         point.z -= 0.025;
     }
-    let found = showing_through(&avatar, &posed, Quat::IDENTITY);
+    let found =
+        showing_through(&avatar, &posed, Quat::IDENTITY, &mut Grid::filled(SIZE, Seen::default()));
     assert!(found.iter().filter(|&&layer| layer == layers(&avatar).len()).count() > 100);
 }
