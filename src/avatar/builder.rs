@@ -207,6 +207,7 @@ impl AvatarBuilder {
                 *joint = model_from_figure.transform_point3(*joint);
             }
             rig.radius_m *= scale;
+            rig.max_swing_m *= scale;
         }
 
         let bones = character.figure.bones.iter().zip(character.pivots(shape));
@@ -238,7 +239,7 @@ impl AvatarBuilder {
         let vertices = parts.iter().flat_map(|part| &part.surface.mesh.positions);
         let hair_height_m = vertices.map(|vertex| vertex.y - height_m).fold(0.0, f32::max);
         let (mut performance, colliders) = (performance?, colliders?);
-        let obstacles = colliders::obstacles(specs, &colliders, &rigs, hair_height_m);
+        let obstacles = colliders::obstacles(specs, &colliders, &solid, &rigs, hair_height_m);
         performance.keep_arms_clear(&skeleton, &obstacles)?;
         let [hips, left_foot, left_toes, right_foot, right_toes] =
             ["Hips", "LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"]

@@ -57,6 +57,7 @@ pub fn with_chains(
         carriers: [character.bone(&spec.hangs_from)?, character.bone(lies_on)?],
         forces: spec.forces,
         radius_m: spec.radius_mm / 1000.0,
+        max_swing_m: spec.max_swing_mm.map_or(f32::INFINITY, |mm| mm / 1000.0),
         collides_with: colliders.map(|(index, _)| index).collect(),
     })
 }

@@ -20,6 +20,7 @@ pub struct RigSpec {
     pub layout: ChainLayout,
     pub forces: Forces,
     pub radius_mm: f32,
+    pub max_swing_mm: Option<f32>,
     /// Empty for a rig whose chains are made for each head.
     #[serde(default)]
     pub chains_mm: Vec<Vec<Vec3>>,

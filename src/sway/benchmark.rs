@@ -43,6 +43,7 @@ impl SwayBenchmark {
             carriers: [0, 0],
             forces: Forces { decay: 4.0, gravity: 9.8, return_force: 20.0, springs: 200.0 },
             radius_m: 0.015 * size,
+            max_swing_m: f32::INFINITY,
             collides_with: (0..=LIMBS).collect(),
         };
         Self(Sway::new(&[skirt], (0..LIMBS).map(limb).chain([floor]).collect(), 1, size))

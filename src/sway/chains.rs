@@ -51,6 +51,8 @@ pub(super) struct Particle {
     /// The distance from its parent.
     pub length_m: f32,
     pub radius_m: f32,
+    /// The furthest that its forces may take it from its styled position.
+    pub max_swing_m: f32,
     /// The position after the last step.
     pub position_m: Vec3A,
     /// The position one step earlier.
@@ -81,6 +83,8 @@ impl ChainGroup {
                 .fold(rig.radius_m, f32::min);
             let freedom = smoothstep(0.0, FREE_BONES, (index % chain_length) as f32);
             particle.radius_m = styled_m + (rig.radius_m - styled_m) * freedom;
+            let along = (index % chain_length).max(1) as f32 / (chain_length - 1) as f32;
+            particle.max_swing_m = rig.max_swing_m * along;
         }
         let link = |ends: [usize; 2]| {
             let line_m = ends.map(|end| particles[end].rest_m);

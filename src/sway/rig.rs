@@ -47,6 +47,8 @@ pub struct SwayRig {
     pub forces: Forces,
     /// The collision radius of each joint.
     pub radius_m: f32,
+    /// The furthest that a tip may leave the styled shape. Joints nearer the root may leave it less.
+    pub max_swing_m: f32,
     /// The indices of the colliders that it collides with.
     pub collides_with: Vec<usize>,
 }

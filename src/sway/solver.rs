@@ -142,7 +142,7 @@ impl ChainGroup {
             || !anchor.matrix3.abs_diff_eq(self.anchor.matrix3, TELEPORT_RAD)
     }
 
-    /// Moves each particle by its velocity and the forces on it, and ignores the constraints.
+    /// Moves each particle by its velocity and the forces on it, as far as it may swing.
     fn integrate(&mut self, tip_carrier: Affine3A, wind: Wind) {
         let Forces { decay, gravity, return_force, .. } = self.forces;
         let damping = (-decay * STEP_S).exp();
@@ -150,14 +150,20 @@ impl ChainGroup {
             let external = (Vec3A::NEG_Y * gravity + wind.on_chain(number)) * self.size;
             chain[0].position_m = self.anchor.transform_point3a(chain[0].rest_m);
             for particle in &mut chain[1..] {
-                let root_target_m = self.anchor.transform_point3a(particle.target_m);
-                let tip_target_m = tip_carrier.transform_point3a(particle.target_m);
-                let pull = (root_target_m.lerp(tip_target_m, particle.tip_weight)
-                    - particle.position_m)
-                    * return_force;
+                let tip_weight = particle.tip_weight;
+                let carried = |at_rest_m: Vec3A| {
+                    let by_root_m = self.anchor.transform_point3a(at_rest_m);
+                    by_root_m.lerp(tip_carrier.transform_point3a(at_rest_m), tip_weight)
+                };
+                let pull = (carried(particle.target_m) - particle.position_m) * return_force;
                 particle.previous_m = particle.position_m;
                 particle.position_m +=
                     (particle.velocity_m_s * damping + (external + pull) * STEP_S) * STEP_S;
+                if particle.max_swing_m.is_finite() {
+                    let styled_m = carried(particle.rest_m);
+                    particle.position_m = styled_m
+                        + (particle.position_m - styled_m).clamp_length_max(particle.max_swing_m);
+                }
             }
         }
     }

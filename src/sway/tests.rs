@@ -10,21 +10,27 @@ const FORCES: Forces = Forces { decay: 4.0, gravity: 9.8, return_force: 25.0, sp
 const LIMP: Forces = Forces { return_force: 0.0, ..FORCES };
 const BONE_M: f32 = 0.1;
 
-/// Chains of three bones. The body's first joint carries them, and its second the collider.
-fn scene(roots_m: &[Vec3], direction: Vec3, forces: Forces, collider: Option<Shape>) -> Sway {
+/// Chains of three bones, which the body's first joint carries.
+fn rig(roots_m: &[Vec3], direction: Vec3, forces: Forces) -> SwayRig {
     let chain =
         |root_m: &Vec3| (0..4).map(|joint| root_m + direction * BONE_M * joint as f32).collect();
-    let colliders = Vec::from_iter(collider.map(|rest| Collider { joint: 1, rest }));
-    let rig = SwayRig {
+    SwayRig {
         name: String::new(),
         chains_m: roots_m.iter().map(chain).collect(),
         layout: ChainLayout::Sheet,
         carriers: [0, 0],
         forces,
         radius_m: 0.01,
-        collides_with: (0..colliders.len()).collect(),
-    };
-    Sway::new(&[rig], colliders, 2, 1.0)
+        max_swing_m: f32::INFINITY,
+        collides_with: Vec::new(),
+    }
+}
+
+/// The body's second joint carries the collider.
+fn scene(roots_m: &[Vec3], direction: Vec3, forces: Forces, collider: Option<Shape>) -> Sway {
+    let colliders = Vec::from_iter(collider.map(|rest| Collider { joint: 1, rest }));
+    let collides_with = (0..colliders.len()).collect();
+    Sway::new(&[SwayRig { collides_with, ..rig(roots_m, direction, forces) }], colliders, 2, 1.0)
 }
 
 fn tail(forces: Forces, collider: Option<Shape>) -> Sway {
@@ -59,6 +65,17 @@ fn decay_is_what_brings_a_swing_to_rest() {
         frames[200..].iter().map(|particles| (particles[3].x - 0.1).abs()).fold(0.0, f32::max)
     };
     assert!(last_swing_m(4.0) < 0.001 && last_swing_m(0.0) > 0.01, "{}", last_swing_m(0.0));
+}
+
+#[test]
+fn tip_trails_a_sudden_move_by_no_more_than_it_may_swing() {
+    let trail_m = |max_swing_m| {
+        let rig = SwayRig { max_swing_m, ..rig(&[Vec3::ZERO], Vec3::NEG_Y, FORCES) };
+        let frames = play(&mut Sway::new(&[rig], Vec::new(), 2, 1.0), 0, 0.3 * Vec3::X, 0.2);
+        frames.iter().map(|particles| (particles[3].x - particles[0].x).abs()).fold(0.0, f32::max)
+    };
+    assert!(trail_m(f32::INFINITY) > 0.15, "{}", trail_m(f32::INFINITY));
+    assert!((0.04..0.07).contains(&trail_m(0.05)), "{}", trail_m(0.05));
 }
 
 #[test]
