@@ -11,6 +11,17 @@ use super::*;
 const FRAME_S: f64 = 0.15;
 /// A point that is further than this from every vertex is outside.
 const NEAR_M: f32 = 0.06;
+const NEAREST: usize = 9;
+
+/// How far a point is under the vertices that are nearest to it. It is their median, as the normals of a
+/// hem that is turned in face any way.
+fn depth_m(point_m: Vec3, vertices_m: &[Vec3], outward: impl Fn(usize) -> Vec3) -> f32 {
+    let distance_m = |vertex: &usize| vertices_m[*vertex].distance(point_m);
+    let mut near = Vec::from_iter((0..vertices_m.len()).filter(|v| distance_m(v) < NEAR_M));
+    near.sort_by(|a, b| distance_m(a).total_cmp(&distance_m(b)));
+    let depths_m = near.iter().take(NEAREST).map(|&v| (vertices_m[v] - point_m).dot(outward(v)));
+    crate::mesh::quantile(depths_m, 0.5).unwrap_or(0.0)
+}
 
 /// The greatest depth of a forearm's middle, a wrist or a knuckle, and its time.
 fn deepest_m(avatar: Arc<Avatar>) -> (f32, f64) {
@@ -33,17 +44,18 @@ fn deepest_m(avatar: Arc<Avatar>) -> (f32, f64) {
         let palette = animator.palette();
         let posed_m =
             Vec::from_iter(trunk.iter().map(|((at_m, _), own)| own.skin(**at_m, palette)));
+        let outward = |vertex: usize| {
+            let ((at_m, normal), own) = trunk[vertex];
+            own.skin(at_m + normal, palette) - posed_m[vertex]
+        };
         for side in ["Left", "Right"] {
             let [elbow_m, wrist_m, knuckle_m] = ["ForeArm", "Hand", "HandMiddle2"].map(|name| {
                 let joint = avatar.skeleton.find(&format!("{side}{name}")).unwrap();
                 palette[joint].transform_point3(avatar.rest_m(joint))
             });
             for point_m in [elbow_m.midpoint(wrist_m), wrist_m, knuckle_m] {
-                let nearest = crate::mesh::nearest(&posed_m, point_m).unwrap();
-                let ((at_m, normal), own) = trunk[nearest];
-                let outward: Vec3 = own.skin(at_m + normal, palette) - posed_m[nearest];
-                let depth_m = (posed_m[nearest] - point_m).dot(outward);
-                if posed_m[nearest].distance(point_m) < NEAR_M && depth_m > deepest.0 {
+                let depth_m = depth_m(point_m, &posed_m, outward);
+                if depth_m > deepest.0 {
                     deepest = (depth_m, time_s);
                 }
             }
@@ -64,4 +76,14 @@ fn arms_stay_out_of_the_smallest_and_the_largest_body_in_every_show() {
         .collect();
     println!("{figures:?}");
     assert!(figures.iter().all(|((depth_m, _), ..)| *depth_m < 0.015), "{figures:?}");
+}
+
+#[test]
+fn measure_finds_a_point_that_is_two_centimetres_inside_a_shirt() {
+    let avatar = dressed(&BUILDER.fit_host().unwrap(), "t-shirt", "full", extreme(1));
+    let shirt = avatar.parts.iter().find(|part| part.role == Role::Clothes).unwrap();
+    let vertices_m = &shirt.surface.mesh.positions;
+    let belly_m = vertices_m.iter().max_by(|a, b| a.z.total_cmp(&b.z)).unwrap();
+    let found_m = depth_m(belly_m - 0.02 * Vec3::Z, vertices_m, |vertex| shirt.normals[vertex]);
+    assert!((found_m - 0.02).abs() < 0.003, "{found_m}");
 }

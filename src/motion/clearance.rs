@@ -15,7 +15,7 @@ use crate::sway::{Collider, ColliderKind, Shape};
 /// Points of an arm: how far each is from the elbow toward the wrist, and the arm's radius there, in
 /// forearm lengths. Those beyond 1 are on the hand. The upper arm rests on the ribs, so it has none.
 const POINTS: [(f32, f32); 6] =
-    [(0.0, 0.07), (0.35, 0.11), (0.7, 0.11), (1.0, 0.1), (1.3, 0.09), (1.6, 0.06)];
+    [(0.0, 0.07), (0.35, 0.11), (0.7, 0.11), (1.0, 0.1), (1.3, 0.09), (1.6, 0.07)];
 const WRIST: usize = 3;
 /// The rounds of pushing in one frame, and of pushing and spreading over the whole clip.
 const PUSHES: usize = 3;

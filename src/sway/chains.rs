@@ -53,6 +53,8 @@ pub(super) struct Particle {
     pub radius_m: f32,
     /// The furthest that its forces may take it from its styled position.
     pub max_swing_m: f32,
+    /// The styled position in the last step.
+    pub styled_m: Vec3A,
     /// The position after the last step.
     pub position_m: Vec3A,
     /// The position one step earlier.
@@ -119,6 +121,17 @@ impl ChainGroup {
         }
     }
 
+    /// For each chain, its joints in the rest pose and their collision radii.
+    pub fn rest_chains(&self) -> impl Iterator<Item = (Vec<Vec3>, Vec<f32>)> {
+        let joint = |particle: &Particle| (Vec3::from(particle.rest_m), particle.radius_m);
+        self.particles.chunks(self.chain_length).map(move |chain| chain.iter().map(joint).unzip())
+    }
+
+    /// The indices of the colliders that it collides with.
+    pub fn collides_with(&self) -> &[usize] {
+        &self.collides_with
+    }
+
     /// Each joint's position in the frame, and its collision radius.
     pub fn joint_spheres(&self) -> impl Iterator<Item = (Vec3, f32)> {
         self.particles.iter().map(|particle| (particle.drawn_m.into(), particle.radius_m))
@@ -179,6 +192,7 @@ fn rest_particles(chain_m: &[Vec3], forces: Forces, size: f32) -> Vec<Particle> 
         Particle {
             rest_m: position_m,
             target_m: position_m,
+            styled_m: position_m,
             tip_weight: smoothstep(0.1, 0.7, index as f32 / (chain_m.len() - 1) as f32),
             length_m: rest_m.distance(chain_m[index.saturating_sub(1)]),
             position_m,

@@ -122,6 +122,11 @@ impl Sway {
             .chain(self.groups.iter().flat_map(|group| group.bones(&self.body)))
     }
 
+    /// The colliders in the rest pose.
+    pub fn colliders(&self) -> &[Collider] {
+        &self.colliders
+    }
+
     /// The colliders in this frame.
     pub fn shapes(&self) -> &[Shape] {
         &self.shapes

@@ -17,6 +17,8 @@ use super::{ColliderKind, CollisionSwitches, Forces, STEP_S, Shape};
 /// A body that moves or turns more than this in one step has been teleported, not animated.
 const TELEPORT_M: f32 = 0.15;
 const TELEPORT_RAD: f32 = 0.5;
+/// How fast a particle that is beyond its largest swing is brought back.
+const RECOVERY_M_S: f32 = 1.5;
 /// The margin around a group's bounding box. No particle moves further than this in one step.
 const BOUNDS_MARGIN_M: f32 = 0.15;
 /// The most times that a particle which is wedged between colliders is pushed out of each in turn.
@@ -62,6 +64,7 @@ impl ChainGroup {
             particle.velocity_m_s = new_from_old.matrix3
                 * (particle.velocity_m_s - (particle.position_m - particle.previous_m) / STEP_S);
             particle.position_m = new_from_old.transform_point3a(particle.position_m);
+            particle.styled_m = new_from_old.transform_point3a(particle.styled_m);
             particle.previous_m = particle.position_m;
         }
         self.anchor = body[self.carriers[0]];
@@ -160,9 +163,7 @@ impl ChainGroup {
                 particle.position_m +=
                     (particle.velocity_m_s * damping + (external + pull) * STEP_S) * STEP_S;
                 if particle.max_swing_m.is_finite() {
-                    let styled_m = carried(particle.rest_m);
-                    particle.position_m = styled_m
-                        + (particle.position_m - styled_m).clamp_length_max(particle.max_swing_m);
+                    limit_swing(particle, carried(particle.rest_m));
                 }
             }
         }
@@ -259,4 +260,12 @@ fn collide_particle(
         }
     }
     position_m
+}
+
+/// A collider may push a particle beyond its limit, as a knee does a skirt. It then comes back no faster
+/// than [`RECOVERY_M_S`], or it would be pulled through the knee.
+fn limit_swing(particle: &mut Particle, styled_m: Vec3A) {
+    let swung_m = particle.previous_m.distance(std::mem::replace(&mut particle.styled_m, styled_m));
+    let limit_m = particle.max_swing_m.max(swung_m - RECOVERY_M_S * STEP_S);
+    particle.position_m = styled_m + (particle.position_m - styled_m).clamp_length_max(limit_m);
 }

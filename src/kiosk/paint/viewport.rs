@@ -326,6 +326,7 @@ mod tests {
                 .drop_without_applying_deltas();
         }
         assert!((viewport.playback.unwrap().time_s - 2.0).abs() < 1e-3);
-        assert!(viewport.qualities[super::super::Framing::Body as usize].quality().scale < 1.0);
+        // The show's camera decides which framing was drawn.
+        assert!(viewport.qualities.iter().any(|framing| framing.quality().scale < 1.0));
     }
 }

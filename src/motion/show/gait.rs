@@ -70,6 +70,8 @@ struct Foot {
     rise_m: f32,
     /// How much of the body's weight it bears, compared with the other.
     load: f32,
+    /// From 0 while it stands flat to 1 on its ball alone.
+    on_ball: f32,
     /// Its toes bend up by this, to stay on the floor.
     toes_rad: f32,
 }
@@ -85,13 +87,20 @@ pub fn walk(retargeter: &Retargeter, footwork: &Footwork, clip: &mut Clip) {
         left.ground_m.lerp(right.ground_m, right.load / (left.load + right.load))
     });
     let supports_m = smoothed(&Vec::from_iter(supports_m), anticipation);
+    // On lifted heels the hips come forward over the balls. In a spin they would otherwise orbit them.
+    let leans_m = feet.iter().map(|[left, right]| {
+        let on_balls = left.on_ball.lerp(right.on_ball, right.load / (left.load + right.load));
+        Vec3::Z * on_balls * gait.hips_to_balls_m()
+    });
+    let leans_m = smoothed(&Vec::from_iter(leans_m), anticipation);
     // Without weight, the hips rise exactly when the feet do, or a jump would stretch the legs.
     let rises_m = feet.iter().map(|[left, right]| Vec3::Y * left.rise_m.min(right.rise_m));
     let rise_frames = if footwork.weight.is_some() { (RISE_S / frame_s) as usize } else { 0 };
     let rises_m = smoothed(&Vec::from_iter(rises_m), rise_frames);
     let too_high_m: Vec<f32> = (clip.poses.par_iter_mut().enumerate())
         .map(|(frame, pose)| {
-            gait.place_hips(pose, frame as f32 * frame_s, supports_m[frame] + rises_m[frame]);
+            let support_m = supports_m[frame] + rises_m[frame];
+            gait.place_hips(pose, frame as f32 * frame_s, support_m, leans_m[frame]);
             leg_ik::too_high_m(retargeter, pose, feet[frame].map(|foot| foot.target))
         })
         .collect();
@@ -209,6 +218,7 @@ impl<'a> Gait<'a> {
             ground_m: grounds_m[side],
             rise_m: ball_m.y - self.balls_m[side].y + tilted_m - self.ankles_m[side].y - tuck_m,
             load: if footwork.weight.is_some() { load } else { 1.0 },
+            on_ball: if footwork.weight.is_some() { freedom } else { 0.0 },
             toes_rad: heel_deg.to_radians() * smoothstep(1.0, 0.2, held),
         }
     }
@@ -224,7 +234,14 @@ impl<'a> Gait<'a> {
         (arc, step.height_cm * arc, if is_backward { -pitch_rad } else { pitch_rad })
     }
 
-    fn place_hips(&self, pose: &mut Pose, time_s: f32, support_m: Vec3) {
+    /// How far the standing hips are behind the balls of the feet.
+    fn hips_to_balls_m(&self) -> f32 {
+        let hips = &self.retargeter.skeleton.joints[self.retargeter.joint_map[BodyPart::Hips]];
+        self.balls_m[0].midpoint(self.balls_m[1]).z - hips.rest_m.z
+    }
+
+    /// `lean_m` is in the axes of the heading.
+    fn place_hips(&self, pose: &mut Pose, time_s: f32, support_m: Vec3, lean_m: Vec3) {
         let footwork = self.footwork;
         let hips = self.retargeter.joint_map[BodyPart::Hips];
         let rest_m = self.retargeter.skeleton.joints[hips].rest_m;
@@ -233,7 +250,8 @@ impl<'a> Gait<'a> {
         let over_support_m = standing_m - self.balls_m[0].midpoint(self.balls_m[1]);
         let spring_cm = jump_heights_cm(&self.jumps, time_s).0 - footwork.bounce_cm(time_s, 0.0);
         let travel_m = (footwork.travel.vector_at(time_s) + Vec3::Y * spring_cm) * self.m_from_cm;
-        pose.translations_m[hips] = support_m + facing * (over_support_m + travel_m) - rest_m;
+        pose.translations_m[hips] =
+            support_m + facing * (over_support_m + lean_m + travel_m) - rest_m;
         pose.rotations[hips] = facing * pose.rotations[hips];
     }
 }
