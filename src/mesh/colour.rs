@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec3A, Vec4};
-use image::{ImageBuffer, Pixel, RgbaImage};
+use image::{ImageBuffer, Pixel, Rgba, RgbaImage};
 use rayon::prelude::*;
 
 use super::bilinear::{Square, mix, rounded};
@@ -66,6 +66,14 @@ pub fn median_colour(colours: &[Vec3]) -> Option<Vec3> {
 pub fn mean_between_ranks(colours: &[Vec3], ranks: [f32; 2]) -> Option<Vec3> {
     let kept = between_ranks(colours, ranks);
     (!kept.is_empty()).then(|| super::centroid(kept))
+}
+
+/// The mean of some of the opaque texels, in linear RGB.
+pub fn mean_albedo(texture: &RgbaImage) -> Vec3 {
+    let opaque = texture.pixels().step_by(97).filter(|texel| texel[3] > 127);
+    let colours = opaque.map(|&Rgba([r, g, b, _])| linear_from_srgb([r, g, b]).extend(1.0));
+    let sum: Vec4 = colours.sum();
+    sum.truncate() / sum.w.max(1.0)
 }
 
 /// The colours whose brightness lies between two ranks, each from 0 to 1.

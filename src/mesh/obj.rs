@@ -1,21 +1,21 @@
 //! Reads and writes Wavefront OBJ, with an MTL file and PNG textures beside it.
-//!
-//! The reader accepts only meshes with a single texture, which is what a scan is.
+
+mod files;
+mod materials;
+mod reader;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use fs_err::File;
-use glam::{Vec2, Vec3};
 use image::buffer::ConvertBuffer;
 use image::{GrayAlphaImage, ImageError, LumaA, RgbImage};
 use rayon::prelude::*;
 
-use super::{Mesh, Surface};
-
-/// This is fifty times the size of a scan.
-const MAX_BYTES: u64 = 512 << 20;
+pub use self::reader::read;
+use super::Surface;
 
 /// Why an OBJ file could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -24,8 +24,10 @@ pub enum ObjError {
     Io(#[from] io::Error),
     #[error("cannot read {}", .0.display())]
     Syntax(PathBuf, #[source] tobj::LoadError),
-    #[error("cannot read the material file of {}", .0.display())]
-    Material(PathBuf, #[source] tobj::LoadError),
+    #[error("{} names the {kind} `{name}`, which is neither there nor beside it", file.display())]
+    Missing { file: PathBuf, kind: &'static str, name: String },
+    #[error("{} must have one texture, and has `{}` and `{}`", .0.display(), .1, .2)]
+    TwoTextures(PathBuf, String, String),
     #[error("texture {}: {}", .0.display(), .1)]
     Texture(PathBuf, ImageError),
     #[error("{} {}", .0.display(), .1)]
@@ -118,95 +120,4 @@ fn write_each<T: Sync>(
     };
     let texts = items.par_chunks(4096).map(lines).collect::<io::Result<Vec<_>>>()?;
     texts.iter().try_for_each(|text| out.write_all(text))
-}
-
-/// Reads an OBJ whose objects all share one texture, as one surface called `name`.
-pub fn read(path: &Path, name: &str) -> Result<Surface, ObjError> {
-    let unusable = |why| ObjError::Unusable(path.into(), why);
-    if fs_err::metadata(path)?.len() > MAX_BYTES {
-        return Err(unusable("is larger than the limit of 512 MiB"));
-    }
-    let (models, materials) = tobj::load_obj(path, &tobj::GPU_LOAD_OPTIONS)
-        .map_err(|error| ObjError::Syntax(path.into(), error))?;
-    let meshes: Vec<_> =
-        models.into_iter().map(|model| model.mesh).filter(|m| !m.indices.is_empty()).collect();
-    if meshes.is_empty() {
-        return Err(unusable("has no faces"));
-    }
-    let materials = materials.map_err(|error| ObjError::Material(path.into(), error))?;
-    let texture_of = |mesh: &tobj::Mesh| materials.get(mesh.material_id?)?.diffuse_texture.as_ref();
-    let texture = texture_of(&meshes[0]).ok_or_else(|| unusable("has no texture (map_Kd)"))?;
-
-    let mut mesh = Mesh::default();
-    for part in &meshes {
-        if texture_of(part) != Some(texture) {
-            return Err(unusable("must use the same texture on every face"));
-        }
-        let first = mesh.positions.len() as u32;
-        mesh.positions.extend(part.positions.chunks_exact(3).map(Vec3::from_slice));
-        mesh.uvs.extend(part.texcoords.chunks_exact(2).map(|uv| Vec2::new(uv[0], 1.0 - uv[1])));
-        mesh.triangles.extend(part.indices.as_chunks().0.iter().map(|t| t.map(|v| v + first)));
-        if mesh.uvs.len() != mesh.positions.len() {
-            return Err(unusable("has faces without texture coordinates"));
-        }
-    }
-    if !(mesh.positions.iter().all(|p| p.is_finite()) && mesh.uvs.iter().all(|uv| uv.is_finite())) {
-        return Err(unusable("has a coordinate that is not a number"));
-    }
-    // Programs on Windows write the path with backslashes.
-    let texture = path.with_file_name("").join(texture.replace('\\', "/"));
-    let picture = image::open(&texture).map_err(|error| ObjError::Texture(texture, error))?;
-    Ok(Surface { name: name.into(), mesh, texture: Arc::new(picture.into_rgba8()), cut_out: false })
-}
-
-#[cfg(test)]
-mod tests {
-    use image::{Rgba, RgbaImage};
-
-    use super::*;
-
-    fn saved_triangle(folder: &Path) -> (PathBuf, Surface) {
-        let mesh = Mesh {
-            positions: vec![Vec3::ZERO, Vec3::X, Vec3::Y],
-            uvs: vec![Vec2::new(0.0, 0.25), Vec2::X, Vec2::Y],
-            triangles: vec![[0, 1, 2]],
-        };
-        let texture = Arc::new(RgbaImage::from_pixel(2, 2, Rgba([9, 8, 7, 255])));
-        let surface = Surface { name: "face".into(), mesh, texture, cut_out: false };
-        let path = folder.join("face.obj");
-        write(&path, std::slice::from_ref(&surface)).unwrap();
-        (path, surface)
-    }
-
-    #[test]
-    fn round_trips_also_when_saved_again_on_windows() {
-        let folder = tempfile::tempdir().unwrap();
-        let (path, surface) = saved_triangle(folder.path());
-        let text = std::fs::read_to_string(&path).unwrap();
-        assert!(text.contains("vt 0.00000 0.75000"), "V runs up in an OBJ");
-        for text in [text.clone(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
-            std::fs::write(&path, text).unwrap();
-            let back = read(&path, "face").unwrap();
-            assert_eq!((&back.mesh, &back.texture), (&surface.mesh, &surface.texture));
-        }
-    }
-
-    #[test]
-    fn unusable_files_say_why() {
-        let folder = tempfile::tempdir().unwrap();
-        let (path, _) = saved_triangle(folder.path());
-        let text = std::fs::read_to_string(&path).unwrap();
-        for (edited, reason) in [
-            (String::new(), "no faces"),
-            (text.replace("v 1.000000", "v nan"), "not a number"),
-            (text.replace("usemtl face", ""), "no texture"),
-            (text.replace("1/1/1 2/2/2 3/3/3", "1 2 3"), "without texture coordinates"),
-            (text.replace("3/3/3", "9/9/9"), "cannot read"),
-            (text.replace("face.mtl", "gone.mtl"), "material file"),
-        ] {
-            std::fs::write(&path, edited).unwrap();
-            let message = read(&path, "face").unwrap_err().to_string();
-            assert!(message.contains(reason), "{message}");
-        }
-    }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::ScanReport;
+use super::{ScanReport, realignment};
 use crate::appearance::{Appearance, AppearanceError};
 use crate::landmarks::index;
 use crate::mesh::json::{self, JsonError};
@@ -72,13 +72,18 @@ impl FaceScan {
         Ok(json::write(&folder.join(LANDMARKS_FILE), &landmarks)?)
     }
 
-    /// Reads a folder that [`Self::save`] wrote.
+    /// Reads a folder that [`Self::save`] wrote. If another program has since moved the mesh, it is put
+    /// back on its landmarks, with a warning.
     pub fn load(folder: &Path) -> Result<Self, ScanFileError> {
-        let surface = obj::read(&folder.join(MESH_FILE), NAME)?;
+        let mesh_path = folder.join(MESH_FILE);
+        let mut surface = obj::read(&mesh_path, NAME)?;
         let path = folder.join(LANDMARKS_FILE);
         let LandmarksFile { points, irises, .. } = json::read(&path, FORMAT_VERSION)?;
         if points.len() != index::COUNT || !points.iter().all(|point| point.is_finite()) {
             return Err(ScanFileError::Landmarks(path));
+        }
+        for finding in realignment::realign(&mut surface.mesh, &points) {
+            tracing::warn!("{} {finding}", mesh_path.display());
         }
         Ok(Self { surface, landmarks: points, irises, appearance: Appearance::load(folder)? })
     }

@@ -36,6 +36,7 @@ mod lighting_fit;
 mod offset_solver;
 mod optical_flow;
 mod projection;
+mod realignment;
 mod reconstruction;
 mod report;
 mod session;

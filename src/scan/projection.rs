@@ -20,7 +20,7 @@ pub const SIZE: UVec2 = UVec2::splat(256);
 const EDGE_RADIUS: f32 = 1.475;
 /// The centre of projection, from the nose tip of an average head. It is between the ears, and high
 /// enough that the underside of the nose is visible from it.
-const CENTRE_M: Vec3 = Vec3::new(0.0, 0.01, -0.10);
+pub const CENTRE_M: Vec3 = Vec3::new(0.0, 0.01, -0.10);
 
 const MIDDLE: f32 = (SIZE.x - 1) as f32 / 2.0;
 /// Y is negative because rows run down the face.

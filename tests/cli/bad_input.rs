@@ -90,7 +90,7 @@ fn damaged_avatar_folder_names_the_file() {
 }
 
 #[test]
-fn scan_saved_in_millimetres_is_refused() {
+fn scan_saved_in_millimetres_is_put_back_with_a_warning() {
     let folder = copy_of_avatar();
     let path = folder.path().join("scan/face.obj");
     let scaled = |line: &str| match line.strip_prefix("v ") {
@@ -99,7 +99,9 @@ fn scan_saved_in_millimetres_is_refused() {
     };
     fs::write(&path, fs::read_to_string(&path).unwrap().lines().map(scaled).collect::<String>())
         .unwrap();
-    fails_with(folder.path(), "avatar scan -o out", "moved, scaled or cut away");
+    let Ran { code, errors, .. } = run(folder.path(), "render . -o still.png");
+    assert_eq!((code, errors.lines().count()), (0, 1), "{errors}");
+    assert!(errors.starts_with("warning: ") && errors.contains("scaled by 1000"), "{errors}");
 }
 
 #[test]
