@@ -39,6 +39,7 @@ pub enum Blending {
 /// What every avatar is made from, loaded once.
 pub struct AvatarBuilder {
     pub catalogue: Arc<Catalogue>,
+    pub pack: Pack,
     /// The styles of motion capture.
     pub styles: Choices<Library>,
     pub(super) character: Character,
@@ -81,6 +82,7 @@ impl AvatarBuilder {
             occlusion: OcclusionCache::default(),
             character,
             catalogue,
+            pack: pack.clone(),
         })
     }
 

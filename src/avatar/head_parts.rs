@@ -148,6 +148,7 @@ impl<'a> HeadDresser<'a> {
             bindings,
             rigs,
             levels,
+            strips,
         } = piece;
         surface.mesh.transform(Affine3A::from_translation(nose_tip));
         let mut placed = Vec::new();
@@ -194,6 +195,7 @@ impl<'a> HeadDresser<'a> {
             occlusion: openness.into_iter().map(Occlusion::even).collect(),
             morph_targets: self.morph_targets(&bindings),
             levels,
+            strips,
             ..Part::with_normals(role, surface, normals, material, influences)
         });
         Ok(())

@@ -125,6 +125,11 @@ impl Avatar {
         bones
     }
 
+    /// What sways on it, at rest.
+    pub fn sway(&self) -> &Sway {
+        &self.sway
+    }
+
     /// The length of one loop of its playlist.
     pub fn duration_s(&self) -> f64 {
         self.performance.clip.duration_s().into()
@@ -159,4 +164,10 @@ impl Avatar {
     fn head_joint(&self) -> usize {
         self.neck_joints[1]
     }
+}
+
+/// One for all tests, with the built-in catalogue and no operator's files.
+#[cfg(test)]
+pub fn builder_for_tests() -> &'static AvatarBuilder {
+    &tests::BUILDER
 }

@@ -7,6 +7,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::character::{Blendshape, Influence};
+use crate::hair::StripLayout;
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Levels, Mesh, MorphDelta, Surface, corners, topology};
 use crate::motion::Skeleton;
@@ -57,12 +58,23 @@ pub struct Part {
     pub morph_targets: Vec<Vec<MorphDelta>>,
     /// Its levels of detail, if it brings its own.
     pub levels: Option<Levels>,
+    /// Where it is made of strips of hair.
+    pub strips: Option<StripLayout>,
 }
 
 impl Role {
     /// Whether it is the head itself, and not something that the head wears.
     pub fn is_of_head(self) -> bool {
         matches!(self, Self::Head | Self::Interior | Self::Eyes | Self::Brows)
+    }
+
+    /// Multiplies the error of each of its levels of detail.
+    pub fn lod_tolerance(self) -> f32 {
+        match self {
+            Self::Head => 0.55,
+            Self::Interior => 2.0,
+            _ => 0.7,
+        }
     }
 
     /// Whether the colliders must enclose it.
@@ -101,6 +113,7 @@ impl Part {
             influences,
             morph_targets: Vec::new(),
             levels: None,
+            strips: None,
         }
     }
 

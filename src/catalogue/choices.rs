@@ -14,7 +14,7 @@ pub struct Choices<T> {
 
 impl<T> Choices<T> {
     /// Fails if there are none, so that there is always a default.
-    pub(super) fn new(
+    pub fn new(
         noun: &'static str,
         items: impl IntoIterator<Item = (String, T)>,
     ) -> Result<Self, CatalogueError> {

@@ -75,6 +75,12 @@ impl Eyeball {
         mesh
     }
 
+    /// From 0 to 1: how far a texture coordinate is inside the iris, and inside the pupil.
+    pub fn iris_and_pupil(uv: Vec2) -> [f32; 2] {
+        let radius = (2.0 * uv - 1.0).length() / IRIS_RADIUS;
+        [1.0, PUPIL_RADIUS].map(|edge| smoothstep(edge + 0.1, edge - 0.1, radius))
+    }
+
     /// An eye seen from the front, from the linear colours of its iris and its white.
     pub fn texture(iris: Vec3, white: Vec3) -> RgbaImage {
         let mut random = fastrand::Rng::with_seed(0);

@@ -6,6 +6,7 @@ mod assets;
 mod avatar;
 mod bench;
 mod doctor;
+mod export;
 mod hints;
 mod inspect;
 mod kiosk;
@@ -53,6 +54,7 @@ enum Command {
     Scan(scan::Args),
     Avatar(avatar::Args),
     Render(render::Args),
+    Export(export::Args),
     Mirror(mirror::Args),
     Animate(animate::Args),
     Record(record::Args),
@@ -94,6 +96,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Scan(args) => args.run(),
         Command::Avatar(args) => args.run(),
         Command::Render(args) => args.run(),
+        Command::Export(args) => args.run(),
         Command::Mirror(args) => args.run(),
         Command::Animate(args) => args.run(),
         Command::Record(args) => args.run(),

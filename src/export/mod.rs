@@ -1,7 +1,10 @@
 //! An avatar's folder: its meshes and portrait for other programs, and what it takes to make it again.
 
+mod bust;
+mod card;
 mod glb;
 mod manifest;
+mod picture;
 mod plot;
 mod video;
 
@@ -10,11 +13,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Affine3A, UVec2, Vec3};
-use image::buffer::ConvertBuffer;
-use image::{RgbImage, RgbaImage};
 
+pub use self::bust::{Bust, BustHeight};
+pub use self::card::Card;
+pub use self::picture::{save_as_jpeg, save_picture};
 pub use self::plot::plot;
-pub use self::video::{ClipMotion, VideoClip};
+pub use self::video::{ClipMotion, SMALL_GIF_SIZE, VideoClip, save_gif_of_mp4};
 use crate::avatar::{Animator, Avatar, Look};
 use crate::gpu::GpuError;
 use crate::mesh::json::JsonError;
@@ -39,6 +43,10 @@ pub enum ExportError {
     Scan(#[from] ScanFileError),
     #[error(transparent)]
     Gpu(#[from] GpuError),
+    #[error(transparent)]
+    Pack(#[from] crate::pack::PackError),
+    #[error("the link does not fit in a QR code")]
+    QrCode,
     #[error("cannot write {}: {}", .0.display(), .1)]
     Picture(PathBuf, image::ImageError),
     #[error("cannot draw the plot: {0}")]
@@ -120,10 +128,19 @@ pub fn load(folder: &Path) -> Result<(FaceScan, Look), ExportError> {
     Ok((FaceScan::load(&folder.join(SCAN_FOLDER))?, look))
 }
 
-pub fn save_picture(path: &Path, picture: &RgbaImage) -> Result<(), ExportError> {
-    ConvertBuffer::<RgbImage>::convert(picture)
-        .save(path)
-        .map_err(|error| ExportError::Picture(path.into(), error))
+/// Writes a baked avatar as a GLB, with its show and all its blendshapes.
+pub fn save_glb(path: &Path, avatar: &Arc<Avatar>) -> Result<(), ExportError> {
+    Ok(fs_err::write(path, glb::full(avatar)?)?)
+}
+
+/// Writes a baked avatar and its show as a GLB of under 4 MB, for a phone's browser.
+pub fn save_web_glb(path: &Path, avatar: &Arc<Avatar>) -> Result<(), ExportError> {
+    Ok(fs_err::write(path, glb::web::small(avatar)?)?)
+}
+
+/// Writes a baked avatar as VRM 1.0.
+pub fn save_vrm(path: &Path, avatar: &Arc<Avatar>) -> Result<(), ExportError> {
+    Ok(fs_err::write(path, glb::vrm::file(avatar)?)?)
 }
 
 /// The head's textures are among the whole avatar's, so the two files share them.
@@ -153,5 +170,5 @@ fn save_meshes(
     if unit != Unit::M {
         obj::write(&folder.join("face.obj"), &[placed(scan.surface.clone(), Affine3A::IDENTITY)])?;
     }
-    Ok(glb::write(&folder.join("avatar.glb"), avatar)?)
+    save_glb(&folder.join("avatar.glb"), avatar)
 }

@@ -4,7 +4,7 @@
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 
 use color_quant::NeuQuant;
@@ -21,6 +21,8 @@ use crate::scene::{SceneRenderer, Shot};
 
 /// A GIF counts in hundredths of a second.
 const GIF_FRAME_CS: u16 = 6;
+/// Of a GIF that is made for a visit.
+pub const SMALL_GIF_SIZE: UVec2 = UVec2::new(360, 480);
 const MP4_RATE_HZ: u32 = 30;
 const AAC_BIT_RATE: &str = "192k";
 /// One palette, from this many frames, serves the whole GIF, so that its colours do not flicker.
@@ -132,9 +134,7 @@ impl VideoClip<'_> {
         drop(input);
         match ffmpeg.wait_with_output()? {
             done if done.status.success() || matches!(fed, Err(ExportError::Cancelled)) => fed,
-            done => Err(ExportError::Ffmpeg(
-                String::from_utf8_lossy(&done.stderr).lines().next().unwrap_or_default().into(),
-            )),
+            done => Err(failure(&done)),
         }
     }
 
@@ -193,4 +193,23 @@ impl VideoClip<'_> {
             Ok(renderer.render_image(&animator, self.shot, self.size)?)
         })
     }
+}
+
+/// Writes a GIF of [`SMALL_GIF_SIZE`], with a third of the MP4's frames.
+pub fn save_gif_of_mp4(path: &Path, mp4: &Path) -> Result<(), ExportError> {
+    let UVec2 { x, y } = SMALL_GIF_SIZE;
+    let filters = format!(
+        "fps={},scale={x}:{y},split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_scale=5",
+        MP4_RATE_HZ / 3
+    );
+    let mut ffmpeg = Command::new("ffmpeg");
+    ffmpeg.args(["-v", "error", "-y", "-i"]).arg(std::path::absolute(mp4)?);
+    ffmpeg.args(["-filter_complex", &filters, "-f", "gif"]).arg(std::path::absolute(path)?);
+    let done = ffmpeg.output().map_err(ExportError::NoFfmpeg)?;
+    if done.status.success() { Ok(()) } else { Err(failure(&done)) }
+}
+
+fn failure(ffmpeg: &Output) -> ExportError {
+    let message = String::from_utf8_lossy(&ffmpeg.stderr);
+    ExportError::Ffmpeg(message.lines().next().unwrap_or_default().into())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use image::RgbaImage;
 
+use super::StripLayout;
 use crate::mesh::{Levels, Surface};
 
 pub struct Headpiece {
@@ -19,6 +20,8 @@ pub struct Headpiece {
     pub rigs: Vec<GrownRig>,
     /// Cards cannot be simplified as a surface is, so they bring their own.
     pub levels: Option<Levels>,
+    /// Where it is made of strips of hair.
+    pub strips: Option<StripLayout>,
 }
 
 /// What moves a vertex. By default it is the head's bone alone.
@@ -51,6 +54,7 @@ impl Headpiece {
             normals,
             rigs: Vec::new(),
             levels: None,
+            strips: None,
         }
     }
 }

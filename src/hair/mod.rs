@@ -27,7 +27,7 @@ mod style;
 
 use glam::Vec3;
 
-pub use self::atlas::HairColour;
+pub use self::atlas::{HairColour, Tile};
 pub use self::beard::{BeardRoot, grow_beard};
 pub use self::brows::grow_brows;
 use self::comb::Comb;
@@ -36,6 +36,7 @@ pub use self::headpiece::{Binding, GrownRig, Headpiece};
 pub use self::occlusion::HairShade;
 pub use self::scalp::Scalp;
 pub use self::scalp_paint::{ScalpPainter, ScalpTint};
+pub use self::strips::StripLayout;
 use self::strips::Strips;
 pub use self::style::{Hairstyle, Strands};
 

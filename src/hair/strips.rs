@@ -3,6 +3,7 @@
 //! Strands run along U, so that a vertex's tangent is their direction.
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -38,6 +39,22 @@ pub struct Strip {
     pub last_level: usize,
 }
 
+/// Which vertices of a finished mesh make each strip.
+#[derive(Clone)]
+pub struct StripLayout {
+    pub strands: Strands,
+    pub strips: Vec<StripVertices>,
+}
+
+#[derive(Clone)]
+pub struct StripVertices {
+    /// Row by row, from the root.
+    pub vertices: Range<usize>,
+    /// The vertices of a row: the two edges of a ribbon, or a ring that ends where it began.
+    pub columns: usize,
+    pub tile: Tile,
+}
+
 pub struct Strips {
     strands: Strands,
     strips: Vec<Strip>,
@@ -67,9 +84,13 @@ impl Strips {
         self.strips.sort_by(|a, b| openness(b).total_cmp(&openness(a)));
         let (mut mesh, mut levels) = (Mesh::default(), Levels::default());
         let (mut normals, mut openness, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut layout = StripLayout { strands: self.strands, strips: Vec::new() };
         for strip in &self.strips {
+            let (first, columns) = (mesh.positions.len(), strip.columns() as usize);
+            let vertices = first..first + columns * strip.rows.len();
+            layout.strips.push(StripVertices { vertices, columns, tile: strip.tile });
             let path = Vec::from_iter(strip.rows.iter().map(|row| row.point));
-            strip.add_triangles(&path, mesh.positions.len() as u32, &mut levels);
+            strip.add_triangles(&path, first as u32, &mut levels);
             let length_m = curve::length_m(&path);
             let [low, high] = atlas.corners(strip.tile, length_m);
             let mut along_m = 0.0;
@@ -83,7 +104,7 @@ impl Strips {
                     0.0
                 };
                 let along = along * (1.0 - rooting) + rooting * (along_m / ROOTS_M).min(1.0);
-                for across in curve::shares(strip.columns() as usize) {
+                for across in curve::shares(columns) {
                     let (offset, normal) = strip.vertex(row, curve::tangent(&path, index), across);
                     mesh.positions.push(row.point + offset);
                     mesh.uvs.push(low + (high - low) * Vec2::new(along, across));
@@ -106,6 +127,7 @@ impl Strips {
             bindings,
             rigs: self.rigs,
             levels: Some(levels),
+            strips: Some(layout),
         }
     }
 }

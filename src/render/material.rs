@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use image::{Rgba, RgbaImage};
 use serde::Deserialize;
 
 use super::MeshDesc;
@@ -67,17 +66,9 @@ impl MaterialUniform {
             detail_repeats: detail.map_or(Vec2::ONE, |detail| detail.repeats_on(mesh)),
             reveal_effect: desc.reveal_effect as u32,
             padding: 0,
-            usual_albedo: mean_albedo(texture).extend(0.0),
+            usual_albedo: colour::mean_albedo(texture).extend(0.0),
         }
     }
-}
-
-/// Of some of the opaque texels, in linear RGB.
-fn mean_albedo(texture: &RgbaImage) -> Vec3 {
-    let opaque = texture.pixels().step_by(97).filter(|texel| texel[3] > 127);
-    let colours = opaque.map(|&Rgba([r, g, b, _])| colour::linear_from_srgb([r, g, b]).extend(1.0));
-    let sum: Vec4 = colours.sum();
-    sum.truncate() / sum.w.max(1.0)
 }
 
 /// What a mesh binds: its material; its albedo, normal and detail maps; and its morph deltas.

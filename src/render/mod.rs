@@ -27,6 +27,7 @@ use glam::{Affine3A, Vec3};
 pub use self::camera::{Camera, FrameArea};
 pub use self::gpu_stage::GpuStage;
 pub use self::lines::Line;
+pub use self::lod::LodSource;
 pub use self::material::{Material, ShadingModel};
 pub use self::mesh::{GpuMesh, LiveHead, MeshDesc};
 pub use self::quality::{AdaptiveQuality, RenderQuality};

@@ -9,7 +9,7 @@ use wgpu::BindingResource::TextureView;
 
 use super::material::{self, MaterialUniform};
 use super::pipelines::{MeshVariant, Transparency};
-use super::{GpuMesh, GpuStage, MeshDesc, Stage, lod, vertices};
+use super::{GpuMesh, GpuStage, LodSource, MeshDesc, Stage, vertices};
 use crate::gpu::{Encoding, Geometry, Gpu};
 use crate::mesh::Levels;
 
@@ -120,7 +120,15 @@ impl MeshUploader {
         let triangles = &desc.surface.mesh.triangles;
         let known = desc.levels.cloned().or_else(|| self.lods.lock().get(triangles).cloned());
         known.unwrap_or_else(|| {
-            let levels = lod::levels(desc);
+            let source = LodSource {
+                mesh: &desc.surface.mesh,
+                normals: desc.normals,
+                occlusion: desc.occlusion,
+                influences: desc.influences,
+                morph_targets: desc.morph_targets,
+                tolerance: desc.lod_tolerance,
+            };
+            let levels = source.levels();
             self.lods.lock().insert(triangles.clone(), levels.clone());
             levels
         })

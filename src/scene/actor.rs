@@ -50,11 +50,7 @@ impl Actor {
                     part.role,
                     Role::Interior | Role::Eyes | Role::Lashes | Role::Brows
                 ),
-                lod_tolerance: match part.role {
-                    Role::Head => 0.55,
-                    Role::Interior => 2.0,
-                    _ => 0.7,
-                },
+                lod_tolerance: part.role.lod_tolerance(),
                 levels: part.levels.as_ref(),
                 live: mapping.map(|mapping| LiveHead { mapping, scale: avatar.scale }),
             })

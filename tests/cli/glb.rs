@@ -5,22 +5,27 @@ use serde_json::Value;
 
 use super::*;
 
-fn output_of(command: &mut Command) -> Vec<u8> {
+pub fn output_of(command: &mut Command) -> Vec<u8> {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
 
-#[test]
-fn khronos_validator_finds_no_error_or_warning() {
+/// Khronos's validator must find no error and no warning. Returns what it says the file holds.
+pub fn assert_valid(file: &Path) -> Value {
     let mut node = Command::new("node");
-    node.env("NODE_PATH", "target/gltf-validator/node_modules");
-    node.arg("tests/cli/validate_glb.cjs").arg(MADE.join("avatar/avatar.glb"));
+    node.env("NODE_PATH", "target/node/node_modules");
+    node.arg("tests/cli/validate_glb.cjs").arg(file);
     let report: Value = serde_json::from_slice(&output_of(&mut node)).unwrap();
     let Value::Array(messages) = &report["issues"]["messages"] else { panic!("{report}") };
     let serious = messages.iter().filter(|message| message["severity"].as_u64() < Some(2));
     assert_eq!(Vec::from_iter(serious), [&Value::Null; 0]);
-    let info = &report["info"];
+    report["info"].clone()
+}
+
+#[test]
+fn khronos_validator_finds_no_error_or_warning() {
+    let info = assert_valid(&MADE.join("avatar/avatar.glb"));
     assert!(info["hasSkins"] == true && info["hasMorphTargets"] == true, "{info}");
     assert_eq!(info["animationCount"], 1);
 }
