@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::output;
 use crate::catalogue::Catalogue;
-use crate::export::Unit;
+use crate::export::{BustHeight, Unit};
 use crate::gpu::Gpu;
 use crate::scene::SceneRenderer;
 use crate::visits::{
@@ -34,6 +34,15 @@ pub enum Args {
         /// Adds a clip of the show.
         #[arg(long, value_enum)]
         clip: Option<ClipKind>,
+        /// Adds avatar.vrm.
+        #[arg(long)]
+        vrm: bool,
+        /// Adds bust.stl and bust.3mf, of this height in millimetres.
+        #[arg(long, value_name = "MM")]
+        bust: Option<BustHeight>,
+        /// Adds card.jpg, to print at 4×6 inches.
+        #[arg(long)]
+        card: bool,
     },
     /// Removes every file of each visit, for good.
     Delete(Selection),
@@ -59,7 +68,7 @@ impl Args {
         let store = VisitStore::new(&data);
         // Wrong settings stop the booth, but must not stop a rescue.
         let settings = Settings::load(&data, &Catalogue::built_in()?);
-        let keep_hours = settings.map_or(MAX_KEEP_HOURS, |settings| settings.keep_hours.0);
+        let keep_hours = settings.as_ref().map_or(MAX_KEEP_HOURS, |settings| settings.keep_hours.0);
         if let Err(error) = store.create() {
             tracing::debug!("the data folder is used as it is: {error}");
         }
@@ -73,8 +82,10 @@ impl Args {
 
         match self {
             Self::List => list(&inventory)?,
-            Self::Export { selection, out, units, clip } => {
-                let options = ExportOptions { unit: units, clip };
+            Self::Export { selection, out, units, clip, vrm, bust, card } => {
+                let share = settings.ok().map(|it| it.share).filter(|share| share.enabled);
+                let booth_address = share.and_then(|share| share.socket_address(None).ok());
+                let options = ExportOptions { unit: units, clip, vrm, bust, card, booth_address };
                 export(store, &selection.codes(&inventory)?, &out, options)?;
             }
             Self::Counts => {

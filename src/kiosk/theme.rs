@@ -51,7 +51,7 @@ pub fn apply(context: &Context) {
 pub fn load_fonts(context: &Context, pack: &Pack) -> Result<(), PackError> {
     let mut fonts = built_in_fonts();
     for (family, name) in
-        [(FontFamily::Proportional, "Fredoka_600SemiBold"), (Icon::family(), "Phosphor-Bold")]
+        [(FontFamily::Proportional, Pack::TEXT_FONT), (Icon::family(), "Phosphor-Bold")]
     {
         fonts.font_data.insert(name.into(), FontData::from_owned(pack.font(name)?).into());
         fonts.families.entry(family).or_default().insert(0, name.into());

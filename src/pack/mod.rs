@@ -47,6 +47,9 @@ pub struct Pack {
 }
 
 impl Pack {
+    /// The typeface of the screens, the page and the card.
+    pub const TEXT_FONT: &str = "Fredoka_600SemiBold";
+
     /// The folder that holds the pack: `FACEBOOTH_PACK`, or `facebooth/pack` in the user's data
     /// folder.
     pub fn folder() -> PathBuf {
@@ -128,6 +131,11 @@ impl Pack {
     /// A TrueType font.
     pub fn font(&self, name: &str) -> Result<Vec<u8>, PackError> {
         self.read(&AssetKind::Font.entry(name))
+    }
+
+    /// A JavaScript module for the take-home page.
+    pub fn script(&self, name: &str) -> Result<Vec<u8>, PackError> {
+        self.read(&AssetKind::Script.entry(name))
     }
 
     /// The spoken prompt for the phrase with this key. It is None if that language has no voice, or if

@@ -66,6 +66,7 @@ pub enum AssetKind {
     Texture,
     Mocap,
     Font,
+    Script,
     Speech,
 }
 

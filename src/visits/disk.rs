@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use crate::mesh::json::JsonError;
 
-/// Room for about fifty visits.
+/// Room for about fifty visits, or for eight with all their take-home files.
 pub const LOW_BYTES: u64 = 500 << 20;
 /// In the data folder. The first release used it on sticks too.
 const HIDDEN_PREFIX: &str = ".facebooth-draft-";
@@ -135,7 +135,7 @@ fn remove_if_unlocked(folder: &Path) -> io::Result<bool> {
     }
 }
 
-fn allow_missing(outcome: io::Result<()>) -> io::Result<()> {
+pub fn allow_missing(outcome: io::Result<()>) -> io::Result<()> {
     match outcome {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         outcome => outcome,

@@ -2,7 +2,7 @@
 //!
 //! [`VisitStore`] keeps, expires and deletes visits. It needs no graphics and no asset pack, and nor
 //! do [`Settings`], [`PinLock`], [`Counts`] and the take-home page's [`ShareServer`]. Only
-//! [`VisitExporter`] does, to make a visit's meshes and clips.
+//! [`VisitExporter`] and the jobs of [`OpenPages`] do, to make a visit's meshes and clips.
 
 mod clock;
 mod counts;
@@ -13,7 +13,9 @@ mod problems;
 mod record;
 mod settings;
 mod share;
+mod share_settings;
 mod store;
+mod task;
 #[cfg(test)]
 mod tests;
 mod visit_export;
@@ -29,9 +31,11 @@ pub use self::pin::{PIN_DIGITS, PinCheck, PinLock};
 pub use self::problems::{Problem, find_problems};
 pub use self::record::{RecordFault, Visit};
 pub use self::settings::{MAX_KEEP_HOURS, Settings, Terms};
-pub use self::share::ShareServer;
+pub use self::share::{OpenPages, Publisher, ShareFile, ShareServer, Urgency};
+pub use self::share_settings::Wifi;
 pub use self::store::{RECORDING_FILE, VisitStore};
-pub use self::visit_export::{ClipKind, ExportOptions, JobControl, VisitExporter};
+pub use self::task::{ClipKind, JobControl};
+pub use self::visit_export::{ExportOptions, VisitExporter};
 use crate::avatar::AvatarError;
 use crate::export::ExportError;
 use crate::mesh::json::JsonError;

@@ -34,7 +34,7 @@ pub fn find_problems(data: &Path, inventory: &Inventory) -> Vec<Problem> {
     problems.extend(inventory.erase_error.iter().map(|error| {
         Problem::new(
             format!("expired visits are not erased ({error})"),
-            "make the data folder writable",
+            "make the data folder writable, and any public one",
         )
     }));
     problems.extend(pin_problem(data));

@@ -1,12 +1,14 @@
 //! `visit.json`: when a visit was saved, when it expires, and its link.
 
 use std::io;
+use std::net::SocketAddr;
 use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::clock::later_by;
+use super::share_settings::PublicSite;
 use super::{Terms, disk};
 use crate::mesh::json::{self, JsonError};
 
@@ -36,6 +38,23 @@ pub struct Link {
     pub token: String,
     pub expires: Timestamp,
     pub language: String,
+    /// Where its visitor agreed to have the page published.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub public: Option<PublicSite>,
+}
+
+impl Link {
+    /// What the visitor is given: the public one if there is one, as that works from home too.
+    pub fn url(&self, booth: Option<SocketAddr>) -> Option<String> {
+        match &self.public {
+            Some(site) => Some(format!("{}/{}/", site.url.0, self.token)),
+            None => booth.map(|address| self.booth_url(address)),
+        }
+    }
+
+    pub fn booth_url(&self, booth: SocketAddr) -> String {
+        format!("http://{booth}/{}/", self.token)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +80,7 @@ impl Visit {
                 token: random_token()?,
                 expires: after(hours.min(terms.keep_hours)),
                 language: terms.language.clone(),
+                public: terms.public.clone(),
             }),
             _ => None,
         };

@@ -1,6 +1,5 @@
 //! The operator's `settings.toml`. Everything has a default, so there need be no file.
 
-use std::net::IpAddr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
+use super::share_settings::{PublicSite, ShareSettings};
 use super::{VisitError, disk};
 use crate::capture::camera::{CameraConfig, FixedExposure};
 use crate::catalogue::Catalogue;
@@ -51,21 +51,14 @@ struct SheetSettings {
     white_balance_k: Within<1000, 20_000>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ShareSettings {
-    pub enabled: bool,
-    pub address: Option<IpAddr>,
-    pub port: u16,
-    pub link_hours: Hours,
-}
-
 /// What a visitor agrees to, which is stored with their visit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terms {
     pub keep_hours: u32,
     /// None if there is no take-home page.
     pub link_hours: Option<u32>,
+    /// Where that page is published too.
+    pub public: Option<PublicSite>,
     /// The code of the language that their page is in.
     pub language: String,
 }
@@ -105,12 +98,6 @@ impl Default for Settings {
             camera: CameraSettings::default(),
             share: ShareSettings::default(),
         }
-    }
-}
-
-impl Default for ShareSettings {
-    fn default() -> Self {
-        Self { enabled: false, address: None, port: 8080, link_hours: Within(6) }
     }
 }
 
@@ -185,6 +172,7 @@ impl Settings {
         Terms {
             keep_hours: self.keep_hours.0,
             link_hours: self.share.enabled.then_some(self.share.link_hours.0),
+            public: self.share.public.clone().filter(|_| self.share.enabled),
             language: language.into(),
         }
     }

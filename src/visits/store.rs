@@ -3,6 +3,7 @@
 //! Several processes may use a store at once. Whoever reads a visit's files takes a [`VisitHold`],
 //! and a deletion waits for each hold to be given up.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use jiff::Timestamp;
 use super::clock::{ClockRecord, EARLIEST_POSSIBLE, Now, later_by};
 use super::disk::{self, Draft};
 use super::expiry::{self, Assessment, Inventory};
+use super::share::published;
 use super::{Terms, Visit, VisitError};
 
 pub const RECORDING_FILE: &str = "raw.bag";
@@ -103,7 +105,11 @@ impl VisitStore {
     pub fn expire(&self, now: &Now, keep_hours: u32) -> io::Result<Inventory> {
         let Assessment { inventory, expired, .. } = self.assess_and_record(now, keep_hours)?;
         let codes = Vec::from_iter(expired.into_iter().map(|visit| visit.code));
-        let erase_error = self.erase(&codes, "has expired").err().map(|error| error.to_string());
+        let erased = self.erase(&codes, "has expired");
+        let linked = inventory.visits.iter().filter(|visit| visit.link.is_some());
+        let linked = HashSet::<&str>::from_iter(linked.map(|visit| &*visit.code));
+        let unpublished = published::remove(&self.data, |code| !linked.contains(code));
+        let erase_error = erased.and(unpublished).err().map(|error| error.to_string());
         Ok(Inventory { erase_error, ..inventory })
     }
 
@@ -130,13 +136,20 @@ impl VisitStore {
         Ok(())
     }
 
-    /// Returns once no file of these visits is left, here or in an export that is under way. A visit
-    /// that has gone already is no error.
+    /// Returns once no file of these visits is left, here, in the public folder or in an export that is
+    /// under way. A visit that has gone already is no error.
     pub fn delete(&self, codes: &[String]) -> Result<(), VisitError> {
         if let Some(wrong) = codes.iter().find(|code| !is_code(code)) {
             return Err(VisitError::Unknown(wrong.clone()));
         }
-        Ok(self.erase(codes, "was deleted")?)
+        let erased = self.erase(codes, "was deleted");
+        let codes = HashSet::<&str>::from_iter(codes.iter().map(String::as_str));
+        Ok(erased.and(published::remove(&self.data, |code| codes.contains(code)))?)
+    }
+
+    /// Removes every page from the operator's public folder. The visits stay.
+    pub fn unpublish_all(&self) -> io::Result<()> {
+        published::remove(&self.data, |_| true)
     }
 
     pub fn hold(&self, code: &str) -> Result<VisitHold, VisitError> {

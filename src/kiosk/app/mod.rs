@@ -63,7 +63,7 @@ pub struct Kiosk {
     scanned: ScannedVisitor,
     operator_panel: Option<OperatorPanel>,
     store: VisitStore,
-    settings: Settings,
+    pub(super) settings: Settings,
     source_phrase: Option<&'static str>,
     /// The names of the styles of motion capture, once the avatar worker has loaded them.
     styles: Vec<String>,

@@ -67,10 +67,8 @@ impl Kiosk {
             WorkerEvent::AvatarsReady { styles } => {
                 self.load_fonts(context);
                 self.styles = styles;
-                self.workers.storage.send(StorageRequest::FindMissingShareFiles);
                 self.update_flow(|flow| flow.handle(FlowEvent::InOrder));
             }
-            WorkerEvent::LacksShareFiles(code) => self.workers.share.send(code),
             WorkerEvent::SettingsSaved(settings) => {
                 if let Some(sound) = &self.workers.sound
                     && settings.volume != self.settings.volume

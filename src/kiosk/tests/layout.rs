@@ -41,12 +41,18 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
         State::NoCamera(reason()),
         State::Failed(reason()),
     ];
+    let wifi = format!("share.wifi = {{ name = '{}', password = 'secret' }}", "W".repeat(32));
+    let public =
+        "share = { enabled = true, public = { url = 'https://a.example', folder = '/a' } }";
+    let with_settings = [(&*wifi, &states[12]), (public, &states[12]), (public, &State::Consent)];
+    let cases = Vec::from_iter(states.iter().map(|state| ("", state)).chain(with_settings));
     for size in [[1280.0, 720.0], [720.0, 1280.0], [960.0, 720.0]] {
         booth.harness.set_size(size.into());
         let languages = catalogue.languages.iter().map(|(_, language)| language);
-        for (language, state) in
-            languages.flat_map(|it| states.iter().map(move |state| (it, state)))
+        for (language, &(settings, state)) in
+            languages.flat_map(|it| cases.iter().map(move |case| (it, case)))
         {
+            booth.kiosk().settings = toml::from_str(settings).unwrap();
             booth.kiosk().flow = Flow::at(state.clone());
             booth.steps(1);
             booth.kiosk().language = language.clone();
@@ -95,7 +101,7 @@ fn fonts_have_every_letter_and_symbol() {
 /// The catalogue's tests check that every other language has the phrases that English has.
 #[test]
 fn every_phrase_that_the_code_names_is_translated() {
-    const FILE_ENDINGS: [&str; 3] = ["json", "bag", "html"];
+    const FILE_ENDINGS: [&str; 6] = ["json", "bag", "html", "js", "css", "jpg"];
     let english = catalogue::for_tests().language(Some("en")).keys();
     let source = text_of_files_in("src".as_ref());
     let mut named = 0;

@@ -6,10 +6,11 @@ mod layout;
 mod mirror;
 mod operator;
 mod sound;
+mod take_home;
 mod visits;
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use egui_kittest::Harness;
@@ -47,8 +48,8 @@ impl Booth {
     fn open(feed: Option<Feed>, settings: Settings) -> Self {
         let camera = FakeCamera::default();
         let feed = feed.unwrap_or_else(|| Feed::Live(camera.start(FOOTAGE.clone())));
-        let pack_folder = crate::pack::for_tests().path().parent().unwrap().into();
-        Self::start(tempfile::tempdir().unwrap(), camera, feed, pack_folder, settings)
+        let catalogue = catalogue::for_tests().clone();
+        Self::start(tempfile::tempdir().unwrap(), camera, feed, pack_folder(), catalogue, settings)
     }
 
     /// A booth whose asset pack cannot be installed, on the `data` in `folder`. It draws no avatar.
@@ -57,8 +58,9 @@ impl Booth {
         let pack_folder = folder.path().join("file/pack");
         assert!(Pack::open(&pack_folder).is_err());
         let feed = Feed::Played(Box::new(|| Ok(Box::new(std::iter::empty()))));
+        let (camera, catalogue) = (FakeCamera::default(), catalogue::for_tests().clone());
         let mut booth =
-            Self::start(folder, FakeCamera::default(), feed, pack_folder, Settings::default());
+            Self::start(folder, camera, feed, pack_folder, catalogue, Settings::default());
         booth.until("the asset pack cannot be installed");
         booth
     }
@@ -76,6 +78,7 @@ impl Booth {
         camera: FakeCamera,
         feed: Feed,
         pack_folder: PathBuf,
+        catalogue: Arc<catalogue::Catalogue>,
         settings: Settings,
     ) -> Self {
         let show = |ui: &mut egui::Ui, kiosk: &mut Option<Kiosk>| {
@@ -87,7 +90,7 @@ impl Booth {
         let config = KioskConfig {
             source_phrase: matches!(feed, Feed::Played(_)).then_some("visit.recording"),
             feed,
-            catalogue: catalogue::for_tests().clone(),
+            catalogue,
             pack_folder,
             store: VisitStore::new(&folder.path().join("data")),
             // No test plays on the loudspeaker of the machine that runs it.
@@ -239,6 +242,10 @@ impl Booth {
     fn kept(&self) -> Vec<PathBuf> {
         entries(&self.visits_folder())
     }
+}
+
+fn pack_folder() -> PathBuf {
+    crate::pack::for_tests().path().parent().unwrap().into()
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -221,12 +221,10 @@ fn one_key_declines_and_then_takes_a_character_home_and_deletes_it() {
     };
     booth.until_true(|_| {
         std::thread::sleep(Duration::from_secs(1));
-        visit.join("files.zip").exists()
+        visit.join("character.glb").exists()
     });
-    assert!(String::from_utf8(get("")).unwrap().contains("3D-Dateien speichern"));
-    assert!(get("clip.gif").windows(6).any(|bytes| bytes == b"GIF89a"));
-    let archive = zip::ZipArchive::new(std::io::Cursor::new(get("files.zip"))).unwrap();
-    assert!(archive.file_names().flatten().any(|name| name.ends_with("/avatar.glb")));
+    assert!(String::from_utf8(get("")).unwrap().contains("Porträt speichern"));
+    assert!(get("character.glb").windows(4).any(|bytes| bytes == b"glTF"));
 
     // Long presses alone only ask the question and answer it with no.
     for expected in ["Deinen Scan löschen?", "Dein Code", "Deinen Scan löschen?"] {
@@ -256,7 +254,7 @@ fn deletion_stops_the_take_home_job_and_a_visit_overtakes_a_long_export() {
     let contents = files.map(|file| std::fs::read(visit.join(file)).unwrap());
 
     booth.press("Delete");
-    booth.until_true(|booth| booth.kept().iter().any(|draft| draft.join("files/scan").exists()));
+    booth.until_true(|booth| booth.kept().iter().any(|draft| draft.join("clip.mp4").exists()));
     booth.press("Yes, delete");
     booth.until("Nothing of you is kept");
     assert_eq!(booth.kept(), Vec::<PathBuf>::new());

@@ -1,12 +1,12 @@
 //! The thread that builds the host's and the visitor's avatars, and writes the files of one that is
-//! kept. Only it holds a visitor's scan once the scan is done. With nothing else to do, it draws the
-//! pictures of the choices.
+//! kept. Only it holds a visitor's scan once the scan is done. With nothing else to do, it makes the
+//! portrait and the 3D model of each take-home page, and draws the pictures of the choices.
 
 use std::collections::VecDeque;
 use std::io::{self, Seek};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 
@@ -21,12 +21,14 @@ use crate::facemap::FaceFit;
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::pack::Pack;
 use crate::scene::{Actor, ActorBuilder, FrameArea, SceneRenderer, Shot};
-use crate::visits::{Draft, RECORDING_FILE, VisitError, VisitStore};
+use crate::visits::{
+    Draft, JobControl, OpenPages, RECORDING_FILE, Urgency, VisitError, VisitStore,
+};
 
 /// After it could not start. A missing pack is downloaded, and the network may have come since.
 const RETRY_INTERVAL: Duration = Duration::from_secs(30);
-/// While the pictures of the choices wait for a scan, it looks this often whether they may go on.
-const PAUSE_POLL: Duration = Duration::from_millis(200);
+/// With nothing to do, or while a visitor is scanned, it looks this often for idle work.
+const IDLE_POLL: Duration = Duration::from_millis(200);
 const HOST_FACE_PX: u32 = 320;
 
 pub enum AvatarRequest {
@@ -49,6 +51,7 @@ struct AvatarWorker {
     /// For portraits and those pictures.
     renderer: SceneRenderer,
     store: VisitStore,
+    pages: Arc<OpenPages>,
     events: EventSender,
     visitor: Option<CurrentVisitor>,
 }
@@ -128,31 +131,42 @@ impl AvatarWorker {
             host,
             renderer,
             store: resources.store.clone(),
+            pages: resources.pages.clone(),
             events: events.clone(),
             visitor: None,
         })
     }
 
-    /// Draws missing pictures until a request comes. None if the booth closes first.
+    /// Does work that nobody has asked for until a request comes. None if the booth closes first.
     fn idle_until_request(
         &mut self,
         requests: &Receiver<AvatarRequest>,
         jobs: &JobSignals,
     ) -> Option<AvatarRequest> {
-        while !self.pictures.is_complete() {
-            match requests.recv_timeout(if jobs.is_paused() { PAUSE_POLL } else { Duration::ZERO })
-            {
-                Err(RecvTimeoutError::Timeout) if jobs.is_paused() => {}
-                Err(RecvTimeoutError::Timeout) => self.pictures.draw_next(
-                    &self.actors,
-                    &self.host,
-                    &mut self.renderer,
-                    &self.events,
-                ),
+        let mut wait = Duration::ZERO;
+        loop {
+            match requests.recv_timeout(wait) {
+                Err(RecvTimeoutError::Timeout) => {}
                 received => return received.ok(),
             }
+            let has_worked = !jobs.is_paused() && self.do_idle_step();
+            wait = if has_worked { Duration::ZERO } else { IDLE_POLL };
         }
-        requests.recv().ok()
+    }
+
+    /// Returns whether there was anything to do. A page's first files are made here because this thread's
+    /// builder has the visitor's clothes made already.
+    fn do_idle_step(&mut self) -> bool {
+        if let Some(job) = self.pages.next_job(Urgency::AtOnce, Instant::now()) {
+            job.run(&self.pages, &self.actors.avatars, &mut self.renderer, &|_| {
+                JobControl::Continue
+            });
+        } else if !self.pictures.is_complete() {
+            self.pictures.draw_next(&self.actors, &self.host, &mut self.renderer, &self.events);
+        } else {
+            return false;
+        }
+        true
     }
 
     fn handle(&mut self, request: AvatarRequest) {

@@ -5,18 +5,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::events::with_causes;
+use super::jobs::AvatarResources;
 use crate::catalogue::Catalogue;
 use crate::visits::{
-    self, Inventory, Now, Problem, Settings, ShareServer, Visit, VisitError, VisitStore,
+    self, Inventory, Now, OpenPages, Problem, Settings, ShareServer, VisitError, VisitStore,
 };
 
 pub struct DataFolder {
     pub store: VisitStore,
+    pub pages: Arc<OpenPages>,
     /// As of the last [`Self::maintain`], like the two fields after it.
     pub inventory: Inventory,
     pub problems: Vec<Problem>,
     pub export_places: Vec<PathBuf>,
     catalogue: Arc<Catalogue>,
+    pack_folder: PathBuf,
     settings: Settings,
     is_created: bool,
     /// None while the take-home page is switched off.
@@ -25,13 +28,15 @@ pub struct DataFolder {
 
 impl DataFolder {
     /// Nothing is done until [`Self::maintain`].
-    pub fn new(store: VisitStore, catalogue: Arc<Catalogue>, settings: Settings) -> Self {
+    pub fn new(resources: &AvatarResources, settings: Settings) -> Self {
         Self {
-            store,
+            store: resources.store.clone(),
+            pages: resources.pages.clone(),
             inventory: Inventory::default(),
             problems: Vec::new(),
             export_places: Vec::new(),
-            catalogue,
+            catalogue: resources.catalogue.clone(),
+            pack_folder: resources.pack_folder.clone(),
             settings,
             is_created: false,
             server: None,
@@ -53,11 +58,11 @@ impl DataFolder {
             }
         };
         problems.extend(visits::find_problems(self.store.data_folder(), &self.inventory));
+        self.serve_links(&mut problems);
         for problem in problems.iter().filter(|problem| !self.problems.contains(problem)) {
             tracing::warn!("{problem}");
         }
         self.problems = problems;
-        self.serve_links();
         self.sweep_new_export_places();
     }
 
@@ -71,30 +76,41 @@ impl DataFolder {
         self.store.confirm_clock(&Now::read(), self.settings.keep_hours.0)
     }
 
-    /// Returns its URL, if it has a link and the page is being served.
-    pub fn open_link(&self, visit: &Visit) -> Option<String> {
-        self.server.as_ref()?.as_ref().ok()?.open_link(visit)
-    }
-
     pub fn share_address(&self) -> Option<Result<SocketAddr, String>> {
         Some(self.server.as_ref()?.as_ref().map(ShareServer::address).map_err(String::clone))
     }
 
-    /// A server that could not start is tried again, as its network may have come since.
-    fn serve_links(&mut self) {
-        if !self.settings.share.enabled {
+    fn serve_links(&mut self, problems: &mut Vec<Problem>) {
+        if self.settings.share.enabled {
+            self.pages.set_open(&self.inventory.visits);
+            self.follow_address();
+        } else {
+            self.pages.set_open(&[]);
             self.server = None;
-        } else if !matches!(self.server, Some(Ok(_))) {
-            let started =
-                ShareServer::start(self.store.clone(), self.catalogue.clone(), &self.settings);
-            if let (Err(error), None) = (&started, &self.server) {
-                tracing::warn!("{error}");
+            if let Err(error) = self.store.unpublish_all() {
+                problems.push(Problem::new(error, "make the public folder writable"));
             }
-            self.server = Some(started.map_err(|error| with_causes(&error)));
         }
-        if let Some(Ok(server)) = &self.server {
-            server.set_open_links(&self.inventory.visits);
+        self.pages.set_address(self.share_address().and_then(Result::ok));
+        problems.extend(self.pages.problems());
+    }
+
+    /// Starts the server, again if it could not start before or the booth's address has changed.
+    fn follow_address(&mut self) {
+        let current = self.share_address().and_then(Result::ok).map(|address| address.ip());
+        let wanted = self.settings.share.socket_address(current);
+        if wanted.as_ref().is_ok_and(|wanted| Some(wanted.ip()) == current) {
+            return;
         }
+        let had_failed = matches!(self.server.take(), Some(Err(_)));
+        let language = self.catalogue.language(self.settings.language.as_deref()).clone();
+        let started = wanted.and_then(|address| {
+            ShareServer::start(address, self.pages.clone(), &self.pack_folder, language)
+        });
+        if let (Err(error), false) = (&started, had_failed) {
+            tracing::warn!("{error}");
+        }
+        self.server = Some(started.map_err(|error| with_causes(&error)));
     }
 
     /// An export that was killed has left an unfinished folder there.

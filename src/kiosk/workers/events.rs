@@ -45,8 +45,6 @@ pub enum WorkerEvent {
     },
     /// The picture of an item that a visitor can choose.
     ChoicePicture(Choice, String, RgbaImage),
-    /// The visit with this code has an open link, but no clip or archive yet.
-    LacksShareFiles(String),
     SettingsSaved(Settings),
     /// What a white sheet has given, or in words for the operator why it has not.
     WhiteSheet(Result<SheetResult, String>),

@@ -9,7 +9,7 @@ use crate::catalogue::Catalogue;
 use crate::gpu::{Gpu, GpuError};
 use crate::pack::{Pack, PackError};
 use crate::scene::SceneRenderer;
-use crate::visits::{JobControl, VisitExporter, VisitStore};
+use crate::visits::{JobControl, OpenPages, VisitExporter, VisitStore};
 
 /// Set by the screen's thread, and read by a job between two steps of its work.
 #[derive(Default)]
@@ -74,6 +74,7 @@ pub struct AvatarResources {
     pub catalogue: Arc<Catalogue>,
     pub pack_folder: PathBuf,
     pub store: VisitStore,
+    pub pages: Arc<OpenPages>,
 }
 
 impl AvatarResources {

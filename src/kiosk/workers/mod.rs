@@ -14,12 +14,13 @@ mod jobs;
 mod operator_service;
 mod presence;
 mod preview;
-mod share_worker;
+mod share_workers;
 mod sound_workers;
 mod storage_worker;
 mod thread;
 mod watchdog;
 
+use std::convert::Infallible;
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -41,7 +42,7 @@ pub use self::watchdog::Watchdog;
 use crate::capture::Feed;
 use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
-use crate::visits::{Settings, VisitStore};
+use crate::visits::{OpenPages, Settings, VisitStore};
 
 /// What the workers are made from.
 pub struct WorkerConfig {
@@ -60,8 +61,8 @@ pub struct Workers {
     pub avatar: Worker<AvatarRequest>,
     pub storage: Worker<StorageRequest>,
     pub export: Worker<ExportRequest>,
-    /// Takes the codes of visits that need their take-home files.
-    pub share: Worker<String>,
+    share_files: Worker<Infallible>,
+    publisher: Worker<Infallible>,
     /// None in a booth that has been given no sound device. The booth outlives a panic in these.
     pub sound: Option<SoundWorkers>,
     pub jobs: Arc<JobSignals>,
@@ -81,14 +82,16 @@ impl Workers {
         let sound = sound_device.map(start_sound).transpose()?;
         let (sender, events) = events::channel(wake);
         let jobs = Arc::new(JobSignals::default());
-        let folder = data_folder::DataFolder::new(store.clone(), catalogue.clone(), settings);
-        let resources = jobs::AvatarResources { gpu, catalogue, pack_folder, store };
+        let pages = Arc::new(OpenPages::new(store.clone(), catalogue.clone()));
+        let resources = jobs::AvatarResources { gpu, catalogue, pack_folder, store, pages };
+        let folder = data_folder::DataFolder::new(&resources, settings);
         Ok(Self {
             storage: storage_worker::spawn(folder, sender.clone())?,
             capture: capture_worker::spawn(feed, resources.pack_folder.clone(), sender.clone())?,
             avatar: avatar_worker::spawn(resources.clone(), jobs.clone(), sender.clone())?,
             export: export_worker::spawn(resources.clone(), jobs.clone(), sender)?,
-            share: share_worker::spawn(resources, jobs.clone())?,
+            publisher: share_workers::spawn_publisher(&resources)?,
+            share_files: share_workers::spawn_files(resources, jobs.clone())?,
             sound,
             jobs,
             events,
@@ -108,7 +111,8 @@ impl Workers {
             self.avatar.name_if_dead(),
             self.storage.name_if_dead(),
             self.export.name_if_dead(),
-            self.share.name_if_dead(),
+            self.share_files.name_if_dead(),
+            self.publisher.name_if_dead(),
         ];
         workers.into_iter().flatten().next()
     }

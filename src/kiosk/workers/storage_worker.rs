@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 use jiff::ZonedDateTime;
 
 use super::data_folder::DataFolder;
-use super::events::{EventSender, WorkerEvent, with_causes};
+use super::events::{EventSender, with_causes};
 use super::operator_service::{OperatorRequest, OperatorService};
 use super::thread::Worker;
 use crate::kiosk::flow::{KeptVisit, VisitEvent, VisitId};
-use crate::visits::{Counter, Counts, Draft, Now, Terms, VisitExporter};
+use crate::visits::{Counter, Counts, Draft, Now, Terms};
 
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -22,8 +22,6 @@ pub enum StorageRequest {
     /// With the code that it was kept under.
     Delete(VisitId, String),
     Count(Counter),
-    /// Names the visits whose take-home files the last run did not get to.
-    FindMissingShareFiles,
     Operator(OperatorRequest),
 }
 
@@ -68,13 +66,6 @@ impl StorageWorker {
                     tracing::warn!("a visit is not counted: {error}");
                 }
             }
-            StorageRequest::FindMissingShareFiles => {
-                for visit in &self.folder.inventory.visits {
-                    if VisitExporter::lacks_share_files(store, visit) {
-                        self.events.send(WorkerEvent::LacksShareFiles(visit.code.clone()));
-                    }
-                }
-            }
             StorageRequest::Operator(request) => {
                 self.operator.handle(request, &mut self.folder, &self.events);
             }
@@ -86,10 +77,7 @@ impl StorageWorker {
             Ok(stored) => stored,
             Err(error) => return self.events.fail_save(visit, &error),
         };
-        let kept = KeptVisit { code: stored.code.clone(), link: self.folder.open_link(&stored) };
+        let kept = KeptVisit { code: stored.code.clone(), link: self.folder.pages.open(&stored) };
         self.events.send_visit(visit, VisitEvent::Saved(Ok(kept)));
-        if stored.link.is_some() {
-            self.events.send(WorkerEvent::LacksShareFiles(stored.code));
-        }
     }
 }

@@ -46,7 +46,9 @@ fn bake(kind: AssetKind, inputs: &[&[u8]]) -> Result<Vec<u8>> {
         }
         (AssetKind::Expression, [target]) => postcard::to_stdvec(&makehuman::morph(*target)?)?,
         (AssetKind::Proxy, [json]) => postcard::to_stdvec(&makehuman::proxy(json)?)?,
-        (AssetKind::Texture | AssetKind::Mocap | AssetKind::Font, [bytes]) => bytes.to_vec(),
+        (AssetKind::Texture | AssetKind::Mocap | AssetKind::Font | AssetKind::Script, [bytes]) => {
+            bytes.to_vec()
+        }
         _ => return Err("the package list gives it the wrong number of files".into()),
     })
 }

@@ -1,158 +1,87 @@
-//! HTTP for the take-home page, from hyper: one request a connection, with a limit on everything that
-//! a stranger sends. Files can be fetched in ranges, so a phone can resume a download.
+//! What each request of a phone gets.
+//!
+//! A request's path is only ever compared, and never made into a file's.
 
-use std::convert::Infallible;
-use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::Duration;
 
-use http_body_util::combinators::UnsyncBoxBody;
-use http_body_util::{BodyExt, Full};
-use hyper::body::{Bytes, Incoming};
-use hyper::header::{self, HeaderName, HeaderValue};
-use hyper::server::conn::http1;
-use hyper::{Method, Request, Response, StatusCode};
-use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, oneshot};
-use tower_http::services::ServeFile;
+use strum::IntoEnumIterator;
 
-/// More wait in the kernel's queue. Each takes two of the 1,024 files that a process may open.
-const MAX_CONNECTIONS: usize = 256;
-const MAX_REQUEST_BYTES: usize = 8192;
-const MAX_HEADERS: usize = 64;
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
-/// A phone that takes no data for this long has gone.
-const STALL_TIMEOUT_MS: u32 = 30_000;
-/// Enough for the largest file on a crowded network.
-const CONNECTION_TIMEOUT: Duration = Duration::from_secs(15 * 60);
-/// After a failed `accept`, as when no more files can be opened.
-const ACCEPT_RETRY: Duration = Duration::from_millis(100);
-/// They read files, and end when they have been idle for a while.
-const MAX_FILE_THREADS: usize = 2;
-/// Nothing is cached, framed, run or told where it came from.
-const SECURITY_HEADERS: [(HeaderName, &str); 4] = [
-    (header::CACHE_CONTROL, "no-store"),
-    (header::REFERRER_POLICY, "no-referrer"),
-    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    (
-        header::CONTENT_SECURITY_POLICY,
-        "default-src 'none'; img-src 'self'; style-src 'unsafe-inline'; frame-ancestors 'none'",
-    ),
-];
+use super::assets::Assets;
+use super::html::{self, Host};
+use super::http::{HttpServer, Reply, Routes};
+use super::pages::Page;
+use super::{OpenPages, ShareFile};
+use crate::export::PORTRAIT_FILE;
+use crate::language::Language;
+use crate::visits::VisitError;
 
-type Body = UnsyncBoxBody<Bytes, io::Error>;
+/// It stops when it is dropped.
+pub struct ShareServer(HttpServer);
 
-pub trait Routes: Send + Sync {
-    /// `path` is as it was sent, without its query.
-    fn find(&self, path: &str) -> Option<Reply>;
-    fn not_found_html(&self) -> String;
+struct Site {
+    pages: Arc<OpenPages>,
+    assets: Assets,
+    /// For a link that is not open, and so names no language.
+    language: Language,
 }
 
-pub enum Reply {
-    Html(String),
-    File(PathBuf),
-}
+impl ShareServer {
+    pub fn start(
+        address: SocketAddr,
+        pages: Arc<OpenPages>,
+        pack_folder: &Path,
+        language: Language,
+    ) -> Result<Self, VisitError> {
+        let site = Arc::new(Site { pages, assets: Assets::new(pack_folder), language });
+        let started = HttpServer::start(address, site);
+        started.map(Self).map_err(|error| VisitError::Page(format!("{address}: {error}")))
+    }
 
-/// Dropping it closes the port and every connection.
-pub struct HttpServer {
-    pub address: SocketAddr,
-    stop: Option<oneshot::Sender<()>>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl HttpServer {
-    pub fn start(address: SocketAddr, routes: Arc<dyn Routes>) -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .max_blocking_threads(MAX_FILE_THREADS)
-            .thread_name("http files")
-            .build()?;
-        let listener = runtime.block_on(TcpListener::bind(address))?;
-        let address = listener.local_addr()?;
-        runtime.spawn(accept(listener, routes));
-        let (stop, stopped) = oneshot::channel();
-        let thread = std::thread::Builder::new()
-            .name("http".into())
-            .spawn(move || drop(runtime.block_on(stopped)))?;
-        Ok(Self { address, stop: Some(stop), thread: Some(thread) })
+    pub fn address(&self) -> SocketAddr {
+        self.0.address
     }
 }
 
-impl Drop for HttpServer {
-    fn drop(&mut self) {
-        self.stop = None;
-        if let Some(thread) = self.thread.take() {
-            // A panic there has been printed already.
-            drop(thread.join());
+impl Site {
+    /// The page that a path is under, and the rest of the path.
+    fn page_of<'a>(&self, path: &'a str) -> Option<(Page, &'a str)> {
+        let (token, rest) = path.strip_prefix('/')?.split_once('/')?;
+        let page = self.pages.find(token)?;
+        // Another process may have deleted the visit since its link was opened.
+        self.pages.store.folder_of(&page.code).exists().then_some((page, rest))
+    }
+}
+
+impl Routes for Site {
+    fn get(&self, path: &str) -> Option<Reply> {
+        let (page, name) = self.page_of(path)?;
+        if name.is_empty() {
+            return Some(Reply::Html(html::visit(&page, Host::Booth)));
+        }
+        let mut files = ShareFile::iter().map(ShareFile::name).chain([PORTRAIT_FILE]);
+        match files.find(|file| *file == name) {
+            Some(file) => Some(Reply::File(self.pages.store.folder_of(&page.code).join(file))),
+            None => self.assets.iter().find(|asset| asset.name == name).cloned().map(Reply::Asset),
         }
     }
-}
 
-async fn accept(listener: TcpListener, routes: Arc<dyn Routes>) {
-    let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    while let Ok(slot) = slots.clone().acquire_owned().await {
-        let Ok((stream, _)) = listener.accept().await else {
-            tokio::time::sleep(ACCEPT_RETRY).await;
-            continue;
-        };
-        let connection = serve(stream, routes.clone());
-        tokio::spawn(async move {
-            // A phone that goes away is no fault of the booth's, so nothing is logged.
-            drop(tokio::time::timeout(CONNECTION_TIMEOUT, connection).await);
-            drop(slot);
-        });
+    fn post(&self, path: &str) -> Option<Reply> {
+        let (page, _) = self.page_of(path).filter(|(_, action)| *action == html::DELETE_ACTION)?;
+        Some(match self.pages.store.delete(std::slice::from_ref(&page.code)) {
+            Ok(()) => {
+                self.pages.close(&page.link);
+                Reply::Html(html::notice(&page.language, "page.deleted"))
+            }
+            Err(error) => {
+                tracing::error!("the visit {} is not deleted: {error}", page.code);
+                Reply::Failure(html::notice(&page.language, "page.not_deleted"))
+            }
+        })
     }
-}
 
-async fn serve(stream: TcpStream, routes: Arc<dyn Routes>) -> io::Result<()> {
-    rustix::net::sockopt::set_tcp_user_timeout(&stream, STALL_TIMEOUT_MS)?;
-    let service = hyper::service::service_fn(|request| respond(request, &*routes));
-    http1::Builder::new()
-        .timer(TokioTimer::new())
-        .header_read_timeout(REQUEST_TIMEOUT)
-        .max_buf_size(MAX_REQUEST_BYTES)
-        .max_header_size(MAX_REQUEST_BYTES)
-        .max_headers(MAX_HEADERS)
-        .keep_alive(false)
-        .half_close(true)
-        .title_case_headers(true)
-        .serve_connection(TokioIo::new(stream), service)
-        .await
-        .map_err(io::Error::other)
-}
-
-async fn respond(
-    request: Request<Incoming>,
-    routes: &dyn Routes,
-) -> Result<Response<Body>, Infallible> {
-    let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
-    let found = match is_read.then(|| routes.find(request.uri().path())).flatten() {
-        Some(Reply::Html(text)) => Some(html(StatusCode::OK, text)),
-        Some(Reply::File(path)) => file(path, request).await,
-        None => None,
-    };
-    let mut response =
-        found.unwrap_or_else(|| html(StatusCode::NOT_FOUND, routes.not_found_html()));
-    for (name, value) in SECURITY_HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    fn not_found_html(&self) -> String {
+        html::notice(&self.language, "page.gone")
     }
-    Ok(response)
-}
-
-async fn file(path: PathBuf, request: Request<Incoming>) -> Option<Response<Body>> {
-    let response = ServeFile::new(path).try_call(request).await.ok()?;
-    (response.status() != StatusCode::NOT_FOUND).then(|| response.map(BodyExt::boxed_unsync))
-}
-
-fn html(status: StatusCode, text: String) -> Response<Body> {
-    let body = Full::new(Bytes::from(text)).map_err(|never| match never {});
-    let mut response = Response::new(body.boxed_unsync());
-    *response.status_mut() = status;
-    let media_type = HeaderValue::from_static("text/html; charset=utf-8");
-    response.headers_mut().insert(header::CONTENT_TYPE, media_type);
-    response
 }

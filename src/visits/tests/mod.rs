@@ -1,11 +1,13 @@
 mod clock;
 mod damage;
+mod publishing;
 mod settings;
 mod share;
 mod store;
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -34,12 +36,23 @@ impl Fixture {
             uptime_s: 60,
             is_synchronised: false,
         };
-        let terms = Terms { keep_hours: KEEP_HOURS, link_hours: Some(6), language: "de".into() };
+        let terms = Terms {
+            keep_hours: KEEP_HOURS,
+            link_hours: Some(6),
+            public: None,
+            language: "de".into(),
+        };
         Self { data, store, now, terms }
     }
 
     fn keep(&self) -> Visit {
         keep(&self.store, &self.terms, &self.now)
+    }
+
+    fn pages(&self) -> Arc<OpenPages> {
+        let pages = OpenPages::new(self.store.clone(), catalogue::for_tests().clone());
+        pages.set_open(&self.expire().visits);
+        pages.into()
     }
 
     /// Writes a visit as the first release did, and returns its folder.

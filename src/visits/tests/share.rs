@@ -2,17 +2,15 @@
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::*;
 
-fn serve(booth: &Fixture) -> ShareServer {
-    let mut settings = Settings::default();
-    settings.share.address = Some([127, 0, 0, 1].into());
-    settings.share.port = 0;
-    let catalogue = catalogue::for_tests().clone();
-    let server = ShareServer::start(booth.store.clone(), catalogue, &settings).unwrap();
-    server.set_open_links(&booth.expire().visits);
+fn serve(pages: &Arc<OpenPages>) -> ShareServer {
+    let english = catalogue::for_tests().language(Some("en")).clone();
+    let address = ([127, 0, 0, 1], 0).into();
+    let server = ShareServer::start(address, pages.clone(), "no pack".as_ref(), english).unwrap();
+    pages.set_address(Some(server.address()));
     server
 }
 
@@ -51,14 +49,15 @@ fn link_opens_its_own_visit_alone_and_dies_with_it() {
     let lapsed = booth.keep();
     booth.run_for(hours(7));
     let own = booth.keep();
-    let server = serve(&booth);
+    let pages = booth.pages();
+    let server = serve(&pages);
     let [token, lapsed_token, expired_token] = [&own, &lapsed, &expired].map(token);
 
-    assert_eq!(server.open_link(&own).unwrap(), format!("http://{}/{token}/", server.address()));
+    assert_eq!(pages.open(&own).unwrap(), format!("http://{}/{token}/", server.address()));
     assert!(get(&server, &format!("GET /{token}/?from=qr")).contains("<html lang=\"de\">"));
     assert!(get(&server, &format!("GET /{token}/portrait.png")).ends_with("\r\n\r\na face"));
     // A link that lapses between two updates of the open ones is closed too.
-    server.open_link(&lapsed);
+    pages.open(&lapsed);
     let other = &lapsed.code;
     for path in [
         "/".into(),
@@ -93,7 +92,7 @@ fn link_opens_its_own_visit_alone_and_dies_with_it() {
 fn ranges_and_heads_are_served_and_every_reply_has_the_security_headers() {
     let booth = Fixture::new();
     let visit = booth.keep();
-    let server = serve(&booth);
+    let server = serve(&booth.pages());
     let portrait = format!("/{}/portrait.png", token(&visit));
 
     let part = read(send(&server, &format!("GET {portrait}"), "Range: bytes=2-\r\n"));
@@ -119,7 +118,7 @@ fn ranges_and_heads_are_served_and_every_reply_has_the_security_headers() {
 }
 
 #[test]
-fn sixty_phones_download_at_once_past_forty_that_have_stalled() {
+fn hundred_phones_download_at_once_past_forty_that_have_stalled() {
     let booth = Fixture::new();
     let visit = booth.keep();
     let folder = booth.store.folder_of(&visit.code);
@@ -127,7 +126,7 @@ fn sixty_phones_download_at_once_past_forty_that_have_stalled() {
     fs::File::create(folder.join("files.zip")).unwrap().set_len(1 << 28).unwrap();
     let clip = "frame ".repeat(100_000);
     fs::write(folder.join("clip.gif"), &clip).unwrap();
-    let server = serve(&booth);
+    let server = serve(&booth.pages());
     let request = |file| send(&server, &format!("GET /{}/{file}", token(&visit)), "");
 
     let mut stalled = Vec::from_iter((0..40).map(|_| request("files.zip")));
@@ -136,7 +135,78 @@ fn sixty_phones_download_at_once_past_forty_that_have_stalled() {
         stream.read_exact(&mut status).unwrap();
         assert_eq!(&status, b"HTTP/1.1 200");
     }
-    for download in Vec::from_iter((0..60).map(|_| request("clip.gif"))) {
+    for download in Vec::from_iter((0..100).map(|_| request("clip.gif"))) {
         assert!(read(download).ends_with(&format!("\r\n\r\n{clip}")));
     }
+}
+
+#[test]
+fn only_a_post_to_an_open_link_deletes_and_only_its_own_visit() {
+    let booth = Fixture::new();
+    let [own, other] = [booth.keep(), booth.keep()];
+    let server = serve(&booth.pages());
+    let (token, code) = (token(&own), &other.code);
+    for request in
+        [format!("GET /{token}/delete"), format!("POST /{token}/"), format!("POST /{code}/delete")]
+    {
+        assert!(get(&server, &request).starts_with("HTTP/1.1 404"), "{request}");
+    }
+    assert_eq!(booth.remaining().len(), 2);
+    assert!(get(&server, &format!("POST /{token}/delete")).contains("sind gelöscht"));
+    assert_eq!(booth.remaining(), [other.code]);
+}
+
+#[test]
+fn newest_visitor_goes_first_and_a_file_that_fails_is_tried_again_and_then_given_up() {
+    let mut booth = Fixture::new();
+    let older = booth.keep();
+    booth.run_for(SignedDuration::from_mins(1));
+    let newer = booth.keep();
+    fs::write(booth.store.folder_of(&newer.code).join("portrait.jpg"), "made before").unwrap();
+    let pages = booth.pages();
+    let server = serve(&pages);
+    let page = || get(&server, &format!("GET /{}/", token(&newer)));
+    let mut now = Instant::now();
+
+    let mut order = Vec::new();
+    while let Some(job) = pages.next_job(Urgency::AtOnce, now) {
+        pages.finish(&job, Ok(1), now);
+        order.push((job.code, job.file));
+    }
+    let expected =
+        [(&newer, ShareFile::Model), (&older, ShareFile::Photo), (&older, ShareFile::Model)];
+    assert_eq!(order, expected.map(|(visit, file)| (visit.code.clone(), file)));
+    assert!(page().contains("<model-viewer") && !page().contains("<video"));
+
+    for attempt in 1..=4 {
+        let job = pages.next_job(Urgency::Later, now).unwrap();
+        assert_eq!((&job.code, job.file), (&newer.code, ShareFile::Clip));
+        pages.finish(&job, Err("no ffmpeg".into()), now);
+        pages.set_open(&booth.expire().visits);
+        assert_eq!(pages.next_job(Urgency::Later, now).unwrap().file, ShareFile::Card);
+        assert_eq!(page().contains("versucht es noch einmal"), attempt < 4);
+        now += Duration::from_secs(300);
+    }
+    assert!(page().contains("ließ sich nicht erstellen"));
+    assert!(pages.problems()[0].finding.ends_with("has no clip.mp4 (no ffmpeg)"));
+}
+
+#[test]
+fn markup_in_phrases_and_records_stays_text() {
+    const MARKUP: &str = "\"><script>alert('{}')</script>";
+    let booth = Fixture::new();
+    let mut visit = booth.keep();
+    let mut catalogue = catalogue::Catalogue::built_in().unwrap();
+    let keys = catalogue.language(None).keys();
+    let phrases = String::from_iter(keys.keys().map(|key| format!("{key} = {MARKUP:?}\n")));
+    let language = crate::language::Language::parse(MARKUP, &phrases).unwrap();
+    catalogue.languages =
+        catalogue::Choices::new("language", [("de".to_owned(), language)]).unwrap();
+    let pages = Arc::new(OpenPages::new(booth.store.clone(), catalogue.into()));
+    let renamed = "<script>";
+    fs::rename(booth.store.folder_of(&visit.code), booth.store.folder_of(renamed)).unwrap();
+    visit.code = renamed.into();
+    pages.open(&visit);
+    let page = get(&serve(&pages), &format!("GET /{}/", token(&visit)));
+    assert!(page.matches("&quot;&gt;&lt;script&gt;").count() > 20 && !page.contains("<script>"));
 }

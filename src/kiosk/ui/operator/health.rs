@@ -48,7 +48,7 @@ impl HealthTab {
         }
 
         // These do not scroll, so the button never comes to lie where "yes" will be.
-        for line in status_lines(live, overview) {
+        for line in status_lines(live, overview, settings) {
             ui.label(line);
         }
         if overview.inventory.awaits_clock() && widgets::chip(ui, "Confirm the clock", false) {
@@ -67,7 +67,7 @@ impl HealthTab {
     }
 }
 
-fn status_lines(live: &LiveHealth, overview: &Overview) -> [String; 5] {
+fn status_lines(live: &LiveHealth, overview: &Overview, settings: &Settings) -> [String; 5] {
     let camera = match (live.camera_fault, live.source) {
         (Some(fault), _) => format!("⚠ {fault}"),
         (None, Some(source)) => source.into(),
@@ -82,7 +82,11 @@ fn status_lines(live: &LiveHealth, overview: &Overview) -> [String; 5] {
         None => "⚠ its free space cannot be read".into(),
     };
     let page = match &overview.share_address {
-        Some(Ok(address)) => format!("at {address}"),
+        Some(Ok(address)) => match (&settings.share.public, &settings.share.wifi) {
+            (Some(site), _) => format!("at {} and {address}", site.url.0),
+            (None, Some(wifi)) => format!("at {address}, on the Wi-Fi {}", wifi.name.0),
+            (None, None) => format!("at {address}. ⚠ Set share.wifi, so that visitors can join"),
+        },
         Some(Err(reason)) => format!("⚠ {reason}"),
         None => "off".into(),
     };

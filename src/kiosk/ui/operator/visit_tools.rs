@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use egui::{TextEdit, Ui};
 
 use super::confirmation;
-use crate::export::Unit;
+use crate::export::{BustHeight, Unit};
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets;
 use crate::kiosk::workers::{ExportRequest, OperatorRequest, Overview};
@@ -85,6 +85,19 @@ impl VisitTools {
         widgets::choice(ui, &mut self.options.unit, UNITS);
         ui.label("A clip of the show");
         widgets::choice(ui, &mut self.options.clip, CLIPS);
+        ui.label("Also");
+        ui.horizontal_wrapped(|ui| {
+            let ExportOptions { vrm, card, bust, .. } = &mut self.options;
+            *vrm ^= widgets::chip(ui, "VRM", *vrm);
+            *card ^= widgets::chip(ui, "Card", *card);
+            for height in BustHeight::USUAL {
+                let is_chosen = *bust == Some(height);
+                if widgets::chip(ui, &format!("Bust {height}"), is_chosen) {
+                    *bust = (!is_chosen).then_some(height);
+                }
+            }
+        });
+        self.options.booth_address = overview.share_address.clone().and_then(Result::ok);
     }
 
     fn show_buttons(&mut self, ui: &mut Ui, batch: Batch, is_exporting: bool) -> Option<UiCommand> {

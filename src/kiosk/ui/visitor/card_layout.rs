@@ -36,7 +36,10 @@ pub fn show(
     }
     let is_beside_panel =
         card.layout != CardLayout::Banner && !matches!(card.picture, Picture::None);
-    let around = if is_beside_panel { regions.subject } else { regions.screen };
+    let mut around = if is_beside_panel { regions.subject } else { regions.screen };
+    if is_beside_panel && card.layout == CardLayout::Sheet && !regions.is_wide() {
+        around.max.y = around.max.y.min(sheet::place(ui, &card, regions).min.y);
+    }
     let card_layout = card.layout;
     let keys = std::mem::take(&mut card.keys);
     let mut pressed = show_corner_buttons(ui, &card, view, around);

@@ -3,6 +3,7 @@
 use super::card::{Card, CardButton, Picture, VisitorView};
 use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
+use crate::visits::Terms;
 
 pub fn card<'a>(view: &VisitorView) -> Card<'a> {
     let settings = view.settings;
@@ -10,10 +11,16 @@ pub fn card<'a>(view: &VisitorView) -> Card<'a> {
         true => (Icon::Film, "consent.video"),
         false => (Icon::NoFilm, "consent.no_video"),
     };
-    Card::sheet(Picture::Host, view.text("consent.headline"))
+    let mut card = Card::sheet(Picture::Host, view.text("consent.headline"))
         .icon_line(Icon::Camera, view.text("consent.scan"))
         .icon_line(Icon::Clock, view.language.format("consent.keep", settings.keep_hours.0))
-        .icon_line(video_icon, view.text(video))
-        .button(CardButton::new(Action::Agree, Icon::Check, "button.agree").primary())
+        .icon_line(video_icon, view.text(video));
+    if let Terms { public: Some(_), link_hours: Some(hours), keep_hours, .. } =
+        settings.terms(view.language.code())
+    {
+        let public = view.language.format("consent.public", hours.min(keep_hours));
+        card = card.icon_line(Icon::Globe, public);
+    }
+    card.button(CardButton::new(Action::Agree, Icon::Check, "button.agree").primary())
         .button(CardButton::new(Action::Decline, Icon::Cross, "button.decline"))
 }

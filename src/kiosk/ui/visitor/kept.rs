@@ -1,13 +1,19 @@
-//! Gives the visitor their code, and the QR code of their take-home page if there is one.
+//! Gives the visitor their code, and the QR codes that lead to their take-home page if there is one.
+
+use egui::{Align2, Color32, Rect, Ui, vec2};
 
 use super::card::{Card, CardButton, Picture, VisitorView};
 use super::{away, qr_code};
 use crate::kiosk::flow::KeptVisit;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Staging;
-use crate::kiosk::ui::picture_widgets::Tone;
+use crate::kiosk::theme::{ACCENT, GAP, INSET, MUTED, TEXT};
+use crate::kiosk::ui::picture_widgets::{self, Tone};
+use crate::visits::Wifi;
 
 const QR_CODE_HEIGHT: f32 = 290.0;
+/// Of joining the Wi-Fi, and of opening the page.
+const STEP_HEIGHT: f32 = 205.0;
 
 pub fn card<'a>(view: &VisitorView, visit: &'a KeptVisit) -> Card<'a> {
     if view.flow.is_code_hidden() {
@@ -24,8 +30,47 @@ pub fn card<'a>(view: &VisitorView, visit: &'a KeptVisit) -> Card<'a> {
     };
     // Green has meant "go on" so far, and a visitor would press it before they have scanned the code.
     card.buttons[0] = CardButton { icon: Icon::Cross, tone: Tone::Plain, ..CardButton::DONE };
-    card.icon_line(Icon::Phone, view.text("visit.phone")).body(QR_CODE_HEIGHT, |ui, place| {
+    let share = &view.settings.share;
+    let phrase = match (&share.public, share.wifi.clone()) {
+        (Some(_), _) => "visit.scan_code",
+        (None, None) => "visit.phone",
+        (None, Some(wifi)) => {
+            let [join, open] = ["visit.join", "visit.open_page"].map(|phrase| view.text(phrase));
+            return card.body(2.0 * STEP_HEIGHT + INSET, move |ui, place| {
+                show_steps(ui, place, [&join, &open], &wifi, link);
+                Vec::new()
+            });
+        }
+    };
+    card.icon_line(Icon::Phone, view.text(phrase)).body(QR_CODE_HEIGHT, |ui, place| {
         qr_code::show(ui, place, link);
         Vec::new()
     })
+}
+
+/// The two QR codes are in opposite corners, so that a phone sees one at a time.
+fn show_steps(ui: &mut Ui, place: Rect, [join, open]: [&str; 2], wifi: &Wifi, link: &str) {
+    let [top, bottom] = [Align2::CENTER_TOP, Align2::CENTER_BOTTOM]
+        .map(|side| side.align_size_within_rect(vec2(place.width(), STEP_HEIGHT), place));
+    let (code, words) = top.split_left_right_at_x(top.min.x + STEP_HEIGHT);
+    qr_code::show(ui, code, &wifi.qr_text());
+    let lines = [(join, MUTED), (&wifi.name.0, TEXT), (&wifi.password.0, MUTED)];
+    show_words(ui, words.with_min_x(words.min.x + GAP), Icon::Wifi, &lines);
+    let (words, code) = bottom.split_left_right_at_x(bottom.max.x - STEP_HEIGHT);
+    show_words(ui, words.with_max_x(words.max.x - GAP), Icon::Phone, &[(open, MUTED)]);
+    qr_code::show(ui, code, link);
+}
+
+fn show_words(ui: &mut Ui, place: Rect, icon: Icon, lines: &[(&str, Color32)]) {
+    const ICON_SIZE: f32 = 48.0;
+    const LINE_HEIGHT: f32 = 33.0;
+    let lines = Vec::from_iter(lines.iter().filter(|(text, _)| !text.is_empty()));
+    let size = vec2(place.width(), ICON_SIZE + lines.len() as f32 * LINE_HEIGHT);
+    let block = Rect::from_center_size(place.center(), size);
+    icon.paint(ui.painter(), block.center_top() + vec2(0.0, ICON_SIZE / 2.0), ICON_SIZE, ACCENT);
+    for (row, (text, colour)) in lines.into_iter().enumerate() {
+        let corner = block.min + vec2(0.0, ICON_SIZE + row as f32 * LINE_HEIGHT);
+        let line = Rect::from_min_size(corner, vec2(size.x, LINE_HEIGHT));
+        picture_widgets::one_line(ui, line, text, 25.0, *colour);
+    }
 }

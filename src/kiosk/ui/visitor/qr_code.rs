@@ -19,7 +19,7 @@ pub fn show(ui: &Ui, place: Rect, link: &str) {
         (place.center() - side / 2.0).round_to_pixels(ui.pixels_per_point()),
         side,
     );
-    let response = ui.interact(square, ui.scope_id().with("QR code"), Sense::hover());
+    let response = ui.interact(square, ui.scope_id().with(link), Sense::hover());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, link));
 
     let mut mesh = Mesh::default();

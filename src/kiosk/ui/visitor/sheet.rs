@@ -26,28 +26,33 @@ struct Paragraph {
     galley: Arc<Galley>,
 }
 
-pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -> Vec<UiCommand> {
+/// On a tall screen, a sheet with many words reaches above the panel.
+pub fn place(ui: &Ui, card: &Card, regions: Regions) -> Rect {
     let is_alone = matches!(card.picture, Picture::None);
     let width = if is_alone {
         LONE_WIDTH.min(regions.screen.width() - 2.0 * INSET)
     } else {
         regions.panel.width()
     };
-    let paragraphs = paragraphs(ui, &card, width - 2.0 * MARGIN);
+    let paragraphs = paragraphs(ui, card, width - 2.0 * MARGIN);
     let heights = (card.emblem.iter().map(|_| 2.0 * EMBLEM_RADIUS))
         .chain(paragraphs.iter().map(|paragraph| paragraph.galley.size().y))
         .chain(card.body.iter().map(|body| body.height))
         .chain(card.buttons.iter().map(|_| BUTTON_HEIGHT));
     let size =
         vec2(width, heights.map(|height| height + INSET).sum::<f32>() - INSET + 2.0 * MARGIN);
-    let sheet = match (is_alone, regions.is_wide()) {
+    match (is_alone, regions.is_wide()) {
         (true, _) => {
             Rect::from_center_size(regions.screen.center() - vec2(0.0, BUTTON_HEIGHT / 2.0), size)
         }
         (false, true) => Rect::from_center_size(regions.panel.center(), size),
         (false, false) => Align2::CENTER_BOTTOM.align_size_within_rect(size, regions.panel),
-    };
-    if !is_alone {
+    }
+}
+
+pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -> Vec<UiCommand> {
+    let sheet = place(ui, &card, regions);
+    if !matches!(card.picture, Picture::None) {
         ui.painter().rect_filled(sheet, SHEET_RADIUS, BACKGROUND);
     }
 
@@ -62,7 +67,7 @@ pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -
         ui.painter().circle_filled(middle, EMBLEM_RADIUS, RAISED);
         emblem.paint(ui.painter(), middle, 1.2 * EMBLEM_RADIUS, TEXT);
     }
-    for Paragraph { icon, galley } in paragraphs {
+    for Paragraph { icon, galley } in paragraphs(ui, &card, sheet.width() - 2.0 * MARGIN) {
         let row = next_row(galley.size().y);
         let place = match icon {
             Some(icon) => {

@@ -1,0 +1,60 @@
+//! The thread that makes the slower files of each take-home page, and the one that publishes the pages.
+//!
+//! Both look for work by themselves, so what is left when the booth closes is done at its next start.
+
+use std::convert::Infallible;
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use super::events::with_causes;
+use super::jobs::{AvatarResources, JobSignals};
+use super::thread::Worker;
+use crate::visits::{JobControl, Publisher, Urgency};
+
+const POLL: Duration = Duration::from_millis(500);
+
+pub fn spawn_files(
+    resources: AvatarResources,
+    signals: Arc<JobSignals>,
+) -> io::Result<Worker<Infallible>> {
+    Worker::spawn("share files", move |closing| {
+        let pages = &*resources.pages;
+        let control = |_| match signals.for_share_files() {
+            // A new visitor's 3D view gets the processor first.
+            JobControl::Continue if pages.next_job(Urgency::AtOnce, Instant::now()).is_some() => {
+                JobControl::Pause
+            }
+            control => control,
+        };
+        let next_job = || {
+            let may_begin = control(0.0) == JobControl::Continue;
+            pages.next_job(Urgency::Later, Instant::now()).filter(|_| may_begin)
+        };
+        while is_open_after_a_wait(&closing) {
+            let Some(first) = next_job() else { continue };
+            match resources.open_exporter() {
+                Ok(mut exporter) => {
+                    for job in std::iter::from_fn(next_job) {
+                        job.run(pages, &exporter.builder, &mut exporter.renderer, &control);
+                    }
+                }
+                Err(error) => first.fail(pages, with_causes(&error)),
+            }
+        }
+    })
+}
+
+pub fn spawn_publisher(resources: &AvatarResources) -> io::Result<Worker<Infallible>> {
+    let mut publisher = Publisher::new(resources.pages.clone(), &resources.pack_folder);
+    Worker::spawn("publisher", move |closing| {
+        while is_open_after_a_wait(&closing) {
+            publisher.update();
+        }
+    })
+}
+
+fn is_open_after_a_wait(closing: &Receiver<Infallible>) -> bool {
+    closing.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout)
+}
