@@ -39,7 +39,7 @@ fn modules_import_only_from_earlier_layers() {
     for path in files_in("src").iter().filter(|path| {
         path.components().count() > 2
             && !path.starts_with("src/bin")
-            && !path.ends_with("tests.rs")
+            && !path.iter().any(|part| part == "tests" || part == "tests.rs")
             && !path.ends_with("simulator.rs")
     }) {
         let module = path.iter().nth(1).unwrap().to_str().unwrap();

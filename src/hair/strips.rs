@@ -153,10 +153,8 @@ impl Strip {
         if self.is_tube {
             let round = Vec2::from_angle(TAU * share);
             let offset = row.across * round.x + along.cross(row.across) * round.y;
-            return (
-                offset,
-                (offset.normalize_or_zero() + 0.5 * row.normal).normalize_or(row.normal),
-            );
+            // Where a tube ends in a point, it faces along itself.
+            return (offset, (offset.normalize_or_zero() + 0.5 * row.normal).normalize_or(along));
         }
         let offset = row.across * (2.0 * share - 1.0);
         let rounding = ROUNDING * smoothstep(0.005, 0.009, row.across.length());

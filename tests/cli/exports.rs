@@ -121,6 +121,22 @@ fn vrm_of_a_look_with_nothing_that_sways_has_no_springs_and_allows_others_nothin
 }
 
 #[test]
+fn bust_has_the_height_that_is_asked_for_and_a_card_the_size_of_a_photo() {
+    let folder = tempfile::tempdir().unwrap();
+    succeed(folder.path(), "export @avatar -o bust.stl --height 80");
+    let file = fs::read(folder.path().join("bust.stl")).unwrap();
+    // Each triangle has its normal and three corners, of three numbers each.
+    let heights_mm = file[84..].chunks(50).flat_map(|triangle| {
+        [20, 32, 44].map(|at| f32::from_le_bytes(triangle[at..at + 4].try_into().unwrap()))
+    });
+    let (low, high) = heights_mm.fold((f32::MAX, f32::MIN), |(a, b), z| (a.min(z), b.max(z)));
+    assert!(low.abs() < 0.01 && (high - 80.0).abs() < 0.01, "{low} to {high}");
+
+    succeed(folder.path(), "export @avatar -o card.jpg --link https://example.org/me");
+    assert_eq!(image::image_dimensions(folder.path().join("card.jpg")).unwrap(), (1200, 1800));
+}
+
+#[test]
 fn wrong_ending_option_or_folder_is_named() {
     let folder = tempfile::tempdir().unwrap();
     for (arguments, reason) in [

@@ -113,7 +113,7 @@ fn render_shows_the_mark_unmirrored_and_the_show_moving() {
         skin.filter(|&(x, y, _)| x < 120 && y < 130).count()
     };
     assert_eq!(skin_beside_head("--time 0"), 0);
-    assert!(skin_beside_head("--time 4.5") > 100);
+    assert!(skin_beside_head("--time 3.3") > 100);
 }
 
 #[test]

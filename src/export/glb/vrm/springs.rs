@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::SPEC_VERSION;
 use crate::export::glb::model::Model;
+use crate::mesh::curve;
 use crate::motion::Joint;
 use crate::sway::{ChainGroup, Collider, ColliderKind, Shape, Sway};
 
@@ -15,10 +16,12 @@ use crate::sway::{ChainGroup, Collider, ColliderKind, Shape, Sway};
 const RATE_HZ: f32 = 60.0;
 /// A bone in VRM does not pull back on its parent, so a swing grows on its way down a chain. This much
 /// more damping keeps the tip from whipping.
-const MORE_DECAY: f32 = 3.0;
-/// VRM cannot balance a style against its weight. So only a bone that hangs nearly straight down is given
-/// gravity: the cosine of its slant, to this power. The rest of its weight becomes stiffness.
-const HANGING_POWER: i32 = 12;
+const MORE_DECAY: f32 = 6.0;
+/// Nor can VRM limit how far a chain swings, so it is pulled back this much harder.
+const MORE_PULL: f32 = 4.0;
+/// VRM cannot balance a style against its weight. So a bone is given only as much gravity as lets its
+/// chain's tip sink this far, which is all of it if it hangs straight down. The rest becomes stiffness.
+const MAX_SAG_M: f32 = 0.018;
 
 pub struct Springs<'a> {
     chains: Vec<Chain<'a>>,
@@ -137,10 +140,13 @@ impl Chain<'_> {
     fn forces(&self, joints_m: &[Vec3]) -> [f32; 3] {
         let forces = self.group.forces;
         let (along, length_m) = (joints_m[1] - joints_m[0]).normalize_and_length();
-        let gravity = forces.gravity * (-along.y).max(0.0).powi(HANGING_POWER);
-        let stiffness = forces.return_force * length_m + forces.gravity - gravity;
+        let pull = forces.return_force * length_m + forces.gravity;
+        // At rest the bone turns by the share of its pull that acts across it, and so moves all below it.
+        let sag_rad = MAX_SAG_M / (self.nodes.len() - 1) as f32 / curve::length_m(joints_m);
+        let gravity = forces.gravity.min(sag_rad * pull / along.cross(Vec3::Y).length());
+        let stiffness = pull - gravity;
         let drag = 1.0 - (-MORE_DECAY * forces.decay / RATE_HZ).exp();
-        [stiffness / RATE_HZ, gravity / RATE_HZ, drag]
+        [MORE_PULL * stiffness / RATE_HZ, MORE_PULL * gravity / RATE_HZ, drag]
     }
 }
 
