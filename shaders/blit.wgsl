@@ -13,10 +13,16 @@ struct Varyings {
     @location(0) uv: vec2f,
 }
 
+// Each three vertices after the first three turn the picture a quarter further clockwise.
 @vertex
-fn place(@builtin(vertex_index) corner: u32) -> Varyings {
-    let uv = 2.0 * vec2f(vec2u(corner & 1u, corner >> 1u));
-    return Varyings(vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0), uv);
+fn place(@builtin(vertex_index) index: u32) -> Varyings {
+    let corner = index % 3u;
+    let at = 2.0 * vec2f(vec2u(corner & 1u, corner >> 1u));
+    var uv = at;
+    for (var turn = 0u; turn < index / 3u; turn++) {
+        uv = vec2f(uv.y, 1.0 - uv.x);
+    }
+    return Varyings(vec4f(2.0 * at.x - 1.0, 1.0 - 2.0 * at.y, 0.0, 1.0), uv);
 }
 
 @fragment

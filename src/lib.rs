@@ -6,6 +6,7 @@
 mod appearance;
 mod audio;
 mod avatar;
+mod branding;
 mod capture;
 mod catalogue;
 mod character;
@@ -30,6 +31,7 @@ mod pack;
 mod render;
 mod scan;
 mod scene;
+mod support;
 mod sway;
 mod visits;
 

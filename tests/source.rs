@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// As in `docs/architecture.md`.
 const LAYERS: &[&[&str]] = &[
     &["mesh", "pack", "language", "audio"],
-    &["gpu", "capture", "character", "sway"],
+    &["gpu", "branding", "capture", "character", "sway"],
     &["landmarks", "hair", "motion"],
     &["appearance", "headwear"],
     &["guide", "orientation", "scan"],
@@ -18,6 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["scene"],
     &["demo", "export"],
     &["visits"],
+    &["support"],
     &["kiosk"],
     &["cli"],
 ];

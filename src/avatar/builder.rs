@@ -12,6 +12,7 @@ use super::look_alike::SeenHead;
 use super::occlusion::OcclusionCache;
 use super::worn_parts::WornParts;
 use super::{Avatar, AvatarError, Look, Part, Role, colliders};
+use crate::branding::Badge;
 use crate::catalogue::{self, Catalogue, Choices};
 use crate::character::Character;
 use crate::facemap::{FaceFit, FaceMapper, Likeness, MappingError};
@@ -47,6 +48,7 @@ pub struct AvatarBuilder {
     pub(super) mapper: FaceMapper,
     scalp_painter: ScalpPainter,
     occlusion: OcclusionCache,
+    badge: Option<Arc<Badge>>,
 }
 
 /// Where the head's texture comes from.
@@ -80,10 +82,20 @@ impl AvatarBuilder {
             styles: styles?,
             scalp_painter,
             occlusion: OcclusionCache::default(),
+            badge: badge_of(&catalogue, pack)?,
             character,
             catalogue,
             pack: pack.clone(),
         })
+    }
+
+    /// Builds from another event's catalogue from now on.
+    pub fn use_catalogue(&mut self, catalogue: &Arc<Catalogue>) -> Result<(), AvatarError> {
+        if !Arc::ptr_eq(&self.catalogue, catalogue) {
+            self.badge = badge_of(catalogue, &self.pack)?;
+            self.catalogue = catalogue.clone();
+        }
+        Ok(())
     }
 
     /// Does the work on a scan that every look shares.
@@ -249,6 +261,7 @@ impl AvatarBuilder {
         Ok(Avatar {
             look: look.clone(),
             live: None,
+            badge: self.badge.clone(),
             bare_face: None,
             parts,
             model_from_face: model_from_figure * figure_from_scan,
@@ -273,4 +286,8 @@ impl AvatarBuilder {
         let shows = shows.collect::<Result<Vec<_>, _>>()?;
         Ok(Performance::of(&shows, skeleton, library, look.seed)?)
     }
+}
+
+fn badge_of(catalogue: &Catalogue, pack: &Pack) -> Result<Option<Arc<Badge>>, AvatarError> {
+    Ok(Badge::new(pack, &catalogue.branding, catalogue.language(None))?.map(Arc::new))
 }

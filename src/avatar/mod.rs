@@ -13,6 +13,8 @@ mod body_parts;
 mod builder;
 mod colliders;
 #[cfg(test)]
+mod event_tests;
+#[cfg(test)]
 mod hair_tests;
 mod head_parts;
 mod host;
@@ -43,6 +45,7 @@ pub use self::mirroring::Mirroring;
 pub use self::part::{Part, Role};
 pub use self::portrait_pose::PortraitPose;
 use crate::audio::Soundtrack;
+use crate::branding::Badge;
 use crate::catalogue::CatalogueError;
 use crate::character::{TwistJoint, UnknownBone};
 use crate::facemap::{MappingError, ScanMapping};
@@ -88,6 +91,8 @@ pub struct Avatar {
     pub stage: Stage,
     /// The music of one loop of its playlist.
     pub soundtrack: Arc<Soundtrack>,
+    /// The event's, for its portrait and its clips.
+    pub badge: Option<Arc<Badge>>,
     /// The head's baked texture without the roots of the hair, which another hairstyle can use again.
     bare_face: Option<Arc<RgbaImage>>,
     skeleton: Skeleton,

@@ -10,6 +10,8 @@ pub struct Choices<T> {
     items: Vec<(String, Result<T, String>)>,
     /// The names of those that the operator has added or replaced.
     operators: Vec<String>,
+    /// The names of those that an event keeps from visitors. They can still be built.
+    withheld: Vec<String>,
 }
 
 impl<T> Choices<T> {
@@ -22,15 +24,12 @@ impl<T> Choices<T> {
         if items.is_empty() {
             Err(CatalogueError::Empty(noun))
         } else {
-            Ok(Self { noun, items, operators: Vec::new() })
+            Ok(Self { noun, items, operators: Vec::new(), withheld: Vec::new() })
         }
     }
 
     /// Adds an operator's item, in the place of any other of its name.
     pub(super) fn insert(&mut self, name: String, item: Result<T, String>) {
-        if let Err(reason) = &item {
-            tracing::warn!("`{name}` is left out: {reason}");
-        }
         self.operators.push(name.clone());
         match self.items.iter_mut().find(|(known, _)| *known == name) {
             Some((_, known)) => *known = item,
@@ -45,8 +44,31 @@ impl<T> Choices<T> {
     /// Makes an item the default.
     pub(super) fn with_first(mut self, name: &str) -> Result<Self, CatalogueError> {
         self.get(name)?;
-        self.items.sort_by_key(|(known, _)| known != name);
+        self.put_first(&[name.into()]);
         Ok(self)
+    }
+
+    /// The first of these becomes the default.
+    pub(super) fn put_first(&mut self, names: &[String]) {
+        let rank = |known: &String| names.iter().position(|name| name == known);
+        self.items.sort_by_key(|(known, _)| rank(known).unwrap_or(usize::MAX));
+    }
+
+    /// Offers only these, in this order. The default stays what it is if it is one of them.
+    pub(super) fn offer_only(&mut self, names: &[String]) {
+        let default = names.iter().filter(|name| *name == self.default_name());
+        self.put_first(&Vec::from_iter(default.chain(names).cloned()));
+        self.withheld = self.names();
+        self.withheld.retain(|name| !names.contains(name));
+    }
+
+    /// Those that a visitor can choose.
+    pub fn offered(&self) -> impl Iterator<Item = (&str, &T)> + Clone {
+        self.iter().filter(|(name, _)| !self.withheld.iter().any(|withheld| withheld == name))
+    }
+
+    pub fn offered_names(&self) -> Vec<String> {
+        self.offered().map(|(name, _)| name.to_owned()).collect()
     }
 
     /// The usable items, with their names.

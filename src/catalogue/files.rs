@@ -56,6 +56,12 @@ pub fn item_name(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().replace(',', " ")
 }
 
+/// Whether a person would take two names for the same: case, spaces and hyphens do not count.
+pub fn is_same(one: &str, other: &str) -> bool {
+    let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
+    letters(one) == letters(other)
+}
+
 /// An operator's files in order of name, or none if there is no such folder. Hidden files are left
 /// out, because macOS puts one beside each file that it copies.
 pub fn operator_files(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {

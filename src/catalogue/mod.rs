@@ -1,13 +1,15 @@
 //! Everything that can be chosen: hair, outfits, accessories, stages, shows and languages, with the
 //! rigs and materials that they name.
 //!
-//! It is data. It is loaded once, from `assets/` and then from the operator's folder, and passed to
+//! It is data. It is loaded once, from `assets/`, the operator's folder and the event's, and passed to
 //! whoever needs it. No code matches on an item's name, so adding an item touches no Rust.
 
 mod choices;
+mod event;
 mod files;
 mod hair;
 mod music;
+mod picture;
 mod rigs;
 mod shows;
 #[cfg(test)]
@@ -17,10 +19,14 @@ mod wardrobe;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 pub use self::choices::Choices;
+pub use self::event::{
+    EVENT_FILE, Event, EventFile, Finding, Severity, missing_letters, write_example,
+};
 pub use self::files::fingerprint;
 use self::files::{Asset, item_name};
 pub use self::hair::{Eyewear, Hairdo, Traits};
@@ -29,6 +35,7 @@ pub use self::rigs::{ColliderSpec, RigSpec};
 pub use self::shows::{DEFAULT_STYLE, load_styles};
 pub use self::wardrobe::{Dye, Wardrobe};
 use crate::audio::DecodeError;
+use crate::branding::Branding;
 use crate::language::Language;
 use crate::motion::{MotionError, Show};
 use crate::render::{Material, Stage};
@@ -62,6 +69,8 @@ pub struct Catalogue {
     /// By ISO 639-1 code.
     pub languages: Choices<Language>,
     pub booth: BoothDefaults,
+    pub branding: Arc<Branding>,
+    pub event: Option<Event>,
 }
 
 /// What the booth shows before a visitor has chosen anything.
@@ -70,6 +79,9 @@ pub struct Catalogue {
 pub struct BoothDefaults {
     pub playlist: Vec<String>,
     pub host: HostLook,
+    /// An event's choice of the language that a visit begins in, which counts before the settings'.
+    #[serde(skip)]
+    pub language: Option<String>,
 }
 
 /// The hair of the character that greets visitors.
@@ -94,9 +106,18 @@ impl Catalogue {
     /// The built-in items, and those in the operator's `data` folder, which need not exist.
     pub fn load(data: &Path) -> Result<Self, CatalogueError> {
         let mut catalogue = Self::built_in()?;
-        shows::add_from(&data.join("shows"), &mut catalogue.shows)?;
-        catalogue.music.add_from(&data.join("shows"), &catalogue.shows)?;
-        catalogue.wardrobe.add_print(&data.join("print.png"));
+        for (name, reason) in shows::add_from(&data.join("shows"), &mut catalogue.shows)? {
+            tracing::warn!("`{name}` is left out: {reason}");
+        }
+        for fault in catalogue.music.add_from(&data.join("shows"), &catalogue.shows)? {
+            tracing::warn!("{fault}");
+        }
+        let print = data.join("print.png");
+        match print.exists().then(|| picture::read(&print, wardrobe::PRINT_PX)) {
+            Some(Ok(picture)) => catalogue.wardrobe.add_print(&picture),
+            Some(Err(reason)) => tracing::warn!("{} is left out: {reason}", print.display()),
+            None => {}
+        }
         Ok(catalogue)
     }
 
@@ -121,6 +142,8 @@ impl Catalogue {
             shows,
             languages: languages.with_first(&defaults.language)?,
             booth: defaults.booth,
+            branding: Arc::default(),
+            event: None,
         };
         catalogue.check_references()?;
         Ok(catalogue)
@@ -131,6 +154,17 @@ impl Catalogue {
         let named = code.and_then(|code| self.languages.get(code).ok());
         let default = self.languages.iter().next().map(|(_, language)| language);
         named.or(default).expect("the built-in languages were loaded")
+    }
+
+    /// The language that a visit begins in. The operator's settings may name one by its code.
+    pub fn first_language(&self, in_settings: Option<&str>) -> &Language {
+        let is_offered = |code: &&str| self.languages.offered().any(|(known, _)| known == *code);
+        self.language(self.booth.language.as_deref().or(in_settings.filter(is_offered)))
+    }
+
+    /// Names the stored copy of the event that it was loaded with.
+    pub fn event_id(&self) -> Option<&str> {
+        self.event.as_ref()?.id.as_deref()
     }
 
     /// Fails if a garment or a hairstyle names a rig or a material that there is not.
@@ -151,6 +185,11 @@ impl Catalogue {
     }
 }
 
+/// Whether the language with this code is built in.
+pub fn has_language(code: &str) -> bool {
+    Asset::all_in("languages").any(|file| item_name(file.path) == code)
+}
+
 /// One item for each file of a folder of `assets/`.
 fn each_file<T>(
     folder: &str,
@@ -162,7 +201,7 @@ fn each_file<T>(
 }
 
 #[cfg(test)]
-pub fn for_tests() -> &'static std::sync::Arc<Catalogue> {
-    static CATALOGUE: std::sync::OnceLock<std::sync::Arc<Catalogue>> = std::sync::OnceLock::new();
+pub fn for_tests() -> &'static Arc<Catalogue> {
+    static CATALOGUE: std::sync::OnceLock<Arc<Catalogue>> = std::sync::OnceLock::new();
     CATALOGUE.get_or_init(|| Catalogue::built_in().unwrap().into())
 }

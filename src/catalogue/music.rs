@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::files::{item_name, operator_files};
+use super::files::{is_same, item_name, operator_files};
 use super::{CatalogueError, Choices, each_file};
 use crate::audio::{FILE_ENDINGS, Music, MusicSource, SoundFile, Soundtrack, Tune};
 use crate::motion::{Performance, Show};
@@ -21,25 +21,36 @@ impl ShowMusic {
     pub(super) fn built_in(shows: &Choices<Show>) -> Result<Self, CatalogueError> {
         let tunes = each_file("music", "tune", |file| file.parse().map(Arc::new))?;
         let mut music = Self { tunes, by_show: HashMap::new() };
-        music.choose(shows, &[]);
+        music.choose(shows, &[], |_| true);
         Ok(music)
     }
 
-    /// To be called once `shows` has the operator's shows from the same `folder`.
+    /// To be called once `shows` has the operator's shows from the same `folder`. Returns a sentence on
+    /// each piece of music that is not played.
     pub(super) fn add_from(
         &mut self,
         folder: &Path,
         shows: &Choices<Show>,
-    ) -> Result<(), CatalogueError> {
+    ) -> Result<Vec<String>, CatalogueError> {
         let mut files = Vec::new();
         for ending in FILE_ENDINGS {
             files.extend(operator_files(folder, ending)?);
         }
-        for file in files.iter().filter(|file| shows.get(&item_name(file)).is_err()) {
-            tracing::warn!("{} is not played, as no show has its name", file.display());
+        let mut named = Vec::from_iter(files.iter().map(|file| item_name(file)));
+        for ending in ["toml", "bvh"] {
+            named.extend(operator_files(folder, ending)?.iter().map(|file| item_name(file)));
         }
-        self.choose(shows, &files);
-        Ok(())
+        let mut faults =
+            self.choose(shows, &files, |show| named.iter().any(|name| is_same(name, show)));
+        let has_show =
+            |file: &&PathBuf| shows.iter().any(|(show, _)| is_same(&item_name(file), show));
+        faults.extend(
+            files
+                .iter()
+                .filter(|file| !has_show(file))
+                .map(|file| format!("{} is not played, as no show has its name", file.display())),
+        );
+        Ok(faults)
     }
 
     /// The music for a `performance` of the shows that `playlist` names.
@@ -51,15 +62,26 @@ impl ShowMusic {
         Soundtrack::new(pieces, performance.clip.duration_s().into())
     }
 
-    fn choose(&mut self, shows: &Choices<Show>, files: &[PathBuf]) {
-        let with_music = shows.iter().filter_map(|(name, show)| {
-            let file = files.iter().find(|file| item_name(file) == name);
-            let warn = |reason: &_| tracing::warn!("`{name}` plays without music: {reason}");
-            let source = self.source_for(show, file)?.inspect_err(warn).ok()?;
-            let music = Music::new(source, show.first_beat_s(), show.duration_s());
-            Some((name.to_owned(), Arc::new(music)))
-        });
-        self.by_show = with_music.collect();
+    /// Sets the music of each show whose name `is_new`, and returns why any has none.
+    fn choose(
+        &mut self,
+        shows: &Choices<Show>,
+        files: &[PathBuf],
+        is_new: impl Fn(&str) -> bool,
+    ) -> Vec<String> {
+        let mut faults = Vec::new();
+        for (name, show) in shows.iter().filter(|(name, _)| is_new(name)) {
+            self.by_show.remove(name);
+            match self.source_for(show, files.iter().find(|file| is_same(&item_name(file), name))) {
+                Some(Ok(source)) => {
+                    let music = Music::new(source, show.first_beat_s(), show.duration_s());
+                    self.by_show.insert(name.into(), Arc::new(music));
+                }
+                Some(Err(reason)) => faults.push(format!("`{name}` plays without music: {reason}")),
+                None => {}
+            }
+        }
+        faults
     }
 
     /// None for a show that is meant to be silent.

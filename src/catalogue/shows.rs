@@ -23,8 +23,12 @@ pub(super) fn built_in() -> Result<Choices<Show>, CatalogueError> {
     Choices::new("show", shows.collect::<Result<Vec<_>, MotionError>>()?)
 }
 
-/// Adds a show for each name that a TOML file or a BVH file in the `folder` has, or both.
-pub(super) fn add_from(folder: &Path, shows: &mut Choices<Show>) -> Result<(), CatalogueError> {
+/// Adds a show for each name that a TOML file or a BVH file in the `folder` has, or both. Returns the
+/// name of each that cannot be used, with the reason.
+pub(super) fn add_from(
+    folder: &Path,
+    shows: &mut Choices<Show>,
+) -> Result<Vec<(String, String)>, CatalogueError> {
     let vocabulary = vocabulary()?;
     let mut files = BTreeMap::<String, [Option<PathBuf>; 2]>::new();
     for (kind, extension) in ["toml", "bvh"].into_iter().enumerate() {
@@ -33,11 +37,17 @@ pub(super) fn add_from(folder: &Path, shows: &mut Choices<Show>) -> Result<(), C
             named[kind] = Some(path);
         }
     }
+    let mut unusable = Vec::new();
     for (name, [script, take]) in files {
         let show = read(script.as_deref(), take.as_deref(), &vocabulary);
-        shows.insert(name, show.map_err(|error| error.to_string()));
+        let show = show.map_err(|error| error.to_string());
+        unusable.extend(show.as_ref().err().map(|reason| (name.clone(), reason.clone())));
+        // A file that is broken does not take away the show that it was to replace.
+        if show.is_ok() || shows.get(&name).is_err() {
+            shows.insert(name, show);
+        }
     }
-    Ok(())
+    Ok(unusable)
 }
 
 fn vocabulary() -> Result<Vocabulary, CatalogueError> {
@@ -54,7 +64,7 @@ fn read(
         Some(path) if fs_err::metadata(path)?.len() > MAX_SHOW_BYTES => {
             return Err(MotionError::TooLarge(name, "1 MiB"));
         }
-        Some(path) => fs_err::read_to_string(path)?,
+        Some(path) => encoding_rs::UTF_8.decode(&fs_err::read(path)?).0.into_owned(),
         None => "version = 2".into(),
     };
     Show::parse(&name, &text, take, vocabulary)
@@ -69,7 +79,11 @@ pub fn load_styles(pack: &Pack, data: &Path) -> Result<Choices<Library>, Catalog
     let mut styles = Choices::new("style", [(DEFAULT_STYLE.into(), natural)])?;
     for path in operator_files(&data.join("styles"), "bvh")? {
         let library = Bvh::read(&path).and_then(|take| Library::of(&[take]));
-        styles.insert(item_name(&path), library.map_err(|error| error.to_string()));
+        let name = item_name(&path);
+        if let Err(reason) = &library {
+            tracing::warn!("`{name}` is left out: {reason}");
+        }
+        styles.insert(name, library.map_err(|error| error.to_string()));
     }
     Ok(styles)
 }

@@ -4,7 +4,7 @@ use crate::character::adjustments::CONTROLS;
 #[test]
 fn every_language_has_every_phrase_with_the_same_blanks() {
     let languages = &for_tests().languages;
-    assert_eq!(languages.names(), ["en", "de", "es", "fr", "it"]);
+    assert_eq!(languages.names(), ["en", "de", "es", "fr", "it", "ja", "zh"]);
     for (code, language) in languages.iter() {
         assert_eq!(language.keys(), languages.get("en").unwrap().keys(), "{code}");
     }

@@ -2,9 +2,10 @@
 //! explain each field.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
+use glam::UVec2;
+use image::RgbaImage;
 use serde::Deserialize;
 
 use super::files::Asset;
@@ -12,9 +13,10 @@ use super::hair::{Eyewear, HairChoices, Hairdo, LookAlike};
 use super::{CatalogueError, Choices};
 use crate::character::Garment;
 use crate::character::adjustments::MorphMix;
+use crate::mesh::colour;
 
 /// A larger print is scaled down to this, which is finer than the cloth's texture.
-const PRINT_PX: u32 = 320;
+pub(super) const PRINT_PX: u32 = 320;
 
 pub struct Wardrobe {
     pub face: FacePieces,
@@ -127,20 +129,19 @@ impl Wardrobe {
         })
     }
 
-    /// Puts the picture at `path`, if there is one, on every garment that has a place for a print.
-    pub(super) fn add_print(&mut self, path: &Path) {
-        let picture = match path.exists().then(|| image::open(path)) {
-            None => return,
-            Some(Ok(picture)) => {
-                Arc::new(picture.resize(PRINT_PX, PRINT_PX, image::imageops::Triangle).into_rgba8())
-            }
-            Some(Err(error)) => return tracing::warn!("{} is left out: {error}", path.display()),
-        };
+    /// Puts a picture on every garment that has a place for a print.
+    pub(super) fn add_print(&mut self, picture: &RgbaImage) {
+        let picture = Arc::new(colour::scaled_to_fit(picture, UVec2::splat(PRINT_PX)));
         for garment in self.outfits.items_mut().flat_map(|outfit| &mut outfit.pieces) {
             if garment.fabrics.iter().any(|fabric| fabric.takes_print()) {
                 garment.print = Some(picture.clone());
             }
         }
+    }
+
+    /// The name of the hair that is whatever the scan saw.
+    pub fn own_hair(&self) -> Option<&str> {
+        self.hair.iter().find(|(_, hairdo)| **hairdo == Hairdo::Own).map(|(name, _)| name)
     }
 
     /// Whether the operator has put a picture on any garment.

@@ -78,14 +78,14 @@ impl Args {
             })
     }
 
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, catalogue: Arc<Catalogue>) -> anyhow::Result<()> {
         let scan = if self.input.is_dir() {
             FaceScan::load(&self.input)?
         } else {
             super::scan::scan(&self.input, &self.out)?
         };
         let gpu = Gpu::headless()?;
-        let builder = super::open_avatar_builder(&gpu)?;
+        let builder = super::open_avatar_builder(&gpu, catalogue)?;
         let mut look = Look {
             hair: self.hair,
             hair_colour: self.hair_colour,

@@ -71,7 +71,10 @@ impl Args {
             adaptive: AdaptiveQuality::new(gpu.is_software()),
         };
         let actors = times.of("open_to_host", || {
-            let actors = ActorBuilder::new(&gpu, super::open_avatar_builder(&gpu)?.into())?;
+            let actors = ActorBuilder::new(
+                &gpu,
+                super::open_avatar_builder(&gpu, super::open_catalogue())?.into(),
+            )?;
             screen
                 .open_with(&actors.host(&Look::for_host(&actors.avatars.catalogue))?, Shot::BODY)?;
             anyhow::Ok(actors)

@@ -42,7 +42,7 @@ impl Args {
         ensure!(kind == "jpg" || self.link.is_none(), "--link is for a .jpg");
         let (scan, look) = export::load(&self.avatar)?;
         let gpu = Gpu::headless()?;
-        let builder = super::open_avatar_builder(&gpu)?;
+        let builder = super::open_avatar_builder(&gpu, super::open_catalogue())?;
         let avatar = Arc::new(builder.build(&builder.fit(&scan)?, &look, Blending::Baked)?);
         super::make_parent(&self.out)?;
         let bust = || Bust::of(&avatar, self.height.unwrap_or_default());
@@ -56,9 +56,8 @@ impl Args {
                 let language = builder.catalogue.language(None);
                 let lines =
                     Vec::from_iter(self.link.iter().map(|_| language.text("card.scan").into()));
-                let (headline, url) = (language.text("card.headline"), self.link.as_deref());
-                let card = Card { headline, lines: &lines, url };
-                card.save(&self.out, &avatar, &builder.pack, &mut SceneRenderer::new(&gpu))?;
+                let card = Card { language, lines: &lines, url: self.link.as_deref() };
+                card.save(&self.out, &avatar, &builder, &mut SceneRenderer::new(&gpu))?;
             }
         }
         Ok(())

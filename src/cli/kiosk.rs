@@ -1,13 +1,12 @@
 //! `facebooth kiosk`.
 
-use std::sync::Arc;
-
 use super::source::{SOURCES, SourceName, demo_feed};
 use crate::capture::{Frame, Source};
 use crate::catalogue::Catalogue;
 use crate::demo::{self, Visitor};
 use crate::kiosk::{KioskConfig, window};
 use crate::pack::Pack;
+use crate::support::LogFile;
 use crate::visits::{MAX_KEEP_HOURS, Now, Settings, VisitStore};
 
 /// The demo visitor pulls their faces this often, which takes about two minutes. The booth then times out.
@@ -28,11 +27,8 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let data = super::data_folder();
         let store = VisitStore::new(&data);
-        let catalogue = Arc::new(Catalogue::load(&data).or_else(|error| {
-            tracing::warn!("the operator's own items are left out: {error}");
-            Catalogue::built_in()
-        })?);
-        let settings = Settings::load(&data, &catalogue);
+        super::log::also_to(LogFile::new(&data));
+        let settings = Settings::load(&data, &Catalogue::built_in()?);
 
         // Visits must expire even if the booth fails to start, time after time.
         let keep_hours = settings.as_ref().map_or(MAX_KEEP_HOURS, |settings| settings.keep_hours.0);
@@ -40,7 +36,7 @@ impl Args {
             tracing::warn!("expired visits are not erased: {error}");
         }
 
-        let settings = settings?;
+        let (settings, catalogue) = (settings?, super::open_catalogue());
         let source = self.source.unwrap_or_else(|| SourceName::default_for(&settings));
         let source_phrase = match &source {
             SourceName::Camera(_) => None,

@@ -83,7 +83,7 @@ impl Args {
         );
 
         let gpu = Gpu::headless()?;
-        let builder = super::open_avatar_builder(&gpu)?;
+        let builder = super::open_avatar_builder(&gpu, super::open_catalogue())?;
         let avatar = &Arc::new(builder.build(&builder.fit(&scan)?, &look, Blending::Baked)?);
         let motion = ClipMotion::Mirror { poses: &poses, duration_s };
         let clip = VideoClip { avatar, shot: Shot::FACE, size: CLIP_SIZE, motion };

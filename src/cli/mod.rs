@@ -6,6 +6,7 @@ mod assets;
 mod avatar;
 mod bench;
 mod doctor;
+mod event;
 mod export;
 mod hints;
 mod inspect;
@@ -16,6 +17,7 @@ mod output;
 mod record;
 mod render;
 mod scan;
+mod setup_code;
 mod soak;
 mod source;
 mod visits;
@@ -24,6 +26,7 @@ mod vitals;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -33,6 +36,7 @@ use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
 use crate::pack::{Pack, PackError};
 use crate::scan::Refusal;
+use crate::visits::EventStore;
 
 /// The exit code of a refused scan. Wrong usage is 2, from clap.
 const REFUSED: u8 = 3;
@@ -62,6 +66,9 @@ enum Command {
     Doctor(doctor::Args),
     Bench(bench::Args),
     Soak(soak::Args),
+    SetupCode(setup_code::Args),
+    #[command(subcommand)]
+    Event(event::Args),
     #[command(subcommand)]
     Visits(visits::Args),
     #[command(subcommand)]
@@ -71,7 +78,7 @@ enum Command {
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     log::to_standard_error();
-    let Err(error) = parse_arguments().and_then(run) else { return ExitCode::SUCCESS };
+    let Err(error) = run() else { return ExitCode::SUCCESS };
     if let Some(refusal) = error.downcast_ref::<Refusal>() {
         tracing::error!("the scan was refused: {refusal}");
         return ExitCode::from(REFUSED);
@@ -80,22 +87,26 @@ pub fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-/// Wrong usage ends the process here.
-fn parse_arguments() -> anyhow::Result<Cli> {
-    let catalogue = Catalogue::built_in()?;
+/// Wrong usage ends the process here. The `catalogue` gives the options their choices and defaults.
+fn parse_arguments(catalogue: &Catalogue) -> anyhow::Result<Cli> {
     let command = Cli::command()
-        .mut_subcommand("avatar", |command| avatar::Args::with_choices(command, &catalogue))
-        .mut_subcommand("render", |command| render::Args::with_choices(command, &catalogue));
+        .mut_subcommand("avatar", |command| avatar::Args::with_choices(command, catalogue))
+        .mut_subcommand("render", |command| render::Args::with_choices(command, catalogue));
     Ok(Cli::from_arg_matches(&command.get_matches())?)
 }
 
-fn run(cli: Cli) -> anyhow::Result<()> {
+fn run() -> anyhow::Result<()> {
+    // Only these two offer the event's items, so no other has to wait for them.
+    let has_choices =
+        std::env::args_os().nth(1).is_some_and(|name| name == "avatar" || name == "render");
+    let catalogue = if has_choices { open_catalogue() } else { Catalogue::built_in()?.into() };
+    let cli = parse_arguments(&catalogue)?;
     match cli.command.unwrap_or(Command::Kiosk(cli.kiosk)) {
         Command::Kiosk(args) => args.run(),
         Command::Hints(args) => args.run(),
         Command::Scan(args) => args.run(),
-        Command::Avatar(args) => args.run(),
-        Command::Render(args) => args.run(),
+        Command::Avatar(args) => args.run(catalogue),
+        Command::Render(args) => args.run(catalogue),
         Command::Export(args) => args.run(),
         Command::Mirror(args) => args.run(),
         Command::Animate(args) => args.run(),
@@ -104,6 +115,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Doctor(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Soak(args) => args.run(),
+        Command::SetupCode(args) => args.run(),
+        Command::Event(args) => args.run(),
         Command::Visits(args) => args.run(),
         Command::Assets(args) => args.run(),
     }
@@ -119,9 +132,13 @@ fn data_folder() -> PathBuf {
     chosen.map_or_else(|| dirs::data_dir().unwrap_or_default().join("facebooth"), Into::into)
 }
 
-fn open_avatar_builder(gpu: &Gpu) -> anyhow::Result<AvatarBuilder> {
-    let data = data_folder();
-    Ok(AvatarBuilder::open(gpu, &open_pack()?, Catalogue::load(&data)?.into(), &data)?)
+/// With the operator's items and the event in use.
+fn open_catalogue() -> Arc<Catalogue> {
+    EventStore::new(&data_folder()).current()
+}
+
+fn open_avatar_builder(gpu: &Gpu, catalogue: Arc<Catalogue>) -> anyhow::Result<AvatarBuilder> {
+    Ok(AvatarBuilder::open(gpu, &open_pack()?, catalogue, &data_folder())?)
 }
 
 /// Reads `NAME=NUMBER`.

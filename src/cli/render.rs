@@ -66,7 +66,7 @@ impl Args {
         })
     }
 
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, catalogue: Arc<Catalogue>) -> anyhow::Result<()> {
         let kind = super::ending_among(&self.out, &["png", "gif", "mp4"])?;
         ensure!(kind == "png" || self.expression.is_empty(), "--expression is for a still");
         let (scan, mut look) = export::load(&self.avatar)?;
@@ -79,7 +79,7 @@ impl Args {
         );
 
         let (builder, blending) = (
-            super::open_avatar_builder(&gpu)?,
+            super::open_avatar_builder(&gpu, catalogue)?,
             if self.live { Blending::Live } else { Blending::Baked },
         );
         let avatar = Arc::new(builder.build(&builder.fit(&scan)?, &look, blending)?);
@@ -110,7 +110,8 @@ impl Args {
             "gif" => clip.save_gif(&self.out, renderer, never_cancel),
             "mp4" => clip.save_mp4(&self.out, renderer, never_cancel),
             _ => {
-                export::save_picture(&self.out, &renderer.render_image(&animator, shot, self.size)?)
+                let picture = renderer.render_image(&animator, shot, self.size)?;
+                export::save_picture(&self.out, &export::stamp_for(&avatar, self.size)(picture))
             }
         }?)
     }

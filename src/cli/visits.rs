@@ -1,6 +1,7 @@
 //! `facebooth visits`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use jiff::ZonedDateTime;
@@ -12,8 +13,8 @@ use crate::export::{BustHeight, Unit};
 use crate::gpu::Gpu;
 use crate::scene::SceneRenderer;
 use crate::visits::{
-    self, ClipKind, Counts, ExportOptions, Inventory, JobControl, MAX_KEEP_HOURS, Now, Settings,
-    VisitError, VisitExporter, VisitStore,
+    self, ClipKind, Counts, EventStore, ExportOptions, Inventory, JobControl, MAX_KEEP_HOURS, Now,
+    Period, Settings, VisitError, VisitExporter, VisitStore,
 };
 
 /// Lists, exports and deletes the visits that the booth has kept.
@@ -48,6 +49,12 @@ pub enum Args {
     Delete(Selection),
     /// Prints today's counts as JSON.
     Counts,
+    /// Prints the counts as CSV, for every day and hour. It holds no personal data.
+    Report {
+        /// What one row covers.
+        #[arg(long, value_enum, default_value_t)]
+        by: Period,
+    },
     /// Says that the computer's clock is right after a jump. Visits that are then overdue are erased.
     ConfirmClock,
 }
@@ -91,6 +98,9 @@ impl Args {
             Self::Counts => {
                 output::print(json!(Counts::load(&data)?.on(ZonedDateTime::now().date())))?;
             }
+            Self::Report { by } => {
+                output::print(visits::report_csv(&Counts::load(&data)?.report(by))?.trim_end())?;
+            }
             Self::Delete(selection) => {
                 store.delete(&selection.codes(&inventory)?)?;
                 let leaves_expired = selection.all && inventory.erase_error.is_some();
@@ -122,8 +132,9 @@ fn export(
     options: ExportOptions,
 ) -> anyhow::Result<()> {
     let gpu = Gpu::headless()?;
-    let builder = super::open_avatar_builder(&gpu)?;
-    let mut exporter = VisitExporter { store, builder, renderer: SceneRenderer::new(&gpu) };
+    let events = Arc::new(EventStore::new(store.data_folder()));
+    let builder = super::open_avatar_builder(&gpu, events.current())?;
+    let mut exporter = VisitExporter { store, events, builder, renderer: SceneRenderer::new(&gpu) };
     fs_err::create_dir_all(out)?;
     let mut failures = 0;
     let mut printed = Ok(());

@@ -3,16 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use ab_glyph::{Font, FontRef, ScaleFont};
-use glam::{FloatExt, UVec2, Vec2};
+use glam::{UVec2, Vec2};
 use image::buffer::ConvertBuffer;
-use image::{Pixel, Rgb, RgbImage, imageops};
+use image::{Rgba, RgbaImage, imageops};
 use qrcode::{EcLevel, QrCode};
 
-use super::ExportError;
 use super::picture::save_jpeg;
-use crate::avatar::{Animator, Avatar};
-use crate::pack::Pack;
+use super::{ExportError, stamp_for};
+use crate::avatar::{Animator, Avatar, AvatarBuilder};
+use crate::branding::{Palette, Srgb, Typeface};
+use crate::language::Language;
 use crate::scene::{SceneRenderer, Shot};
 
 const PIXELS_PER_INCH: u16 = 300;
@@ -24,11 +24,10 @@ const QR_SIDE_PX: u32 = SIZE.y - PORTRAIT_HEIGHT_PX - 2 * MARGIN_PX;
 const HEADLINE_PX: f32 = 104.0;
 const LINE_PX: f32 = 52.0;
 const LINE_SPACING: f32 = 1.22;
-const INK: Rgb<u8> = Rgb([24, 21, 52]);
-const LIGHT_INK: Rgb<u8> = Rgb([84, 79, 132]);
+const PAPER: Rgba<u8> = Rgba([u8::MAX; 4]);
 
 pub struct Card<'a> {
-    pub headline: &'a str,
+    pub language: &'a Language,
     /// Up to three fit under the headline.
     pub lines: &'a [String],
     /// What the QR code leads to. Without one, the words are in the middle.
@@ -36,93 +35,72 @@ pub struct Card<'a> {
 }
 
 impl Card<'_> {
-    /// Writes it as a JPEG, which states its size on paper.
+    /// Writes it as a JPEG, which states its size on paper. The `builder` has made the avatar.
     pub fn save(
         &self,
         path: &Path,
         avatar: &Arc<Avatar>,
-        pack: &Pack,
+        builder: &AvatarBuilder,
         renderer: &mut SceneRenderer,
     ) -> Result<(), ExportError> {
-        let mut card = RgbImage::from_pixel(SIZE.x, SIZE.y, Rgb([255; 3]));
+        let mut card = RgbaImage::from_pixel(SIZE.x, SIZE.y, PAPER);
         let mut words_px = SIZE.x - 2 * MARGIN_PX;
         if let Some(url) = self.url {
             draw_qr_code(&mut card, url)?;
             words_px -= QR_SIDE_PX + MARGIN_PX;
         }
-        let font = pack.font(Pack::TEXT_FONT)?;
-        let font = FontRef::try_from_slice(&font).map_err(std::io::Error::other)?;
-        self.draw_words(&mut card, &font, words_px as f32);
-        let portrait = Animator::portrait(avatar.clone());
+        let branding = &builder.catalogue.branding;
+        let letters = self.headline().to_owned() + &self.lines.concat();
+        let typeface = Typeface::load(&builder.pack, branding, self.language, &letters)?;
+        self.draw_words(&mut card, &typeface, branding.palette, words_px as f32);
+        let size = SIZE.with_y(PORTRAIT_HEIGHT_PX);
         let portrait =
-            renderer.render_image(&portrait, Shot::FACE, SIZE.with_y(PORTRAIT_HEIGHT_PX))?;
-        imageops::replace(&mut card, &ConvertBuffer::<RgbImage>::convert(&portrait), 0, 0);
-        save_jpeg(path, &card, Some(PIXELS_PER_INCH))
+            renderer.render_image(&Animator::portrait(avatar.clone()), Shot::FACE, size)?;
+        imageops::replace(&mut card, &stamp_for(avatar, size)(portrait), 0, 0);
+        save_jpeg(path, &card.convert(), Some(PIXELS_PER_INCH))
     }
 
-    fn draw_words(&self, card: &mut RgbImage, font: &FontRef, room_px: f32) {
-        let lines = self.lines.iter().map(|line| (&**line, LINE_PX, LIGHT_INK));
-        let rows = Vec::from_iter([(self.headline, HEADLINE_PX, INK)].into_iter().chain(lines));
+    fn headline(&self) -> &str {
+        self.language.text("card.headline")
+    }
+
+    fn draw_words(
+        &self,
+        card: &mut RgbaImage,
+        typeface: &Typeface,
+        palette: Palette,
+        room_px: f32,
+    ) {
+        let ink = Srgb::WHITE.ink_among([palette.background, palette.accent, palette.text]);
+        let light_ink = Srgb::WHITE.ink_among([ink.mixed(Srgb::WHITE, 0.25), ink]);
+        let lines = self.lines.iter().map(|line| (&**line, LINE_PX, light_ink));
+        let rows = Vec::from_iter([(self.headline(), HEADLINE_PX, ink)].into_iter().chain(lines));
         let height_px: f32 = rows.iter().map(|(_, size_px, _)| LINE_SPACING * size_px).sum();
         let mut top_px = (PORTRAIT_HEIGHT_PX + SIZE.y) as f32 / 2.0 - height_px / 2.0;
-        for (text, size_px, colour) in rows {
-            let em_width: f32 = text
-                .chars()
-                .map(|letter| font.as_scaled(1.0).h_advance(font.glyph_id(letter)))
-                .sum();
+        for (text, size_px, ink) in rows {
+            let width = typeface.width(text);
             // A long line is set smaller, so that it fits.
-            let fitted_px = size_px.min(room_px / em_width);
+            let fitted_px = size_px.min(room_px / width);
             let indent_px =
-                if self.url.is_some() { 0.0 } else { (room_px - em_width * fitted_px) / 2.0 };
-            let baseline_px = top_px + font.as_scaled(size_px).ascent();
-            draw_text(
-                card,
-                font,
-                text,
-                fitted_px,
-                Vec2::new(MARGIN_PX as f32 + indent_px, baseline_px),
-                colour,
-            );
+                if self.url.is_some() { 0.0 } else { (room_px - width * fitted_px) / 2.0 };
+            let corner =
+                Vec2::new(MARGIN_PX as f32 + indent_px, top_px + (size_px - fitted_px) / 2.0);
+            typeface.draw(card, text, corner, fitted_px, ink);
             top_px += LINE_SPACING * size_px;
         }
     }
 }
 
-fn draw_text(
-    card: &mut RgbImage,
-    font: &FontRef,
-    text: &str,
-    size_px: f32,
-    mut pen: Vec2,
-    colour: Rgb<u8>,
-) {
-    for letter in text.chars().map(|letter| font.glyph_id(letter)) {
-        let outline = font.outline_glyph(letter.with_scale_and_position(size_px, (pen.x, pen.y)));
-        pen.x += font.as_scaled(size_px).h_advance(letter);
-        let Some(outline) = outline else { continue };
-        let corner = outline.px_bounds().min;
-        outline.draw(|x, y, coverage| {
-            if let Some(pixel) =
-                card.get_pixel_mut_checked(corner.x as u32 + x, corner.y as u32 + y)
-            {
-                pixel.apply2(&colour, |paper, ink| {
-                    f32::from(paper).lerp(ink.into(), coverage.min(1.0)) as u8
-                });
-            }
-        });
-    }
-}
-
 /// In the bottom right corner. The card's margin is the white border that readers need.
-fn draw_qr_code(card: &mut RgbImage, url: &str) -> Result<(), ExportError> {
+fn draw_qr_code(card: &mut RgbaImage, url: &str) -> Result<(), ExportError> {
     let code =
         QrCode::with_error_correction_level(url, EcLevel::M).map_err(|_| ExportError::QrCode)?;
     let modules = code.width() as u32;
     let side_px = QR_SIDE_PX / modules * modules;
     let corner = SIZE - MARGIN_PX - UVec2::new(side_px, (QR_SIDE_PX + side_px) / 2);
-    let picture = RgbImage::from_fn(side_px, side_px, |x, y| {
+    let picture = RgbaImage::from_fn(side_px, side_px, |x, y| {
         let [column, row] = [x, y].map(|at| (at * modules / side_px) as usize);
-        code[(column, row)].select(INK, Rgb([255; 3]))
+        code[(column, row)].select(Rgba([0, 0, 0, u8::MAX]), PAPER)
     });
     imageops::replace(card, &picture, corner.x.into(), corner.y.into());
     Ok(())

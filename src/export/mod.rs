@@ -16,7 +16,7 @@ use glam::{Affine3A, UVec2, Vec3};
 
 pub use self::bust::{Bust, BustHeight};
 pub use self::card::Card;
-pub use self::picture::{save_as_jpeg, save_picture};
+pub use self::picture::{save_as_jpeg, save_picture, stamp_for};
 pub use self::plot::plot;
 pub use self::video::{ClipMotion, SMALL_GIF_SIZE, VideoClip, save_gif_of_mp4};
 use crate::avatar::{Animator, Avatar, Look};
@@ -118,7 +118,7 @@ fn save_scan_and_portrait(
 ) -> Result<(), ExportError> {
     let portrait =
         renderer.render_image(&Animator::portrait(avatar.clone()), Shot::FACE, PORTRAIT_SIZE)?;
-    save_picture(&folder.join(PORTRAIT_FILE), &portrait)?;
+    save_picture(&folder.join(PORTRAIT_FILE), &stamp_for(avatar, PORTRAIT_SIZE)(portrait))?;
     Ok(scan.save(&folder.join(SCAN_FOLDER))?)
 }
 

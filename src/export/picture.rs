@@ -2,14 +2,27 @@
 
 use std::path::Path;
 
+use glam::UVec2;
 use image::buffer::ConvertBuffer;
 use image::codecs::jpeg::{JpegEncoder, PixelDensity};
 use image::{RgbImage, RgbaImage};
 
 use super::ExportError;
+use crate::avatar::Avatar;
 
 /// In percent. Hair shows no blocks at this.
 const JPEG_QUALITY: u8 = 92;
+
+/// Returns what puts the badge of the avatar's event, if it has one, on each picture of this size.
+pub fn stamp_for(avatar: &Avatar, size: UVec2) -> impl Fn(RgbaImage) -> RgbaImage + use<> {
+    let stamp = avatar.badge.as_ref().map(|badge| badge.stamp_for(size));
+    move |mut picture| {
+        if let Some(stamp) = &stamp {
+            stamp(&mut picture);
+        }
+        picture
+    }
+}
 
 /// In the format that the path's ending names.
 pub fn save_picture(path: &Path, picture: &RgbaImage) -> Result<(), ExportError> {

@@ -13,7 +13,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
-use super::ExportError;
+use super::{ExportError, stamp_for};
 use crate::audio::SAMPLE_RATE_HZ;
 use crate::avatar::{Animator, Avatar, Mirroring};
 use crate::mirror::FacePose;
@@ -178,6 +178,7 @@ impl VideoClip<'_> {
         };
         let mut animator = Animator::at(self.avatar.clone(), from_s);
         let count = self.frame_count(frame_s);
+        let stamp = stamp_for(self.avatar, self.size);
         (0..count).map(move |frame| {
             if progress(frame as f32 / count as f32).is_break() {
                 return Err(ExportError::Cancelled);
@@ -190,7 +191,7 @@ impl VideoClip<'_> {
                 mirroring.drive(&mut animator, frame_s as f32, false);
             }
             animator.seek(time_s);
-            Ok(renderer.render_image(&animator, self.shot, self.size)?)
+            Ok(stamp(renderer.render_image(&animator, self.shot, self.size)?))
         })
     }
 }

@@ -3,6 +3,7 @@
 //! Every limit has hysteresis, and a new hint must hold for a moment before it is given. So hints
 //! do not flicker at a boundary, at the cost of a short delay.
 
+mod light;
 mod observation;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,8 @@ mod tests;
 use glam::Vec3;
 use serde::Serialize;
 
-pub use self::observation::{Head, Observation};
+pub use self::light::LightVerdict;
+pub use self::observation::{Head, Observation, best_distance_m};
 
 /// How far the head may be from the camera's axis, horizontally and vertically, as shares of its
 /// distance.
@@ -41,6 +43,10 @@ const RELAX_AFTER_S: f64 = 10.0;
 /// The factor by which the limits on position are then relaxed. Those on pitch and roll grow by its
 /// square root.
 const RELAXATION: f32 = 2.0;
+
+/// How far to the side of the camera's axis, and above or below it, a head may be in the end, as shares of
+/// its distance.
+pub const WIDEST_OFFSET: [f32; 2] = [RELAXATION * OFFSET_LIMIT[0], RELAXATION * OFFSET_LIMIT[1]];
 
 /// Advice, from the visitor's own point of view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -5,7 +5,7 @@
 use glam::{UVec2, Vec2, Vec3};
 use serde::Serialize;
 
-use crate::capture::{Frame, models};
+use crate::capture::{Calibration, Frame, models};
 use crate::landmarks::{Face, HeadAngles, index};
 use crate::mesh::{centroid, colour, quantile};
 
@@ -76,10 +76,14 @@ impl Observation {
 }
 
 fn distance_ratio(frame: &Frame, face: &Face) -> f32 {
-    let calibration = &frame.calibration;
+    let nose_m = centroid([index::NOSE_TIP, index::UNDER_NOSE].map(|mark| face.points[mark]));
+    nose_m.z / best_distance_m(&frame.calibration)
+}
+
+/// From the camera to the nose.
+pub fn best_distance_m(calibration: &Calibration) -> f32 {
     let lens = &calibration.colour;
     let by_size_m =
         USUAL_FACE_HEIGHT_M * lens.focal_px.y / (BEST_FACE_HEIGHT * lens.size.min_element() as f32);
-    let nose_m = centroid([index::NOSE_TIP, index::UNDER_NOSE].map(|mark| face.points[mark]));
-    nose_m.z / models::of(&calibration.device).map_or(by_size_m, |model| model.best_distance_m)
+    models::of(&calibration.device).map_or(by_size_m, |model| model.best_distance_m)
 }

@@ -38,7 +38,7 @@ pub use self::scalp::Scalp;
 pub use self::scalp_paint::{ScalpPainter, ScalpTint};
 pub use self::strips::StripLayout;
 use self::strips::Strips;
-pub use self::style::{Hairstyle, Strands};
+pub use self::style::{Hairstyle, Strands, Wave};
 
 /// The hair of a style, and then the bands that tie it, if it has any. The same arguments give the same
 /// hair.

@@ -21,20 +21,20 @@ pub enum Choice {
 }
 
 impl Choice {
-    /// The names of its items. `styles` are those of motion capture, which the catalogue does not hold.
+    /// The names of the items that are offered. `styles` are those of motion capture, which the catalogue does not hold.
     pub fn names(self, catalogue: &Catalogue, styles: &[String]) -> Vec<String> {
         let wardrobe = &catalogue.wardrobe;
         match self {
-            Self::Hair => wardrobe.hair.names(),
+            Self::Hair => wardrobe.hair.offered_names(),
             Self::HairColour => wardrobe.hair_colours.names(),
             Self::Glasses => wardrobe.glasses.names(),
             Self::Accessory => wardrobe.accessories.names(),
-            Self::Outfit => wardrobe.outfits.names(),
+            Self::Outfit => wardrobe.outfits.offered_names(),
             Self::OutfitColour => wardrobe.outfit_colours.names(),
             Self::Build => wardrobe.bodies.names(),
-            Self::Show => catalogue.shows.names(),
+            Self::Show => catalogue.shows.offered_names(),
             Self::Style => styles.into(),
-            Self::Stage => catalogue.stages.names(),
+            Self::Stage => catalogue.stages.offered_names(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, FontFamily, FontId, Painter, Pos2, Vec2};
 
-use super::theme::DANGER;
+use super::theme::SIGN_RED;
 
 /// An icon with this bit, which no code point has, is struck through.
 const STRUCK: u32 = 1 << 24;
@@ -67,7 +67,7 @@ impl Icon {
         }
         if self as u32 & STRUCK != 0 {
             let half = Vec2::splat(0.45 * size);
-            painter.line_segment([middle - half, middle + half], (0.12 * size, DANGER));
+            painter.line_segment([middle - half, middle + half], (0.12 * size, SIGN_RED));
         }
     }
 }

@@ -13,7 +13,7 @@ use winit::window::{Window, WindowId};
 
 use super::app::{Kiosk, KioskConfig};
 use super::paint::UiRenderer;
-use super::theme;
+use super::theme::Themed;
 use super::workers::Watchdog;
 use crate::gpu::{self, Gpu};
 
@@ -36,12 +36,13 @@ pub enum WindowError {
 
 struct App {
     kiosk: Kiosk,
+    context: egui::Context,
     watchdog: Watchdog,
 }
 
 impl eframe::App for App {
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
-        theme::BACKGROUND.to_normalized_gamma_f32()
+        self.context.colours().background.to_normalized_gamma_f32()
     }
 
     fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
@@ -89,11 +90,12 @@ pub fn open(config: KioskConfig, is_fullscreen: bool) -> Result<(), WindowError>
         let gpu = Gpu::new(state.instance.clone(), state.device.clone(), state.queue.clone());
         let context = &creation.egui_ctx;
         let format = state.target_format;
+        let kiosk = Kiosk::new(context, &gpu, format, config)?;
+        // It comes after the kiosk's own plugins, so that it draws what they have made.
         if gpu.is_software() && !format.is_srgb() {
             context.add_plugin(UiRenderer::new(&gpu, format, state.renderer.clone()));
         }
-        let kiosk = Kiosk::new(context, &gpu, format, config)?;
-        let app = App { kiosk, watchdog: Watchdog::start()? };
+        let app = App { kiosk, context: context.clone(), watchdog: Watchdog::start()? };
         let max_side_px = gpu.device.limits().max_texture_dimension_2d.min(MAX_SIDE_PX);
         opened.get_or_init(|| OpenWindow { window, max_side_px });
         Ok(Box::new(app) as _)

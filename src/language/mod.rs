@@ -15,6 +15,10 @@ struct Phrases {
 }
 
 impl Language {
+    /// The keys of the words that an event may add to the consent screen.
+    pub const EVENTS_CONSENT: &str = "event.consent";
+    pub const FOR_CHILDREN: &str = "event.children";
+
     /// Reads the text of a language's file. `code` is its ISO 639-1 code.
     pub fn parse(code: &str, text: &str) -> Result<Self, toml::de::Error> {
         let sections: BTreeMap<String, BTreeMap<String, String>> = toml::from_str(text)?;
@@ -22,6 +26,22 @@ impl Language {
             phrases.into_iter().map(move |(name, text)| (format!("{section}.{name}"), text))
         });
         Ok(Self(Arc::new(Phrases { code: code.into(), by_key: phrases.collect() })))
+    }
+
+    /// A copy under this code, in which these phrases take the place of its own.
+    pub fn with(&self, code: &str, phrases: impl IntoIterator<Item = (String, String)>) -> Self {
+        let by_key = self.0.by_key.clone().into_iter().chain(phrases).collect();
+        Self(Arc::new(Phrases { code: code.into(), by_key }))
+    }
+
+    /// A phrase that a language need not have, such as an event's own.
+    pub fn find(&self, key: &str) -> Option<&str> {
+        self.0.by_key.get(key).map(String::as_str)
+    }
+
+    /// Every key, with its phrase.
+    pub fn phrases(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.by_key.iter().map(|(key, text)| (&**key, &**text))
     }
 
     pub fn code(&self) -> &str {
@@ -44,7 +64,7 @@ impl Language {
 
     /// What a built-in item of the catalogue is called.
     pub fn choice(&self, name: &str) -> Option<&str> {
-        self.0.by_key.get(&format!("choice.{name}")).map(String::as_str)
+        self.find(&format!("choice.{name}"))
     }
 
     /// Every key, with the number of `{}` in its phrase.

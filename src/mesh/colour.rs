@@ -133,6 +133,22 @@ pub fn picture(texels: &Grid<[u8; 4]>) -> RgbaImage {
     RgbaImage::from_raw(texels.size().x, texels.size().y, bytes).expect("a grid fills its size")
 }
 
+/// The picture at the largest size that fits in `room`. What is transparent lends no colour to the rest.
+pub fn scaled_to_fit(picture: &RgbaImage, room: UVec2) -> RgbaImage {
+    let size = UVec2::from(picture.dimensions()).as_vec2();
+    let size = (size * (room.as_vec2() / size).min_element()).round().as_uvec2().max(UVec2::ONE);
+    let with_colour = |mut picture: RgbaImage, change: fn(u32, u32) -> u32| {
+        for pixel in picture.pixels_mut() {
+            let alpha = u32::from(pixel[3]);
+            pixel.apply_without_alpha(|value| change(value.into(), alpha).min(255) as u8);
+        }
+        picture
+    };
+    let premultiplied = with_colour(picture.clone(), |value, alpha| value * alpha / 255);
+    let scaled = image::imageops::resize(&premultiplied, size.x, size.y, image::imageops::Triangle);
+    with_colour(scaled, |value, alpha| value * 255 / alpha.max(1))
+}
+
 /// Samples an sRGB image bilinearly, and returns linear RGB and alpha. Pixel centres are at whole
 /// numbers, and positions outside the image are clamped to its edge.
 #[inline(always)]

@@ -14,6 +14,7 @@ use image::buffer::ConvertBuffer;
 use image::{GrayAlphaImage, ImageError, LumaA, RgbImage};
 use rayon::prelude::*;
 
+pub use self::files::in_any_case;
 pub use self::reader::read;
 use super::Surface;
 

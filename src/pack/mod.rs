@@ -49,6 +49,8 @@ pub struct Pack {
 impl Pack {
     /// The typeface of the screens, the page and the card.
     pub const TEXT_FONT: &str = "Fredoka_600SemiBold";
+    /// They have the letters that that one lacks: Japanese, Cyrillic and Greek in the first, and Chinese.
+    pub const OTHER_FONTS: [&str; 2] = ["MPLUSRounded1c_700Bold", "NotoSansSC_600SemiBold"];
 
     /// The folder that holds the pack: `FACEBOOTH_PACK`, or `facebooth/pack` in the user's data
     /// folder.

@@ -21,7 +21,7 @@ pub fn panorama(stage: &Stage, wall: &Grid<Vec3>) -> Grid<Vec3> {
         let on_wall = on_wall + Vec2::Y * FACE_HEIGHT_M;
         let half_m = backdrop::SIZE_M / 2.0;
         if direction.z < 0.0 && (on_wall - half_m.with_x(0.0)).abs().cmplt(half_m).all() {
-            return wall.sample(backdrop::texel_at(on_wall));
+            return wall.sample(backdrop::texel_at(on_wall, wall.size()));
         }
         let pole = if direction.y > 0.0 { stage.sky.zenith } else { stage.sky.nadir };
         stage.sky.horizon.lerp(pole, direction.y.abs())

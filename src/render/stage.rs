@@ -2,10 +2,14 @@
 //!
 //! The stage's space is metres, with the floor at y = 0, the backdrop toward -Z and the camera toward +Z.
 
+use std::sync::Arc;
+
 use glam::Vec3;
+use image::{RgbaImage, imageops};
 use serde::Deserialize;
 
 use super::backdrop::BackdropLayer;
+use crate::mesh::colour;
 
 /// Colours of light are linear RGB, and those of paint are sRGB.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -18,6 +22,21 @@ pub struct Stage {
     pub sky: Sky,
     pub floor: Floor,
     pub backdrop: Vec<BackdropLayer>,
+}
+
+impl Stage {
+    /// The same lights before an opaque picture, on a floor of the colour of that picture's foot.
+    pub fn before(&self, picture: Arc<RgbaImage>) -> Self {
+        let foot_px = picture.height().div_ceil(5);
+        let foot =
+            imageops::crop_imm(&*picture, 0, picture.height() - foot_px, picture.width(), foot_px);
+        let srgb = colour::srgb_from_linear(colour::mean_albedo(&foot.to_image()));
+        Self {
+            floor: Floor { srgb, ..self.floor },
+            backdrop: vec![BackdropLayer::Picture(picture)],
+            ..self.clone()
+        }
+    }
 }
 
 /// A round light that is far away.

@@ -182,27 +182,6 @@ pub fn free_bytes(folder: &Path) -> io::Result<u64> {
     Ok(disk.f_bavail * disk.f_frsize)
 }
 
-/// Where exports go if there is no stick. It is made when it is first used.
-pub fn home_export_place() -> PathBuf {
-    dirs::home_dir().unwrap_or_default().join("Facebooth exports")
-}
-
-/// The home folder's place, and then the disks that are mounted where desktops put USB sticks.
-pub fn export_places() -> Vec<PathBuf> {
-    let inside = |folder: &Path| entries(folder).unwrap_or_default();
-    let device = |path: &Path| path.metadata().ok().map(|found| found.dev());
-    let is_mounted = |path: &PathBuf| device(path) != path.parent().and_then(device);
-    let mut places = vec![home_export_place()];
-    for path in ["/media", "/run/media", "/mnt"].into_iter().flat_map(|top| inside(top.as_ref())) {
-        if is_mounted(&path) {
-            places.push(path);
-        } else {
-            places.extend(inside(&path).into_iter().filter(is_mounted));
-        }
-    }
-    places
-}
-
 /// Waits until a file, or a folder's list of names, is on the disk.
 pub fn sync(path: &Path) -> io::Result<()> {
     fs_err::File::open(path)?.sync_all()
@@ -215,6 +194,6 @@ fn sync_tree(path: &Path) -> io::Result<()> {
     sync(path)
 }
 
-fn sync_parent(path: &Path) -> io::Result<()> {
+pub fn sync_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), sync)
 }

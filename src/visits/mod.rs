@@ -5,12 +5,16 @@
 //! [`VisitExporter`] and the jobs of [`OpenPages`] do, to make a visit's meshes and clips.
 
 mod clock;
+mod consent;
 mod counts;
 mod disk;
+mod events;
 mod expiry;
 mod pin;
+mod places;
 mod problems;
 mod record;
+mod report;
 mod settings;
 mod share;
 mod share_settings;
@@ -24,19 +28,24 @@ use std::io;
 use std::path::PathBuf;
 
 pub use self::clock::Now;
-pub use self::counts::{Counter, Counts};
-pub use self::disk::{Draft, LOW_BYTES, export_places, free_bytes, home_export_place, sweep};
+pub use self::consent::{ConsentText, Terms};
+pub use self::counts::{Counter, Counts, Measure};
+pub use self::disk::{Draft, LOW_BYTES, free_bytes, sweep};
+pub use self::events::EventStore;
 pub use self::expiry::Inventory;
 pub use self::pin::{PIN_DIGITS, PinCheck, PinLock};
+pub use self::places::{export_places, find_events, folders_in, home_export_place, save_new};
 pub use self::problems::{Problem, find_problems};
 pub use self::record::{RecordFault, Visit};
-pub use self::settings::{MAX_KEEP_HOURS, Settings, Terms};
-pub use self::share::{OpenPages, Publisher, ShareFile, ShareServer, Urgency};
+pub use self::report::{Period, ReportRow, report_csv};
+pub use self::settings::{MAX_KEEP_HOURS, Settings, text_without_secrets};
+pub use self::share::{OpenPages, Publisher, ShareFile, ShareJob, ShareServer, Urgency};
 pub use self::share_settings::Wifi;
-pub use self::store::{RECORDING_FILE, VisitStore};
+pub use self::store::{CODE_LENGTH, CODE_LETTERS, RECORDING_FILE, VisitStore};
 pub use self::task::{ClipKind, JobControl};
 pub use self::visit_export::{ExportOptions, VisitExporter};
 use crate::avatar::AvatarError;
+use crate::catalogue::Finding;
 use crate::export::ExportError;
 use crate::mesh::json::JsonError;
 
@@ -60,6 +69,11 @@ pub enum VisitError {
     NoFolder(PathBuf),
     #[error("the PIN's file is damaged: delete {}, and then choose a new PIN", .0.display())]
     DamagedPin(PathBuf),
+    #[error("a PIN is set already; to choose another, stop the booth and delete {}", .0.display())]
+    PinIsSet(PathBuf),
+    /// With all that was found in it.
+    #[error("the event has errors, so nothing is changed")]
+    Event(Vec<Finding>),
     #[error("the clock says {}, which cannot be right; set it first", .0.strftime("%Y-%m-%d"))]
     ImpossibleClock(jiff::Timestamp),
     #[error("the take-home page cannot be served: {0}")]

@@ -1,4 +1,6 @@
-//! The operator's PIN: chosen on first use, stored as a hash, and slow to guess.
+//! The operator's PIN: stored as a hash, and slow to guess.
+//!
+//! The first one can be chosen only with the set-up code, which takes a shell on the booth to learn.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,6 +16,9 @@ use crate::mesh::json;
 
 pub const PIN_DIGITS: std::ops::RangeInclusive<usize> = 4..=12;
 const FILE: &str = "pin.json";
+const SETUP_CODE_FILE: &str = "setup-code";
+/// Far too many to be tried on a touch screen.
+const SETUP_CODE_DIGITS: u32 = 8;
 const FORMAT_VERSION: u32 = 1;
 /// After this many wrong guesses each one brings a wait, which doubles up to a quarter of an hour.
 const FREE_GUESSES: u32 = 2;
@@ -62,22 +67,52 @@ impl PinLock {
         self.stored.is_some()
     }
 
-    /// The first PIN that is entered becomes the PIN.
+    /// The code that allows the first PIN to be chosen. It is the same until then.
+    pub fn setup_code(&self) -> Result<String, VisitError> {
+        if self.is_set() {
+            return Err(VisitError::PinIsSet(self.path.clone()));
+        }
+        if let Some(code) = self.stored_setup_code() {
+            return Ok(code);
+        }
+        let random = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
+        let digits = SETUP_CODE_DIGITS as usize;
+        let code = format!("{:0digits$}", random % 10_u64.pow(SETUP_CODE_DIGITS));
+        disk::replace(&self.path.with_file_name(SETUP_CODE_FILE), &code)?;
+        Ok(code)
+    }
+
+    pub fn is_setup_code(&self, typed: &str) -> bool {
+        !self.is_set() && self.stored_setup_code().is_some_and(|code| code == typed)
+    }
+
+    /// Sets the first PIN, if the `setup_code` is right. That is then used up.
+    pub fn choose(
+        &mut self,
+        setup_code: &str,
+        pin: &str,
+        now: Timestamp,
+    ) -> Result<PinCheck, VisitError> {
+        if !self.is_setup_code(setup_code) {
+            return Ok(PinCheck::Wrong);
+        }
+        let hash = Argon2::default().hash_password(pin.as_bytes());
+        let hash = hash.map_err(|error| io::Error::other(error.to_string()))?.to_string();
+        let stored = PinRecord { version: FORMAT_VERSION, hash, wrong_guesses: 0, last_guess: now };
+        disk::replace_json(&self.path, &stored)?;
+        self.stored = Some(stored);
+        disk::allow_missing(fs_err::remove_file(self.path.with_file_name(SETUP_CODE_FILE)))?;
+        Ok(PinCheck::Right)
+    }
+
+    fn stored_setup_code(&self) -> Option<String> {
+        let code = fs_err::read_to_string(self.path.with_file_name(SETUP_CODE_FILE)).ok()?;
+        (code.len() == SETUP_CODE_DIGITS as usize).then_some(code)
+    }
+
+    /// While no PIN is set, every one is wrong.
     pub fn enter(&mut self, pin: &str, now: Timestamp) -> Result<PinCheck, VisitError> {
-        let Some(stored) = &mut self.stored else {
-            let hash = Argon2::default()
-                .hash_password(pin.as_bytes())
-                .map_err(|error| io::Error::other(error.to_string()))?;
-            let stored = PinRecord {
-                version: FORMAT_VERSION,
-                hash: hash.to_string(),
-                wrong_guesses: 0,
-                last_guess: now,
-            };
-            disk::replace_json(&self.path, &stored)?;
-            self.stored = Some(stored);
-            return Ok(PinCheck::Right);
-        };
+        let Some(stored) = &mut self.stored else { return Ok(PinCheck::Wrong) };
         let doublings = stored.wrong_guesses.checked_sub(FREE_GUESSES + 1);
         let wait_s = doublings
             .map_or(0, |doublings| (FIRST_WAIT_S << doublings.min(16)).min(LONGEST_WAIT_S));

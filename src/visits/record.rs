@@ -1,4 +1,4 @@
-//! `visit.json`: when a visit was saved, when it expires, and its link.
+//! `visit.json`: when a visit was saved, when it expires, its link, and what its visitor agreed to.
 
 use std::io;
 use std::net::SocketAddr;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::later_by;
 use super::share_settings::PublicSite;
-use super::{Terms, disk};
+use super::{ConsentText, Terms, disk};
 use crate::mesh::json::{self, JsonError};
 
 const FILE: &str = "visit.json";
@@ -27,6 +27,14 @@ pub struct Visit {
     /// It was saved under a wrong or doubtful clock, so only the span between its dates is sure.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub undated: bool,
+    /// The id of the event that it was made with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub consent: Option<ConsentText>,
+    /// When an operator last exported it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exported: Option<Timestamp>,
     /// If the file cannot be used, the dates are estimates from the folder.
     #[serde(skip)]
     pub fault: Option<RecordFault>,
@@ -79,7 +87,7 @@ impl Visit {
             Some(hours) if is_clock_trusted => Some(Link {
                 token: random_token()?,
                 expires: after(hours.min(terms.keep_hours)),
-                language: terms.language.clone(),
+                language: terms.consent.language.clone(),
                 public: terms.public.clone(),
             }),
             _ => None,
@@ -91,6 +99,9 @@ impl Visit {
             expires: after(terms.keep_hours),
             link,
             undated: !is_clock_trusted,
+            event: terms.event.clone(),
+            consent: Some(terms.consent.clone()),
+            exported: None,
             fault: None,
         })
     }
@@ -119,12 +130,21 @@ impl Visit {
             expires: later_by(folder_time, i64::from(keep_hours) * HOUR_S),
             link: None,
             undated: false,
+            event: None,
+            consent: None,
+            exported: None,
             fault: Some(fault),
         }
     }
 
     pub(super) fn write(&self, folder: &Path) -> io::Result<()> {
         disk::replace_json(&folder.join(FILE), self)
+    }
+
+    /// The code of the language that its visitor read.
+    pub fn language(&self) -> Option<&str> {
+        let of_link = self.link.as_ref().map(|link| &*link.language);
+        of_link.or(self.consent.as_ref().map(|consent| &*consent.language))
     }
 
     /// How long its visitor was told that it is kept.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
-use super::share_settings::{PublicSite, ShareSettings};
+use super::share_settings::ShareSettings;
 use super::{VisitError, disk};
 use crate::capture::camera::{CameraConfig, FixedExposure};
 use crate::catalogue::Catalogue;
@@ -30,8 +30,16 @@ pub struct Settings {
     pub volume: Within<0, 100>,
     /// ALSA's name for it.
     pub sound_device: String,
+    pub screen: ScreenSettings,
     pub camera: CameraSettings,
     pub share: ShareSettings,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScreenSettings {
+    /// How often the booth turns its picture clockwise, for a screen that hangs on its side.
+    pub quarter_turns: Within<0, 3>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -49,18 +57,6 @@ struct SheetSettings {
     exposure_us: Within<1, 1_000_000>,
     gain: Within<0, 65_535>,
     white_balance_k: Within<1000, 20_000>,
-}
-
-/// What a visitor agrees to, which is stored with their visit.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Terms {
-    pub keep_hours: u32,
-    /// None if there is no take-home page.
-    pub link_hours: Option<u32>,
-    /// Where that page is published too.
-    pub public: Option<PublicSite>,
-    /// The code of the language that their page is in.
-    pub language: String,
 }
 
 pub type Hours = Within<1, MAX_KEEP_HOURS>;
@@ -95,6 +91,7 @@ impl Default for Settings {
             start_by_itself: true,
             volume: Within(75),
             sound_device: "default".into(),
+            screen: ScreenSettings::default(),
             camera: CameraSettings::default(),
             share: ShareSettings::default(),
         }
@@ -126,8 +123,9 @@ impl CameraSettings {
 }
 
 impl Settings {
-    /// A wrong key or value is an error that names its line. So is a language that `catalogue` lacks.
-    pub fn load(data: &Path, catalogue: &Catalogue) -> Result<Self, VisitError> {
+    /// A wrong key or value is an error that names its line. So is a language that is not one of the
+    /// booth's own, as an event's may be gone tomorrow.
+    pub fn load(data: &Path, built_in: &Catalogue) -> Result<Self, VisitError> {
         #[derive(Deserialize)]
         struct LanguageLine {
             language: Option<toml::Spanned<String>>,
@@ -135,7 +133,7 @@ impl Settings {
         let file = SettingsFile::read(data)?;
         let settings = file.parse()?;
         if let Some(code) = file.parse::<LanguageLine>()?.language
-            && let Err(unknown) = catalogue.languages.get(code.get_ref())
+            && let Err(unknown) = built_in.languages.get(code.get_ref())
         {
             return Err(file.error(Some(code.span()), &unknown.to_string()));
         }
@@ -161,21 +159,25 @@ impl Settings {
         set(&mut document["volume"], i64::from(self.volume.0));
         let share = document.entry("share").or_insert(toml_edit::table());
         set(&mut share["enabled"], self.share.enabled);
+        if self.screen != stored.screen {
+            let screen = document.entry("screen").or_insert(toml_edit::table());
+            set(&mut screen["quarter_turns"], i64::from(self.screen.quarter_turns.0));
+        }
         if self.camera.white_sheet != stored.camera.white_sheet {
             set_white_sheet(&mut document, self.camera.fixed_exposure());
         }
         Ok(disk::replace(&file.path, &document.to_string())?)
     }
+}
 
-    /// For a visitor who reads the language with this code.
-    pub fn terms(&self, language: &str) -> Terms {
-        Terms {
-            keep_hours: self.keep_hours.0,
-            link_hours: self.share.enabled.then_some(self.share.link_hours.0),
-            public: self.share.public.clone().filter(|_| self.share.enabled),
-            language: language.into(),
-        }
-    }
+/// The text of the file, for someone who must not learn the Wi-Fi's password.
+pub fn text_without_secrets(data: &Path) -> Result<String, VisitError> {
+    let file = SettingsFile::read(data)?;
+    let lines = file.text.lines().map(|line| match line.to_lowercase().contains("passw") {
+        true => "# A line with a password is left out.",
+        false => line,
+    });
+    Ok(Vec::from_iter(lines).join("\n") + "\n")
 }
 
 fn set_white_sheet(document: &mut DocumentMut, fixed: Option<FixedExposure>) {

@@ -18,8 +18,8 @@ use super::{Terms, Visit, VisitError};
 
 pub const RECORDING_FILE: &str = "raw.bag";
 /// Easy to read out, and with no vowel to spell a word with.
-const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPRTVWX34679";
-const CODE_LENGTH: usize = 6;
+pub const CODE_LETTERS: &[u8] = b"BCDFGHJKMNPRTVWX34679";
+pub const CODE_LENGTH: usize = 6;
 /// A visit with a damaged record is kept for the booth's present term, but at least the default one.
 const MIN_DAMAGED_KEEP_HOURS: u32 = 24;
 
@@ -145,6 +145,20 @@ impl VisitStore {
         let erased = self.erase(codes, "was deleted");
         let codes = HashSet::<&str>::from_iter(codes.iter().map(String::as_str));
         Ok(erased.and(published::remove(&self.data, |code| codes.contains(code)))?)
+    }
+
+    /// The id of the event that a visit was made with. None also if its record cannot be read.
+    pub fn event_of(&self, code: &str) -> Option<String> {
+        Visit::read(&self.folder_of(code)).ok()?.event
+    }
+
+    /// A visit whose record cannot be read is left as it is.
+    pub fn note_export(&self, code: &str, now: Timestamp) -> io::Result<()> {
+        let _alone = disk::lock_folder(&self.data)?;
+        let folder = self.folder_of(code);
+        let Ok(mut visit) = Visit::read(&folder) else { return Ok(()) };
+        visit.exported = Some(now);
+        visit.write(&folder)
     }
 
     /// Removes every page from the operator's public folder. The visits stay.

@@ -113,22 +113,23 @@ impl Task<'_> {
         Ok(Bust::of(&self.avatar_in_first_show()?, height))
     }
 
-    /// With a `url`, the card has its QR code, and says when the `link` expires.
+    /// In the `language` with this code. With a link and its URL, the card has a QR code, and says when
+    /// that expires.
     pub fn save_card(
         &mut self,
         path: &Path,
-        link: Option<&Link>,
-        url: Option<&str>,
+        language: Option<&str>,
+        link: Option<(&Link, &str)>,
     ) -> Result<(), VisitError> {
-        let language = self.builder.catalogue.language(link.map(|link| &*link.language));
+        let language = self.builder.catalogue.language(language);
         let mut lines = vec![language.format("visit.kept", self.code)];
-        if let (Some(link), Some(_)) = (link, url) {
+        if let Some((link, _)) = link {
             let until = link.expires.to_zoned_datetime(TimeZone::system());
             lines.push(language.text("card.scan").into());
             lines.push(language.format("card.until", until.strftime("%Y-%m-%d %H:%M")));
         }
-        let card = Card { headline: language.text("card.headline"), lines: &lines, url };
-        Ok(card.save(path, &self.avatar_in_first_show()?, &self.builder.pack, self.renderer)?)
+        let card = Card { language, lines: &lines, url: link.map(|(_, url)| url) };
+        Ok(card.save(path, &self.avatar_in_first_show()?, self.builder, self.renderer)?)
     }
 
     /// It takes the progress from `done` to the end.

@@ -3,10 +3,13 @@
 use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::disk::{self, Draft};
 use super::task::Task;
-use super::{ClipKind, JobControl, RECORDING_FILE, ShareFile, Visit, VisitError, VisitStore};
+use super::{
+    ClipKind, EventStore, JobControl, RECORDING_FILE, ShareFile, Visit, VisitError, VisitStore,
+};
 use crate::avatar::AvatarBuilder;
 use crate::export::{self, BustHeight, Unit};
 use crate::scene::SceneRenderer;
@@ -28,13 +31,14 @@ pub struct ExportOptions {
 /// Makes the files of one visit at a time.
 pub struct VisitExporter {
     pub store: VisitStore,
+    pub events: Arc<EventStore>,
     pub builder: AvatarBuilder,
     pub renderer: SceneRenderer,
 }
 
 impl VisitExporter {
-    /// Makes a new folder in `parent`, which must exist, and returns it. It writes nothing in the data
-    /// folder. `control` is given the progress, from 0 to 1.
+    /// Makes a new folder in `parent`, which must exist, and returns it. The data folder may be
+    /// read-only. `control` is given the progress, from 0 to 1.
     pub fn export(
         &mut self,
         code: &str,
@@ -46,16 +50,22 @@ impl VisitExporter {
             return Err(VisitError::NoFolder(parent.into()));
         }
         disk::sweep(parent)?;
-        Task::run(&self.store, code, &self.builder, &mut self.renderer, control, |task| {
-            let draft = Draft::visible(parent)?;
-            write_files(task, draft.path(), options)?;
-            task.checkpoint(1.0)?;
-            let names = (1..).map(|copy: u32| match copy {
-                1 => format!("facebooth-{code}"),
-                _ => format!("facebooth-{code}-{copy}"),
-            });
-            Ok(draft.publish(names)?)
-        })
+        self.builder.use_catalogue(&self.events.catalogue(self.store.event_of(code).as_deref()))?;
+        let folder =
+            Task::run(&self.store, code, &self.builder, &mut self.renderer, control, |task| {
+                let draft = Draft::visible(parent)?;
+                write_files(task, draft.path(), options)?;
+                task.checkpoint(1.0)?;
+                let names = (1..).map(|copy: u32| match copy {
+                    1 => format!("facebooth-{code}"),
+                    _ => format!("facebooth-{code}-{copy}"),
+                });
+                Ok(draft.publish(names)?)
+            })?;
+        if let Err(error) = self.store.note_export(code, jiff::Timestamp::now()) {
+            tracing::debug!("the visit {code} is not marked as exported: {error}");
+        }
+        Ok(folder)
     }
 }
 
@@ -68,10 +78,12 @@ fn write_files(task: &mut Task, folder: &Path, options: ExportOptions) -> Result
         export::save_vrm(&path(ShareFile::Vrm), &task.avatar_in_first_show()?)?;
     }
     if options.card {
-        let link = Visit::read(task.folder()).ok().and_then(|visit| visit.link);
+        let visit = Visit::read(task.folder()).ok();
+        let link = visit.as_ref().and_then(|visit| visit.link.clone());
         let open = link.as_ref().filter(|link| link.expires > jiff::Timestamp::now());
         let url = open.and_then(|link| link.url(options.booth_address));
-        task.save_card(&path(ShareFile::Card), link.as_ref(), url.as_deref())?;
+        let language = visit.as_ref().and_then(Visit::language);
+        task.save_card(&path(ShareFile::Card), language, open.zip(url.as_deref()))?;
     }
     if let Some(height) = options.bust {
         task.checkpoint(0.6 * before_clip)?;

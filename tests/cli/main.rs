@@ -2,6 +2,7 @@
 
 mod animate;
 mod bad_input;
+mod event;
 mod exports;
 mod glb;
 mod mirror;

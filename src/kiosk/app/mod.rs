@@ -1,5 +1,6 @@
 //! One frame of the booth: take in the workers' events, show a screen, and carry out what it asks.
 
+mod operator;
 mod sound;
 mod white_sheet;
 mod worker_events;
@@ -9,18 +10,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::flow::{CaptureMode, Flow, FlowCommand, State};
+use super::choices;
+use super::flow::{CaptureMode, Flow, FlowCommand, State, Tally};
 use super::mirror_timing::MirrorTiming;
-use super::paint::{self, CameraView, Viewport};
+use super::paint::{self, CameraView, ScreenRotation, Viewport};
 use super::sound::SoundDirector;
-use super::ui::operator::{LiveHealth, OperatorPanel, OperatorView};
+use super::theme::{self, Fonts};
+use super::ui::operator::OperatorPanel;
 use super::ui::visitor::{ChoicePictures, Pictures, VisitorUi, VisitorView};
-use super::ui::{self, UiCommand};
+use super::ui::{self, ScreenBadge, UiCommand};
 use super::workers::{
-    AvatarRequest, CaptureRequest, ExportStatus, OperatorRequest, StorageRequest, WorkerConfig,
-    Workers,
+    AvatarRequest, CaptureRequest, ExportStatus, StorageRequest, WorkerConfig, Workers,
 };
-use super::{choices, theme};
 use crate::avatar::Look;
 use crate::capture::Feed;
 use crate::catalogue::Catalogue;
@@ -56,6 +57,11 @@ pub struct Kiosk {
     pub(super) look: Look,
     pub(super) visitor_ui: VisitorUi,
     pub(super) workers: Workers,
+    pub(super) fonts: Fonts,
+    /// That of another event, until no visitor is there.
+    next_catalogue: Option<Arc<Catalogue>>,
+    badge: ScreenBadge,
+    tally: Tally,
     gpu: Gpu,
     camera_view: CameraView,
     timing: MirrorTiming,
@@ -124,7 +130,11 @@ impl Kiosk {
             timing: MirrorTiming::default(),
             sound_director: SoundDirector::default(),
             scanned: ScannedVisitor::default(),
-            language: catalogue.language(settings.language.as_deref()).clone(),
+            fonts: Fonts::default(),
+            next_catalogue: None,
+            badge: ScreenBadge::default(),
+            tally: Tally::default(),
+            language: catalogue.first_language(settings.language.as_deref()).clone(),
             look: Look::for_booth(&catalogue),
             catalogue,
             visitor_ui: VisitorUi::default(),
@@ -142,17 +152,48 @@ impl Kiosk {
             synced_state: State::default(),
             capture_request: CaptureRequest::default(),
         };
-        kiosk.load_fonts(context);
+        kiosk.load_fonts();
+        kiosk.apply_branding(context);
+        kiosk.apply_to_screen(context);
         Ok(kiosk)
     }
 
     /// Does nothing until the pack is installed.
-    fn load_fonts(&mut self, context: &egui::Context) {
+    fn load_fonts(&mut self) {
         let Some(pack) = self.awaited_pack.as_deref().and_then(Pack::installed) else { return };
         self.awaited_pack = None;
-        if let Err(error) = theme::load_fonts(context, &pack) {
+        if let Err(error) = self.fonts.add_pack(&pack) {
             tracing::warn!("the screens lack their icons: {error}");
         }
+    }
+
+    fn apply_branding(&mut self, context: &egui::Context) {
+        let branding = &self.catalogue.branding;
+        theme::apply(context, branding.palette);
+        self.fonts.set_event(branding);
+        self.badge = ScreenBadge::new(context, branding);
+    }
+
+    /// What egui takes up in its next frame.
+    fn apply_to_screen(&mut self, context: &egui::Context) {
+        self.fonts.apply(context, &self.language);
+        let rotation = ScreenRotation { quarter_turns: self.settings.screen.quarter_turns.0 };
+        if rotation != ScreenRotation::of(context) {
+            paint::request_frame(context);
+        }
+        rotation.set(context);
+    }
+
+    /// A visitor finishes with the event that they agreed to.
+    fn change_event(&mut self, context: &egui::Context) {
+        let is_free = self.flow.state().is_between_visits();
+        let Some(catalogue) = self.next_catalogue.take_if(|_| is_free) else { return };
+        self.workers.avatar.send(AvatarRequest::UseCatalogue(catalogue.clone()));
+        self.language = catalogue.first_language(self.settings.language.as_deref()).clone();
+        self.look = Look::for_booth(&catalogue);
+        self.catalogue = catalogue;
+        self.choice_pictures.clear();
+        self.apply_branding(context);
     }
 
     pub fn frame(&mut self, ui: &mut egui::Ui) {
@@ -170,7 +211,8 @@ impl Kiosk {
         while let Some(event) = self.workers.events.try_next() {
             self.on_worker_event(event, ui.ctx());
         }
-        self.update_camera_view();
+        self.change_event(ui.ctx());
+        self.update_camera_view(ui.ctx());
 
         if ui::begin_frame(ui.ctx()) {
             for command in self.show_screen(ui) {
@@ -178,35 +220,19 @@ impl Kiosk {
                 paint::request_frame(ui.ctx());
             }
         }
+        self.apply_to_screen(ui.ctx());
         self.update_sound(ui.ctx(), began);
         ui.ctx().request_repaint_after(IDLE_FRAME);
     }
 
     fn show_screen(&mut self, ui: &mut egui::Ui) -> Vec<UiCommand> {
-        if let Some(panel) = &mut self.operator_panel {
-            let default_language = self.catalogue.language(None);
-            let view = OperatorView {
-                catalogue: &self.catalogue,
-                settings: &self.settings,
-                health: LiveHealth {
-                    camera_fault: self.camera_fault.as_deref(),
-                    scan_advice: &self.scan_advice,
-                    source: self.source_phrase.map(|phrase| default_language.text(phrase)),
-                    outage: self.flow.outage(),
-                },
-                export: self.export.as_ref(),
-                sheet_view: self.is_measuring_sheet.then_some(&self.camera_view),
-            };
-            let commands = panel.show(ui, &view, &mut self.viewport);
-            if let Some(warning) = self.flow.timeout_warning() {
-                let area = ui.max_rect().shrink(theme::INSET);
-                ui::show_timeout_warning(ui, warning, area, default_language);
-            }
-            return commands;
+        if self.operator_panel.is_some() {
+            return self.show_panel(ui);
         }
         let view = VisitorView {
             flow: &self.flow,
             catalogue: &self.catalogue,
+            badge: &self.badge,
             settings: &self.settings,
             language: &self.language,
             look: &self.look,
@@ -215,7 +241,7 @@ impl Kiosk {
             own_picture: self.viewport.visitor_picture(),
             is_restyling: self.viewport.look().is_some_and(|shown| *shown != self.look),
             is_revealing: self.viewport.is_revealing(),
-            source_phrase: self.source_phrase,
+            caption: self.flow.is_rehearsal().then_some("visit.rehearsal").or(self.source_phrase),
         };
         let pictures = Pictures { viewport: &mut self.viewport, camera: &self.camera_view };
         self.visitor_ui.show(ui, &view, pictures)
@@ -250,6 +276,8 @@ impl Kiosk {
                 workers.export.send(request);
             }
             UiCommand::CancelExport => workers.jobs.set_export_cancelled(true),
+            UiCommand::ShowKept(code) => workers.avatar.send(AvatarRequest::ShowKept(code)),
+            UiCommand::TestSound => self.test_sound(),
             UiCommand::MeasureSheet => self.start_sheet(),
             UiCommand::CancelSheet => self.set_measuring_sheet(false),
         }
@@ -259,11 +287,11 @@ impl Kiosk {
     fn update_flow(&mut self, update: impl FnOnce(&mut Flow) -> Option<FlowCommand>) {
         let command = update(&mut self.flow);
         self.sync_with_state();
-        let workers = &self.workers;
+        let (workers, amounts) = (&self.workers, self.tally.note(&self.flow, command.as_ref()));
+        if !amounts.is_empty() {
+            workers.storage.send(StorageRequest::Count(self.catalogue.clone(), amounts));
+        }
         match command {
-            Some(FlowCommand::Count(counter)) => {
-                workers.storage.send(StorageRequest::Count(counter))
-            }
             Some(FlowCommand::Keep(visit)) => {
                 let pose = self.viewport.playback().and_then(|playback| playback.portrait_pose());
                 workers.avatar.send(AvatarRequest::Draft(visit, pose));
@@ -272,22 +300,19 @@ impl Kiosk {
             Some(FlowCommand::Delete(visit, code)) => {
                 workers.storage.send(StorageRequest::Delete(visit, code));
             }
-            None => {}
+            Some(FlowCommand::Count(_)) | None => {}
         }
     }
 
     fn sync_with_state(&mut self) {
         let state = self.flow.state();
         self.is_measuring_sheet &= *state == State::Operator;
+        let records = self.settings.keep_recordings && !self.flow.is_rehearsal();
         let request = CaptureRequest {
             visit: self.flow.visit(),
-            mode: if self.is_measuring_sheet {
-                CaptureMode::WhiteSheet
-            } else {
-                state.capture_mode()
-            },
+            mode: self.panels_capture_mode().unwrap_or(state.capture_mode()),
             fixed_exposure: self.settings.camera.fixed_exposure(),
-            records_in: self.settings.keep_recordings.then(|| self.store.data_folder().into()),
+            records_in: records.then(|| self.store.data_folder().into()),
         };
         if request != self.capture_request {
             self.workers.capture.send(request.clone());
@@ -306,25 +331,29 @@ impl Kiosk {
         } else if *state == State::Building {
             self.viewport.begin_reveal();
         }
-        if *state == State::Operator {
-            self.operator_panel = Some(OperatorPanel::default());
-            self.workers.storage.send(StorageRequest::Operator(OperatorRequest::HasPin));
-        } else if self.operator_panel.take().is_some() {
-            // The Sway tab may have dressed the host differently.
-            self.viewport.reset();
-            self.workers.avatar.send(AvatarRequest::RestyleHost(Look::for_host(&self.catalogue)));
-        }
-        if *state == State::Attract {
-            self.language = self.catalogue.language(self.settings.language.as_deref()).clone();
+        if self.synced_state == State::Attract {
+            self.language =
+                self.catalogue.first_language(self.settings.language.as_deref()).clone();
             self.visitor_ui = VisitorUi::default();
+        }
+        if self.synced_state == State::Operator {
+            self.open_panel();
+        } else {
+            self.close_panel();
         }
     }
 
-    fn update_camera_view(&mut self) {
+    fn update_camera_view(&mut self, context: &egui::Context) {
+        if let Some((view, panel)) =
+            self.workers.events.take_set_up_view().zip(self.operator_panel.as_mut())
+        {
+            panel.set_camera_view(context, view);
+        }
         let preview = self.workers.events.take_preview();
         match (self.capture_request.mode, preview) {
             (
                 CaptureMode::Off
+                | CaptureMode::SetUp
                 | CaptureMode::Paused
                 | CaptureMode::Presence
                 | CaptureMode::Mirror { .. },

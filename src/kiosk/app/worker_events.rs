@@ -3,7 +3,9 @@
 use super::{Kiosk, ScannedVisitor};
 use crate::appearance::Head;
 use crate::kiosk::flow::{FlowEvent, State, VisitEvent, VisitId};
+use crate::kiosk::ui::operator::OperatorPanel;
 use crate::kiosk::workers::{AvatarRequest, ExportStatus, StorageRequest, WorkerEvent};
+use crate::visits::Terms;
 
 impl Kiosk {
     pub(super) fn on_worker_event(&mut self, event: WorkerEvent, context: &egui::Context) {
@@ -53,10 +55,22 @@ impl Kiosk {
                 });
             }
             WorkerEvent::Drafted(visit, draft) => {
-                let terms = self.settings.terms(self.language.code());
+                let terms = Box::new(Terms::new(&self.settings, &self.catalogue, &self.language));
                 self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
             }
             WorkerEvent::Host(host) => self.viewport.set_host(host),
+            WorkerEvent::RestyledHost(host) => {
+                if self.operator_panel.as_ref().is_some_and(OperatorPanel::shows_sway) {
+                    self.viewport.show_instead(host);
+                }
+            }
+            WorkerEvent::KeptAvatar(code, actor) => {
+                let panel = self.operator_panel.as_mut();
+                if let Some(actor) = panel.and_then(|panel| panel.receive_avatar(&code, actor)) {
+                    self.viewport.show_instead(actor);
+                }
+            }
+            WorkerEvent::Catalogue(catalogue) => self.next_catalogue = Some(catalogue),
             WorkerEvent::HostFace(face) => self.viewport.set_host_face(context, face),
             WorkerEvent::ChoicePicture(choice, name, picture) => {
                 let size = [picture.width(), picture.height()].map(|side| side as usize);
@@ -65,7 +79,7 @@ impl Kiosk {
                 self.choice_pictures.insert((choice, name), texture);
             }
             WorkerEvent::AvatarsReady { styles } => {
-                self.load_fonts(context);
+                self.load_fonts();
                 self.styles = styles;
                 self.update_flow(|flow| flow.handle(FlowEvent::InOrder));
             }

@@ -34,6 +34,8 @@ pub enum Action {
     MarkOtherAnswer,
     Done,
     OpenPanel,
+    /// Begins a visit that is neither kept nor counted.
+    Rehearse,
 }
 
 /// What a worker reports.

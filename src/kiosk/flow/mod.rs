@@ -6,12 +6,14 @@
 mod attendance;
 mod messages;
 mod state;
+mod tally;
 #[cfg(test)]
 mod tests;
 
 use self::attendance::Attendance;
 pub use self::messages::{Action, FlowCommand, FlowEvent, Presence, VisitEvent, VisitId};
 pub use self::state::{CaptureMode, KeptVisit, Question, State};
+pub use self::tally::Tally;
 use crate::guide::Hint;
 use crate::scan::{Cue, Refusal};
 use crate::visits::Counter;
@@ -61,6 +63,7 @@ pub struct Flow {
     entered_s: f64,
     last_input_s: f64,
     attendance: Attendance,
+    is_rehearsal: bool,
 }
 
 impl Flow {
@@ -80,6 +83,11 @@ impl Flow {
     /// Why no visit can begin, also while the operator's panel is open.
     pub fn outage(&self) -> Option<&str> {
         self.outage.as_deref()
+    }
+
+    /// Whether this visit is the operator's, and is neither kept nor counted.
+    pub fn is_rehearsal(&self) -> bool {
+        self.is_rehearsal
     }
 
     /// In the present state.
@@ -143,7 +151,10 @@ impl Flow {
             && has_counted_down
             && self.attendance.absent_since_s.is_none()
         {
-            self.apply((State::Saving, Some(FlowCommand::Keep(self.visit))))
+            self.apply(match self.is_rehearsal {
+                true => (State::Deleting, Some(FlowCommand::Discard(self.visit))),
+                false => (State::Saving, Some(FlowCommand::Keep(self.visit))),
+            })
         } else if self.starts_by_itself && self.elapsed_s() >= STEADY_S {
             self.act(Action::Start)
         } else {
@@ -162,6 +173,7 @@ impl Flow {
         if matches!(transition.0, State::Positioning(_)) {
             self.next_visit();
         }
+        self.is_rehearsal |= action == Action::Rehearse;
         self.note_input();
         self.apply(transition)
     }
@@ -232,6 +244,7 @@ impl Flow {
                 State::Attract | State::NoCamera(_) | State::Failed(_) | State::OutOfOrder(_),
                 Action::OpenPanel,
             ) => (State::Operator, None),
+            (State::Operator, Action::Rehearse) if self.outage.is_none() => (State::Consent, None),
             (State::Consent, Action::Agree) => (positioning, count(Counter::Agreed)),
             (State::Consent, Action::Decline) => (self.home(), count(Counter::Declined)),
             (State::Positioning(Hint::Ready), Action::Start) => (State::Countdown, None),
@@ -323,6 +336,9 @@ impl Flow {
             self.state = state;
             self.entered_s = self.now_s;
         }
+        let command =
+            command.filter(|it| !(self.is_rehearsal && matches!(it, FlowCommand::Count(_))));
+        self.is_rehearsal &= !self.state.is_between_visits();
         command
     }
 

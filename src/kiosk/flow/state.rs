@@ -78,6 +78,8 @@ pub enum CaptureMode {
     },
     /// The operator has asked to measure a white sheet. No state has this mode by itself.
     WhiteSheet,
+    /// Nor this one, which shows the operator what the camera sees.
+    SetUp,
 }
 
 /// How long a state lasts before the booth returns to its first screen.
@@ -123,6 +125,11 @@ impl State {
                 | Self::Saving
                 | Self::Kept(_)
         )
+    }
+
+    /// Whether no visitor has begun, so that the booth can change its event.
+    pub fn is_between_visits(&self) -> bool {
+        matches!(self, Self::Attract | Self::Operator | Self::NoCamera(_) | Self::OutOfOrder(_))
     }
 
     /// Whether a visitor would notice a background job, by a worse scan or a longer wait.

@@ -206,6 +206,7 @@ fn nothing_is_watched_kept_or_deleted_unasked_and_the_booth_always_comes_round()
         for _ in 0..random.u32(..300) {
             let before = flow.state.clone();
             let was_hidden = flow.is_face_hidden();
+            let was_rehearsal = flow.is_rehearsal();
             let mut action = None;
             let command = match random.u16(..300) {
                 0 => flow.handle(FlowEvent::CameraLost(String::new())),
@@ -230,11 +231,13 @@ fn nothing_is_watched_kept_or_deleted_unasked_and_the_booth_always_comes_round()
             has_agreed |= action == Some(Action::Agree) && before == State::Consent;
             has_agreed &= is_watching;
             assert!(has_agreed || !is_watching);
+            assert!(!was_rehearsal || matches!(command, None | Some(FlowCommand::Discard(_))));
             match command {
                 Some(FlowCommand::Keep(_)) => {
                     assert!(before == State::Posing && flow.attendance.absent_since_s.is_none());
                     saves += 1;
                 }
+                Some(FlowCommand::Discard(_)) if was_rehearsal && before == State::Posing => {}
                 Some(FlowCommand::Discard(_) | FlowCommand::Delete(..)) => {
                     assert!(action == Some(Action::Confirm) && !was_hidden);
                     assert!(matches!(before, State::Confirming { .. }));
@@ -255,7 +258,7 @@ fn nothing_is_watched_kept_or_deleted_unasked_and_the_booth_always_comes_round()
         _ = flow.handle(FlowEvent::CameraBack);
         _ = flow.handle(FlowEvent::InOrder);
         _ = flow.tick(flow.now_s + 121.0);
-        assert_eq!(flow.state, State::Attract);
+        assert!(flow.state == State::Attract && !flow.is_rehearsal());
     }
     assert_eq!(reached.len(), State::COUNT, "{reached:?}");
     assert!(saves > 10 && deletions > 10, "{saves} saves, {deletions} deletions");

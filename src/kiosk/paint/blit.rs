@@ -5,6 +5,7 @@ use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 use egui::{PaintCallbackInfo, Painter, Rect};
 use wgpu::BindingResource::{Sampler, TextureView};
 
+use super::ScreenRotation;
 use crate::gpu::{Alpha, Gpu, RenderPipelineDesc, Slot, shader};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +24,7 @@ pub struct Blit {
 struct BlitCallback {
     pipeline: wgpu::RenderPipeline,
     picture: wgpu::BindGroup,
+    rotation: ScreenRotation,
 }
 
 impl Blit {
@@ -59,7 +61,11 @@ impl Blit {
             self.gpu.bind("blit", &self.layout, [TextureView(picture), Sampler(&self.sampler)]);
         painter.add(Callback::new_paint_callback(
             area,
-            BlitCallback { pipeline: self.pipeline.clone(), picture },
+            BlitCallback {
+                pipeline: self.pipeline.clone(),
+                picture,
+                rotation: ScreenRotation::of(painter.ctx()),
+            },
         ));
     }
 }
@@ -73,6 +79,7 @@ impl CallbackTrait for BlitCallback {
     ) {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.picture, &[]);
-        pass.draw(0..3, 0..1);
+        let first = 3 * self.rotation.quarter_turns;
+        pass.draw(first..first + 3, 0..1);
     }
 }

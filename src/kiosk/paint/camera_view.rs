@@ -8,7 +8,7 @@ use super::blit::{Blit, BlitShape};
 use super::sign::Sign;
 use crate::gpu::{Encoding, Gpu};
 use crate::kiosk::icon::Icon;
-use crate::kiosk::theme;
+use crate::kiosk::theme::{SIGN_WHITE, Themed};
 use crate::kiosk::workers::Preview;
 
 const RING_WIDTH: f32 = 14.0;
@@ -49,8 +49,8 @@ impl CameraView {
             // The ring hides its jagged edge.
             Some(picture) => self.blit.paint(painter, square.expand(2.0), picture),
             None => {
-                painter.circle_filled(centre, radius, theme::RAISED);
-                Icon::Person.paint(painter, centre, 0.7 * radius, theme::MUTED);
+                painter.circle_filled(centre, radius, ui.colours().raised);
+                Icon::Person.paint(painter, centre, 0.7 * radius, ui.colours().muted);
             }
         }
         let mut dots = egui::Mesh::default();
@@ -60,7 +60,7 @@ impl CameraView {
                 Vec2::splat(1.0 + 1.2 * measured),
             );
             if dot.center().distance(centre) < radius {
-                dots.add_colored_rect(dot, theme::TEXT.gamma_multiply(0.45 * measured));
+                dots.add_colored_rect(dot, SIGN_WHITE.gamma_multiply(0.45 * measured));
             }
         }
         painter.add(dots);
@@ -71,9 +71,12 @@ impl CameraView {
             centre,
             ring_radius,
             1.0,
-            Stroke::new(RING_WIDTH, if is_ready { theme::ACCENT } else { theme::RAISED }),
+            Stroke::new(
+                RING_WIDTH,
+                if is_ready { ui.colours().accent } else { ui.colours().raised },
+            ),
         ));
-        painter.add(arc(centre, ring_radius, done, Stroke::new(RING_WIDTH, theme::ACCENT)));
+        painter.add(arc(centre, ring_radius, done, Stroke::new(RING_WIDTH, ui.colours().accent)));
         sign.paint(painter, square, ui.input(|input| input.time));
     }
 }

@@ -5,12 +5,14 @@ mod blit;
 mod camera_view;
 mod playback;
 mod reveal;
+mod rotation;
 mod sign;
 mod ui_renderer;
 mod viewport;
 
 pub use self::camera_view::{CameraView, arc};
 pub use self::playback::{Framing, Staging};
+pub use self::rotation::ScreenRotation;
 pub use self::sign::Sign;
 pub use self::ui_renderer::UiRenderer;
 pub use self::viewport::{StageArea, Viewport};

@@ -14,7 +14,7 @@ use glam::Vec3;
 
 use crate::character::Blendshape::{EyeBlinkLeft, EyeBlinkRight};
 use crate::character::Expression;
-use crate::kiosk::theme::{ACCENT, TEXT};
+use crate::kiosk::theme::{SIGN_WHITE, Themed};
 use crate::kiosk::workers::{CutOutVertex, FaceCutOut};
 use crate::mesh::smoothstep;
 use crate::scene::Reveal;
@@ -106,11 +106,12 @@ impl FlyingFace {
         painter.add(CircleShape::stroke(
             square.center(),
             square.width() / 2.0 - 1.0,
-            Stroke::new(0.028 * square.width(), ACCENT.gamma_multiply(opacity)),
+            Stroke::new(0.028 * square.width(), painter.colours().accent.gamma_multiply(opacity)),
         ));
     }
 
     pub fn paint(&self, painter: &Painter, flight: &Flight) {
+        let accent = painter.colours().accent;
         let opacity = smoothstep(0.8, 0.3, flight.morph_s);
         if opacity == 0.0 {
             return;
@@ -150,13 +151,14 @@ impl FlyingFace {
                 .powi(8);
             let rim = 4.0 * vertex.opacity * (1.0 - vertex.opacity);
             let glow =
-                ACCENT.gamma_multiply(lit * (0.14 * ripple * vertex.opacity + 0.4 * rim * rim));
+                accent.gamma_multiply(lit * (0.14 * ripple * vertex.opacity + 0.4 * rim * rim));
             (WHITE_UV, glow)
         }));
     }
 
     /// They trail behind the face, and drift outward from it for as long as it waits.
     fn paint_sparks(&self, painter: &Painter, flight: &Flight, opacity: f32) {
+        let accent = painter.colours().accent;
         let mut random = fastrand::Rng::with_seed(0);
         let Some(nose) = self.vertices.first() else { return };
         for _ in 0..SPARKS {
@@ -168,7 +170,7 @@ impl FlyingFace {
                 [vertex, nose].map(|vertex| flight.place(vertex, flight.time_s - age_s));
             let brightness = opacity * (PI * age_s / life_s).sin();
             let (colour, radius) =
-                (if random.bool() { ACCENT } else { TEXT }, 1.5 + 3.0 * random.f32());
+                (if random.bool() { accent } else { SIGN_WHITE }, 1.5 + 3.0 * random.f32());
             painter.circle_filled(
                 start + (start - middle) * 0.5 * age_s,
                 radius * brightness,

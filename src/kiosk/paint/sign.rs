@@ -10,7 +10,7 @@ use egui::{
 };
 
 use crate::kiosk::icon::Icon;
-use crate::kiosk::theme::{ACCENT, BACKGROUND, NOTICE, TEXT};
+use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE, Themed};
 use crate::mesh::smoothstep;
 
 const BADGE_RADIUS: f32 = 74.0;
@@ -81,13 +81,23 @@ impl Sign {
             Self::Level => Head { roll_rad: 0.5 * (1.0 - phase), ..Head::default() },
             Self::Icon(icon) => return paint_icon_badge(painter, corner, icon),
             Self::Number(number) => {
-                paint_badge(painter, corner, ACCENT);
+                paint_badge(painter, corner, painter.colours().accent);
                 let font = FontId::proportional(1.5 * BADGE_RADIUS);
-                painter.text(corner, Align2::CENTER_CENTER, number, font, BACKGROUND);
+                painter.text(
+                    corner,
+                    Align2::CENTER_CENTER,
+                    number,
+                    font,
+                    painter.colours().on_accent,
+                );
                 return;
             }
         };
-        paint_badge(painter, corner, if self == Self::Ready { ACCENT } else { NOTICE });
+        paint_badge(
+            painter,
+            corner,
+            if self == Self::Ready { painter.colours().accent } else { SIGN },
+        );
         head.paint(painter, corner);
     }
 }
@@ -102,10 +112,10 @@ impl Head {
         };
         let skull =
             (0..40).map(|step| place(Vec2::angled(TAU * step as f32 / 40.0) * vec2(0.84, 1.0)));
-        let stroke = Stroke::new(0.11 * size, BACKGROUND);
-        painter.add(Shape::convex_polygon(skull.collect(), TEXT, stroke));
+        let stroke = Stroke::new(0.11 * size, SIGN_INK);
+        painter.add(Shape::convex_polygon(skull.collect(), SIGN_WHITE, stroke));
         for side in [-1.0, 1.0] {
-            painter.circle_filled(feature(0.32 * side, -0.2), 0.11 * size, BACKGROUND);
+            painter.circle_filled(feature(0.32 * side, -0.2), 0.11 * size, SIGN_INK);
         }
         let smile =
             (-4..=4).map(|step| step as f32 / 4.0).map(|x| feature(0.32 * x, 0.48 - 0.15 * x * x));
@@ -117,15 +127,15 @@ impl Head {
 fn paint_side_view(painter: &Painter, square: Rect, is_closer: bool, phase: f32) {
     let panel =
         Rect::from_center_size(square.center_bottom() - vec2(0.0, 58.0), vec2(400.0, 136.0));
-    painter.rect(panel, 68.0, NOTICE, Stroke::new(6.0, BACKGROUND), StrokeKind::Middle);
-    Icon::Screen.paint(painter, panel.right_center() - vec2(76.0, 0.0), 104.0, BACKGROUND);
+    painter.rect(panel, 68.0, SIGN, Stroke::new(6.0, SIGN_INK), StrokeKind::Middle);
+    Icon::Screen.paint(painter, panel.right_center() - vec2(76.0, 0.0), 104.0, SIGN_INK);
     let (way, step) = if is_closer { (1.0, phase) } else { (-1.0, 1.0 - phase) };
     let head = panel.left_center() + vec2(if is_closer { 66.0 } else { 176.0 } + 44.0 * step, 0.0);
     Head { look: Vec2::RIGHT, ..Head::default() }.paint(painter, head);
     for ahead in [64.0, 90.0] {
         let tip = head + vec2(way * (ahead + 10.0), 0.0);
         let chevron = vec![tip + vec2(-way * 20.0, -22.0), tip, tip + vec2(-way * 20.0, 22.0)];
-        painter.add(Shape::line(chevron, Stroke::new(10.0, BACKGROUND)));
+        painter.add(Shape::line(chevron, Stroke::new(10.0, SIGN_INK)));
     }
 }
 
@@ -142,7 +152,7 @@ fn paint_outline(painter: &Painter, square: Rect) {
     let oval = Vec::from_iter((0..=96).map(point));
     painter.extend(Shape::dashed_line(
         &oval,
-        Stroke::new(6.0, TEXT.gamma_multiply(0.9)),
+        Stroke::new(6.0, SIGN_WHITE.gamma_multiply(0.9)),
         18.0,
         12.0,
     ));
@@ -152,7 +162,7 @@ fn paint_outline(painter: &Painter, square: Rect) {
 fn paint_arrow(painter: &Painter, path: &[Pos2]) {
     let [.., before, tip] = *path else { return };
     let way = (tip - before).normalized();
-    for (colour, edge) in [(BACKGROUND, 4.0), (NOTICE, 0.0)] {
+    for (colour, edge) in [(SIGN_INK, 4.0), (SIGN, 0.0)] {
         painter.add(Shape::line(path.to_vec(), Stroke::new(18.0 + 2.0 * edge, colour)));
         painter.circle_filled(path[0], 9.0 + edge, colour);
         let (base, side) = (tip - way * (4.0 + edge), way.rot90() * (26.0 + 2.0 * edge));
@@ -162,10 +172,10 @@ fn paint_arrow(painter: &Painter, path: &[Pos2]) {
 }
 
 fn paint_badge(painter: &Painter, middle: Pos2, colour: Color32) {
-    painter.circle(middle, BADGE_RADIUS, colour, Stroke::new(6.0, BACKGROUND));
+    painter.circle(middle, BADGE_RADIUS, colour, Stroke::new(6.0, SIGN_INK));
 }
 
 fn paint_icon_badge(painter: &Painter, middle: Pos2, icon: Icon) {
-    paint_badge(painter, middle, NOTICE);
-    icon.paint(painter, middle, 1.15 * BADGE_RADIUS, BACKGROUND);
+    paint_badge(painter, middle, SIGN);
+    icon.paint(painter, middle, 1.15 * BADGE_RADIUS, SIGN_INK);
 }

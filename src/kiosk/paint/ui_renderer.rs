@@ -12,6 +12,7 @@ use egui::{Context, FullOutput, Mesh, PaintCallbackInfo, Rect, Shape, TextureId}
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::VertexFormat::{Float32x2, Unorm8x4};
 
+use super::ScreenRotation;
 use crate::gpu::{self, Alpha, Geometry, Gpu, RenderPipelineDesc, Slot, shader};
 
 #[derive(Clone)]
@@ -65,7 +66,7 @@ impl egui::Plugin for UiRenderer {
 
     fn output_hook(&mut self, context: &Context, output: &mut FullOutput) {
         let shapes = std::mem::take(&mut output.shapes);
-        let screen = context.viewport_rect();
+        let screen = ScreenRotation::of(context).window_rect(context.viewport_rect());
         for ClippedPrimitive { clip_rect, primitive } in
             context.tessellate(shapes, output.pixels_per_point)
         {
@@ -119,10 +120,13 @@ mod tests {
         let mut input = egui::RawInput { screen_rect: Some(area), ..Default::default() };
         input.viewports.values_mut().for_each(|view| view.native_pixels_per_point = Some(1.5));
         let mut output = context.run_ui(input, |ui| {
-            ui.add(egui::Button::new(egui::RichText::new("Ponytail").size(22.0)).fill(theme::TEXT));
-            ui.label(egui::RichText::new("Braid").size(40.0).background_color(theme::RAISED));
+            ui.add(
+                egui::Button::new(egui::RichText::new("Ponytail").size(22.0))
+                    .fill(theme::SIGN_WHITE),
+            );
+            ui.label(egui::RichText::new("Braid").size(40.0).background_color(theme::SIGN_INK));
             let clipped = ui.painter_at(area.shrink(30.0));
-            clipped.circle_filled(area.center(), 60.0, theme::ACCENT.gamma_multiply(0.4));
+            clipped.circle_filled(area.center(), 60.0, theme::SIGN.gamma_multiply(0.4));
         });
         let primitives = context.tessellate(output.shapes, output.pixels_per_point);
         assert!(

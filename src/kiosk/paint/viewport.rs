@@ -11,7 +11,7 @@ use super::playback::{Playback, Staging};
 use super::reveal::{FLIGHT_S, Flight, FlyingFace, MORPH_S};
 use crate::avatar::Look;
 use crate::gpu::{self, Gpu};
-use crate::kiosk::theme;
+use crate::kiosk::theme::Themed;
 use crate::kiosk::workers::FaceCutOut;
 use crate::landmarks::HeadAngles;
 use crate::mesh::smoothstep;
@@ -105,6 +105,13 @@ impl Viewport {
             None => self.playback = Some(Playback::new(host.clone(), HeadAngles::default())),
         }
         self.host = Some(host);
+    }
+
+    /// Puts another character in the host's place, until the next [`Self::reset`].
+    pub fn show_instead(&mut self, actor: Actor) {
+        if let Some(playback) = &mut self.playback {
+            playback.set_actor(actor);
+        }
     }
 
     pub fn set_host_face(&mut self, context: &Context, face: FaceCutOut) {
@@ -248,7 +255,11 @@ impl Viewport {
 
         let [dark, gone] = [smoothstep(0.35, 0.0, flight_s), smoothstep(0.0, 0.8, flight_s)];
         if dark > 0.0 {
-            ui.painter().rect_filled(area.screen, 0.0, theme::BACKGROUND.gamma_multiply(dark));
+            ui.painter().rect_filled(
+                area.screen,
+                0.0,
+                ui.colours().background.gamma_multiply(dark),
+            );
         }
         let face = self.visitor.as_ref().and_then(|visitor| visitor.face.as_ref());
         let Some(face) = face.filter(|_| self.is_revealing()) else { return };

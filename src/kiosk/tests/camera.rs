@@ -31,7 +31,7 @@ fn visitor_is_guided_into_place_before_a_camera_that_is_mounted_any_way() {
 fn white_sheet_is_refused_for_a_recording() {
     let mut booth = Booth::open_without_pack(tempfile::tempdir().unwrap());
     booth.choose_pin();
-    booth.press_each(&["Health", MEASURE]);
+    booth.press_each(&["Set-up", MEASURE]);
     assert!(booth.shows("needs a live camera") && booth.shows("balance: automatic"));
 }
 
@@ -47,7 +47,7 @@ fn white_sheet_is_measured_saved_kept_through_failures_and_undone() {
     rig.set("sheet", Some(""));
     booth.until_true(|booth| booth.is_enabled("Let’s go") && rig.get("depth-options") == "5 360");
     booth.choose_pin();
-    booth.press_each(&["Health", MEASURE]);
+    booth.press_each(&["Set-up", MEASURE]);
     booth.until("balance: fixed at");
     let fixed = saved();
     assert!(fixed.is_some() && booth.shows("The sheet is measured"));
@@ -67,4 +67,28 @@ fn white_sheet_is_measured_saved_kept_through_failures_and_undone() {
     booth.until("balance: automatic");
     until_automatic(&mut booth, "1");
     assert!(saved().is_none() && !booth.shows("Nothing is changed"));
+}
+
+#[test]
+fn operator_sees_what_the_camera_does_and_rehearses_a_visit_that_leaves_no_trace() {
+    let settings = toml::from_str("keep_recordings = true").unwrap();
+    let mut booth = Booth::open(None, settings);
+    booth.sees(CameraScene::Still);
+    booth.choose_pin();
+    booth.press("Set-up");
+    booth.until("is told: That is just right");
+    assert!(booth.shows("The light is good") && booth.shows("✔ Child: in reach"));
+    assert!(booth.shows("Standing adult: must be 29 cm lower"));
+    booth.press_each(&["Higher", "Higher", "Test the sound"]);
+    assert!(booth.shows("Child: must be 5 cm higher") && booth.shows("There is no sound"));
+
+    booth.press_each(&["Rehearse a visit", "I agree"]);
+    booth.until("That is just right");
+    assert!(booth.shows("Rehearsal: nothing is kept"));
+    booth.scan();
+    booth.keep();
+    booth.until("Nothing of you is kept");
+    booth.press("Done");
+    assert!(booth.shows(ATTRACT) && !booth.shows("Rehearsal"));
+    assert!(booth.kept().is_empty() && !booth.data().join("counts.json").exists());
 }

@@ -87,7 +87,9 @@ fn fonts_have_every_letter_and_symbol() {
     let mut missing = Vec::from_iter(texts.concat().chars().filter(|letter| !letter.is_ascii()));
     assert!(missing.contains(&'⚙') && missing.contains(&'ß'));
     let mut harness = Harness::new_ui(|_| {});
-    theme::load_fonts(&harness.ctx, &crate::pack::for_tests()).unwrap();
+    let mut fonts = theme::Fonts::default();
+    fonts.add_pack(&crate::pack::for_tests()).unwrap();
+    fonts.apply(&harness.ctx, catalogue::for_tests().language(None));
     harness.step();
     harness.ctx.fonts_mut(|fonts| {
         missing.retain(|letter| !fonts.has_glyph(&egui::FontId::default(), *letter));

@@ -2,6 +2,7 @@
 
 mod camera;
 mod editor;
+mod event;
 mod layout;
 mod mirror;
 mod operator;
@@ -22,7 +23,7 @@ use super::flow::State;
 use crate::capture::Feed;
 use crate::demo::{self, Visitor};
 use crate::pack::Pack;
-use crate::visits::{Settings, VisitStore};
+use crate::visits::{PinLock, Settings, VisitStore};
 use crate::{catalogue, gpu};
 
 const ATTRACT: &str = "Become a character";
@@ -69,7 +70,7 @@ impl Booth {
     fn open_without_workers() -> Self {
         let mut booth = Self::open_without_pack(tempfile::tempdir().unwrap());
         booth.kiosk().workers.disconnect();
-        super::theme::load_fonts(&booth.harness.ctx, &crate::pack::for_tests()).unwrap();
+        booth.kiosk().fonts.add_pack(&crate::pack::for_tests()).unwrap();
         booth
     }
 
@@ -220,22 +221,39 @@ impl Booth {
 
     fn choose_pin(&mut self) {
         self.press("Operator");
+        self.until("Enter the set-up code");
+        self.type_keys(&PinLock::load(&self.data()).unwrap().setup_code().unwrap());
+        self.press("OK");
         self.until("Choose a PIN");
         self.press_each(&PIN);
         self.press_each(&PIN);
     }
 
-    fn type_export_place(&mut self, place: &Path) {
+    /// On a keyboard.
+    fn type_keys(&mut self, text: &str) {
+        text.chars().for_each(|key| self.harness.event(egui::Event::Text(key.into())));
+        self.steps(1);
+    }
+
+    /// And presses the chips of these `formats`.
+    fn type_export_place(&mut self, place: &Path, formats: &[&str]) {
+        self.press("Formats and folder");
         self.until("Export to");
         self.harness.get_by_role(egui::Role::TextInput).focus();
         self.steps(1);
         self.harness.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
         self.harness.get_by_role(egui::Role::TextInput).type_text(place.to_str().unwrap());
         self.steps(1);
+        self.press_each(formats);
+        self.press("Back to the visits");
+    }
+
+    fn data(&self) -> PathBuf {
+        self.folder.path().join("data")
     }
 
     fn visits_folder(&self) -> PathBuf {
-        self.folder.path().join("data/visits")
+        self.data().join("visits")
     }
 
     /// Drafts too.

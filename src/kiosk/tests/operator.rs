@@ -4,6 +4,7 @@ use std::fs;
 use std::time::SystemTime;
 
 use super::*;
+use crate::visits::CODE_LETTERS;
 
 /// With each visit's code and age in hours.
 fn data_with(visits: &[(&str, i64)]) -> tempfile::TempDir {
@@ -20,7 +21,7 @@ impl Booth {
     }
 
     /// Until the panel has looked at the disk again and shows `text`.
-    fn until_refreshed(&mut self, text: &str) {
+    pub(super) fn until_refreshed(&mut self, text: &str) {
         self.until_true(|booth| {
             booth.wait(1.0);
             booth.shows(text)
@@ -153,5 +154,99 @@ fn no_key_closes_or_zooms_the_booth_and_no_window_is_too_odd_to_draw() {
         booth.harness.set_size(egui::Vec2::from(size) / booth.harness.ctx.zoom_factor());
         booth.steps(4);
     }
+    assert!(booth.shows("Please ask the staff"));
+}
+
+#[test]
+fn passing_visitor_cannot_choose_the_first_pin() {
+    let mut booth = Booth::open_without_pack(data_with(&[]));
+    booth.press("Operator");
+    for _ in 0..3 {
+        booth.press_each(&PIN);
+        booth.until("That is not the set-up code");
+    }
+    assert!(!booth.shows("Visits") && !booth.data().join("pin.json").exists());
+}
+
+#[test]
+fn one_visit_among_500_is_found_by_its_code_and_no_choice_is_acted_on_unseen() {
+    let letter = |index: usize| char::from(CODE_LETTERS[index % CODE_LETTERS.len()]);
+    let codes = Vec::from_iter(
+        (0..500).map(|n| format!("{}{}{}BBB", letter(n), letter(n / 21), letter(n / 441))),
+    );
+    let mut booth =
+        Booth::open_without_pack(data_with(&Vec::from_iter(codes.iter().map(|code| (&**code, 1)))));
+    booth.choose_pin();
+    booth.press_each(&["Find a code", "X", "9", "7", "Erase"]);
+    assert!(booth.shows("Code: X9") && booth.shows("X9BBBB was kept on"));
+    booth.press("Export 1 chosen");
+    booth.until("1 of 1 not exported");
+
+    // The newest visit is the first, and is pushed out of sight by later ones.
+    booth.press_each(&["Show all", &codes[499]]);
+    for code in &codes[..20] {
+        plant_record(&booth.visits_folder().join(code), 0);
+    }
+    booth.until_refreshed("Show the 1 chosen");
+    assert!(!booth.shows("Delete 1 chosen"));
+    booth.press("Show the 1 chosen");
+    assert!(
+        booth.is_enabled(&codes[499])
+            && booth.is_enabled("Delete 1 chosen")
+            && !booth.shows(&codes[0])
+    );
+    booth.press_each(&["Health", "Visits"]);
+    assert!(booth.shows("Delete 0 chosen"));
+}
+
+#[test]
+fn report_and_support_bundle_are_saved_with_no_face_and_no_secret() {
+    let folder = data_with(&[("BBBBBB", 1)]);
+    let (data, stick) = (folder.path().join("data"), folder.path().join("stick"));
+    fs::create_dir_all(stick.join("client")).unwrap();
+    fs::write(data.join("visits/BBBBBB/portrait.png"), "a face").unwrap();
+    fs::write(data.join("booth.log"), "a warning").unwrap();
+    fs::write(
+        data.join("settings.toml"),
+        "volume = 50\nshare.wifi = { name = 'Booth', password = 'sesame42' }",
+    )
+    .unwrap();
+    let mut booth = Booth::open_without_pack(folder);
+    booth.choose_pin();
+    booth.type_export_place(&stick, &["client"]);
+    booth.press_each(&["Report", "Save as CSV", "Health", "Save a support bundle"]);
+    booth.until("client/facebooth-support.zip");
+    let names = ["facebooth-hours.csv", "facebooth-support.zip", "facebooth-totals.csv"];
+    assert_eq!(entries(&stick.join("client")), names.map(|name| stick.join("client").join(name)));
+
+    let mut bundle =
+        zip::ZipArchive::new(fs::File::open(stick.join("client").join(names[1])).unwrap()).unwrap();
+    let mut text_of = |name| std::io::read_to_string(bundle.by_name(name).unwrap()).unwrap();
+    let [doctor, settings, log, report] =
+        ["doctor.txt", "settings.toml", "booth.log", "report.csv"].map(&mut text_of);
+    assert!(
+        doctor.contains("the settings can be read")
+            && log == "a warning"
+            && report.starts_with("date,")
+    );
+    assert!(settings.contains("volume = 50") && !settings.contains("sesame42"));
+    assert_eq!(bundle.len(), 4);
+}
+
+#[test]
+fn screen_is_turned_and_a_touch_lands_where_the_finger_is() {
+    let mut booth = Booth::open_without_pack(data_with(&[]));
+    booth.choose_pin();
+    booth.press_each(&["Set-up", "Turn the screen"]);
+    booth.until_true(|booth| booth.harness.ctx.content_rect().aspect_ratio() < 1.0);
+    assert_eq!(
+        Settings::load(&booth.data(), catalogue::for_tests()).unwrap().screen.quarter_turns.0,
+        1
+    );
+    let upright = booth.aim_at("Close");
+    booth.tap(upright, 0.05);
+    assert!(booth.shows("Close"));
+    let height = booth.harness.ctx.content_rect().height();
+    booth.tap(egui::pos2(height - upright.y, upright.x), 0.05);
     assert!(booth.shows("Please ask the staff"));
 }

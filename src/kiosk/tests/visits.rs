@@ -131,12 +131,18 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     booth.press_each(&["1", "1", "1", "1", "OK"]);
     booth.until("That is not the PIN");
     assert!(!booth.shows("Visits"));
-    booth.press_each(&["2", "5", "8", "0", "OK", "Health"]);
-    booth.until("Kept: 1");
-    booth.press_each(&["Sway", "Tubes", "Visits", code, "cm"]);
+    booth.press_each(&["2", "5", "8", "0", "OK", "Report"]);
+    booth.until("A visit takes");
+    booth.until("1 of 1 kept");
+    booth.press_each(&["Sway", "Tubes", "Visits", code, "See it large, with its QR code"]);
+    booth
+        .until_true(|booth| booth.kiosk().viewport.look().is_some_and(|look| look.hair == "braid"));
+    assert!(booth.shows("It has not been exported") && booth.shows("It has no take-home page"));
+    booth.press("Back to the visits");
+    assert_ne!(booth.kiosk().viewport.look().unwrap().hair, "braid");
 
     let stick = booth.folder.path().join("stick");
-    booth.type_export_place(&stick);
+    booth.type_export_place(&stick, &["cm"]);
     booth.press("Export 1 chosen");
     booth.until("is the stick plugged in?");
     std::fs::create_dir(&stick).unwrap();
@@ -144,6 +150,7 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
         booth.press("Export 1 chosen");
         booth.until(&format!("Exported to {}/facebooth-{code}{ending}", stick.display()));
     }
+    booth.until_refreshed("It was exported on");
 
     let export = stick.join(format!("facebooth-{code}"));
     let (_, look) = crate::export::load(&export).unwrap();
@@ -271,8 +278,8 @@ fn deletion_stops_the_take_home_job_and_a_visit_overtakes_a_long_export() {
     let stick = booth.folder.path().join("stick");
     std::fs::create_dir(&stick).unwrap();
     booth.choose_pin();
-    booth.type_export_place(&stick);
-    booth.press_each(&["GIF", "Export all (20)"]);
+    booth.type_export_place(&stick, &["GIF"]);
+    booth.press("Export all (20)");
     booth.until_true(|_| !entries(&stick).is_empty());
     assert!(booth.shows("Exporting 1 of 20") && !booth.is_enabled("Export all (20)"));
     booth.press("Close");

@@ -21,6 +21,9 @@ pub enum UiCommand {
     Operator(OperatorRequest),
     Export(ExportRequest),
     CancelExport,
+    /// Puts the character of the kept visit with this code on the stage.
+    ShowKept(String),
+    TestSound,
     MeasureSheet,
     CancelSheet,
 }

@@ -11,7 +11,7 @@ use egui::{
 
 use super::{press_guard, widgets};
 use crate::kiosk::icon::Icon;
-use crate::kiosk::theme::{ACCENT, BACKGROUND, DANGER, GAP, MUTED, NOTICE, RAISED, TEXT};
+use crate::kiosk::theme::{Colours, GAP, Themed};
 
 pub const SMALL_BUTTON: Vec2 = vec2(92.0, 80.0);
 pub const CORNER_RADIUS: f32 = 20.0;
@@ -48,15 +48,15 @@ pub enum TileFace {
 }
 
 impl Tone {
-    fn fill_and_ink(self, is_enabled: bool) -> [Color32; 2] {
+    fn fill_and_ink(self, colours: Colours, is_enabled: bool) -> [Color32; 2] {
         match self {
-            _ if !is_enabled => [RAISED, MUTED],
-            Self::Primary => [ACCENT, BACKGROUND],
-            Self::Plain => [RAISED, TEXT],
-            Self::Danger => [DANGER, BACKGROUND],
-            Self::OverStage => [BACKGROUND, TEXT],
-            Self::Open => [TEXT, BACKGROUND],
-            Self::Closed => [Color32::TRANSPARENT, MUTED],
+            _ if !is_enabled => [colours.raised, colours.muted],
+            Self::Primary => [colours.accent, colours.on_accent],
+            Self::Plain => [colours.raised, colours.text],
+            Self::Danger => [colours.danger, colours.background],
+            Self::OverStage => [colours.background, colours.text],
+            Self::Open => [colours.text, colours.background],
+            Self::Closed => [Color32::TRANSPARENT, colours.muted],
         }
     }
 }
@@ -122,24 +122,45 @@ pub fn tile(
             TileFace::Picture(texture, part) => plain(Color32::WHITE).with_texture(texture, part),
             TileFace::NamedPicture(texture) => plain(Color32::WHITE).with_texture(texture, WHOLE),
             TileFace::Colour(colour) => RectShape {
-                stroke: Stroke::new(1.5, MUTED),
+                stroke: Stroke::new(1.5, ui.colours().muted),
                 stroke_kind: StrokeKind::Inside,
                 ..plain(colour)
             },
-            TileFace::Icon(_) | TileFace::NamedIcon(_) => plain(RAISED),
+            TileFace::Icon(_) | TileFace::NamedIcon(_) => plain(ui.colours().raised),
         });
         match face {
-            TileFace::Icon(icon) => icon.paint(painter, place.center(), 0.5 * size.x, TEXT),
-            TileFace::NamedIcon(icon) => paint_named_icon(ui, shape, icon, name, TEXT),
+            TileFace::Icon(icon) => {
+                icon.paint(painter, place.center(), 0.5 * size.x, ui.colours().text)
+            }
+            TileFace::NamedIcon(icon) => paint_named_icon(ui, shape, icon, name, ui.colours().text),
             TileFace::NamedPicture(_) => paint_caption(ui, shape, name),
             TileFace::Picture(..) | TileFace::Colour(_) => {}
         }
         if is_chosen {
-            painter.rect_stroke(place, radius, Stroke::new(5.0, ACCENT), StrokeKind::Inside);
+            painter.rect_stroke(
+                place,
+                radius,
+                Stroke::new(5.0, ui.colours().accent),
+                StrokeKind::Inside,
+            );
         }
     }
     let is_pressed = press_guard::clicked(&response, name);
     (response, is_pressed)
+}
+
+/// Of a picture whose alpha is not premultiplied.
+pub fn texture(
+    context: &egui::Context,
+    name: &str,
+    picture: &image::RgbaImage,
+) -> egui::TextureHandle {
+    let size = [picture.width(), picture.height()].map(|side| side as usize);
+    context.load_texture(
+        name,
+        egui::ColorImage::from_rgba_unmultiplied(size, picture),
+        Default::default(),
+    )
 }
 
 /// Shows what a long press of the single key would choose.
@@ -147,19 +168,20 @@ pub fn key_mark(ui: &Ui, around: Rect, radius: f32) {
     ui.painter().rect_stroke(
         around.expand(3.0),
         radius + 3.0,
-        Stroke::new(4.0, NOTICE),
+        Stroke::new(4.0, ui.colours().notice),
         StrokeKind::Outside,
     );
 }
 
 /// The same for a list or a slider, which may lie against the edge of what scrolls. An open one is tinted.
 pub fn key_mark_within(ui: &Ui, place: Rect, is_open: bool) {
-    let fill = if is_open { NOTICE.gamma_multiply(0.16) } else { Color32::TRANSPARENT };
+    let fill =
+        if is_open { ui.colours().notice.gamma_multiply(0.16) } else { Color32::TRANSPARENT };
     ui.painter().rect(
         place.intersect(ui.clip_rect()),
         CORNER_RADIUS,
         fill,
-        Stroke::new(4.0, NOTICE),
+        Stroke::new(4.0, ui.colours().notice),
         StrokeKind::Inside,
     );
 }
@@ -174,7 +196,7 @@ pub fn one_line(ui: &mut Ui, place: Rect, text: &str, size: f32, colour: Color32
 pub fn label(ui: &mut Ui, place: Rect, galley: Arc<Galley>) {
     let response = ui.interact(place, Id::unique(("label", galley.text())), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Label, true, galley.text()));
-    ui.painter().galley(place.min - galley.rect.min.to_vec2(), galley, TEXT);
+    ui.painter().galley(place.min - galley.rect.min.to_vec2(), galley, ui.colours().text);
 }
 
 pub fn fitted(ui: &Ui, text: &str, size: f32, width: f32, colour: Color32) -> Arc<Galley> {
@@ -201,16 +223,16 @@ fn control_at(
     let response = ui.interact(place, ui.scope_id().with(name), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, is_enabled, name));
     let shape = place.shrink(if response.is_pointer_button_down_on() { PRESSED } else { 0.0 });
-    paint(&ui, shape, tone.fill_and_ink(is_enabled));
+    paint(&ui, shape, tone.fill_and_ink(ui.colours(), is_enabled));
     press_guard::clicked(&response, name)
 }
 
 fn paint_caption(ui: &Ui, picture: Rect, name: &str) {
-    let galley = fitted(ui, name, 17.0, picture.width() - 20.0, TEXT);
+    let galley = fitted(ui, name, 17.0, picture.width() - 20.0, ui.colours().text);
     let middle = picture.center_bottom() - vec2(0.0, 8.0 + galley.size().y / 2.0);
     let place = Rect::from_center_size(middle, galley.size());
-    ui.painter().rect_filled(place.expand2(vec2(7.0, 2.0)), CORNER_RADIUS, BACKGROUND);
-    ui.painter().galley(place.min, galley, TEXT);
+    ui.painter().rect_filled(place.expand2(vec2(7.0, 2.0)), CORNER_RADIUS, ui.colours().background);
+    ui.painter().galley(place.min, galley, ui.colours().text);
 }
 
 fn paint_named_icon(ui: &Ui, place: Rect, icon: Icon, name: &str, ink: Color32) {

@@ -1,6 +1,7 @@
 //! The booth's plain controls. Each returns whether it was pressed or changed, as far as the press guard
 //! lets that count.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use egui::scroll_area::ScrollSource;
@@ -10,7 +11,7 @@ use egui::{
 };
 
 use super::press_guard;
-use crate::kiosk::theme::{ACCENT, BACKGROUND, MUTED, RAISED, TEXT, TOUCH_SIZE};
+use crate::kiosk::theme::{TOUCH_SIZE, Themed};
 
 /// The room for the text, across a wide screen. A tall one gives it a little more.
 const TEXT_PANE: f32 = 560.0;
@@ -47,7 +48,11 @@ pub fn placed_at(area: Rect) -> UiBuilder {
 
 /// A large button that fills `place`. A screen has at most one that is primary.
 pub fn button(ui: &mut Ui, place: Rect, text: &str, is_primary: bool, is_enabled: bool) -> bool {
-    let (fill, ink) = if is_primary && is_enabled { (ACCENT, BACKGROUND) } else { (RAISED, TEXT) };
+    let colours = ui.colours();
+    let (fill, ink) = match is_primary && is_enabled {
+        true => (colours.accent, colours.on_accent),
+        false => (colours.raised, colours.text),
+    };
     let button = Button::new(RichText::new(text).size(29.0).color(ink));
     let button = button.fill(fill).corner_radius(place.height() / 2.0);
     let builder = placed_at(place);
@@ -57,17 +62,24 @@ pub fn button(ui: &mut Ui, place: Rect, text: &str, is_primary: bool, is_enabled
 
 /// A small button, or one of several choices. The chosen one is dark on light.
 pub fn chip(ui: &mut Ui, text: &str, is_chosen: bool) -> bool {
-    let colours = if is_chosen { [TEXT, BACKGROUND] } else { [RAISED, TEXT] };
-    coloured_chip(ui, text, colours, is_chosen)
+    let colours = ui.colours();
+    let fill_and_ink =
+        if is_chosen { [colours.text, colours.background] } else { [colours.raised, colours.text] };
+    coloured_chip(ui, text, fill_and_ink, is_chosen)
 }
 
 pub fn primary_chip(ui: &mut Ui, text: &str) -> bool {
-    coloured_chip(ui, text, [ACCENT, BACKGROUND], false)
+    coloured_chip(ui, text, [ui.colours().accent, ui.colours().on_accent], false)
 }
 
 fn coloured_chip(ui: &mut Ui, text: &str, [fill, ink]: [Color32; 2], is_chosen: bool) -> bool {
     let button = touch_button(RichText::new(text).size(22.0).color(ink), fill);
     press_guard::clicked(&ui.add(button.selected(is_chosen)), text)
+}
+
+/// A line that the operator should heed.
+pub fn warning(ui: &mut Ui, text: impl Display) {
+    ui.label(RichText::new(format!("⚠ {text}")).color(ui.colours().notice));
 }
 
 /// A list that scrolls by dragging, also where a touch screen acts as a mouse.
@@ -77,17 +89,29 @@ pub fn list() -> ScrollArea {
 
 /// The chosen one is underlined.
 pub fn tab(ui: &mut Ui, text: &str, is_chosen: bool) -> bool {
-    let label = RichText::new(text).size(24.0).color(if is_chosen { TEXT } else { MUTED });
-    let response = ui.add(touch_button(label, BACKGROUND).corner_radius(2.0).selected(is_chosen));
+    let label = RichText::new(text).size(24.0).color(if is_chosen {
+        ui.colours().text
+    } else {
+        ui.colours().muted
+    });
+    let response =
+        ui.add(touch_button(label, ui.colours().background).corner_radius(2.0).selected(is_chosen));
     if is_chosen {
-        ui.painter().hline(response.rect.x_range(), response.rect.max.y, (5.0, ACCENT));
+        ui.painter().hline(
+            response.rect.x_range(),
+            response.rect.max.y,
+            (5.0, ui.colours().accent),
+        );
     }
     press_guard::clicked(&response, text)
 }
 
 /// `name` is what a screen reader calls it.
 pub fn symbol_button(ui: &mut Ui, symbol: &str, name: &str) -> bool {
-    let response = ui.add(touch_button(RichText::new(symbol).size(24.0).color(MUTED), BACKGROUND));
+    let response = ui.add(touch_button(
+        RichText::new(symbol).size(24.0).color(ui.colours().muted),
+        ui.colours().background,
+    ));
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name));
     press_guard::clicked(&response, name)
 }

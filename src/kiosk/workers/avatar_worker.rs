@@ -2,7 +2,7 @@
 //! kept. Only it holds a visitor's scan once the scan is done. With nothing else to do, it makes the
 //! portrait and the 3D model of each take-home page, and draws the pictures of the choices.
 
-use std::collections::VecDeque;
+use std::error::Error;
 use std::io::{self, Seek};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -15,15 +15,15 @@ use super::events::{CapturedScan, EventSender, WorkerEvent, with_causes};
 use super::face_cut_out::FaceCutOut;
 use super::jobs::{AvatarResources, JobSignals, OpenError};
 use super::thread::Worker;
-use crate::avatar::{Animator, AvatarError, Blending, Look, PortraitPose};
+use crate::appearance::Head;
+use crate::avatar::{Animator, AvatarBuilder, AvatarError, Blending, Look, PortraitPose};
+use crate::catalogue::Catalogue;
 use crate::export;
 use crate::facemap::FaceFit;
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::pack::Pack;
 use crate::scene::{Actor, ActorBuilder, FrameArea, SceneRenderer, Shot};
-use crate::visits::{
-    Draft, JobControl, OpenPages, RECORDING_FILE, Urgency, VisitError, VisitStore,
-};
+use crate::visits::{Draft, JobControl, RECORDING_FILE, ShareJob, Urgency, VisitError};
 
 /// After it could not start. A missing pack is downloaded, and the network may have come since.
 const RETRY_INTERVAL: Duration = Duration::from_secs(30);
@@ -41,6 +41,10 @@ pub enum AvatarRequest {
     Forget,
     /// The same, and reports that it is done.
     Discard(VisitId),
+    /// Makes the host and every later avatar from another event's catalogue.
+    UseCatalogue(Arc<Catalogue>),
+    /// Makes the character of the kept visit with this code, for the operator to look at.
+    ShowKept(String),
 }
 
 struct AvatarWorker {
@@ -50,8 +54,7 @@ struct AvatarWorker {
     pictures: ChoicePictures,
     /// For portraits and those pictures.
     renderer: SceneRenderer,
-    store: VisitStore,
-    pages: Arc<OpenPages>,
+    resources: AvatarResources,
     events: EventSender,
     visitor: Option<CurrentVisitor>,
 }
@@ -65,25 +68,14 @@ struct CurrentVisitor {
 
 pub fn spawn(
     resources: AvatarResources,
+    mut catalogue: Arc<Catalogue>,
     jobs: Arc<JobSignals>,
     events: EventSender,
 ) -> io::Result<Worker<AvatarRequest>> {
     Worker::spawn("avatars", move |requests| {
-        let Some(mut worker) = open_patiently(&resources, &events, &requests) else { return };
-        let mut waiting = VecDeque::new();
-        while let Some(request) =
-            waiting.pop_front().or_else(|| worker.idle_until_request(&requests, &jobs))
-        {
-            waiting.extend(requests.try_iter());
-            // A dragged slider asks faster than avatars are built.
-            let is_superseded = matches!(
-                (&request, waiting.front()),
-                (AvatarRequest::Restyle(..), Some(AvatarRequest::Restyle(..)))
-                    | (AvatarRequest::RestyleHost(_), Some(AvatarRequest::RestyleHost(_)))
-            );
-            if !is_superseded {
-                worker.handle(request);
-            }
+        while let Some(worker) = open_patiently(&resources, &mut catalogue, &events, &requests) {
+            let Some(next) = worker.serve(&requests, &jobs) else { return };
+            catalogue = next;
         }
     })
 }
@@ -91,6 +83,7 @@ pub fn spawn(
 /// The booth is out of order until this returns. None if it closes first.
 fn open_patiently(
     resources: &AvatarResources,
+    catalogue: &mut Arc<Catalogue>,
     events: &EventSender,
     requests: &Receiver<AvatarRequest>,
 ) -> Option<AvatarWorker> {
@@ -100,7 +93,7 @@ fn open_patiently(
     }
     let mut last_reason = String::new();
     loop {
-        let reason = match AvatarWorker::open(resources, events) {
+        let reason = match AvatarWorker::open(resources, catalogue, events) {
             Ok(worker) => return Some(worker),
             Err(error) => with_causes(&error),
         };
@@ -109,32 +102,66 @@ fn open_patiently(
             out_of_order(reason.clone());
             last_reason = reason;
         }
-        if let Err(RecvTimeoutError::Disconnected) = requests.recv_timeout(RETRY_INTERVAL) {
-            return None;
+        match requests.recv_timeout(RETRY_INTERVAL) {
+            Ok(AvatarRequest::UseCatalogue(next)) => *catalogue = next,
+            Ok(AvatarRequest::ShowKept(code)) => {
+                events.send(WorkerEvent::KeptAvatar(code, Err(last_reason.clone())))
+            }
+            Err(RecvTimeoutError::Disconnected) => return None,
+            Ok(_) | Err(RecvTimeoutError::Timeout) => {}
         }
     }
 }
 
 impl AvatarWorker {
-    fn open(resources: &AvatarResources, events: &EventSender) -> Result<Self, OpenError> {
+    fn open(
+        resources: &AvatarResources,
+        catalogue: &Arc<Catalogue>,
+        events: &EventSender,
+    ) -> Result<Self, OpenError> {
         let gpu = &resources.gpu;
-        let actors = ActorBuilder::new(gpu, resources.open_builder(gpu)?.into())?;
-        let host = actors.host(&Look::for_host(&resources.catalogue))?;
+        let actors =
+            ActorBuilder::new(gpu, resources.open_builder(gpu, catalogue.clone())?.into())?;
+        let host = first_host(&actors)?;
         events.send(WorkerEvent::Host(host.clone()));
         let mut renderer = SceneRenderer::new(gpu);
         events.send(WorkerEvent::HostFace(host_face(&actors, &host, &mut renderer)?));
         actors.warm_up()?;
         events.send(WorkerEvent::AvatarsReady { styles: actors.avatars.styles.names() });
         Ok(Self {
-            pictures: ChoicePictures::open(&resources.catalogue, &resources.pack_folder, events),
+            pictures: ChoicePictures::open(catalogue, &resources.pack_folder, events),
             actors,
             host,
             renderer,
-            store: resources.store.clone(),
-            pages: resources.pages.clone(),
+            resources: resources.clone(),
             events: events.clone(),
             visitor: None,
         })
+    }
+
+    /// Returns the catalogue that is to take the place of its own, or None when the booth closes.
+    fn serve(
+        mut self,
+        requests: &Receiver<AvatarRequest>,
+        jobs: &JobSignals,
+    ) -> Option<Arc<Catalogue>> {
+        let mut waiting = None;
+        loop {
+            let request = waiting.take().or_else(|| self.idle_until_request(requests, jobs))?;
+            if let AvatarRequest::UseCatalogue(next) = request {
+                return Some(next);
+            }
+            waiting = requests.try_recv().ok();
+            // A dragged slider asks faster than avatars are built.
+            let is_superseded = matches!(
+                (&request, &waiting),
+                (AvatarRequest::Restyle(..), Some(AvatarRequest::Restyle(..)))
+                    | (AvatarRequest::RestyleHost(_), Some(AvatarRequest::RestyleHost(_)))
+            );
+            if !is_superseded {
+                self.handle(request);
+            }
+        }
     }
 
     /// Does work that nobody has asked for until a request comes. None if the booth closes first.
@@ -157,16 +184,39 @@ impl AvatarWorker {
     /// Returns whether there was anything to do. A page's first files are made here because this thread's
     /// builder has the visitor's clothes made already.
     fn do_idle_step(&mut self) -> bool {
-        if let Some(job) = self.pages.next_job(Urgency::AtOnce, Instant::now()) {
-            job.run(&self.pages, &self.actors.avatars, &mut self.renderer, &|_| {
-                JobControl::Continue
-            });
+        if let Some(job) = self.resources.pages.next_job(Urgency::AtOnce, Instant::now()) {
+            self.run(&job);
         } else if !self.pictures.is_complete() {
             self.pictures.draw_next(&self.actors, &self.host, &mut self.renderer, &self.events);
         } else {
             return false;
         }
         true
+    }
+
+    fn run(&mut self, job: &ShareJob) {
+        let pages = &self.resources.pages;
+        match self.builder_for(&job.catalogue) {
+            Ok(builder) => job.run(pages, &builder, &mut self.renderer, &|_| JobControl::Continue),
+            Err(error) => job.fail(pages, with_causes(&error)),
+        }
+    }
+
+    /// Its own, unless a visit was made with an earlier event.
+    fn builder_for(&self, catalogue: &Arc<Catalogue>) -> Result<Arc<AvatarBuilder>, OpenError> {
+        let own = &self.actors.avatars;
+        if own.catalogue.event_id() == catalogue.event_id() {
+            return Ok(own.clone());
+        }
+        Ok(self.resources.open_builder(&self.resources.gpu, catalogue.clone())?.into())
+    }
+
+    fn kept_actor(&self, code: &str) -> Result<Actor, Box<dyn Error>> {
+        let AvatarResources { gpu, store, event_store, .. } = &self.resources;
+        let (scan, look) = export::load(store.hold(code)?.folder())?;
+        let builder = self.builder_for(&event_store.catalogue(store.event_of(code).as_deref()))?;
+        let fit = builder.fit(&scan)?;
+        Ok(ActorBuilder::new(gpu, builder)?.visitor(&fit, &look, Blending::Baked, None)?)
     }
 
     fn handle(&mut self, request: AvatarRequest) {
@@ -183,7 +233,7 @@ impl AvatarWorker {
             }
             AvatarRequest::RestyleHost(look) => {
                 match self.actors.restyled_host(&look, &self.host) {
-                    Ok(host) => self.events.send(WorkerEvent::Host(host)),
+                    Ok(host) => self.events.send(WorkerEvent::RestyledHost(host)),
                     Err(error) => {
                         tracing::warn!("the host keeps its look: {}", with_causes(&error))
                     }
@@ -193,6 +243,12 @@ impl AvatarWorker {
                 Ok(draft) => self.events.send(WorkerEvent::Drafted(visit, draft)),
                 Err(error) => self.events.fail_save(visit, &error),
             },
+            AvatarRequest::ShowKept(code) => {
+                let actor = self.kept_actor(&code).map_err(|error| with_causes(&*error));
+                self.events.send(WorkerEvent::KeptAvatar(code, actor));
+            }
+            // `serve` ends at that one.
+            AvatarRequest::UseCatalogue(_) => {}
             AvatarRequest::Forget => self.forget(),
             AvatarRequest::Discard(visit) => {
                 self.forget();
@@ -204,7 +260,14 @@ impl AvatarWorker {
     fn build(&mut self, visit: VisitId, captured: Box<CapturedScan>) -> Result<(), AvatarError> {
         let avatars = &self.actors.avatars;
         let fit = avatars.fit(&captured.scan)?;
-        let look = Look { seed: fastrand::u32(..).into(), ..Look::for_booth(&avatars.catalogue) };
+        let (seed, playlist) = (fastrand::u32(..).into(), self.host.avatar.look.playlist.clone());
+        let mut look = Look { seed, playlist, ..Look::for_booth(&avatars.catalogue) };
+        // No event's default takes a visitor's covering off.
+        let is_covered =
+            captured.scan.appearance.as_ref().is_some_and(|seen| seen.head == Head::Covered);
+        if let Some(own) = avatars.catalogue.wardrobe.own_hair().filter(|_| is_covered) {
+            look.hair = own.into();
+        }
         let actor = self.actors.visitor_from_blank(&fit, &look, &self.host)?;
         self.events.send(WorkerEvent::Avatar(visit, actor.clone()));
         self.visitor = Some(CurrentVisitor { visit, captured, fit, actor });
@@ -237,7 +300,7 @@ impl AvatarWorker {
         if actor.avatar.live.is_some() || look != actor.avatar.look {
             *actor = self.actors.visitor(fit, &look, Blending::Baked, Some(actor))?;
         }
-        let draft = self.store.draft()?;
+        let draft = self.resources.store.draft()?;
         if let Some(recording) = &mut captured.recording {
             recording.rewind()?;
             io::copy(recording, &mut fs_err::File::create(draft.path().join(RECORDING_FILE))?)?;
@@ -252,6 +315,20 @@ impl AvatarWorker {
         self.visitor = None;
         self.renderer.clear();
     }
+}
+
+/// A dance of an event that cannot be performed must not stop the booth, so one of its own takes its place.
+fn first_host(actors: &ActorBuilder) -> Result<Actor, AvatarError> {
+    let catalogue = &actors.avatars.catalogue;
+    let look = Look::for_host(catalogue);
+    actors.host(&look).or_else(|error| {
+        let mut playlist = catalogue.shows.names();
+        playlist.retain(|name| !catalogue.shows.is_operators(name));
+        playlist.truncate(1);
+        let host = actors.host(&Look { playlist, ..look })?;
+        tracing::warn!("the first shows are left out: {}", with_causes(&error));
+        Ok(host)
+    })
 }
 
 /// The host's face, as a camera would show it.

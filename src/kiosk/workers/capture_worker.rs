@@ -1,6 +1,6 @@
 //! The thread that reads the camera: it guides, scans, and then follows the visitor for the mirror.
 //!
-//! It looks at no pixel while its mode is off, and only consent or the operator's white sheet turns
+//! It looks at no pixel while its mode is off, and only consent or the operator's Set-up tab turns
 //! that on.
 
 use std::fs::File;
@@ -15,6 +15,7 @@ use super::events::{CapturedScan, EventSender, LivePose, WorkerEvent, with_cause
 use super::face_cut_out::FaceCutOut;
 use super::presence::PresenceWatch;
 use super::preview::Preview;
+use super::set_up_view::SetUpView;
 use super::thread::Worker;
 use crate::capture::camera::white_sheet::{SheetMeasurement, SheetResult};
 use crate::capture::camera::{CameraFault, Exposure, FixedExposure};
@@ -101,7 +102,7 @@ pub fn spawn(
             let Err(error) = run(&feed, &pack_folder, &events, &mut request, &requests) else {
                 return;
             };
-            if request.mode == CaptureMode::WhiteSheet {
+            if matches!(request.mode, CaptureMode::WhiteSheet | CaptureMode::SetUp) {
                 events.send(WorkerEvent::WhiteSheet(Err(with_causes(&error))));
             } else {
                 events.fail_visit(request.visit, &error);
@@ -135,7 +136,8 @@ fn run(
         match received {
             Ok(next) => {
                 request.clone_from(&next);
-                if next.visit == session.request.visit && next.mode != CaptureMode::Off {
+                let goes_on = !matches!(next.mode, CaptureMode::Off | CaptureMode::SetUp);
+                if goes_on && next.visit == session.request.visit {
                     session.request = next;
                 } else {
                     session.restart(next)?;
@@ -219,6 +221,7 @@ impl<'a> CaptureSession<'a> {
             CaptureMode::Position { holds_exposure } => {
                 self.position(frame, holds_exposure, is_check_due)?;
             }
+            CaptureMode::SetUp => self.show_set_up(frame, is_check_due)?,
             CaptureMode::Scan => self.scan(frame)?,
             CaptureMode::WhiteSheet => self.measure_sheet(&frame),
             CaptureMode::Mirror { needs_face } => self.mirror(&frame, needs_face, is_check_due)?,
@@ -292,6 +295,17 @@ impl<'a> CaptureSession<'a> {
             );
         }
         Ok(frame.turned(quarter_turns))
+    }
+
+    fn show_set_up(&mut self, frame: Frame, is_check_due: bool) -> Result<(), LandmarkError> {
+        let frame = self.upright(frame)?;
+        let face = self.tracker.follow(self.landmarker, &frame)?;
+        let hint = self.guide.advise(&Observation::of(&frame, face.as_ref()));
+        self.events.send_set_up_view(SetUpView::of(&frame, face.as_ref(), hint));
+        if is_check_due {
+            self.set_exposure(face.map_or(Exposure::default(), |face| metered_on(&face, &frame)));
+        }
+        Ok(())
     }
 
     fn measure_sheet(&mut self, frame: &Frame) {
@@ -399,7 +413,7 @@ impl<'a> CaptureSession<'a> {
 
     /// A recording that ends before anyone is in place is played again.
     fn end_recording(&mut self) -> Result<(), CaptureError> {
-        if matches!(self.request.mode, CaptureMode::Position { .. }) {
+        if matches!(self.request.mode, CaptureMode::Position { .. } | CaptureMode::SetUp) {
             return self.restart(self.request.clone());
         }
         self.finish_scan(None);

@@ -15,6 +15,7 @@ use crate::avatar::{Animator, Look};
 use crate::catalogue::{self, Catalogue, Hairdo};
 use crate::kiosk::choices::Choice;
 use crate::scene::{Actor, ActorBuilder, FrameArea, Reveal, SceneRenderer, Shot};
+use crate::visits;
 
 const PICTURED: [Choice; 7] = [
     Choice::Hair,
@@ -38,9 +39,16 @@ pub struct ChoicePictures {
 }
 
 impl ChoicePictures {
-    /// Sends the pictures that were kept.
+    /// Sends the pictures that were kept, and removes those of other releases and events.
     pub fn open(catalogue: &Catalogue, pack_folder: &Path, events: &EventSender) -> Self {
-        let folder = pack_folder.join("pictures").join(catalogue::fingerprint());
+        // An event may change the clothes, the stage and the show of every picture.
+        let name = [&catalogue::fingerprint(), catalogue.event_id().unwrap_or_default()].concat();
+        let folder = pack_folder.join("pictures").join(name);
+        for other in visits::folders_in(&pack_folder.join("pictures")) {
+            if other != folder && !other.ends_with(catalogue::fingerprint()) {
+                drop(fs_err::remove_dir_all(other));
+            }
+        }
         let mut pictures = Self { folder, missing: VecDeque::new() };
         for choice in PICTURED {
             for name in choice.names(catalogue, &[]) {

@@ -4,21 +4,27 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::events::with_causes;
+use jiff::ZonedDateTime;
+
+use super::events::{EventSender, WorkerEvent, with_causes};
 use super::jobs::AvatarResources;
 use crate::catalogue::Catalogue;
 use crate::visits::{
-    self, Inventory, Now, OpenPages, Problem, Settings, ShareServer, VisitError, VisitStore,
+    self, Counts, EventStore, Inventory, Measure, Now, OpenPages, Problem, Settings, ShareServer,
+    VisitError, VisitStore,
 };
 
 pub struct DataFolder {
     pub store: VisitStore,
     pub pages: Arc<OpenPages>,
+    pub event_store: Arc<EventStore>,
     /// As of the last [`Self::maintain`], like the two fields after it.
     pub inventory: Inventory,
     pub problems: Vec<Problem>,
     pub export_places: Vec<PathBuf>,
+    /// The one that the screen was last told of.
     catalogue: Arc<Catalogue>,
+    events: EventSender,
     pack_folder: PathBuf,
     settings: Settings,
     is_created: bool,
@@ -28,14 +34,21 @@ pub struct DataFolder {
 
 impl DataFolder {
     /// Nothing is done until [`Self::maintain`].
-    pub fn new(resources: &AvatarResources, settings: Settings) -> Self {
+    pub fn new(
+        resources: &AvatarResources,
+        catalogue: Arc<Catalogue>,
+        settings: Settings,
+        events: EventSender,
+    ) -> Self {
         Self {
             store: resources.store.clone(),
             pages: resources.pages.clone(),
             inventory: Inventory::default(),
             problems: Vec::new(),
             export_places: Vec::new(),
-            catalogue: resources.catalogue.clone(),
+            event_store: resources.event_store.clone(),
+            catalogue,
+            events,
             pack_folder: resources.pack_folder.clone(),
             settings,
             is_created: false,
@@ -43,7 +56,7 @@ impl DataFolder {
         }
     }
 
-    /// Erases what has expired, opens and closes links, and logs each problem that is new.
+    /// Erases what has expired, follows a change of event, opens and closes links, and logs each problem that is new.
     pub fn maintain(&mut self) {
         let mut problems = Vec::new();
         let unusable = |error| Problem::new(error, "check the disk, and who owns the data folder");
@@ -51,19 +64,36 @@ impl DataFolder {
             self.is_created = self.store.create().map_err(|e| problems.push(unusable(e))).is_ok();
         }
         self.inventory = match self.store.expire(&Now::read(), self.settings.keep_hours.0) {
-            Ok(inventory) => inventory,
+            Ok(inventory) => {
+                if let Err(error) = self.event_store.prune(&inventory.visits) {
+                    tracing::debug!("the copies of earlier events stay: {error}");
+                }
+                inventory
+            }
             Err(error) => {
                 problems.push(unusable(error));
                 Inventory::default()
             }
         };
         problems.extend(visits::find_problems(self.store.data_folder(), &self.inventory));
+        self.follow_event(&mut problems);
         self.serve_links(&mut problems);
+        for (catalogue, measure) in self.pages.take_uses() {
+            self.count(&catalogue, &[(measure, 1)]);
+        }
         for problem in problems.iter().filter(|problem| !self.problems.contains(problem)) {
             tracing::warn!("{problem}");
         }
         self.problems = problems;
         self.sweep_new_export_places();
+    }
+
+    /// Adds to this hour's counts for the catalogue's event.
+    pub fn count(&self, catalogue: &Catalogue, amounts: &[(Measure, u32)]) {
+        let (now, event) = (ZonedDateTime::now().datetime(), catalogue.branding.name.as_deref());
+        if let Err(error) = Counts::add(self.store.data_folder(), now, event, amounts) {
+            tracing::warn!("a visit is not counted: {error}");
+        }
     }
 
     pub fn save_settings(&mut self, settings: &Settings) -> Result<(), VisitError> {
@@ -78,6 +108,16 @@ impl DataFolder {
 
     pub fn share_address(&self) -> Option<Result<SocketAddr, String>> {
         Some(self.server.as_ref()?.as_ref().map(ShareServer::address).map_err(String::clone))
+    }
+
+    /// Another process may have changed it too.
+    fn follow_event(&mut self, problems: &mut Vec<Problem>) {
+        let current = self.event_store.current();
+        if !Arc::ptr_eq(&current, &self.catalogue) {
+            self.catalogue = current.clone();
+            self.events.send(WorkerEvent::Catalogue(current));
+        }
+        problems.extend(self.event_store.problems());
     }
 
     fn serve_links(&mut self, problems: &mut Vec<Problem>) {
@@ -103,7 +143,7 @@ impl DataFolder {
             return;
         }
         let had_failed = matches!(self.server.take(), Some(Err(_)));
-        let language = self.catalogue.language(self.settings.language.as_deref()).clone();
+        let language = self.catalogue.first_language(self.settings.language.as_deref()).clone();
         let started = wanted.and_then(|address| {
             ShareServer::start(address, self.pages.clone(), &self.pack_folder, language)
         });

@@ -1,6 +1,5 @@
 //! What the workers tell the screen's thread, and the channel that carries it.
 
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs::File;
 use std::net::SocketAddr;
@@ -14,14 +13,16 @@ use parking_lot::Mutex;
 
 use super::face_cut_out::FaceCutOut;
 use super::preview::Preview;
+use super::set_up_view::SetUpView;
 use crate::capture::camera::white_sheet::SheetResult;
+use crate::catalogue::{Catalogue, Finding};
 use crate::kiosk::choices::Choice;
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::landmarks::HeadAngles;
 use crate::mirror::FacePose;
 use crate::scan::FaceScan;
 use crate::scene::Actor;
-use crate::visits::{Counter, Draft, Inventory, PinCheck, Problem, Settings};
+use crate::visits::{Draft, Inventory, PinCheck, Problem, ReportRow, Settings};
 
 pub const THUMBNAIL_PX: [u32; 2] = [160, 200];
 
@@ -37,6 +38,8 @@ pub enum WorkerEvent {
     Drafted(VisitId, Draft),
     /// The character that greets visitors.
     Host(Actor),
+    /// The same in another look, for the operator.
+    RestyledHost(Actor),
     /// Its face, for the welcome screen.
     HostFace(FaceCutOut),
     /// Avatars can be made, with the styles of motion capture that have these names.
@@ -45,6 +48,10 @@ pub enum WorkerEvent {
     },
     /// The picture of an item that a visitor can choose.
     ChoicePicture(Choice, String, RgbaImage),
+    /// Another event is in use from now on.
+    Catalogue(Arc<Catalogue>),
+    /// The character of the kept visit with this code, or why it cannot be made.
+    KeptAvatar(String, Result<Actor, String>),
     SettingsSaved(Settings),
     /// What a white sheet has given, or in words for the operator why it has not.
     WhiteSheet(Result<SheetResult, String>),
@@ -70,10 +77,18 @@ pub struct LivePose {
 
 pub enum OperatorReply {
     HasPin(bool),
+    /// Whether it is right.
+    SetupCodeChecked(bool),
     PinChecked(PinCheck),
     Overview(Overview),
     /// Of the visit with this code.
     Thumbnail(String, RgbImage),
+    /// A folder, and those in it.
+    Folders(PathBuf, Vec<PathBuf>),
+    /// The folders of the events that can be loaded.
+    EventsFound(Vec<PathBuf>),
+    /// What was found in the event that was to be loaded.
+    EventChecked(Vec<Finding>),
     /// How a request ended, in words for the operator.
     Finished(Result<String, String>),
 }
@@ -86,7 +101,9 @@ pub struct Overview {
     pub problems: Vec<Problem>,
     /// The local date and time, for the operator to check.
     pub clock: String,
-    pub counts_today: BTreeMap<Counter, u32>,
+    /// For each event, and for each hour.
+    pub totals: Vec<ReportRow>,
+    pub hours: Vec<ReportRow>,
     pub free_bytes: Option<u64>,
     /// The home folder's place for exports, and then any sticks.
     pub export_places: Vec<PathBuf>,
@@ -107,26 +124,31 @@ pub enum ExportStatus {
     Finished(Result<String, String>),
 }
 
-type PreviewSlot = Arc<Mutex<Option<(VisitId, Preview)>>>;
+/// The camera's newest pictures, until the screen takes them.
+#[derive(Default)]
+struct Latest {
+    preview: Option<(VisitId, Preview)>,
+    set_up_view: Option<SetUpView>,
+}
 
 #[derive(Clone)]
 pub struct EventSender {
     events: Sender<WorkerEvent>,
-    preview: PreviewSlot,
+    latest: Arc<Mutex<Latest>>,
     wake: Arc<dyn Fn() + Send + Sync>,
 }
 
 pub struct EventReceiver {
     events: Receiver<WorkerEvent>,
-    preview: PreviewSlot,
+    latest: Arc<Mutex<Latest>>,
 }
 
 pub fn channel(wake: impl Fn() + Send + Sync + 'static) -> (EventSender, EventReceiver) {
     let (sender, receiver) = mpsc::channel();
-    let preview = PreviewSlot::default();
+    let latest = Arc::<Mutex<Latest>>::default();
     (
-        EventSender { events: sender, preview: preview.clone(), wake: Arc::new(wake) },
-        EventReceiver { events: receiver, preview },
+        EventSender { events: sender, latest: latest.clone(), wake: Arc::new(wake) },
+        EventReceiver { events: receiver, latest },
     )
 }
 
@@ -157,7 +179,12 @@ impl EventSender {
 
     /// Replaces any preview that the screen has not shown yet.
     pub fn send_preview(&self, visit: VisitId, preview: Preview) {
-        *self.preview.lock() = Some((visit, preview));
+        self.latest.lock().preview = Some((visit, preview));
+        (self.wake)();
+    }
+
+    pub fn send_set_up_view(&self, view: SetUpView) {
+        self.latest.lock().set_up_view = Some(view);
         (self.wake)();
     }
 }
@@ -168,7 +195,11 @@ impl EventReceiver {
     }
 
     pub fn take_preview(&self) -> Option<(VisitId, Preview)> {
-        self.preview.lock().take()
+        self.latest.lock().preview.take()
+    }
+
+    pub fn take_set_up_view(&self) -> Option<SetUpView> {
+        self.latest.lock().set_up_view.take()
     }
 }
 

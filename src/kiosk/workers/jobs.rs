@@ -9,7 +9,7 @@ use crate::catalogue::Catalogue;
 use crate::gpu::{Gpu, GpuError};
 use crate::pack::{Pack, PackError};
 use crate::scene::SceneRenderer;
-use crate::visits::{JobControl, OpenPages, VisitExporter, VisitStore};
+use crate::visits::{EventStore, JobControl, OpenPages, VisitExporter, VisitStore};
 
 /// Set by the screen's thread, and read by a job between two steps of its work.
 #[derive(Default)]
@@ -71,7 +71,7 @@ pub enum OpenError {
 pub struct AvatarResources {
     /// The screen's.
     pub gpu: Gpu,
-    pub catalogue: Arc<Catalogue>,
+    pub event_store: Arc<EventStore>,
     pub pack_folder: PathBuf,
     pub store: VisitStore,
     pub pages: Arc<OpenPages>,
@@ -79,9 +79,13 @@ pub struct AvatarResources {
 
 impl AvatarResources {
     /// Installs the pack first if it is missing.
-    pub fn open_builder(&self, gpu: &Gpu) -> Result<AvatarBuilder, OpenError> {
+    pub fn open_builder(
+        &self,
+        gpu: &Gpu,
+        catalogue: Arc<Catalogue>,
+    ) -> Result<AvatarBuilder, OpenError> {
         let pack = Pack::open(&self.pack_folder)?;
-        Ok(AvatarBuilder::open(gpu, &pack, self.catalogue.clone(), self.store.data_folder())?)
+        Ok(AvatarBuilder::open(gpu, &pack, catalogue, self.store.data_folder())?)
     }
 
     /// It takes much memory, so a worker keeps it only while it has jobs.
@@ -90,7 +94,8 @@ impl AvatarResources {
         let gpu = if self.gpu.is_software() { Gpu::headless()? } else { self.gpu.clone() };
         Ok(VisitExporter {
             store: self.store.clone(),
-            builder: self.open_builder(&gpu)?,
+            events: self.event_store.clone(),
+            builder: self.open_builder(&gpu, self.event_store.current())?,
             renderer: SceneRenderer::new(&gpu),
         })
     }

@@ -14,6 +14,7 @@ mod jobs;
 mod operator_service;
 mod presence;
 mod preview;
+mod set_up_view;
 mod share_workers;
 mod sound_workers;
 mod storage_worker;
@@ -35,6 +36,7 @@ pub use self::face_cut_out::{CutOutVertex, FaceCutOut};
 pub use self::jobs::JobSignals;
 pub use self::operator_service::OperatorRequest;
 pub use self::preview::Preview;
+pub use self::set_up_view::{DEPTH_COLOURS, SetUpView};
 pub use self::sound_workers::SoundWorkers;
 pub use self::storage_worker::StorageRequest;
 use self::thread::Worker;
@@ -42,7 +44,7 @@ pub use self::watchdog::Watchdog;
 use crate::capture::Feed;
 use crate::catalogue::Catalogue;
 use crate::gpu::Gpu;
-use crate::visits::{OpenPages, Settings, VisitStore};
+use crate::visits::{EventStore, OpenPages, Settings, VisitStore};
 
 /// What the workers are made from.
 pub struct WorkerConfig {
@@ -82,13 +84,20 @@ impl Workers {
         let sound = sound_device.map(start_sound).transpose()?;
         let (sender, events) = events::channel(wake);
         let jobs = Arc::new(JobSignals::default());
-        let pages = Arc::new(OpenPages::new(store.clone(), catalogue.clone()));
-        let resources = jobs::AvatarResources { gpu, catalogue, pack_folder, store, pages };
-        let folder = data_folder::DataFolder::new(&resources, settings);
+        let event_store = Arc::new(EventStore::knowing(store.data_folder(), catalogue.clone()));
+        let pages = Arc::new(OpenPages::new(store.clone(), event_store.clone()));
+        let resources = jobs::AvatarResources { gpu, event_store, pack_folder, store, pages };
+        let folder =
+            data_folder::DataFolder::new(&resources, catalogue.clone(), settings, sender.clone());
         Ok(Self {
             storage: storage_worker::spawn(folder, sender.clone())?,
             capture: capture_worker::spawn(feed, resources.pack_folder.clone(), sender.clone())?,
-            avatar: avatar_worker::spawn(resources.clone(), jobs.clone(), sender.clone())?,
+            avatar: avatar_worker::spawn(
+                resources.clone(),
+                catalogue,
+                jobs.clone(),
+                sender.clone(),
+            )?,
             export: export_worker::spawn(resources.clone(), jobs.clone(), sender)?,
             publisher: share_workers::spawn_publisher(&resources)?,
             share_files: share_workers::spawn_files(resources, jobs.clone())?,

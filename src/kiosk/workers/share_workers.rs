@@ -37,7 +37,12 @@ pub fn spawn_files(
             match resources.open_exporter() {
                 Ok(mut exporter) => {
                     for job in std::iter::from_fn(next_job) {
-                        job.run(pages, &exporter.builder, &mut exporter.renderer, &control);
+                        match exporter.builder.use_catalogue(&job.catalogue) {
+                            Ok(()) => {
+                                job.run(pages, &exporter.builder, &mut exporter.renderer, &control)
+                            }
+                            Err(error) => job.fail(pages, with_causes(&error)),
+                        }
                     }
                 }
                 Err(error) => first.fail(pages, with_causes(&error)),

@@ -68,6 +68,10 @@ impl SoundWorkers {
         self.speaker.send(percent);
     }
 
+    pub fn has_device(&self) -> bool {
+        self.shared.lock().mixer.is_some()
+    }
+
     pub fn send(&self, command: SoundCommand, language: &Language) {
         self.signals.send((command, language.clone()));
     }

@@ -3,25 +3,26 @@
 //! It needs neither graphics nor the asset pack, so the booth keeps its promises when those fail.
 
 use std::io;
+use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
-
-use jiff::ZonedDateTime;
 
 use super::data_folder::DataFolder;
 use super::events::{EventSender, with_causes};
 use super::operator_service::{OperatorRequest, OperatorService};
 use super::thread::Worker;
+use crate::catalogue::Catalogue;
 use crate::kiosk::flow::{KeptVisit, VisitEvent, VisitId};
-use crate::visits::{Counter, Counts, Draft, Now, Terms};
+use crate::visits::{Draft, Measure, Now, Terms};
 
 const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(10);
 
 pub enum StorageRequest {
-    Keep(VisitId, Draft, Terms),
+    Keep(VisitId, Draft, Box<Terms>),
     /// With the code that it was kept under.
     Delete(VisitId, String),
-    Count(Counter),
+    /// For the event of this catalogue.
+    Count(Arc<Catalogue>, Vec<(Measure, u32)>),
     Operator(OperatorRequest),
 }
 
@@ -60,12 +61,7 @@ impl StorageWorker {
                 }
                 self.events.send_visit(visit, VisitEvent::Deleted(outcome));
             }
-            StorageRequest::Count(counter) => {
-                let today = ZonedDateTime::now().date();
-                if let Err(error) = Counts::add(store.data_folder(), today, counter) {
-                    tracing::warn!("a visit is not counted: {error}");
-                }
-            }
+            StorageRequest::Count(catalogue, amounts) => self.folder.count(&catalogue, &amounts),
             StorageRequest::Operator(request) => {
                 self.operator.handle(request, &mut self.folder, &self.events);
             }

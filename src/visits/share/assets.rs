@@ -1,16 +1,21 @@
-//! The files that every page has: its script and style, the 3D viewer and the typeface.
+//! The files that every page has: its script and style, the 3D viewer, the typeface and any logo.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock, Weak};
 
 use flate2::write::GzEncoder;
 use hyper::body::Bytes;
+use image::ImageFormat;
+use parking_lot::Mutex;
 
+use crate::branding::Branding;
 use crate::pack::{Pack, PackError};
 
 const SCRIPT: &str = include_str!("../../../assets/page/page.js");
 const STYLE: &str = include_str!("../../../assets/page/page.css");
+pub const LOGO: &str = "logo.png";
+const FONT: &str = "font.ttf";
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 
 #[derive(Clone)]
@@ -26,14 +31,30 @@ pub struct Assets {
     pack_folder: PathBuf,
     own: OnceLock<[Asset; 2]>,
     of_pack: OnceLock<[Asset; 2]>,
+    of_events: Mutex<Vec<(Weak<Branding>, Vec<Asset>)>>,
 }
 
 impl Assets {
     pub fn new(pack_folder: &Path) -> Self {
-        Self { pack_folder: pack_folder.into(), own: OnceLock::new(), of_pack: OnceLock::new() }
+        let (own, of_pack, of_events) = Default::default();
+        Self { pack_folder: pack_folder.into(), own, of_pack, of_events }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Asset> {
+    /// Those of a page with this branding. An event's font takes the place of the pack's.
+    pub fn of(&self, branding: &Arc<Branding>) -> Vec<Asset> {
+        let mut of_events = self.of_events.lock();
+        of_events.retain(|(known, _)| known.strong_count() > 0);
+        let known = of_events.iter().position(|(known, _)| known.as_ptr() == Arc::as_ptr(branding));
+        let index = known.unwrap_or_else(|| {
+            of_events.push((Arc::downgrade(branding), from_event(branding)));
+            of_events.len() - 1
+        });
+        let own = &of_events[index].1;
+        let shared = self.shared().filter(|asset| own.iter().all(|it| it.name != asset.name));
+        shared.chain(own).cloned().collect()
+    }
+
+    fn shared(&self) -> impl Iterator<Item = &Asset> {
         let own = self.own.get_or_init(|| {
             [
                 Asset::new("page.js", JAVASCRIPT, SCRIPT.into()),
@@ -55,8 +76,18 @@ impl Assets {
 fn from_pack(pack: &Pack) -> Result<[Asset; 2], PackError> {
     Ok([
         Asset::new("viewer.js", JAVASCRIPT, pack.script("model-viewer")?),
-        Asset::new("font.ttf", "font/ttf", pack.font(Pack::TEXT_FONT)?),
+        Asset::new(FONT, "font/ttf", pack.font(Pack::TEXT_FONT)?),
     ])
+}
+
+fn from_event(branding: &Branding) -> Vec<Asset> {
+    let logo = branding.logo.as_ref().map(|logo| {
+        let mut file = io::Cursor::new(Vec::new());
+        logo.write_to(&mut file, ImageFormat::Png).expect("writing to memory cannot fail");
+        Asset::new(LOGO, "image/png", file.into_inner())
+    });
+    let font = branding.font.as_ref().map(|font| Asset::new(FONT, "font/ttf", font.to_vec()));
+    logo.into_iter().chain(font).collect()
 }
 
 impl Asset {

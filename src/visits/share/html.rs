@@ -7,12 +7,16 @@ use jiff::tz::TimeZone;
 use maud::{DOCTYPE, Markup, html};
 
 use super::ShareFile;
+use super::assets::LOGO;
 use super::pages::{FileState, Page};
+use crate::branding::{Branding, Palette, Srgb, contrast};
 use crate::language::Language;
 
 pub const DELETE_ACTION: &str = "delete";
+/// The query of a link that saves a file, which is counted.
+pub const SAVE_QUERY: &str = "save";
 /// A notice is shown where the page's own files are no longer served.
-const NOTICE_STYLE: &str = "margin:30vh 2rem;background:#181534;color:#faf8ff;\
+const NOTICE_STYLE: &str = "margin:30vh 2rem;background:var(--background);color:var(--text);\
                             font:1.3rem/1.4 system-ui,sans-serif;text-align:center";
 /// Each with the phrases for its name and for what it is for.
 const DOWNLOADS: [(ShareFile, &str, &str); 6] = [
@@ -35,7 +39,8 @@ pub enum Host<'a> {
 }
 
 pub fn visit(page: &Page, host: Host) -> String {
-    let text = |key| page.language.text(key);
+    let text = |key| page.language().text(key);
+    let branding = &*page.catalogue.branding;
     let head = html! {
         link rel="stylesheet" href="page.css";
         script type="module" src="page.js" {}
@@ -46,6 +51,12 @@ pub fn visit(page: &Page, host: Host) -> String {
     let body = html! {
         body {
             main {
+                @if branding.logo.is_some() || branding.name.is_some() {
+                    header {
+                        @if branding.logo.is_some() { img src=(LOGO) alt=""; }
+                        @if let Some(name) = &branding.name { p { (name) } }
+                    }
+                }
                 section {
                     h1 { (text("page.title")) }
                     img.media src=(page.portrait()) alt=(text("page.portrait_alt")) width="768" height="960";
@@ -65,32 +76,48 @@ pub fn visit(page: &Page, host: Host) -> String {
             }
         }
     };
-    document(&page.language, head, body)
+    document(page.language(), branding, head, body)
 }
 
 /// A page that says only the phrase with this key.
-pub fn notice(language: &Language, key: &str) -> String {
-    document(language, html! {}, html! { body style=(NOTICE_STYLE) { p { (language.text(key)) } } })
+pub fn notice(language: &Language, branding: &Branding, key: &str) -> String {
+    let body = html! { body style=(NOTICE_STYLE) { p { (language.text(key)) } } };
+    document(language, branding, html! {}, body)
 }
 
-fn document(language: &Language, head: Markup, body: Markup) -> String {
+fn document(language: &Language, branding: &Branding, head: Markup, body: Markup) -> String {
     let markup = html! {
         (DOCTYPE)
-        html lang=(language.code()) {
+        html lang=(language.code()) style=(colours(branding.palette)) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="robots" content="noindex";
                 meta name="referrer" content="no-referrer";
-                meta name="theme-color" content="#181534";
+                meta name="theme-color" content=(branding.palette.background);
                 link rel="icon" href="data:,";
-                title { (language.text("page.title")) }
+                title { (language.text("page.title")) @if let Some(name) = &branding.name { " · " (name) } }
                 (head)
             }
             (body)
         }
     };
     markup.into_string()
+}
+
+/// The variables of `page.css`.
+fn colours(palette: Palette) -> String {
+    let Palette { background, raised, text, muted, accent, on_accent, notice, danger } = palette;
+    let card = background.mixed(raised, 0.4);
+    let scheme = if contrast(text, Srgb::BLACK) > contrast(background, Srgb::BLACK) {
+        "dark"
+    } else {
+        "light"
+    };
+    format!(
+        "--background:{background};--card:{card};--raised:{raised};--text:{text};--muted:{muted};\
+         --accent:{accent};--on-accent:{on_accent};--notice:{notice};--danger:{danger};color-scheme:{scheme}"
+    )
 }
 
 fn clip(page: &Page) -> Markup {
@@ -104,11 +131,11 @@ fn clip(page: &Page) -> Markup {
 /// The viewer's script and the model are fetched only when they are scrolled to.
 fn model(page: &Page) -> Markup {
     html! {
-        model-viewer.media src=(ShareFile::Model.name()) alt=(page.language.text("page.model_alt"))
+        model-viewer.media src=(ShareFile::Model.name()) alt=(page.language().text("page.model_alt"))
             autoplay camera-controls touch-action="pan-y" interaction-prompt="none" shadow-intensity="0.8"
             camera-orbit="0deg 84deg 95%" field-of-view="24deg" min-camera-orbit="auto 40deg 15%"
             max-camera-orbit="auto 100deg 130%" {}
-        p.hint { (page.language.text("page.turn")) }
+        p.hint { (page.language().text("page.turn")) }
     }
 }
 
@@ -132,10 +159,10 @@ fn download(page: &Page, file: ShareFile, name: &str, purpose: &str) -> Markup {
     let format = file.name().rsplit('.').next().unwrap_or_default().to_uppercase();
     html! {
         a.download id=(file.name()) data-state=(state_name(state)) data-pending[is_pending(state)]
-            href=[target] download=[target.map(|file| saved_name(page, file))] {
+            href=[target.map(saving_url)] download=[target.map(|file| saved_name(page, file))] {
             span.format { (format) }
-            strong { (page.language.text(name)) }
-            span { (page.language.text(purpose)) }
+            strong { (page.language().text(name)) }
+            span { (page.language().text(purpose)) }
             small { (status(page, state)) }
         }
     }
@@ -144,21 +171,27 @@ fn download(page: &Page, file: ShareFile, name: &str, purpose: &str) -> Markup {
 fn save_and_share(page: &Page, file: &str, key: &str) -> Markup {
     html! {
         div.buttons {
-            a.button.primary href=(file) download=(saved_name(page, file)) { (page.language.text(key)) }
-            button.button data-share { (page.language.text("page.share")) }
+            a.button.primary href=(saving_url(file)) download=(saved_name(page, file)) { (page.language().text(key)) }
+            button.button data-share { (page.language().text("page.share")) }
         }
     }
 }
 
 fn footer(page: &Page, host: Host) -> Markup {
-    let text = |key| page.language.text(key);
-    let expires = page.link.expires;
+    let text = |key| page.language().text(key);
+    let (branding, expires) = (&page.catalogue.branding, page.link.expires);
     let booth_time = expires.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M");
     let (before, after) = text("page.until").split_once("{}").unwrap_or_default();
     html! {
         footer {
-            p.code { (page.language.format("visit.kept", &page.code)) }
+            p.code { (page.language().format("visit.kept", &page.code)) }
             p { (before) time datetime=(format!("{expires:.0}")) { (booth_time) } (after) }
+            @if let Some(who) = &branding.responsible {
+                p { (page.language().format("consent.responsible", who)) }
+            }
+            @if let Some(link) = &branding.privacy_link {
+                p { a href=(link) { (text("consent.privacy")) } }
+            }
             details #delete {
                 summary { (text("page.delete")) }
                 @match host {
@@ -180,6 +213,10 @@ fn footer(page: &Page, host: Host) -> Markup {
     }
 }
 
+fn saving_url(file: &str) -> String {
+    format!("{file}?{SAVE_QUERY}")
+}
+
 fn saved_name(page: &Page, file: &str) -> String {
     format!("facebooth-{}-{file}", page.code)
 }
@@ -187,11 +224,11 @@ fn saved_name(page: &Page, file: &str) -> String {
 fn status(page: &Page, state: &FileState) -> String {
     match state {
         FileState::Ready { bytes } => {
-            page.language.format("page.megabytes", bytes.div_ceil(1_000_000))
+            page.language().format("page.megabytes", bytes.div_ceil(1_000_000))
         }
-        FileState::Waiting => page.language.text("page.soon").into(),
-        FileState::Retrying { .. } => page.language.text("page.retrying").into(),
-        FileState::Failed { .. } => page.language.text("page.failed").into(),
+        FileState::Waiting => page.language().text("page.soon").into(),
+        FileState::Retrying { .. } => page.language().text("page.retrying").into(),
+        FileState::Failed { .. } => page.language().text("page.failed").into(),
     }
 }
 

@@ -53,7 +53,7 @@ type Body = UnsyncBoxBody<Bytes, io::Error>;
 
 /// A `path` is as it was sent, without its query.
 pub trait Routes: Send + Sync {
-    fn get(&self, path: &str) -> Option<Reply>;
+    fn get(&self, path: &str, query: Option<&str>) -> Option<Reply>;
     /// It may wait for the disk.
     fn post(&self, path: &str) -> Option<Reply>;
     fn not_found_html(&self) -> String;
@@ -141,7 +141,7 @@ async fn respond(
 ) -> Result<Response<Body>, Infallible> {
     let path = request.uri().path().to_owned();
     let reply = match *request.method() {
-        Method::GET | Method::HEAD => routes.get(&path),
+        Method::GET | Method::HEAD => routes.get(&path, request.uri().query()),
         Method::POST => {
             let routes = routes.clone();
             tokio::task::spawn_blocking(move || routes.post(&path)).await.ok().flatten()

@@ -2,12 +2,14 @@
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use zip::write::SimpleFileOptions;
 
 use super::{OpenPages, ShareFile};
 use crate::avatar::AvatarBuilder;
+use crate::catalogue::Catalogue;
 use crate::export::{self, BustHeight, ExportError, PORTRAIT_FILE, Unit};
 use crate::scene::SceneRenderer;
 use crate::visits::record::Link;
@@ -17,6 +19,8 @@ use crate::visits::{ClipKind, JobControl, VisitError, disk};
 pub struct ShareJob {
     pub file: ShareFile,
     pub code: String,
+    /// Of the visit's event, which whoever runs the job must build with.
+    pub catalogue: Arc<Catalogue>,
     pub(super) link: Link,
     /// What the card's QR code leads to.
     pub(super) url: Option<String>,
@@ -65,7 +69,10 @@ impl ShareJob {
             ShareFile::Photo => export::save_as_jpeg(path, &task.folder().join(PORTRAIT_FILE))?,
             ShareFile::Model => export::save_web_glb(path, &task.avatar_in_first_show()?)?,
             ShareFile::Clip => task.save_clip(path, ClipKind::Mp4, 0.0)?,
-            ShareFile::Card => task.save_card(path, Some(&self.link), self.url.as_deref())?,
+            ShareFile::Card => {
+                let link = self.url.as_deref().map(|url| (&self.link, url));
+                task.save_card(path, Some(&self.link.language), link)?;
+            }
             ShareFile::Vrm => export::save_vrm(path, &task.avatar_in_first_show()?)?,
             ShareFile::ColouredBust => task.bust(BustHeight::default())?.save_3mf(path)?,
             ShareFile::Bust => task.bust(BustHeight::default())?.save_stl(path)?,

@@ -2,13 +2,13 @@
 //!
 //! It is all in memory, so neither a phone's request nor a look for work reads any visit.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use sha2::{Digest, Sha256};
 use strum::IntoEnumIterator;
 
@@ -16,7 +16,7 @@ use super::{ShareFile, ShareJob, Urgency};
 use crate::catalogue::Catalogue;
 use crate::language::Language;
 use crate::visits::record::Link;
-use crate::visits::{Problem, Visit, VisitStore};
+use crate::visits::{EventStore, Measure, Problem, Visit, VisitStore};
 
 /// The wait after each failure. After one more, a file is left until the booth starts again.
 const RETRY_DELAYS: [Duration; 3] =
@@ -24,18 +24,28 @@ const RETRY_DELAYS: [Duration; 3] =
 
 pub struct OpenPages {
     pub(super) store: VisitStore,
-    catalogue: Arc<Catalogue>,
+    events: Arc<EventStore>,
     /// The key is the token's digest, so the time that a look-up takes says nothing about a token.
     pages: RwLock<HashMap<[u8; 32], Page>>,
     /// Where the booth serves them, if it does.
     address: RwLock<Option<SocketAddr>>,
+    uses: Mutex<Uses>,
 }
 
-#[derive(Clone, PartialEq)]
+/// What phones have fetched. Each page, and each file that is saved from it, counts once.
+#[derive(Default)]
+struct Uses {
+    /// A visit's code, and the name of its file or None for the page itself.
+    seen: HashSet<(String, Option<&'static str>)>,
+    uncounted: Vec<(Arc<Catalogue>, Measure)>,
+}
+
+#[derive(Clone)]
 pub(super) struct Page {
     pub code: String,
     pub link: Link,
-    pub language: Language,
+    /// Of its visit's event.
+    pub catalogue: Arc<Catalogue>,
     pub files: BTreeMap<ShareFile, FileState>,
     /// Why it is not in the operator's public folder.
     publishing_error: Option<String>,
@@ -53,8 +63,9 @@ pub(super) enum FileState {
 
 impl OpenPages {
     /// No link is open until [`Self::set_open`] or [`Self::open`].
-    pub fn new(store: VisitStore, catalogue: Arc<Catalogue>) -> Self {
-        Self { store, catalogue, pages: RwLock::default(), address: RwLock::default() }
+    pub fn new(store: VisitStore, events: Arc<EventStore>) -> Self {
+        let (pages, address, uses) = Default::default();
+        Self { store, events, pages, address, uses }
     }
 
     /// Opens the links of these visits, and closes every other.
@@ -65,6 +76,8 @@ impl OpenPages {
             let key = digest(&visit.link.as_ref()?.token);
             Some((key, known.remove(&key).or_else(|| self.read_page(visit))?))
         }));
+        let codes = HashSet::<&String>::from_iter(pages.values().map(|page| &page.code));
+        self.uses.lock().seen.retain(|(code, _)| codes.contains(code));
     }
 
     /// Opens one more, and returns its URL. None if the visit has no link, or nothing leads to it.
@@ -96,6 +109,7 @@ impl OpenPages {
         Some(ShareJob {
             file,
             code: page.code.clone(),
+            catalogue: page.catalogue.clone(),
             link: page.link.clone(),
             url: page.link.url(self.address()),
         })
@@ -141,6 +155,20 @@ impl OpenPages {
         not_made.chain(not_published).collect()
     }
 
+    /// What there is to count since the last call, each with the catalogue of its event.
+    pub fn take_uses(&self) -> Vec<(Arc<Catalogue>, Measure)> {
+        std::mem::take(&mut self.uses.lock().uncounted)
+    }
+
+    /// A phone has opened the page, or saved one `file` of it.
+    pub(super) fn note_use(&self, page: &Page, file: Option<&'static str>) {
+        let mut uses = self.uses.lock();
+        if uses.seen.insert((page.code.clone(), file)) {
+            let measure = if file.is_some() { Measure::Downloads } else { Measure::PagesOpened };
+            uses.uncounted.push((page.catalogue.clone(), measure));
+        }
+    }
+
     pub(super) fn set_publishing_error(&self, link: &Link, error: Option<String>) {
         if let Some(page) = self.pages.write().get_mut(&digest(&link.token)) {
             page.publishing_error = error;
@@ -174,7 +202,7 @@ impl OpenPages {
         };
         Some(Page {
             code: visit.code.clone(),
-            language: self.catalogue.language(Some(&link.language)).clone(),
+            catalogue: self.events.catalogue(visit.event.as_deref()),
             link,
             files: ShareFile::iter().map(|file| (file, state(file))).collect(),
             publishing_error: None,
@@ -184,6 +212,10 @@ impl OpenPages {
 }
 
 impl Page {
+    pub fn language(&self) -> &Language {
+        self.catalogue.language(Some(&self.link.language))
+    }
+
     pub fn has(&self, file: ShareFile) -> bool {
         matches!(self.files[&file], FileState::Ready { .. })
     }

@@ -2,15 +2,15 @@
 //!
 //! A sync tool may read the folder at any moment, so each file appears whole, and before the page names it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::assets::Assets;
 use super::html::{self, Host};
-use super::pages::Page;
-use super::{OpenPages, published};
+use super::pages::{FileState, Page};
+use super::{OpenPages, ShareFile, published};
 use crate::visits::VisitError;
 
 const INDEX_FILE: &str = "index.html";
@@ -18,8 +18,15 @@ const INDEX_FILE: &str = "index.html";
 pub struct Publisher {
     pages: Arc<OpenPages>,
     assets: Assets,
-    /// By code: each page as it was last published, and the booth's own URL for it then.
-    published: HashMap<String, (Page, Option<String>)>,
+    /// By code, as it was when the page was last published.
+    published: HashMap<String, PageState>,
+}
+
+/// All of a page that can change.
+#[derive(PartialEq)]
+struct PageState {
+    files: BTreeMap<ShareFile, FileState>,
+    booth_url: Option<String>,
 }
 
 impl Publisher {
@@ -34,10 +41,10 @@ impl Publisher {
             let Some(site) = page.link.public.clone() else { continue };
             let booth_url = self.pages.address().map(|address| page.link.booth_url(address));
             let is_there = site.folder.0.join(&page.link.token).join(INDEX_FILE).exists();
-            let current = (page, booth_url);
-            let (page, booth_url) = &current;
+            let current = PageState { files: page.files.clone(), booth_url };
             if !is_there || before.remove(&page.code).as_ref() != Some(&current) {
-                let error = match self.publish(page, &site.folder.0, booth_url.as_deref()) {
+                let error = match self.publish(&page, &site.folder.0, current.booth_url.as_deref())
+                {
                     Err(VisitError::Deleted(_)) => continue,
                     outcome => outcome.err().map(|error| error.to_string()),
                 };
@@ -57,7 +64,7 @@ impl Publisher {
         let folder = published::add(store.data_folder(), &page.code, site, &page.link.token)?;
         // Without an index of its own, a web host may list every page's secret name.
         add_file(site, INDEX_FILE, || Ok(io::empty()))?;
-        for asset in self.assets.iter() {
+        for asset in self.assets.of(&page.catalogue.branding) {
             add_file(&folder, asset.name, || Ok(&*asset.plain))?;
         }
         let made = page.files.keys().filter(|file| page.has(**file)).map(|file| file.name());

@@ -13,6 +13,7 @@ use super::html::{self, Host};
 use super::http::{HttpServer, Reply, Routes};
 use super::pages::Page;
 use super::{OpenPages, ShareFile};
+use crate::branding::Branding;
 use crate::export::PORTRAIT_FILE;
 use crate::language::Language;
 use crate::visits::VisitError;
@@ -55,33 +56,40 @@ impl Site {
 }
 
 impl Routes for Site {
-    fn get(&self, path: &str) -> Option<Reply> {
+    fn get(&self, path: &str, query: Option<&str>) -> Option<Reply> {
         let (page, name) = self.page_of(path)?;
         if name.is_empty() {
+            self.pages.note_use(&page, None);
             return Some(Reply::Html(html::visit(&page, Host::Booth)));
         }
         let mut files = ShareFile::iter().map(ShareFile::name).chain([PORTRAIT_FILE]);
-        match files.find(|file| *file == name) {
-            Some(file) => Some(Reply::File(self.pages.store.folder_of(&page.code).join(file))),
-            None => self.assets.iter().find(|asset| asset.name == name).cloned().map(Reply::Asset),
+        let Some(file) = files.find(|file| *file == name) else {
+            let mut assets = self.assets.of(&page.catalogue.branding).into_iter();
+            return assets.find(|asset| asset.name == name).map(Reply::Asset);
+        };
+        let path = self.pages.store.folder_of(&page.code).join(file);
+        if query == Some(html::SAVE_QUERY) && path.exists() {
+            self.pages.note_use(&page, Some(file));
         }
+        Some(Reply::File(path))
     }
 
     fn post(&self, path: &str) -> Option<Reply> {
         let (page, _) = self.page_of(path).filter(|(_, action)| *action == html::DELETE_ACTION)?;
+        let notice = |key| html::notice(page.language(), &page.catalogue.branding, key);
         Some(match self.pages.store.delete(std::slice::from_ref(&page.code)) {
             Ok(()) => {
                 self.pages.close(&page.link);
-                Reply::Html(html::notice(&page.language, "page.deleted"))
+                Reply::Html(notice("page.deleted"))
             }
             Err(error) => {
                 tracing::error!("the visit {} is not deleted: {error}", page.code);
-                Reply::Failure(html::notice(&page.language, "page.not_deleted"))
+                Reply::Failure(notice("page.not_deleted"))
             }
         })
     }
 
     fn not_found_html(&self) -> String {
-        html::notice(&self.language, "page.gone")
+        html::notice(&self.language, &Branding::default(), "page.gone")
     }
 }

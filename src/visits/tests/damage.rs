@@ -28,7 +28,7 @@ fn damaged_counts_are_set_aside_and_counting_goes_on() {
     fs::write(data.join("counts.json"), "{\"version\": 1, \"da").unwrap();
     assert!(booth.problems().contains("counts.json are damaged"));
     for _ in 0..2 {
-        Counts::add(data, day, Counter::Kept).unwrap();
+        Counts::add(data, day.at(9, 0, 0, 0), None, &[(Measure::Kept, 1)]).unwrap();
     }
     assert_eq!(Counts::load(data).unwrap().on(day)[&Counter::Kept], 2);
     assert!(booth.problems().contains("counts-damaged-1.json"));
@@ -36,7 +36,7 @@ fn damaged_counts_are_set_aside_and_counting_goes_on() {
     assert_eq!(booth.problems(), "");
 
     fs::write(data.join("counts.json"), "{\"version\": 2}").unwrap();
-    assert!(Counts::add(data, day, Counter::Kept).is_err());
+    assert!(Counts::add(data, day.at(9, 0, 0, 0), None, &[(Measure::Kept, 1)]).is_err());
     assert_eq!(fs::read_to_string(data.join("counts.json")).unwrap(), "{\"version\": 2}");
 }
 

@@ -1,6 +1,8 @@
 mod clock;
 mod damage;
+mod events;
 mod publishing;
+mod report;
 mod settings;
 mod share;
 mod store;
@@ -40,7 +42,8 @@ impl Fixture {
             keep_hours: KEEP_HOURS,
             link_hours: Some(6),
             public: None,
-            language: "de".into(),
+            event: None,
+            consent: ConsentText { language: "de".into(), ..ConsentText::default() },
         };
         Self { data, store, now, terms }
     }
@@ -49,8 +52,12 @@ impl Fixture {
         keep(&self.store, &self.terms, &self.now)
     }
 
+    fn events(&self) -> Arc<EventStore> {
+        EventStore::knowing(self.data.path(), catalogue::for_tests().clone()).into()
+    }
+
     fn pages(&self) -> Arc<OpenPages> {
-        let pages = OpenPages::new(self.store.clone(), catalogue::for_tests().clone());
+        let pages = OpenPages::new(self.store.clone(), self.events());
         pages.set_open(&self.expire().visits);
         pages.into()
     }
@@ -91,6 +98,11 @@ impl Fixture {
         let problems = find_problems(self.data.path(), &self.expire());
         Vec::from_iter(problems.iter().map(Problem::to_string)).join("\n")
     }
+}
+
+fn default_terms() -> Terms {
+    let catalogue = catalogue::for_tests();
+    Terms::new(&Settings::default(), catalogue, catalogue.language(None))
 }
 
 fn keep(store: &VisitStore, terms: &Terms, now: &Now) -> Visit {

@@ -82,8 +82,13 @@ fn pin_is_hashed_and_guesses_are_slowed_across_restarts() {
             .enter(pin, now + SignedDuration::from_secs(after_s))
             .unwrap()
     };
-    assert!(!PinLock::load(data.path()).unwrap().is_set());
-    assert_eq!(enter("27182818", 0), PinCheck::Right);
+    let mut lock = PinLock::load(data.path()).unwrap();
+    assert_eq!([enter("1234", 0), lock.choose("", "1234", now).unwrap()], [PinCheck::Wrong; 2]);
+    let code = lock.setup_code().unwrap();
+    assert!(!lock.is_set() && code.len() == 8 && lock.setup_code().unwrap() == code);
+    assert_eq!(lock.choose(&code, "27182818", now).unwrap(), PinCheck::Right);
+    assert_eq!(lock.choose(&code, "1234", now).unwrap(), PinCheck::Wrong);
+    assert!(lock.setup_code().is_err() && names_in(data.path()) == ["pin.json"]);
     assert!(!fs::read_to_string(data.path().join("pin.json")).unwrap().contains("27182818"));
     assert_eq!([enter("1", 0), enter("2", 0), enter("3", 0)], [PinCheck::Wrong; 3]);
     assert_eq!(enter("27182818", 1), PinCheck::Wait { seconds: 4 });

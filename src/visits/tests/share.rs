@@ -5,6 +5,7 @@ use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use super::*;
+use crate::branding::Branding;
 
 fn serve(pages: &Arc<OpenPages>) -> ShareServer {
     let english = catalogue::for_tests().language(Some("en")).clone();
@@ -43,7 +44,7 @@ fn token(visit: &Visit) -> &str {
 fn link_opens_its_own_visit_alone_and_dies_with_it() {
     let mut booth = Fixture::new();
     booth.now.wall -= hours(25);
-    assert!(keep(&booth.store, &Settings::default().terms("en"), &booth.now).link.is_none());
+    assert!(keep(&booth.store, &default_terms(), &booth.now).link.is_none());
     let expired = booth.keep();
     booth.run_for(hours(18));
     let lapsed = booth.keep();
@@ -202,11 +203,29 @@ fn markup_in_phrases_and_records_stays_text() {
     let language = crate::language::Language::parse(MARKUP, &phrases).unwrap();
     catalogue.languages =
         catalogue::Choices::new("language", [("de".to_owned(), language)]).unwrap();
-    let pages = Arc::new(OpenPages::new(booth.store.clone(), catalogue.into()));
+    let [name, responsible, privacy_link] = [MARKUP; 3].map(|text| Some(text.into()));
+    catalogue.branding =
+        Arc::new(Branding { name, responsible, privacy_link, ..Branding::default() });
+    let events = EventStore::knowing(booth.data.path(), catalogue.into());
+    let pages = Arc::new(OpenPages::new(booth.store.clone(), events.into()));
     let renamed = "<script>";
     fs::rename(booth.store.folder_of(&visit.code), booth.store.folder_of(renamed)).unwrap();
     visit.code = renamed.into();
     pages.open(&visit);
     let page = get(&serve(&pages), &format!("GET /{}/", token(&visit)));
     assert!(page.matches("&quot;&gt;&lt;script&gt;").count() > 20 && !page.contains("<script>"));
+}
+
+#[test]
+fn page_and_each_file_that_is_saved_count_once() {
+    let booth = Fixture::new();
+    let (visit, pages) = (booth.keep(), booth.pages());
+    let server = serve(&pages);
+    for file in ["", "portrait.png", "", "portrait.png?save", "portrait.png?save", "clip.mp4?save"]
+    {
+        get(&server, &format!("GET /{}/{file}", token(&visit)));
+    }
+    let counted = Vec::from_iter(pages.take_uses().into_iter().map(|(_, measure)| measure));
+    assert_eq!(counted, [Measure::PagesOpened, Measure::Downloads]);
+    assert!(pages.take_uses().is_empty());
 }

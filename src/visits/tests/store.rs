@@ -13,7 +13,7 @@ fn saver() {
     let store = VisitStore::new(std::env::var("DATA").unwrap().as_ref());
     store.create().unwrap();
     loop {
-        let kept = keep(&store, &Settings::default().terms("en"), &Now::read());
+        let kept = keep(&store, &default_terms(), &Now::read());
         writeln!(std::io::stdout(), "\nsaved {}", kept.code).unwrap();
     }
 }

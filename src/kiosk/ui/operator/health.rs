@@ -1,13 +1,14 @@
-//! The Health tab: the camera, the disk and the clock, each problem with its remedy, and today's counts.
+//! The Health tab: the camera, the disk and the clock, each problem with its remedy, and the support bundle.
 
-use egui::{RichText, Ui};
+use std::path::Path;
 
-use super::{confirmation, white_sheet};
-use crate::kiosk::theme;
+use egui::Ui;
+
+use super::confirmation;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets;
 use crate::kiosk::workers::{OperatorRequest, Overview};
-use crate::visits::{Counter, LOW_BYTES, Settings};
+use crate::visits::{LOW_BYTES, Problem, Settings};
 
 /// `doctor` lists them all.
 const MAX_PROBLEMS_SHOWN: usize = 30;
@@ -36,6 +37,7 @@ impl HealthTab {
         live: &LiveHealth,
         overview: &Overview,
         settings: &Settings,
+        place: &Path,
     ) -> Option<UiCommand> {
         if self.is_confirming_clock {
             let consequence = format!(
@@ -54,16 +56,17 @@ impl HealthTab {
         if overview.inventory.awaits_clock() && widgets::chip(ui, "Confirm the clock", false) {
             self.is_confirming_clock = true;
         }
-        let command = white_sheet::show_controls(ui, settings);
-        widgets::list().show(ui, |ui| {
-            show_problems(ui, live, overview);
-            ui.add_space(theme::GAP);
-            ui.label(theme::headline("Today"));
-            for (counter, count) in &overview.counts_today {
-                ui.label(format!("{}: {count}", counter_name(*counter)));
-            }
-        });
-        command
+        let saves = widgets::chip(ui, "Save a support bundle", false);
+        ui.weak(format!(
+            "It goes to {}, with the log and the settings, and no faces.",
+            place.display()
+        ));
+        widgets::list().show(ui, |ui| show_problems(ui, live, overview));
+        let stream = match live.camera_fault {
+            Some(fault) => Err(Problem::new(fault, "check its cable")),
+            None => Ok(live.source.unwrap_or("the booth's camera sends pictures").into()),
+        };
+        saves.then(|| UiCommand::Operator(OperatorRequest::SaveSupportBundle(place.into(), stream)))
     }
 }
 
@@ -101,7 +104,7 @@ fn status_lines(live: &LiveHealth, overview: &Overview, settings: &Settings) -> 
 }
 
 fn show_problems(ui: &mut Ui, live: &LiveHealth, overview: &Overview) {
-    let mut warn = |text: String| ui.label(RichText::new(format!("⚠ {text}")).color(theme::NOTICE));
+    let mut warn = |text: String| widgets::warning(ui, text);
     if let Some(outage) = live.outage {
         warn(format!("no visit can begin, as {outage}"));
     }
@@ -113,17 +116,5 @@ fn show_problems(ui: &mut Ui, live: &LiveHealth, overview: &Overview) {
     }
     if let Some(more @ 1..) = overview.problems.len().checked_sub(MAX_PROBLEMS_SHOWN) {
         warn(format!("{more} more, which `facebooth doctor` lists"));
-    }
-}
-
-fn counter_name(counter: Counter) -> &'static str {
-    match counter {
-        Counter::Agreed => "Agreed to a scan",
-        Counter::Declined => "Said no",
-        Counter::Scanned => "Scans that worked",
-        Counter::Refused => "Scans that did not",
-        Counter::Kept => "Kept",
-        Counter::Deleted => "Deleted",
-        Counter::Left => "Walked away",
     }
 }

@@ -1,8 +1,8 @@
-//! The keypad for the PIN. A new PIN is typed twice.
+//! The keypad for the PIN. The first one takes the set-up code, and is typed twice.
 
 use egui::{Event, Key, Rect, Ui, pos2, vec2};
 
-use crate::kiosk::theme::{self, BUTTON_HEIGHT, GAP};
+use crate::kiosk::theme::{self, BUTTON_HEIGHT, GAP, Themed};
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets;
 use crate::kiosk::workers::OperatorRequest;
@@ -19,6 +19,9 @@ pub struct PinPad {
     /// None until storage has said, and for good if the PIN's file cannot be used.
     has_pin: Option<bool>,
     typed: String,
+    /// It counts once storage has said that it is right.
+    setup_code: String,
+    is_setup_code_right: bool,
     /// A new PIN, until it has been typed again.
     first_entry: Option<String>,
     is_awaiting_check: bool,
@@ -32,6 +35,13 @@ impl PinPad {
 
     pub fn set_error(&mut self, error: String) {
         self.error = error;
+    }
+
+    pub fn receive_setup_check(&mut self, is_right: bool) {
+        self.is_setup_code_right = is_right && !self.setup_code.is_empty();
+        if !is_right {
+            self.error = "That is not the set-up code".into();
+        }
     }
 
     /// Returns whether this pad asked for the check. One that was closed since may have.
@@ -49,20 +59,25 @@ impl PinPad {
             (None, _) if self.error.is_empty() => "One moment",
             (None, _) => "The panel is locked",
             (Some(true), _) => "Enter the PIN",
+            (Some(false), _) if !self.is_setup_code_right => "Enter the set-up code",
             (Some(false), None) => "Choose a PIN of 4 to 12 digits",
             (Some(false), Some(_)) => "Enter it again",
         }));
         // The spaces keep these lines at their height while they are empty.
         ui.label(theme::headline(&format!(" {} ", "•".repeat(self.typed.len()))));
-        ui.label(theme::remark(&format!(" {} ", self.error)).color(theme::NOTICE));
+        if self.has_pin == Some(false) && !self.is_setup_code_right && self.error.is_empty() {
+            ui.label(theme::remark("The command `facebooth setup-code` shows it"));
+        } else {
+            ui.label(theme::remark(&format!(" {} ", self.error)).color(ui.colours().notice));
+        }
         let has_pin = self.has_pin?;
 
         let mut pressed =
             ui.input(|input| Vec::from_iter(input.events.iter().filter_map(typed_key)));
         pressed.extend(self.show_keys(ui));
-        let pin = pressed.into_iter().find_map(|key| self.press(key, has_pin))?;
+        let request = pressed.into_iter().find_map(|key| self.press(key, has_pin))?;
         self.is_awaiting_check = true;
-        Some(UiCommand::Operator(OperatorRequest::EnterPin(pin)))
+        Some(UiCommand::Operator(request))
     }
 
     fn show_keys(&self, ui: &mut Ui) -> Option<&'static str> {
@@ -85,17 +100,27 @@ impl PinPad {
         pressed
     }
 
-    /// Returns a PIN once it is complete.
-    fn press(&mut self, key: &str, has_pin: bool) -> Option<String> {
+    /// Returns what there is to check, once it is complete.
+    fn press(&mut self, key: &str, has_pin: bool) -> Option<OperatorRequest> {
         self.error.clear();
         match key {
             CLEAR => self.typed.clear(),
             OK if PIN_DIGITS.contains(&self.typed.len()) => {
                 let pin = std::mem::take(&mut self.typed);
                 match self.first_entry.take() {
-                    None if !has_pin => self.first_entry = Some(pin),
+                    _ if has_pin => return Some(OperatorRequest::EnterPin(pin)),
+                    _ if !self.is_setup_code_right => {
+                        self.setup_code.clone_from(&pin);
+                        return Some(OperatorRequest::CheckSetupCode(pin));
+                    }
+                    None => self.first_entry = Some(pin),
                     Some(first) if first != pin => self.error = "The two differ".into(),
-                    _ => return Some(pin),
+                    Some(_) => {
+                        return Some(OperatorRequest::ChoosePin {
+                            setup_code: self.setup_code.clone(),
+                            pin,
+                        });
+                    }
                 }
             }
             OK => {}

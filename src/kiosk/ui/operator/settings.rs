@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::catalogue::Catalogue;
+use crate::catalogue::{self, Catalogue};
 use crate::kiosk::theme::TOUCH_SIZE;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets;
@@ -16,13 +16,23 @@ const VOLUMES: [(u32, &str); 5] =
 
 pub fn show(ui: &mut Ui, saved: &Settings, catalogue: &Catalogue) -> Option<UiCommand> {
     let mut settings = saved.clone();
-    ui.label("The language that a visit begins in");
-    let saved_code = catalogue.language(saved.language.as_deref()).code();
-    let mut code = saved_code;
-    let languages = catalogue.languages.iter();
-    widgets::choice(ui, &mut code, languages.map(|(code, it)| (code, it.text("language.name"))));
-    if code != saved_code {
-        settings.language = Some(code.into());
+    let first = catalogue.first_language(saved.language.as_deref());
+    if catalogue.booth.language.is_some() {
+        ui.label(format!("The event has visits begin in {}", first.text("language.name")));
+    } else {
+        ui.label("The language that a visit begins in");
+        let mut code = first.code();
+        // An event's own language would be gone with it.
+        let languages =
+            catalogue.languages.offered().filter(|(code, _)| catalogue::has_language(code));
+        widgets::choice(
+            ui,
+            &mut code,
+            languages.map(|(code, it)| (code, it.text("language.name"))),
+        );
+        if code != first.code() {
+            settings.language = Some(code.into());
+        }
     }
 
     ui.label(format!("New visits are deleted after {} h", settings.keep_hours.0));

@@ -2,7 +2,7 @@
 
 use egui::{Label, ProgressBar, RichText, Ui};
 
-use crate::kiosk::theme;
+use crate::kiosk::theme::Themed;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::widgets;
 use crate::kiosk::workers::ExportStatus;
@@ -24,7 +24,7 @@ pub fn show(
                 if widgets::chip(ui, "Cancel export", false) {
                     command = Some(UiCommand::CancelExport);
                 }
-                let bar = ProgressBar::new(*percent as f32 / 100.0).fill(theme::ACCENT);
+                let bar = ProgressBar::new(*percent as f32 / 100.0).fill(ui.colours().accent);
                 ui.add(bar.desired_width(PROGRESS_WIDTH));
                 ui.label(RichText::new(format!("Exporting {number} of {total}")).size(18.0));
             }
@@ -32,9 +32,9 @@ pub fn show(
             None => {}
         }
         let (text, ink) = match outcome {
-            _ if is_deleting => ("Deleting".into(), theme::MUTED),
-            Some(Ok(summary)) => (format!("✔ {summary}"), theme::MUTED),
-            Some(Err(reason)) => (format!("⚠ {reason}"), theme::NOTICE),
+            _ if is_deleting => ("Deleting".into(), ui.colours().muted),
+            Some(Ok(summary)) => (format!("✔ {summary}"), ui.colours().muted),
+            Some(Err(reason)) => (format!("⚠ {reason}"), ui.colours().notice),
             None => return,
         };
         ui.add(Label::new(RichText::new(text).size(18.0).color(ink)).wrap());

@@ -13,12 +13,16 @@ use crate::kiosk::ui::widgets;
 const LANGUAGES_PER_ROW: usize = 3;
 
 pub fn card<'a>(view: &'a VisitorView) -> Card<'a> {
-    let all = view.catalogue.languages.iter();
-    let rows = all.clone().count().div_ceil(LANGUAGES_PER_ROW) as f32;
+    let all = view.catalogue.languages.offered();
     let mut card = Card::sheet(Picture::Welcome, view.text("attract.headline"))
         .line(view.text("attract.detail"))
-        .body(rows * (TOUCH_SIZE + GAP), |ui, place| languages(ui, place, view))
         .button(CardButton::new(Action::Begin, Icon::Forward, "button.begin").primary());
+    let count = all.clone().count();
+    if count == 1 {
+        return card;
+    }
+    let rows = count.div_ceil(LANGUAGES_PER_ROW) as f32;
+    card = card.body(rows * (TOUCH_SIZE + GAP), |ui, place| languages(ui, place, view));
     let later = all.clone().skip_while(|(code, _)| *code != view.language.code()).skip(1);
     card.keys.hold = later.chain(all).next().map(|(_, language)| KeyBinding {
         phrase: "button.language",
@@ -28,7 +32,7 @@ pub fn card<'a>(view: &'a VisitorView) -> Card<'a> {
 }
 
 fn languages(ui: &mut Ui, place: Rect, view: &VisitorView) -> Vec<UiCommand> {
-    let all = Vec::from_iter(view.catalogue.languages.iter());
+    let all = Vec::from_iter(view.catalogue.languages.offered());
     let mut commands = Vec::new();
     widgets::within(ui, place, Align::Center, |ui| {
         for row in all.chunks(LANGUAGES_PER_ROW) {

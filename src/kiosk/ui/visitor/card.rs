@@ -11,6 +11,7 @@ use crate::kiosk::choices::Choice;
 use crate::kiosk::flow::{Action, Flow};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::{Sign, Staging};
+use crate::kiosk::ui::ScreenBadge;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::picture_widgets::Tone;
 use crate::kiosk::ui::single_key::{KeyBinding, KeyBindings};
@@ -24,6 +25,7 @@ pub type ChoicePictures = HashMap<(Choice, String), TextureHandle>;
 pub struct VisitorView<'a> {
     pub flow: &'a Flow,
     pub catalogue: &'a Catalogue,
+    pub badge: &'a ScreenBadge,
     pub settings: &'a Settings,
     pub language: &'a Language,
     /// What the visitor has chosen so far.
@@ -36,8 +38,8 @@ pub struct VisitorView<'a> {
     pub is_revealing: bool,
     /// Whether the avatar is not yet in the look that they have chosen.
     pub is_restyling: bool,
-    /// The phrase that says what the pictures are, unless they are a camera's.
-    pub source_phrase: Option<&'static str>,
+    /// The phrase that says that this is no real visit: a rehearsal, a recording or the demo.
+    pub caption: Option<&'static str>,
 }
 
 impl VisitorView<'_> {
@@ -64,6 +66,8 @@ pub struct Card<'a> {
     /// For the staff, and so in English.
     pub small_print: Option<String>,
     pub body: Option<Body<'a>>,
+    /// Fills the place of the character, beside the sheet.
+    pub aside: Option<ShowBody<'a>>,
     /// The way on comes first.
     pub buttons: Vec<CardButton>,
     /// Small ones in the bottom left corner, from the bottom up, for what is seldom wanted.
@@ -90,6 +94,8 @@ pub enum Picture {
     /// A face that becomes the host.
     Welcome,
     Host,
+    /// Its last picture, behind something that is to be read.
+    StillHost,
     /// With how far round its ring is filled, from 0 to 1.
     Camera(Sign, f32),
     Reveal,
@@ -145,6 +151,7 @@ impl<'a> Card<'a> {
             lines: Vec::new(),
             small_print: None,
             body: None,
+            aside: None,
             buttons: Vec::new(),
             corner_buttons: Vec::new(),
             tap_beside: None,

@@ -9,7 +9,7 @@ use super::regions::Regions;
 use super::{key_help, sheet};
 use crate::kiosk::flow::Action;
 use crate::kiosk::paint;
-use crate::kiosk::theme::{BACKGROUND, GAP, INSET, MUTED, NOTICE, TEXT, TOUCH_SIZE};
+use crate::kiosk::theme::{GAP, INSET, TOUCH_SIZE, Themed};
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::picture_widgets::{self, SMALL_BUTTON, Tone};
 use crate::kiosk::ui::single_key::SingleKey;
@@ -19,6 +19,7 @@ use crate::mesh::smoothstep;
 /// A new screen's words and buttons fade in, and slide up by this far. They can be pressed only later.
 const ENTRANCE_S: f32 = 0.3;
 const ENTRANCE_SLIDE: f32 = 40.0;
+const LOGO_ROOM: Vec2 = vec2(SMALL_BUTTON.x + INSET, SMALL_BUTTON.y);
 
 /// The screen has been shown for `age_s`.
 pub fn show(
@@ -31,7 +32,7 @@ pub fn show(
 ) -> Vec<UiCommand> {
     let regions = Regions::of(ui.max_rect());
     card_picture::show(ui, &card.picture, regions, pictures, view, age_s);
-    if let Some(phrase) = view.source_phrase {
+    if let Some(phrase) = view.caption {
         show_caption(ui, view.language.text(phrase), regions.screen);
     }
     let is_beside_panel =
@@ -41,6 +42,11 @@ pub fn show(
         around.max.y = around.max.y.min(sheet::place(ui, &card, regions).min.y);
     }
     let card_layout = card.layout;
+    let aside = card.aside.take();
+    let is_welcome = matches!(card.picture, Picture::Welcome);
+    if !is_welcome && aside.is_none() {
+        show_logo(ui, &card, view, regions.screen);
+    }
     let keys = std::mem::take(&mut card.keys);
     let mut pressed = show_corner_buttons(ui, &card, view, around);
     if let Some(action) = card.tap_beside {
@@ -68,6 +74,20 @@ pub fn show(
         }
         (CardLayout::Banner, false) => free.max.y = regions.banner_button().min.y - GAP,
         _ => {}
+    }
+    if is_welcome {
+        let mut wide = around.shrink(INSET);
+        view.badge.show(ui, &mut wide);
+        free.max.y = wide.max.y;
+    }
+    if let Some(show_aside) = aside {
+        // The time-out's warning may come to lie over its foot, but the help for the key may not.
+        let foot = if single_key.is_used { key_help::PILL_HEIGHT + GAP } else { 0.0 };
+        let place = around.shrink(INSET);
+        commands.extend(show_aside(
+            ui,
+            place.with_min_y(place.min.y + GAP).with_max_y(place.max.y - foot),
+        ));
     }
     if single_key.is_used {
         key_help::show(ui, &keys, single_key.held, view.language, &mut free);
@@ -101,10 +121,15 @@ fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
     let is_over_stage = !matches!(card.picture, Picture::Camera(..));
     let width =
         area.width() - 2.0 * if is_over_stage { SMALL_BUTTON.x + 3.0 * INSET } else { INSET };
-    let headline =
-        (None, &card.headline, if card.layout == CardLayout::Banner { 46.0 } else { 34.0 }, TEXT);
-    let lines = card.lines.iter().map(|line| (line.icon, &line.text, 25.0, MUTED));
-    let small_print = card.small_print.iter().map(|text| (None, text, 16.0, MUTED));
+    let colours = ui.colours();
+    let headline = (
+        None,
+        &card.headline,
+        if card.layout == CardLayout::Banner { 46.0 } else { 34.0 },
+        colours.text,
+    );
+    let lines = card.lines.iter().map(|line| (line.icon, &line.text, 25.0, colours.muted));
+    let small_print = card.small_print.iter().map(|text| (None, text, 16.0, colours.muted));
     let mut top = area.min.y + 1.5 * INSET;
     for (icon, text, size, colour) in
         [headline].into_iter().chain(lines).chain(small_print).filter(|row| !row.1.is_empty())
@@ -115,14 +140,14 @@ fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
             .align_size_within_rect(galley.size() + vec2(indent, 0.0), area.with_min_y(top));
         let pill = row.expand2(vec2(0.6 * size, 0.16 * size));
         if is_over_stage {
-            ui.painter().rect_filled(pill, pill.height() / 2.0, BACKGROUND);
+            ui.painter().rect_filled(pill, pill.height() / 2.0, colours.background);
         }
         if let Some(icon) = icon {
             icon.paint(
                 ui.painter(),
                 row.left_center() + vec2(0.65 * size, 0.0),
                 1.3 * size,
-                NOTICE,
+                colours.notice,
             );
         }
         picture_widgets::label(ui, row.with_min_x(row.min.x + indent), galley);
@@ -130,11 +155,21 @@ fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
     }
 }
 
-/// Says that the pictures are no camera's.
+/// It keeps clear of a banner's words, and of the buttons.
+fn show_logo(ui: &Ui, card: &Card, view: &VisitorView, screen: Rect) {
+    let corner = if matches!(card.picture, Picture::Camera(..)) {
+        Align2::LEFT_BOTTOM
+    } else {
+        Align2::LEFT_TOP
+    };
+    let room = corner.align_size_within_rect(LOGO_ROOM, screen.shrink2(vec2(INSET, 1.5 * INSET)));
+    view.badge.show_logo(ui, room, corner);
+}
+
 fn show_caption(ui: &mut Ui, text: &str, screen: Rect) {
-    let galley = picture_widgets::fitted(ui, text, 15.0, screen.width(), NOTICE);
+    let galley = picture_widgets::fitted(ui, text, 15.0, screen.width(), ui.colours().notice);
     let place = Rect::from_min_size(screen.min + vec2(8.0, 3.0), galley.size());
-    ui.painter().rect_filled(place.expand2(vec2(8.0, 3.0)), 6.0, BACKGROUND);
+    ui.painter().rect_filled(place.expand2(vec2(8.0, 3.0)), 6.0, ui.colours().background);
     picture_widgets::label(ui, place, galley);
 }
 

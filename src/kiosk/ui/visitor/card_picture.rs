@@ -5,7 +5,7 @@ use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
 use super::card::{Picture, VisitorView};
 use super::regions::Regions;
 use crate::kiosk::paint::{self, CameraView, StageArea, Staging, Viewport};
-use crate::kiosk::theme::{ACCENT, BACKGROUND, INSET, TEXT};
+use crate::kiosk::theme::{INSET, SIGN_WHITE, Themed};
 use crate::kiosk::ui::viewport_controls;
 use crate::mesh::smoothstep;
 
@@ -37,6 +37,7 @@ pub fn show(
         Picture::None => {}
         Picture::Welcome => viewport.show_welcome(ui, beside_panel, regions.welcome_picture()),
         Picture::Host => viewport.show(ui, beside_panel, Staging::FACE),
+        Picture::StillHost => viewport.show_still(ui, beside_panel),
         Picture::Camera(sign, done) => camera.show(ui, regions.camera(), done, sign),
         Picture::Reveal => {
             viewport.show_reveal(ui, beside_panel, regions.camera(), regions.panel.center())
@@ -73,9 +74,9 @@ fn paint_progress(ui: &Ui, subject: Rect, is_busy: bool) {
     let opacity = smoothstep(0.6, 1.0, faded);
     if opacity > 0.0 {
         let middle = subject.right_top() + vec2(-1.0, 1.0) * (RADIUS + INSET);
-        ui.painter().circle_filled(middle, RADIUS, BACKGROUND.gamma_multiply(opacity));
+        ui.painter().circle_filled(middle, RADIUS, ui.colours().background.gamma_multiply(opacity));
         let ring = Rect::from_center_size(middle, Vec2::splat(1.3 * RADIUS));
-        egui::Spinner::new().color(ACCENT.gamma_multiply(opacity)).paint_at(ui, ring);
+        egui::Spinner::new().color(ui.colours().accent.gamma_multiply(opacity)).paint_at(ui, ring);
     }
 }
 
@@ -96,24 +97,24 @@ fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
             corner,
             corner + vec2(0.0, ARM.copysign(inward.y)),
         ];
-        painter.add(Shape::line(arms, Stroke::new(8.0, TEXT)));
+        painter.add(Shape::line(arms, Stroke::new(8.0, SIGN_WHITE)));
     }
     let beside = frame.right_center() + vec2(COUNTDOWN_RADIUS + 2.0 * INSET, 0.0);
     let above = frame.right_top() + Vec2::UP * INSET;
     let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
     let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { above });
-    painter.circle_filled(middle, COUNTDOWN_RADIUS, ACCENT);
+    painter.circle_filled(middle, COUNTDOWN_RADIUS, ui.colours().accent);
     painter.add(paint::arc(
         middle,
         COUNTDOWN_RADIUS + 10.0,
         1.0 - age_s.fract(),
-        Stroke::new(8.0, TEXT),
+        Stroke::new(8.0, SIGN_WHITE),
     ));
     painter.text(
         middle,
         Align2::CENTER_CENTER,
         seconds,
         FontId::proportional(1.5 * COUNTDOWN_RADIUS),
-        BACKGROUND,
+        ui.colours().on_accent,
     );
 }

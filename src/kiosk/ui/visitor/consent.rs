@@ -1,25 +1,30 @@
 //! Says what is measured and kept, and asks for consent.
 
 use super::card::{Card, CardButton, Picture, VisitorView};
+use super::event_notice;
 use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
 use crate::visits::Terms;
 
-pub fn card<'a>(view: &VisitorView) -> Card<'a> {
-    let settings = view.settings;
-    let (video_icon, video) = match settings.keep_recordings {
-        true => (Icon::Film, "consent.video"),
-        false => (Icon::NoFilm, "consent.no_video"),
-    };
-    let mut card = Card::sheet(Picture::Host, view.text("consent.headline"))
-        .icon_line(Icon::Camera, view.text("consent.scan"))
-        .icon_line(Icon::Clock, view.language.format("consent.keep", settings.keep_hours.0))
-        .icon_line(video_icon, view.text(video));
-    if let Terms { public: Some(_), link_hours: Some(hours), keep_hours, .. } =
-        settings.terms(view.language.code())
+pub fn card<'a>(view: &'a VisitorView) -> Card<'a> {
+    let words = Terms::new(view.settings, view.catalogue, view.language).consent;
+    let video_icon = if view.settings.keep_recordings { Icon::Film } else { Icon::NoFilm };
+    let mut card = Card::sheet(Picture::Host, words.question.clone())
+        .icon_line(Icon::Camera, words.camera.clone())
+        .icon_line(Icon::Clock, words.storage.clone())
+        .icon_line(video_icon, words.video.clone());
+    if let Some(online) = &words.online {
+        card = card.icon_line(Icon::Globe, online.clone());
+    }
+    if [&words.text, &words.children, &words.responsible, &words.privacy_link]
+        .iter()
+        .any(|it| it.is_some())
     {
-        let public = view.language.format("consent.public", hours.min(keep_hours));
-        card = card.icon_line(Icon::Globe, public);
+        card.picture = Picture::StillHost;
+        card.aside = Some(Box::new(move |ui, place| {
+            event_notice::show(ui, place, &words, view);
+            Vec::new()
+        }));
     }
     card.button(CardButton::new(Action::Agree, Icon::Check, "button.agree").primary())
         .button(CardButton::new(Action::Decline, Icon::Cross, "button.decline"))

@@ -2,13 +2,14 @@
 
 use egui::{Align2, Color32, Rect, Ui, vec2};
 
+use super::away;
 use super::card::{Card, CardButton, Picture, VisitorView};
-use super::{away, qr_code};
 use crate::kiosk::flow::KeptVisit;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Staging;
-use crate::kiosk::theme::{ACCENT, GAP, INSET, MUTED, TEXT};
+use crate::kiosk::theme::{GAP, INSET, Themed};
 use crate::kiosk::ui::picture_widgets::{self, Tone};
+use crate::kiosk::ui::qr_code;
 use crate::visits::Wifi;
 
 const QR_CODE_HEIGHT: f32 = 290.0;
@@ -54,10 +55,14 @@ fn show_steps(ui: &mut Ui, place: Rect, [join, open]: [&str; 2], wifi: &Wifi, li
         .map(|side| side.align_size_within_rect(vec2(place.width(), STEP_HEIGHT), place));
     let (code, words) = top.split_left_right_at_x(top.min.x + STEP_HEIGHT);
     qr_code::show(ui, code, &wifi.qr_text());
-    let lines = [(join, MUTED), (&wifi.name.0, TEXT), (&wifi.password.0, MUTED)];
+    let lines = [
+        (join, ui.colours().muted),
+        (&wifi.name.0, ui.colours().text),
+        (&wifi.password.0, ui.colours().muted),
+    ];
     show_words(ui, words.with_min_x(words.min.x + GAP), Icon::Wifi, &lines);
     let (words, code) = bottom.split_left_right_at_x(bottom.max.x - STEP_HEIGHT);
-    show_words(ui, words.with_max_x(words.max.x - GAP), Icon::Phone, &[(open, MUTED)]);
+    show_words(ui, words.with_max_x(words.max.x - GAP), Icon::Phone, &[(open, ui.colours().muted)]);
     qr_code::show(ui, code, link);
 }
 
@@ -67,7 +72,12 @@ fn show_words(ui: &mut Ui, place: Rect, icon: Icon, lines: &[(&str, Color32)]) {
     let lines = Vec::from_iter(lines.iter().filter(|(text, _)| !text.is_empty()));
     let size = vec2(place.width(), ICON_SIZE + lines.len() as f32 * LINE_HEIGHT);
     let block = Rect::from_center_size(place.center(), size);
-    icon.paint(ui.painter(), block.center_top() + vec2(0.0, ICON_SIZE / 2.0), ICON_SIZE, ACCENT);
+    icon.paint(
+        ui.painter(),
+        block.center_top() + vec2(0.0, ICON_SIZE / 2.0),
+        ICON_SIZE,
+        ui.colours().accent,
+    );
     for (row, (text, colour)) in lines.into_iter().enumerate() {
         let corner = block.min + vec2(0.0, ICON_SIZE + row as f32 * LINE_HEIGHT);
         let line = Rect::from_min_size(corner, vec2(size.x, LINE_HEIGHT));

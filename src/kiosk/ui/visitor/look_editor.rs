@@ -10,7 +10,7 @@ use crate::character::adjustments::Group;
 use crate::kiosk::choices::Choice;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Staging;
-use crate::kiosk::theme::{BACKGROUND, BUTTON_HEIGHT, GAP, SHEET_RADIUS, TOUCH_SIZE};
+use crate::kiosk::theme::{BUTTON_HEIGHT, GAP, SHEET_RADIUS, TOUCH_SIZE, Themed};
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::picture_widgets::{self, CORNER_RADIUS, SMALL_BUTTON, TileFace, Tone};
 use crate::kiosk::ui::widgets;
@@ -106,7 +106,7 @@ impl LookEditor {
         view: &VisitorView,
         has_key: bool,
     ) -> Vec<UiCommand> {
-        ui.painter().rect_filled(panel, SHEET_RADIUS, BACKGROUND);
+        ui.painter().rect_filled(panel, SHEET_RADIUS, ui.colours().background);
         let (focus, mut look) = (Some(self.key_focus).filter(|_| has_key), view.look.clone());
         let free = panel.shrink(PADDING);
         let (tabs, free) = free.split_top_bottom_at_y(free.min.y + SMALL_BUTTON.y);

@@ -8,9 +8,7 @@ use egui::{Align, Align2, Color32, FontId, Galley, Rect, Ui, vec2};
 use super::card::{Card, CardButton, Picture, VisitorView};
 use super::regions::Regions;
 use crate::kiosk::icon::Icon;
-use crate::kiosk::theme::{
-    ACCENT, BACKGROUND, BUTTON_HEIGHT, GAP, INSET, MARGIN, MUTED, RAISED, SHEET_RADIUS, TEXT,
-};
+use crate::kiosk::theme::{BUTTON_HEIGHT, GAP, INSET, MARGIN, SHEET_RADIUS, Themed};
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::picture_widgets;
 
@@ -19,6 +17,9 @@ const LONE_WIDTH: f32 = 640.0;
 const EMBLEM_RADIUS: f32 = 76.0;
 /// The room for a line's icon.
 const INDENT: f32 = 62.0;
+/// An event's words may be longer than the booth's own.
+const TEXT_SCALES: [f32; 4] = [1.0, 0.9, 0.8, 0.65];
+const SMALLEST_TEXT_SCALE: f32 = 0.5;
 
 /// Words that have been laid out.
 struct Paragraph {
@@ -28,32 +29,45 @@ struct Paragraph {
 
 /// On a tall screen, a sheet with many words reaches above the panel.
 pub fn place(ui: &Ui, card: &Card, regions: Regions) -> Rect {
+    lay_out(ui, card, regions).0
+}
+
+/// The sheet's place, and its words at the largest size at which it fits on the screen.
+fn lay_out(ui: &Ui, card: &Card, regions: Regions) -> (Rect, Vec<Paragraph>) {
     let is_alone = matches!(card.picture, Picture::None);
     let width = if is_alone {
         LONE_WIDTH.min(regions.screen.width() - 2.0 * INSET)
     } else {
         regions.panel.width()
     };
-    let paragraphs = paragraphs(ui, card, width - 2.0 * MARGIN);
-    let heights = (card.emblem.iter().map(|_| 2.0 * EMBLEM_RADIUS))
-        .chain(paragraphs.iter().map(|paragraph| paragraph.galley.size().y))
-        .chain(card.body.iter().map(|body| body.height))
-        .chain(card.buttons.iter().map(|_| BUTTON_HEIGHT));
-    let size =
-        vec2(width, heights.map(|height| height + INSET).sum::<f32>() - INSET + 2.0 * MARGIN);
-    match (is_alone, regions.is_wide()) {
+    let at_scale = |scale: f32| {
+        let paragraphs = paragraphs(ui, card, width - 2.0 * MARGIN, scale);
+        let heights = (card.emblem.iter().map(|_| 2.0 * EMBLEM_RADIUS))
+            .chain(paragraphs.iter().map(|paragraph| paragraph.galley.size().y))
+            .chain(card.body.iter().map(|body| body.height))
+            .chain(card.buttons.iter().map(|_| BUTTON_HEIGHT));
+        (
+            vec2(width, heights.map(|height| height + INSET).sum::<f32>() - INSET + 2.0 * MARGIN),
+            paragraphs,
+        )
+    };
+    let most = regions.screen.size().min_elem() - INSET;
+    let fitting = TEXT_SCALES.into_iter().map(at_scale).find(|(size, _)| size.y <= most);
+    let (size, paragraphs) = fitting.unwrap_or_else(|| at_scale(SMALLEST_TEXT_SCALE));
+    let sheet = match (is_alone, regions.is_wide()) {
         (true, _) => {
             Rect::from_center_size(regions.screen.center() - vec2(0.0, BUTTON_HEIGHT / 2.0), size)
         }
         (false, true) => Rect::from_center_size(regions.panel.center(), size),
         (false, false) => Align2::CENTER_BOTTOM.align_size_within_rect(size, regions.panel),
-    }
+    };
+    (sheet, paragraphs)
 }
 
 pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -> Vec<UiCommand> {
-    let sheet = place(ui, &card, regions);
+    let (sheet, paragraphs) = lay_out(ui, &card, regions);
     if !matches!(card.picture, Picture::None) {
-        ui.painter().rect_filled(sheet, SHEET_RADIUS, BACKGROUND);
+        ui.painter().rect_filled(sheet, SHEET_RADIUS, ui.colours().background);
     }
 
     let mut free = sheet.shrink(MARGIN);
@@ -64,10 +78,10 @@ pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -
     };
     if let Some(emblem) = card.emblem {
         let middle = next_row(2.0 * EMBLEM_RADIUS).center();
-        ui.painter().circle_filled(middle, EMBLEM_RADIUS, RAISED);
-        emblem.paint(ui.painter(), middle, 1.2 * EMBLEM_RADIUS, TEXT);
+        ui.painter().circle_filled(middle, EMBLEM_RADIUS, ui.colours().raised);
+        emblem.paint(ui.painter(), middle, 1.2 * EMBLEM_RADIUS, ui.colours().text);
     }
-    for Paragraph { icon, galley } in paragraphs(ui, &card, sheet.width() - 2.0 * MARGIN) {
+    for Paragraph { icon, galley } in paragraphs {
         let row = next_row(galley.size().y);
         let place = match icon {
             Some(icon) => {
@@ -75,7 +89,7 @@ pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -
                     ui.painter(),
                     row.left_center() + vec2((INDENT - GAP) / 2.0, 0.0),
                     INDENT - INSET,
-                    ACCENT,
+                    ui.colours().accent,
                 );
                 Rect::from_min_size(row.min + vec2(INDENT, 0.0), galley.size())
             }
@@ -113,20 +127,22 @@ pub fn show_button(
     .then_some(UiCommand::Act(action))
 }
 
-fn paragraphs(ui: &Ui, card: &Card, width: f32) -> Vec<Paragraph> {
+fn paragraphs(ui: &Ui, card: &Card, width: f32, scale: f32) -> Vec<Paragraph> {
     let paragraph = |icon: Option<Icon>, text: &str, size: f32, colour: Color32| {
         let (room, halign) =
             if icon.is_some() { (width - INDENT, Align::Min) } else { (width, Align::Center) };
         let job = LayoutJob {
             halign,
-            ..LayoutJob::simple(text.into(), FontId::proportional(size), colour, room)
+            ..LayoutJob::simple(text.into(), FontId::proportional(scale * size), colour, room)
         };
         Paragraph { icon, galley: ui.painter().layout_job(job) }
     };
     let headline_size = if matches!(card.picture, Picture::Welcome) { 58.0 } else { 42.0 };
-    let lines = card.lines.iter().map(|line| paragraph(line.icon, &line.text, 25.0, MUTED));
-    let small_print = card.small_print.iter().map(|text| paragraph(None, text, 16.0, MUTED));
-    [paragraph(None, &card.headline, headline_size, TEXT)]
+    let lines =
+        card.lines.iter().map(|line| paragraph(line.icon, &line.text, 25.0, ui.colours().muted));
+    let small_print =
+        card.small_print.iter().map(|text| paragraph(None, text, 16.0, ui.colours().muted));
+    [paragraph(None, &card.headline, headline_size, ui.colours().text)]
         .into_iter()
         .chain(lines)
         .chain(small_print)
