@@ -56,11 +56,13 @@ impl Palette {
         let text = legible.unwrap_or_else(|| background.ink_among([]));
         let toward_text = background.mixed(text, 0.18);
         let away_from_text = background.mixed(text.ink_among([]), 0.3);
-        let is_readable = contrast(text, toward_text) >= Self::TEXT_CONTRAST;
+        let raised = [(toward_text, Self::TEXT_CONTRAST), (away_from_text, Self::LEAST_CONTRAST)]
+            .into_iter()
+            .find(|(paper, least)| contrast(text, *paper) >= *least);
         let readable = |colours: &[Srgb]| background.first_readable(colours).unwrap_or(text);
         Self {
             background,
-            raised: if is_readable { toward_text } else { away_from_text },
+            raised: raised.map_or(background, |(paper, _)| paper),
             text,
             muted: readable(&[text.mixed(background, 0.2)]),
             accent,

@@ -68,6 +68,8 @@ struct Mark {
 struct PrintArea {
     at_mm: Vec2,
     side_mm: f32,
+    /// The width of a painted square over its height, once it is worn. The picture is painted to undo that.
+    worn_aspect: f32,
 }
 
 /// A garment's textures.
@@ -263,7 +265,8 @@ impl PrintArea {
     /// The picture is fitted inside the square, whole.
     fn add(&self, picture: &RgbaImage, point: &ClothPoint, paint: &mut Paint) {
         let size = UVec2::from(picture.dimensions()).as_vec2();
-        let size_mm = size * self.side_mm / size.max_element();
+        let stretch = Vec2::new(self.worn_aspect, self.worn_aspect.recip()).map(f32::sqrt);
+        let size_mm = size * self.side_mm / size.max_element() / stretch;
         let uv = 0.5 + (point.place_mm.xy() - self.at_mm) / size_mm * Vec2::new(1.0, -1.0);
         if point.facing > 0.0 && uv.clamp(Vec2::ZERO, Vec2::ONE) == uv {
             let ink = colour::sample_texture(picture, uv);

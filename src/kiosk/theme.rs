@@ -90,6 +90,7 @@ pub fn apply(context: &Context, palette: Palette) {
         style.visuals.selection.bg_fill = colours.accent.gamma_multiply(0.6);
         style.visuals.widgets.inactive.bg_fill = colours.raised;
         style.visuals.text_edit_bg_color = Some(colours.raised);
+        style.visuals.extreme_bg_color = colours.background;
         style.visuals.weak_text_color = Some(colours.muted);
         style.spacing.item_spacing = vec2(8.0, 10.0);
         style.spacing.button_padding = vec2(16.0, 8.0);

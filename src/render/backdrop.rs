@@ -45,7 +45,7 @@ const BLUR_M: f32 = 0.025;
 
 /// The backdrop's radiance, with its top row first.
 pub fn paint(layers: &[BackdropLayer]) -> Grid<Vec3> {
-    let has_picture = layers.iter().any(|layer| matches!(layer, BackdropLayer::Picture(_)));
+    let has_picture = layers.iter().any(BackdropLayer::is_picture);
     let mut wall =
         Grid::filled(SIZE_PX * if has_picture { PICTURE_FINENESS } else { 1 }, Vec3::ZERO);
     for (layer, seed) in layers.iter().zip(0..) {
@@ -60,6 +60,10 @@ pub fn texel_at(place_m: Vec2, size_px: UVec2) -> Vec2 {
 }
 
 impl BackdropLayer {
+    pub fn is_picture(&self) -> bool {
+        matches!(self, Self::Picture(_))
+    }
+
     fn paint(&self, wall: &mut Grid<Vec3>, random: &mut fastrand::Rng) {
         const EVERYWHERE: [Vec2; 2] = [Vec2::splat(-100.0), Vec2::splat(100.0)];
         let light = |srgb: [u8; 3], strength: f32| colour::linear_from_srgb(srgb) * strength;

@@ -15,6 +15,8 @@ use crate::motion::Lighting;
 const SHADOW_DEPTHS_M: [f32; 2] = [-2.0, 3.0];
 /// The share of the ambient light that changes with the backdrop. More would tint the visitor's skin.
 const BACKDROP_SHARE: f32 = 0.2;
+/// An event's picture takes only this much of a show's light, so that it keeps the client's colours.
+const PICTURE_CUE_SHARE: f32 = 0.25;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -50,6 +52,7 @@ impl FrameUniform {
         });
         let ambient = (Vec3::splat(front))
             .lerp((tints[0].midpoint(tints[1]) + untinted) * backdrop, BACKDROP_SHARE);
+        let cue_share = if stage.has_picture() { PICTURE_CUE_SHARE } else { 1.0 };
         let (middle, reach_m) = (camera.target_m, camera.subject_radius_m);
         let key_from_stage = look_at_mat4(middle, middle - stage.key.direction, Vec3::Y);
         let [near_m, far_m] = SHADOW_DEPTHS_M;
@@ -73,7 +76,8 @@ impl FrameUniform {
             shadow_texel_m: 2.0 * reach_m / shadow_map_px as f32,
             lights,
             harmonics: list.stage.harmonics.map(|coefficient| (coefficient * ambient).extend(0.0)),
-            backdrop_tints: tints.map(|tint| tint.extend(untinted) * backdrop),
+            backdrop_tints: tints
+                .map(|tint| Vec4::W.lerp(tint.extend(untinted) * backdrop, cue_share)),
             contact_spheres: list.contact_spheres.map(|(centre_m, radius_m)| {
                 list.stage_from_model.transform_point3(centre_m).extend(radius_m)
             }),

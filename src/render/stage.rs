@@ -25,17 +25,21 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// The same lights before an opaque picture, on a floor of the colour of that picture's foot.
+    /// The same lights before an opaque picture, on a matte floor of the colour of that picture's foot.
     pub fn before(&self, picture: Arc<RgbaImage>) -> Self {
         let foot_px = picture.height().div_ceil(5);
         let foot =
             imageops::crop_imm(&*picture, 0, picture.height() - foot_px, picture.width(), foot_px);
         let srgb = colour::srgb_from_linear(colour::mean_albedo(&foot.to_image()));
         Self {
-            floor: Floor { srgb, ..self.floor },
+            floor: Floor { srgb, gloss: 0.0, ..self.floor },
             backdrop: vec![BackdropLayer::Picture(picture)],
             ..self.clone()
         }
+    }
+
+    pub fn has_picture(&self) -> bool {
+        self.backdrop.iter().any(BackdropLayer::is_picture)
     }
 }
 

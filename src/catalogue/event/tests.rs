@@ -66,7 +66,7 @@ fn example_with_every_line_in_use() -> Draft {
 fn example_works_as_it_is_and_with_every_line_in_use() {
     let draft = Draft(tempfile::tempdir().unwrap());
     write_example(draft.0.path()).unwrap();
-    let catalogue = draft.load_finding(&["Warning event.toml, line 26: visitors are not told who"]);
+    let catalogue = draft.load_finding(&["Warning event.toml, line 27: visitors are not told who"]);
     let welcome = |code| catalogue.language(Some(code)).text("attract.headline");
     assert_eq!(["en", "de", "zh"].map(welcome), ["Join the dance!", "Tanz mit!", "变身卡通角色！"]);
     assert!(write_example(draft.0.path()).unwrap_err().to_string().contains("is there already"));

@@ -50,8 +50,14 @@ impl egui::Plugin for ScreenRotation {
 
     fn input_hook(&mut self, context: &Context, input: &mut RawInput) {
         *self = context.data(|data| data.get_temp(Id::unique("next rotation"))).unwrap_or_default();
-        context.data_mut(|data| data.insert_temp(Id::NULL, *self));
-        let Some(window) = input.screen_rect.filter(|_| self.quarter_turns != 0) else { return };
+        // egui need not be told the window's size in every frame.
+        let window = context.data_mut(|data| {
+            data.insert_temp(Id::NULL, *self);
+            let window = data.get_temp_mut_or_default::<Option<Rect>>(Id::unique("window"));
+            *window = input.screen_rect.or(*window);
+            *window
+        });
+        let Some(window) = window else { return };
         let back = self.inverse();
         input.screen_rect = Some(back.window_rect(window));
         for event in &mut input.events {

@@ -110,7 +110,8 @@ fn every_phrase_that_the_code_names_is_translated() {
     for section in BTreeSet::from_iter(english.keys().filter_map(|key| key.split('.').next())) {
         for rest in source.split(&format!("\"{section}.")).skip(1) {
             let name = rest.split('"').next().unwrap();
-            let is_word = name.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_');
+            let is_word = !name.is_empty()
+                && name.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_');
             if is_word && !FILE_ENDINGS.contains(&name) {
                 assert!(english.contains_key(&*format!("{section}.{name}")), "{section}.{name}");
                 named += 1;

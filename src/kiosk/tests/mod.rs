@@ -62,7 +62,9 @@ impl Booth {
         let (camera, catalogue) = (FakeCamera::default(), catalogue::for_tests().clone());
         let mut booth =
             Self::start(folder, camera, feed, pack_folder, catalogue, Settings::default());
+        booth.kiosk().fonts.add_pack(&crate::pack::for_tests()).unwrap();
         booth.until("the asset pack cannot be installed");
+        booth.steps(2);
         booth
     }
 
@@ -70,7 +72,6 @@ impl Booth {
     fn open_without_workers() -> Self {
         let mut booth = Self::open_without_pack(tempfile::tempdir().unwrap());
         booth.kiosk().workers.disconnect();
-        booth.kiosk().fonts.add_pack(&crate::pack::for_tests()).unwrap();
         booth
     }
 

@@ -41,7 +41,7 @@ pub struct ChoicePictures {
 impl ChoicePictures {
     /// Sends the pictures that were kept, and removes those of other releases and events.
     pub fn open(catalogue: &Catalogue, pack_folder: &Path, events: &EventSender) -> Self {
-        // An event may change the clothes, the stage and the show of every picture.
+        // An event may change the clothes and the show of every picture.
         let name = [&catalogue::fingerprint(), catalogue.event_id().unwrap_or_default()].concat();
         let folder = pack_folder.join("pictures").join(name);
         for other in visits::folders_in(&pack_folder.join("pictures")) {
@@ -125,6 +125,10 @@ fn draw(
         catalogue.wardrobe.hair.iter().find(|(_, hairdo)| **hairdo == Hairdo::Bare)
     {
         look.hair = bare.into();
+    }
+    // An event's backdrop would make a small picture busy.
+    if let Some((plain, _)) = catalogue.stages.iter().find(|(_, stage)| !stage.has_picture()) {
+        look.stage = plain.into();
     }
     choice.choose(&mut look, name);
     let actor = actors.restyled_host(&look, host)?;

@@ -55,7 +55,7 @@ fn link_opens_its_own_visit_alone_and_dies_with_it() {
     let [token, lapsed_token, expired_token] = [&own, &lapsed, &expired].map(token);
 
     assert_eq!(pages.open(&own).unwrap(), format!("http://{}/{token}/", server.address()));
-    assert!(get(&server, &format!("GET /{token}/?from=qr")).contains("<html lang=\"de\">"));
+    assert!(get(&server, &format!("GET /{token}/?from=qr")).contains("<html lang=\"de\" "));
     assert!(get(&server, &format!("GET /{token}/portrait.png")).ends_with("\r\n\r\na face"));
     // A link that lapses between two updates of the open ones is closed too.
     pages.open(&lapsed);

@@ -50,7 +50,7 @@ impl EventTab {
             }
         });
         if self.found.as_ref().is_some_and(Vec::is_empty) {
-            ui.weak("Plug in a stick that has an event’s folder on it. `facebooth event new` makes one.");
+            ui.weak("Plug in a stick that has an event’s folder on it. “facebooth event new” makes one.");
         }
         for folder in self.found.iter().flatten() {
             ui.horizontal(|ui| {

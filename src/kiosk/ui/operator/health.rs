@@ -115,6 +115,6 @@ fn show_problems(ui: &mut Ui, live: &LiveHealth, overview: &Overview) {
         warn(problem.to_string());
     }
     if let Some(more @ 1..) = overview.problems.len().checked_sub(MAX_PROBLEMS_SHOWN) {
-        warn(format!("{more} more, which `facebooth doctor` lists"));
+        warn(format!("{more} more, which “facebooth doctor” lists"));
     }
 }

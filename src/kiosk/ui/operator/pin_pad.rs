@@ -66,7 +66,7 @@ impl PinPad {
         // The spaces keep these lines at their height while they are empty.
         ui.label(theme::headline(&format!(" {} ", "•".repeat(self.typed.len()))));
         if self.has_pin == Some(false) && !self.is_setup_code_right && self.error.is_empty() {
-            ui.label(theme::remark("The command `facebooth setup-code` shows it"));
+            ui.label(theme::remark("The command “facebooth setup-code” shows it"));
         } else {
             ui.label(theme::remark(&format!(" {} ", self.error)).color(ui.colours().notice));
         }

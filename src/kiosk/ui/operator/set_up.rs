@@ -1,11 +1,9 @@
 //! The Set-up tab: what the camera sees, where each kind of visitor's face comes to be, and the tests of
 //! the light, the sound, the screen and a whole visit.
 
-use std::f32::consts::TAU;
-
 use egui::{
-    Align, Align2, Color32, FontId, Image, Rect, Shape, Stroke, StrokeKind, TextureHandle, Ui,
-    Vec2, vec2,
+    Align, Align2, Color32, FontId, Image, Rect, Stroke, StrokeKind, TextureHandle, Ui, Vec2, pos2,
+    vec2,
 };
 
 use super::{OperatorView, white_sheet};
@@ -22,7 +20,6 @@ use crate::kiosk::workers::{DEPTH_COLOURS, OperatorRequest, SetUpView};
 /// With a usual height of their eyes above the floor. The child is about eight.
 const VISITORS: [(&str, f32); 3] =
     [("Standing adult", 1.58), ("Seated adult", 1.2), ("Child", 1.16)];
-const HALF_FACE_M: Vec2 = vec2(0.07, 0.1);
 const HEIGHT_STEP_CM: u32 = 5;
 const HEIGHTS_CM: [u32; 2] = [60, 200];
 /// Under the pictures.
@@ -88,7 +85,7 @@ fn above_camera_m(seen: &SetUpView, eyes_m: f32, camera_height_cm: u32) -> [f32;
     [above_m, above_m - above_m.clamp(-reach_m(seen).y, reach_m(seen).y)]
 }
 
-/// The colour picture has the frame that the middle of any face must be in, and each visitor's face.
+/// The colour picture has the frame that the middle of any face must be in, and a line at each visitor's eyes.
 fn show_pictures(
     ui: &Ui,
     room: Rect,
@@ -113,15 +110,15 @@ fn show_pictures(
     };
     let reach = Rect::from_center_size(colour.center(), 2.0 * reach_m(seen) * points_per_m);
     painter.rect_stroke(reach, 6.0, Stroke::new(3.0, Color32::GREEN), StrokeKind::Middle);
-    for ((name, eyes_m), across) in VISITORS.into_iter().zip([0.5, 0.2, 0.8]) {
+    for ((name, eyes_m), side) in VISITORS.into_iter().zip([Align::Center, Align::Min, Align::Max])
+    {
         let [above_m, beyond_m] = above_camera_m(seen, eyes_m, camera_height_cm);
         let ink = if beyond_m == 0.0 { SIGN_WHITE } else { SIGN };
-        let middle = colour.lerp_inside(vec2(across, 0.5)) + Vec2::UP * above_m * points_per_m;
-        let outline = (0..48).map(|step| {
-            middle + Vec2::angled(TAU * step as f32 / 48.0) * HALF_FACE_M * points_per_m
-        });
-        ui.painter_at(colour).add(Shape::closed_line(outline.collect(), Stroke::new(2.0, ink)));
-        caption(colour.shrink(GAP).clamp(middle), Align2::CENTER_CENTER, name, ink);
+        let level = colour.center().y - above_m * points_per_m;
+        painter.hline(colour.x_range(), level, Stroke::new(2.0, ink));
+        let inner = colour.shrink2(vec2(4.0, GAP));
+        let anchor = Align2([side, Align::Center]);
+        caption(inner.clamp(pos2(anchor.pos_in_rect(&inner).x, level)), anchor, name, ink);
     }
     let sides = [Align2::LEFT_BOTTOM, Align2::CENTER_BOTTOM, Align2::RIGHT_BOTTOM];
     for ((Srgb([r, g, b]), name), side) in
@@ -134,7 +131,7 @@ fn show_pictures(
 
 fn show_heights(ui: &mut Ui, seen: &SetUpView, camera_height_cm: &mut u32) {
     ui.weak(format!(
-        "Eyes must be in the green frame, {:.0} cm from the camera.",
+        "Each line is a visitor’s eye level. Eyes must be in the green frame, {:.0} cm from the camera.",
         100.0 * seen.best_distance_m
     ));
     ui.horizontal(|ui| {

@@ -35,7 +35,11 @@ fn languages(ui: &mut Ui, place: Rect, view: &VisitorView) -> Vec<UiCommand> {
     let all = Vec::from_iter(view.catalogue.languages.offered());
     let mut commands = Vec::new();
     widgets::within(ui, place, Align::Center, |ui| {
-        for row in all.chunks(LANGUAGES_PER_ROW) {
+        let mut rest = &*all;
+        // The rows are about equally full, so that no language is alone in the last.
+        for rows_left in (1..=all.len().div_ceil(LANGUAGES_PER_ROW)).rev() {
+            let row;
+            (row, rest) = rest.split_at(rest.len().div_ceil(rows_left));
             ui.columns(row.len(), |columns| {
                 for (ui, &(code, language)) in columns.iter_mut().zip(row) {
                     let is_chosen = code == view.language.code();

@@ -45,7 +45,7 @@ pub fn show(
     let aside = card.aside.take();
     let is_welcome = matches!(card.picture, Picture::Welcome);
     if !is_welcome && aside.is_none() {
-        show_logo(ui, &card, view, regions.screen);
+        show_logo(ui, &card, view, regions);
     }
     let keys = std::mem::take(&mut card.keys);
     let mut pressed = show_corner_buttons(ui, &card, view, around);
@@ -156,13 +156,15 @@ fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
 }
 
 /// It keeps clear of a banner's words, and of the buttons.
-fn show_logo(ui: &Ui, card: &Card, view: &VisitorView, screen: Rect) {
-    let corner = if matches!(card.picture, Picture::Camera(..)) {
-        Align2::LEFT_BOTTOM
-    } else {
-        Align2::LEFT_TOP
+fn show_logo(ui: &Ui, card: &Card, view: &VisitorView, regions: Regions) {
+    let buttons_height = card.corner_buttons.len() as f32 * (SMALL_BUTTON.y + GAP);
+    let above_buttons = regions.screen.with_max_y(regions.screen.max.y - buttons_height);
+    let (corner, area) = match (&card.picture, card.layout) {
+        (Picture::Camera(..), _) => (Align2::LEFT_BOTTOM, above_buttons),
+        (_, CardLayout::Panel) => (Align2::RIGHT_TOP, regions.subject),
+        _ => (Align2::LEFT_TOP, regions.screen),
     };
-    let room = corner.align_size_within_rect(LOGO_ROOM, screen.shrink2(vec2(INSET, 1.5 * INSET)));
+    let room = corner.align_size_within_rect(LOGO_ROOM, area.shrink2(vec2(INSET, 1.5 * INSET)));
     view.badge.show_logo(ui, room, corner);
 }
 

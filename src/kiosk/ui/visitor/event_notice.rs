@@ -14,7 +14,7 @@ const TEXT_SIZES: [f32; 3] = [25.0, 22.0, 19.0];
 const QR_SIDE: f32 = 140.0;
 const SCROLL_BAR_WIDTH: f32 = 20.0;
 
-/// On a sheet in `room`, which is as high as it needs.
+/// On a sheet at the bottom of `room`, so that the host's face is seen above it.
 pub fn show(ui: &mut Ui, room: Rect, words: &ConsentText, view: &VisitorView) {
     let colours = ui.colours();
     let link_height = if words.privacy_link.is_some() { QR_SIDE + INSET } else { 0.0 };
@@ -38,10 +38,7 @@ pub fn show(ui: &mut Ui, room: Rect, words: &ConsentText, view: &VisitorView) {
     let paragraphs = paragraphs.unwrap_or_default();
     let height = height_of(&paragraphs).min(free.y);
 
-    let sheet = Rect::from_center_size(
-        room.center(),
-        Vec2::new(room.width(), height + link_height + 2.0 * MARGIN),
-    );
+    let sheet = room.with_min_y(room.max.y - height - link_height - 2.0 * MARGIN);
     ui.painter().rect_filled(sheet, SHEET_RADIUS, colours.background);
     let inner = sheet.shrink(MARGIN);
     if !paragraphs.is_empty() {
