@@ -44,13 +44,14 @@ impl ShowMusic {
             self.choose(shows, &files, |show| named.iter().any(|name| is_same(name, show)));
         let has_show =
             |file: &&PathBuf| shows.iter().any(|(show, _)| is_same(&item_name(file), show));
-        faults.extend(
-            files
-                .iter()
-                .filter(|file| !has_show(file))
-                .map(|file| format!("{} is not played, as no show has its name", file.display())),
-        );
+        faults.extend(files.iter().filter(|file| !has_show(file)).map(|file| {
+            format!("{} is not played; give it the name of its dance's file", file.display())
+        }));
         Ok(faults)
+    }
+
+    pub fn accompanies(&self, show: &str) -> bool {
+        self.by_show.contains_key(show)
     }
 
     /// The music for a `performance` of the shows that `playlist` names.

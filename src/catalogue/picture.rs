@@ -44,3 +44,24 @@ pub fn read(path: &Path, side_px: u32) -> Result<RgbaImage, String> {
     let is_too_large = width.max(height) > side_px;
     Ok(if is_too_large { colour::scaled_to_fit(&picture, UVec2::splat(side_px)) } else { picture })
 }
+
+#[cfg(test)]
+mod tests {
+    use image::ImageFormat::{Bmp, Jpeg, Png, Tiff, WebP};
+
+    #[test]
+    fn fuzzed_pictures_never_panic() {
+        let picture = image::RgbImage::from_fn(24, 9, |x, y| [9 * x as u8, 20 * y as u8, 0].into());
+        let originals = [Png, Jpeg, WebP, Tiff, Bmp].map(|format| {
+            let mut file = std::io::Cursor::new(Vec::new());
+            picture.write_to(&mut file, format).unwrap();
+            file.into_inner()
+        });
+        let file = tempfile::NamedTempFile::new().unwrap();
+        crate::fuzz::run(&originals, |bytes| {
+            std::fs::write(&file, bytes).unwrap();
+            let read = super::read(file.path(), 8);
+            assert!(read.is_err() || read.is_ok_and(|it| it.width().max(it.height()) <= 8));
+        });
+    }
+}

@@ -94,6 +94,14 @@ fn read_language(
             None => drop(phrases.insert(key, text)),
         }
     }
+    if let Some(button) = phrases.get("button.keep") {
+        // The consent screen names the button that stores a visit, whatever the event calls it.
+        let original = model.text("consent.keep");
+        let renamed = original.replacen(model.text("button.keep"), button, 1);
+        if phrases.get("consent.keep").is_none_or(|own| own == original) {
+            phrases.insert("consent.keep".into(), renamed);
+        }
+    }
     if built_in.is_none() {
         if phrases.get("language.name").is_none_or(|name| name == english.text("language.name")) {
             file.error("a new language needs its own `name` under [language]");

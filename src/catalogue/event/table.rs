@@ -72,13 +72,21 @@ impl<'a> Source<'a> {
 
 /// Of those that the parser's own words do not explain.
 fn usual_mistake(line: &str) -> Option<&'static str> {
-    let value = line.split_once('=')?.1.trim_start_matches([' ', '\t', '[']);
+    let Some((key, value)) = line.split_once('=') else {
+        return line.contains(':').then_some("write = in the place of :, as in name = \"Fair\"");
+    };
+    let value = value.trim_start_matches([' ', '\t', '[']);
     let curly = ['“', '”', '„', '‘', '’', '«'];
     let has_curly_end = value.trim_end().ends_with(curly);
     Some(match value.chars().next()? {
         first if curly.contains(&first) || has_curly_end => {
             "it has curly quotation marks; type straight ones, as in \"this\""
         }
+        first if first == '\u{a0}' || key.contains('\u{a0}') => {
+            "it has a no-break space beside its =; type the line again"
+        }
+        '0'..='9' if value.contains(',') => "write a number with a point, as in 0.8",
+        first if first.is_alphabetic() => "a text needs quotation marks, as in \"this\"",
         '#' => "a colour needs quotation marks, as in \"#1a73e8\"",
         '"' if value.contains('\\') => {
             "write / in the place of \\, or put the text in 'single' quotation marks"

@@ -143,6 +143,31 @@ length = 9
 }
 
 #[test]
+fn consent_names_the_button_that_keeps_as_the_event_calls_it() {
+    for (code, _) in crate::catalogue::for_tests().languages.iter() {
+        let catalogue = Draft::with("consent.responsible = 'Us'")
+            .and(&format!("languages/{code}.toml"), "button.keep = 'Yes!'")
+            .load_finding(&[]);
+        let sentence = catalogue.language(Some(code)).format("consent.keep", 24);
+        assert!(sentence.contains("Yes!") && sentence.contains("24"), "{sentence}");
+    }
+}
+
+#[test]
+fn usual_slips_of_typing_are_explained() {
+    for (line, cause) in [
+        ("name = Fair", "a text needs quotation marks"),
+        ("name: \"Fair\"", "write = in the place of :"),
+        ("name =\u{a0}\"Fair\"", "it has a no-break space"),
+        ("length = 0,8", "write a number with a point"),
+    ] {
+        Draft(tempfile::tempdir().unwrap())
+            .and(EVENT_FILE, format!("consent.responsible = 'Us'\n{line}\n"))
+            .load_finding(&[&format!("Error event.toml, line 2: {cause}")]);
+    }
+}
+
+#[test]
 fn event_as_windows_saves_it_and_people_type_it_is_the_same() {
     let text = "name = ' Fête '\r\nlogo = 'C:\\Users\\Kim\\Art\\LOGO.png'\r\n[colours]\r\naccent = 'FC0 '\r\n\
                 [offer]\r\noutfits = 'T Shirt, Dress'\r\n[consent]\r\nresponsible = 'Us'\r\n";

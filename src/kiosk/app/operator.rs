@@ -32,6 +32,12 @@ impl Kiosk {
             health: LiveHealth {
                 camera_fault: self.camera_fault.as_deref(),
                 scan_advice: &self.scan_advice,
+                has_loudspeaker: self
+                    .workers
+                    .sound
+                    .as_ref()
+                    .is_some_and(|sound| sound.has_device()),
+                names_responsible: self.catalogue.branding.responsible.is_some(),
                 source: self.source_phrase.map(|phrase| english.text(phrase)),
                 outage: self.flow.outage(),
             },

@@ -57,7 +57,7 @@ impl egui::Plugin for ScreenRotation {
             *window = input.screen_rect.or(*window);
             *window
         });
-        let Some(window) = window else { return };
+        let Some(window) = window.filter(|_| self.quarter_turns != 0) else { return };
         let back = self.inverse();
         input.screen_rect = Some(back.window_rect(window));
         for event in &mut input.events {

@@ -236,6 +236,8 @@ fn report_and_support_bundle_are_saved_with_no_face_and_no_secret() {
 #[test]
 fn screen_is_turned_and_a_touch_lands_where_the_finger_is() {
     let mut booth = Booth::open_without_pack(data_with(&[]));
+    // The harness told its size only before the booth was there.
+    booth.harness.set_size([1280.0, 720.0].into());
     booth.choose_pin();
     booth.press_each(&["Set-up", "Turn the screen"]);
     booth.until_true(|booth| booth.harness.ctx.content_rect().aspect_ratio() < 1.0);

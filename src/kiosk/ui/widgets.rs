@@ -79,6 +79,8 @@ fn coloured_chip(ui: &mut Ui, text: &str, [fill, ink]: [Color32; 2], is_chosen: 
 
 /// A line that the operator should heed.
 pub fn warning(ui: &mut Ui, text: impl Display) {
+    // Messages are also for a terminal, where backticks quote a name.
+    let text = text.to_string().replace('`', "\"");
     ui.label(RichText::new(format!("⚠ {text}")).color(ui.colours().notice));
 }
 

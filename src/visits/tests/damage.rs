@@ -60,3 +60,27 @@ fn damaged_clock_record_erases_nothing_and_is_replaced() {
     assert_eq!(booth.expire().visits, [visit]);
     assert!(fs::read_to_string(&record).unwrap().contains("\"version\": 1"));
 }
+
+#[test]
+fn fuzzed_records_and_settings_never_panic() {
+    let mut booth = Fixture::new();
+    booth.terms.public = Some(toml::from_str("url = 'https://a.example'\nfolder = '/a'").unwrap());
+    let (data, visit) = (booth.data.path(), booth.keep());
+    let hour = jiff::civil::date(2026, 1, 1).at(9, 0, 0, 0);
+    Counts::add(data, hour, Some("Fair"), &[(Measure::Kept, 1)]).unwrap();
+    let settings = "version = 1\nvolume = 5\nscreen.quarter_turns = 1\n[share]\nenabled = true\n\
+        wifi = { name = 'Booth', password = 'sesame42' }\n\
+        public = { url = 'https://a.example', folder = '/a' }";
+    fs::write(data.join("settings.toml"), settings).unwrap();
+    let record = booth.store.folder_of(&visit.code).join("visit.json");
+    for file in [record, data.join("counts.json"), data.join("settings.toml")] {
+        let original = fs::read(&file).unwrap();
+        crate::fuzz::run(std::slice::from_ref(&original), |bytes| {
+            fs::write(&file, bytes).unwrap();
+            drop(booth.store.inspect(&booth.now, KEEP_HOURS));
+            drop(Counts::load(data).map(|counts| counts.on(hour.date())));
+            drop(Settings::load(data, catalogue::for_tests()));
+        });
+        fs::write(file, original).unwrap();
+    }
+}

@@ -1,6 +1,7 @@
 mod clock;
 mod damage;
 mod events;
+mod kills;
 mod publishing;
 mod report;
 mod settings;

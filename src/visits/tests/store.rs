@@ -1,56 +1,9 @@
-//! Keeping and deleting, with crashes and other readers.
+//! Keeping and deleting, with failures and other readers.
 
-use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use super::*;
-
-#[test]
-#[ignore = "the next test runs it as a process to kill"]
-fn saver() {
-    let store = VisitStore::new(std::env::var("DATA").unwrap().as_ref());
-    store.create().unwrap();
-    loop {
-        let kept = keep(&store, &default_terms(), &Now::read());
-        writeln!(std::io::stdout(), "\nsaved {}", kept.code).unwrap();
-    }
-}
-
-#[test]
-fn killed_at_a_hundred_moments_every_saved_visit_is_whole_and_none_is_half_there() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut interrupted = 0;
-    for _ in 0..100 {
-        let data = tempfile::tempdir().unwrap();
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(["--ignored", "--exact", "visits::tests::store::saver"]);
-        let mut saver = command.env("DATA", data.path()).stdout(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(saver.stdout.take().unwrap()).lines();
-        let mut saved =
-            lines.filter_map(|line| Some(line.unwrap().strip_prefix("saved ")?.to_owned()));
-        let first = saved.next().unwrap();
-        std::thread::sleep(Duration::from_micros(random.u64(..20_000)));
-        saver.kill().and_then(|()| saver.wait()).unwrap();
-
-        let folder = data.path().join("visits");
-        interrupted += usize::from(names_in(&folder)[0].starts_with('.'));
-        let inventory = VisitStore::new(data.path()).expire(&Now::read(), KEEP_HOURS).unwrap();
-        assert!(inventory.visits.iter().all(|visit| visit.fault.is_none()));
-        let mut listed = Vec::from_iter(inventory.visits.into_iter().map(|visit| visit.code));
-        listed.sort();
-        assert_eq!(names_in(&folder), listed);
-        assert!(saved.chain([first]).all(|code| listed.contains(&code)));
-        for code in &listed {
-            for piece in 0..PIECES {
-                let bytes = fs::read(folder.join(format!("{code}/scan/{piece}"))).unwrap();
-                assert_eq!(bytes, [7; 50_000]);
-            }
-        }
-    }
-    assert!(interrupted > 10, "only {interrupted} kills fell during a save");
-}
 
 #[test]
 fn failed_save_leaves_nothing_and_a_sweep_spares_one_in_progress() {

@@ -49,6 +49,10 @@ impl EventTab {
                 format!("In use: {}", name.as_deref().unwrap_or("an event with no name"))
             }
         });
+        if let Some(show) = catalogue.booth.playlist.first() {
+            let music = if catalogue.music.accompanies(show) { "with" } else { "without" };
+            ui.weak(format!("Visitors begin with the dance “{show}”, {music} music."));
+        }
         if self.found.as_ref().is_some_and(Vec::is_empty) {
             ui.weak("Plug in a stick that has an event’s folder on it. “facebooth event new” makes one.");
         }

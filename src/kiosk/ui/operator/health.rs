@@ -23,6 +23,9 @@ pub struct LiveHealth<'a> {
     pub outage: Option<&'a str>,
     /// What the last scan showed to be wrong with the light or the camera.
     pub scan_advice: &'a [&'a str],
+    pub has_loudspeaker: bool,
+    /// Whether the event says who is responsible for the data.
+    pub names_responsible: bool,
 }
 
 #[derive(Default)]
@@ -70,7 +73,7 @@ impl HealthTab {
     }
 }
 
-fn status_lines(live: &LiveHealth, overview: &Overview, settings: &Settings) -> [String; 5] {
+fn status_lines(live: &LiveHealth, overview: &Overview, settings: &Settings) -> [String; 7] {
     let camera = match (live.camera_fault, live.source) {
         (Some(fault), _) => format!("⚠ {fault}"),
         (None, Some(source)) => source.into(),
@@ -94,8 +97,17 @@ fn status_lines(live: &LiveHealth, overview: &Overview, settings: &Settings) -> 
         None => "off".into(),
     };
     let clock_sign = if overview.inventory.clock_jump_s.is_some() { "⚠" } else { "✔" };
+    let sound = match (settings.volume.0, live.has_loudspeaker) {
+        (0, _) => "off",
+        (_, true) => "✔ a sound device is open",
+        (_, false) => "⚠ there is no sound device",
+    };
+    let responsible =
+        if live.names_responsible { "✔ named" } else { "⚠ no event names anyone" };
     [
         format!("Camera: {camera}"),
+        format!("Sound: {sound}"),
+        format!("Responsible for the data: {responsible}"),
         format!("Disk: {disk}"),
         format!("Take-home page: {page}"),
         format!("Data folder: {}", overview.data.display()),

@@ -155,3 +155,19 @@ fn greeting_hand_waves_beside_the_head_with_its_palm_forward() {
         assert!(strokes.count() >= 3);
     }
 }
+
+#[test]
+fn fuzzed_dances_never_panic() {
+    let (vocabulary, library) = (vocabulary(), STYLES.get(DEFAULT_STYLE).unwrap());
+    let originals = [include_str!("../../../../assets/event/dance.toml").into()];
+    crate::fuzz::run(&originals, |bytes| {
+        let show = Show::parse("show.toml", &String::from_utf8_lossy(bytes), None, &vocabulary);
+        // One whose comments alone are damaged, or that has grown long, would only take time.
+        let is_new = |line: &str| !String::from_utf8_lossy(&originals[0]).contains(line);
+        let text = String::from_utf8_lossy(bytes);
+        let has_changed = text.lines().filter_map(|line| line.split('#').next()).any(is_new);
+        if let Some(show) = show.ok().filter(|show| has_changed && show.duration_s() < 30.0) {
+            drop(Performance::of(&[&show], &SKELETON, library, 1));
+        }
+    });
+}
