@@ -18,7 +18,8 @@ const SIGNATURES = { jpg: "\xff\xd8", mp4: "\0\0\0 ftyp", vrm: "glTF", "3mf": "P
 async function serveFolder(folder) {
   const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
   const server = http.createServer((request, reply) => {
-    const file = path.join(folder, request.url.endsWith("/") ? "index.html" : path.basename(request.url));
+    const [name] = request.url.split("?");
+    const file = path.join(folder, name.endsWith("/") ? "index.html" : path.basename(name));
     reply.setHeader("Content-Type", types[path.extname(file)] ?? "application/octet-stream");
     fs.readFile(file, (error, bytes) => reply.writeHead(error ? 404 : 200).end(bytes));
   });
