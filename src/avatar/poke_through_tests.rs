@@ -94,11 +94,11 @@ fn posed(animator: &Animator) -> Vec<Mesh> {
 }
 
 /// The most that shows through in any frame, in square centimetres: of skin, socks and shoes, which are
-/// the last two layers, and of the other garments.
-fn worst_cm2(avatar: Arc<Avatar>) -> [f32; 2] {
+/// the last two layers, and of the other garments. Each comes with its time.
+fn worst_cm2(avatar: Arc<Avatar>) -> [(f32, f64); 2] {
     let shoes = layers(&avatar).len() - 1;
     let mut animator = Animator::at(avatar.clone(), 0.0);
-    let mut worst = [0, 0];
+    let mut worst = [(0, 0); 2];
     let mut front = Grid::filled(SIZE, Seen::default());
     for frame in 0..(avatar.duration_s() / FRAME_S) as u32 {
         // In one step it would count as a pause, and nothing would sway.
@@ -107,9 +107,11 @@ fn worst_cm2(avatar: Arc<Avatar>) -> [f32; 2] {
         let turn = Quat::from_rotation_y(frame as f32 * TURN_RAD);
         let found = showing_through(&avatar, &posed(&animator), turn, &mut front);
         let skin = found.iter().filter(|&&layer| layer >= shoes).count();
-        worst = [worst[0].max(skin), worst[1].max(found.len() - skin)];
+        worst = [worst[0].max((skin, frame)), worst[1].max((found.len() - skin, frame))];
     }
-    worst.map(|pixels| pixels as f32 * (100.0 * PIXEL_M).powi(2))
+    worst.map(|(pixels, frame)| {
+        (pixels as f32 * (100.0 * PIXEL_M).powi(2), f64::from(frame) * FRAME_S)
+    })
 }
 
 pub(super) fn dressed(
@@ -151,12 +153,16 @@ fn no_skin_or_sock_shows_through_any_outfit_in_any_show_on_any_build() {
     let cases =
         Vec::from_iter(outfits.iter().flat_map(|outfit| builds.map(|build| (outfit, build))));
     let measure = |(outfit, (body, end)): (&String, (&str, Option<usize>))| {
-        let [skin, cloth] =
-            worst_cm2(dressed(&fit, outfit, body, end.map(extreme).unwrap_or_default()));
-        println!("{outfit} on {body}: {skin:.2} cm² of skin, {cloth:.2} of cloth");
-        skin <= SKIN_CM2 && cloth <= CLOTH_CM2
+        let avatar = dressed(&fit, outfit, body, end.map(extreme).unwrap_or_default());
+        (worst_cm2(avatar), format!("{outfit} on {body}"))
     };
-    assert_eq!(cases.into_par_iter().map(measure).filter(|is_within| !is_within).count(), 0);
+    let found: Vec<_> = cases.into_par_iter().map(measure).collect();
+    for (kind, limit_cm2) in [SKIN_CM2, CLOTH_CM2].into_iter().enumerate() {
+        let worst = found.iter().max_by(|a, b| a.0[kind].0.total_cmp(&b.0[kind].0)).unwrap();
+        let ((area_cm2, time_s), case) = (worst.0[kind], &worst.1);
+        println!("{area_cm2:.2} cm² of {case} at {time_s:.1} s");
+        assert!(area_cm2 <= limit_cm2);
+    }
 }
 
 #[test]
