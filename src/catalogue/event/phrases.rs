@@ -89,7 +89,15 @@ fn read_language(
     let mut phrases = BTreeMap::new();
     for (key, text, place) in table.into_texts() {
         let Some(text) = checked_text(&text, place, MAX_PHRASE_LETTERS) else { continue };
-        match fault_in(&key, &text, model, built_in.is_some()) {
+        if built_in.is_some() && ABOUT_STORAGE.contains(&&*key) {
+            // It is no error, as the file may have the words of an earlier release.
+            let own = model.text(&key).trim();
+            if text != own {
+                place.warn(format!("`{key}` tells visitors what is stored, so it stays {own:?}"));
+            }
+            continue;
+        }
+        match fault_in(&key, &text, model) {
             Some(fault) => place.error(fault),
             None => drop(phrases.insert(key, text)),
         }
@@ -122,16 +130,11 @@ fn read_language(
     Some(model.with(code, phrases))
 }
 
-fn fault_in(key: &str, text: &str, model: &Language, is_built_in: bool) -> Option<String> {
+fn fault_in(key: &str, text: &str, model: &Language) -> Option<String> {
     let Some(original) = model.find(key).map(str::trim) else {
         // An event's own items may be given titles too.
         return (!key.starts_with("choice.")).then(|| format!("the booth has no phrase `{key}`"));
     };
-    if is_built_in && ABOUT_STORAGE.contains(&key) && text != original {
-        return Some(format!(
-            "`{key}` tells visitors what is stored, so it must stay {original:?}"
-        ));
-    }
     match [original, text].map(|phrase| phrase.matches("{}").count()) {
         [needed, found] if needed == found => None,
         [0, _] => Some(format!("`{key}` has nothing to put in the place of {{}}")),

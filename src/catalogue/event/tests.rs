@@ -246,7 +246,7 @@ fn what_is_said_of_storage_can_be_translated_but_not_changed() {
             "Warning event.toml, line 3: there is no text for nl, so that for de is shown",
             "Warning languages/NL.toml: ",
             "Error languages/NL.toml, line 3: `visit.ask` must have one {}",
-            "Error languages/en.toml, line 1: `consent.no_video` tells visitors what is stored",
+            "Warning languages/en.toml, line 1: `consent.no_video` tells visitors what is stored",
         ]);
     let [english, dutch] = [catalogue.language(Some("en")), catalogue.first_language(Some("en"))];
     assert_eq!(
