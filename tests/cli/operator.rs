@@ -222,10 +222,10 @@ fn doctor_names_the_line_of_a_wrong_setting() {
 #[test]
 fn soak_comes_through_every_fault() {
     let folder = tempfile::tempdir().unwrap();
-    let out = succeed(folder.path(), "soak --visits 7");
+    let out = succeed(folder.path(), "soak --visits 11");
     let visits =
         Vec::from_iter(out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
-    assert_eq!((visits.len(), &visits[4]["fate"]), (7, &"disk_full".into()));
+    assert_eq!((visits.len(), &visits[4]["fate"]), (11, &"disk_full".into()));
     let objects = |visit: &Value| visit["after"]["gpu_objects"].as_u64().unwrap();
     assert!((1..=objects(&visits[0]) + 20).contains(&objects(&visits[6])), "{out}");
 }

@@ -79,7 +79,7 @@ pub struct Kiosk {
     camera_fault: Option<String>,
     /// The last scan's advice to the operator.
     scan_advice: Vec<&'static str>,
-    export: Option<ExportStatus>,
+    pub(super) export: Option<ExportStatus>,
     is_measuring_sheet: bool,
     /// What the workers and screens were last brought into line with.
     synced_state: State,

@@ -1,5 +1,7 @@
 //! Visits back to back, through the real booth with no window, and with things going wrong.
 
+mod phone;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,18 +9,20 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use self::phone::Phone;
 use super::app::{Kiosk, KioskConfig};
 use super::choices::surprise;
 use super::fake_camera::{CameraScene, FakeCamera, Footage};
-use super::flow::{Action, COUNTDOWN_S, State};
+use super::flow::{Action, COUNTDOWN_S, KeptVisit, State};
 use super::ui::UiCommand;
+use super::workers::{ExportRequest, ExportStatus, OperatorRequest};
 use crate::avatar::Blending;
 use crate::capture::{CaptureError, Feed};
-use crate::catalogue::Catalogue;
+use crate::catalogue::{self, Catalogue, CatalogueError};
 use crate::demo::Visitor;
 use crate::export::{self, ExportError};
 use crate::gpu::{Gpu, GpuError};
-use crate::visits::{Now, Settings, VisitError, VisitStore};
+use crate::visits::{ExportOptions, Now, Settings, VisitError, VisitStore};
 
 const SCREEN: egui::Vec2 = egui::vec2(640.0, 360.0);
 /// Between two frames of the screen, so that the workers have the cores.
@@ -45,11 +49,17 @@ pub enum Scenario {
     CameraLost,
     /// Room is made, and the visit is then kept.
     DiskFull,
+    /// A phone opens the page, hangs up in a download, and deletes the visit while its clip is made.
+    TakenHome,
+    /// The stick is missing at the first try.
+    Exported,
+    /// The visit begins with an event, which is taken away before it is kept.
+    EventChanged,
 }
 
 impl Scenario {
     /// Each fault is followed by some visit that must work.
-    pub const CYCLE: [Self; 8] = [
+    pub const CYCLE: [Self; 11] = [
         Self::Kept,
         Self::LeavesScanning,
         Self::Refused,
@@ -58,6 +68,9 @@ impl Scenario {
         Self::LeavesShowing,
         Self::Deleted,
         Self::Kept,
+        Self::TakenHome,
+        Self::Exported,
+        Self::EventChanged,
     ];
 }
 
@@ -71,6 +84,10 @@ pub enum SoakError {
     Gpu(#[from] GpuError),
     #[error(transparent)]
     Visit(#[from] VisitError),
+    #[error(transparent)]
+    Catalogue(#[from] CatalogueError),
+    #[error("a phone did not get {0} whole")]
+    Download(String),
     #[error("a visit that was kept does not open")]
     Damaged(#[from] ExportError),
     #[error("the booth is stuck at {0}")]
@@ -112,7 +129,8 @@ impl Soak {
             pack_folder,
             store: store.clone(),
             settings: Settings::default(),
-            sound_device: None,
+            // ALSA's device that takes any sound and plays none.
+            sound_device: Some("null".into()),
         };
         Ok(Self {
             store,
@@ -128,6 +146,11 @@ impl Soak {
 
     /// From the attract screen back to it. Fails if the disk is not then as visitors were told.
     pub fn visit(&mut self, scenario: Scenario) -> Result<(), SoakError> {
+        match scenario {
+            Scenario::TakenHome => self.offer_pages(true)?,
+            Scenario::EventChanged => self.use_example_event()?,
+            _ => {}
+        }
         self.camera.play(CameraScene::Still);
         self.press(Action::Begin)?;
         self.press(Action::Agree)?;
@@ -165,6 +188,23 @@ impl Soak {
                 self.fail_to_keep()?;
                 self.keep()?;
             }
+            Scenario::TakenHome => {
+                self.scan_and_restyle()?;
+                let visit = self.keep()?;
+                self.take_home(&visit)?;
+                self.offer_pages(false)?;
+            }
+            Scenario::Exported => {
+                self.scan_and_restyle()?;
+                let visit = self.keep()?;
+                self.export(&visit.code)?;
+            }
+            Scenario::EventChanged => {
+                self.operate(OperatorRequest::UseEvent(None));
+                self.scan_and_restyle()?;
+                self.keep()?;
+                self.run(0.0, |kiosk| kiosk.catalogue.event.is_none())?;
+            }
         }
         self.camera.play(CameraScene::Empty);
         self.run(2.0, |kiosk| *kiosk.flow.state() == State::Attract)?;
@@ -196,13 +236,69 @@ impl Soak {
         Ok(())
     }
 
-    fn keep(&mut self) -> Result<(), SoakError> {
+    fn keep(&mut self) -> Result<KeptVisit, SoakError> {
         self.pose_and_keep()?;
         self.until(CameraScene::Winking, |state| matches!(state, State::Kept(_)))?;
-        if let State::Kept(visit) = self.kiosk.flow.state() {
-            self.kept.push(visit.code.clone());
+        let State::Kept(visit) = self.kiosk.flow.state().clone() else { return Err(self.stuck()) };
+        self.kept.push(visit.code.clone());
+        self.press(Action::Done)?;
+        Ok(visit)
+    }
+
+    /// On the loopback alone.
+    fn offer_pages(&mut self, is_offered: bool) -> Result<(), SoakError> {
+        let mut settings = self.kiosk.settings.clone();
+        let share = &mut settings.share;
+        (share.enabled, share.address, share.port) = (is_offered, Some([127, 0, 0, 1].into()), 0);
+        self.operate(OperatorRequest::SaveSettings(settings));
+        self.run(0.0, |kiosk| kiosk.settings.share.enabled == is_offered)
+    }
+
+    fn take_home(&mut self, visit: &KeptVisit) -> Result<(), SoakError> {
+        const MODEL: &str = "character.glb";
+        let phone = visit.link.as_deref().and_then(Phone::at);
+        let phone = phone.ok_or(SoakError::Download("a link".into()))?;
+        let folder = self.store.folder_of(&visit.code);
+        self.run(0.0, |_| phone.get(MODEL).is_ok_and(|file| file.is_some()))?;
+        phone.hang_up_in(MODEL)?;
+        for name in ["portrait.jpg", MODEL] {
+            if phone.get(name)? != Some(fs_err::read(folder.join(name))?) {
+                return Err(SoakError::Download(name.into()));
+            }
         }
-        self.press(Action::Done)
+        // The clip has begun by then.
+        (0..30).try_for_each(|_| self.frame())?;
+        self.kept.pop();
+        Ok(phone.delete()?)
+    }
+
+    fn export(&mut self, code: &str) -> Result<(), SoakError> {
+        let stick = tempfile::tempdir()?;
+        for (place, works) in
+            [(stick.path().join("pulled out"), false), (stick.path().into(), true)]
+        {
+            let (codes, options) = (vec![code.into()], ExportOptions::default());
+            self.kiosk.on_ui_command(UiCommand::Export(ExportRequest { codes, place, options }));
+            self.run(0.0, |kiosk| {
+                matches!(&kiosk.export, Some(ExportStatus::Finished(end)) if end.is_ok() == works)
+            })?;
+        }
+        Ok(export::load(&stick.path().join(format!("facebooth-{code}"))).map(drop)?)
+    }
+
+    fn use_example_event(&mut self) -> Result<(), SoakError> {
+        let stick = tempfile::tempdir()?;
+        catalogue::write_example(stick.path())?;
+        self.operate(OperatorRequest::UseEvent(Some(stick.path().into())));
+        self.run(0.0, |kiosk| kiosk.catalogue.event.is_some())
+    }
+
+    fn operate(&mut self, request: OperatorRequest) {
+        self.kiosk.on_ui_command(UiCommand::Operator(request));
+    }
+
+    fn stuck(&self) -> SoakError {
+        SoakError::Stuck(format!("{:?}", self.kiosk.flow.state()))
     }
 
     fn fail_to_keep(&mut self) -> Result<(), SoakError> {
@@ -249,7 +345,7 @@ impl Soak {
         let began = Instant::now();
         while !is_done(&self.kiosk) {
             if began.elapsed() > STUCK_AFTER {
-                return Err(SoakError::Stuck(format!("{:?}", self.kiosk.flow.state())));
+                return Err(self.stuck());
             }
             self.now_s += frame_s;
             self.frame()?;
