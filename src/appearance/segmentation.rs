@@ -3,7 +3,7 @@
 //! Depth decides wherever it is sure. It is not sure at an outline, and dark hair often has none. There a
 //! cell joins whichever side it can reach across the least change of colour (geodesic segmentation).
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3, Vec4};
 
 use super::head_view::{CELL_M, Depth};
 use crate::mesh::Grid;
@@ -23,13 +23,14 @@ pub fn visitor(colours: &Grid<Vec3>, depths: &Grid<Depth>, middle: IVec2) -> Gri
     let near = depths.map(|depth| f32::from(matches!(depth, Depth::Near(_)))).blurred(2);
     let far = depths.map(|depth| f32::from(*depth == Depth::Far)).blurred(1);
     let roots = colours.map(|colour| colour.map(f32::sqrt));
-    let to_visitor = distances(&roots, |cell| {
+    let steps = step_costs(&roots);
+    let to_visitor = distances(&steps, |cell| {
         let in_skull = (offset_m(cell) / LEAST_SKULL_M).length() < 1.0;
         // A patch of depth in the middle of the hair is sure, however small it is.
         let is_deep_in = offset_m(cell).length() < 0.07 || near[cell] > 0.97;
         far[cell] < 0.01 && (in_skull || is_deep_in && !is_missing(cell))
     });
-    let to_background = distances(&roots, |cell| {
+    let to_background = distances(&steps, |cell| {
         let is_beyond = offset_m(cell).length() > MOST_HAIR_M && offset_m(cell).y < 0.06;
         far[cell] > 0.97 || is_beyond && is_missing(cell)
     });
@@ -38,23 +39,36 @@ pub fn visitor(colours: &Grid<Vec3>, depths: &Grid<Depth>, middle: IVec2) -> Gri
         .flood([middle], |is| *is)
 }
 
+/// The cost of a step from each cell to the next on its right, and to the next below. There is no way
+/// off the grid.
+fn step_costs(colours: &Grid<Vec3>) -> Grid<Vec2> {
+    Grid::from_fn(colours.size(), |at| {
+        let cost = |axis: IVec2| {
+            let Some(other) = colours.index_of(at + axis) else { return f32::INFINITY };
+            STEP_COST + (colours.at(at).distance(colours[other]) - NOISE).max(0.0)
+        };
+        Vec2::new(cost(IVec2::X), cost(IVec2::Y))
+    })
+}
+
 /// The cost of the cheapest way from each cell to a seed, by sweeping the grid back and forth.
-fn distances(colours: &Grid<Vec3>, is_seed: impl Fn(usize) -> bool) -> Grid<f32> {
+fn distances(steps: &Grid<Vec2>, is_seed: impl Fn(usize) -> bool) -> Grid<f32> {
     const SWEEPS: usize = 4;
-    let width = colours.size().x as usize;
+    let (width, last) = (steps.size().x as usize, steps.len() - 1);
     let mut costs =
-        Grid::from_indices(colours.size(), |cell| if is_seed(cell) { 0.0 } else { f32::MAX });
+        Grid::from_indices(steps.size(), |cell| if is_seed(cell) { 0.0 } else { f32::MAX });
     let mut open = Vec::from_iter((0..costs.len()).filter(|&cell| costs[cell] > 0.0));
     for _ in 0..SWEEPS {
         for &cell in &open {
-            let column = cell % width;
-            let beside = [(column > 0).then(|| cell - 1), (column + 1 < width).then_some(cell + 1)];
-            let above_and_below =
-                [cell.checked_sub(width), Some(cell + width).filter(|&at| at < costs.len())];
-            for other in beside.into_iter().chain(above_and_below).flatten() {
-                let change = (colours[cell].distance(colours[other]) - NOISE).max(0.0);
-                costs[cell] = costs[cell].min(costs[other] + STEP_COST + change);
-            }
+            // Before the first row, the last cell stands in, from which no step leads.
+            let [left, above] = [1, width].map(|back| cell.wrapping_sub(back).min(last));
+            let ways = Vec4::new(
+                costs[left] + steps[left].x,
+                costs[above] + steps[above].y,
+                costs[(cell + 1).min(last)] + steps[cell].x,
+                costs[(cell + width).min(last)] + steps[cell].y,
+            );
+            costs[cell] = costs[cell].min(ways.min_element());
         }
         open.reverse();
     }

@@ -6,6 +6,8 @@
 use glam::{UVec2, Vec2, Vec2Swizzles, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::mesh::lanes::{Simd, Vec2x8, Vec3x8};
+
 /// The intrinsics of one camera. Pixel centres are at whole numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lens {
@@ -103,6 +105,28 @@ impl Lens {
         let distorted = (pixel - self.principal_px) / self.focal_px;
         if self.distortion == Distortion::None { distorted } else { self.undistort(distorted) }
             .extend(1.0)
+    }
+
+    /// [`Self::project`] for eight points.
+    #[inline(always)]
+    pub fn project_lanes<S: Simd>(&self, point: Vec3x8<S>) -> Vec2x8<S> {
+        let mut place = point.truncate() * (1.0 / point.z);
+        if self.distortion != Distortion::None {
+            let ideal = place;
+            place = Vec2x8::from_fn(ideal.x.simd, |lane| self.distort(ideal.lane(lane)));
+        }
+        place * self.focal_px + self.principal_px
+    }
+
+    /// [`Self::ray`] for eight pixels.
+    #[inline(always)]
+    pub fn ray_lanes<S: Simd>(&self, pixel: Vec2x8<S>) -> Vec3x8<S> {
+        let mut place = (pixel - self.principal_px) * self.focal_px.recip();
+        if self.distortion != Distortion::None {
+            let distorted = place;
+            place = Vec2x8::from_fn(distorted.x.simd, |lane| self.undistort(distorted.lane(lane)));
+        }
+        place.extend(1.0)
     }
 
     /// The corner and size of the rectangle of pixels that can see a sphere. The size may be zero.
@@ -208,6 +232,11 @@ mod tests {
             assert!(pixel.abs_diff_eq(expected.into(), 0.01), "{distortion:?}: {pixel}");
             let inverts = (lens.ray(pixel) * point.z).abs_diff_eq(point, 5e-6);
             assert_eq!(inverts, distortion != Distortion::FTheta, "{distortion:?}");
+            let (in_lanes, ray) = crate::mesh::lanes::vectorised!(simd => {
+                let pixels = lens.project_lanes(Vec3x8::splat(simd, point));
+                (pixels.lane(5), lens.ray_lanes(pixels).lane(5))
+            });
+            assert!(in_lanes.abs_diff_eq(pixel, 1e-3) && ray.abs_diff_eq(lens.ray(pixel), 1e-5));
             let turned = lens.turned().project(Vec3::new(-point.y, point.x, point.z));
             assert!(
                 turned.abs_diff_eq(Vec2::new(479.0 - pixel.y, pixel.x), 1e-3),

@@ -28,6 +28,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 use image::{ImageBuffer, Luma, RgbImage, imageops};
@@ -153,10 +154,25 @@ impl Frame {
 /// Reads a source on another thread, a few frames ahead of the caller. No frame is dropped.
 pub fn read_ahead(mut source: impl Source + 'static) -> impl Source {
     // Some frames take far longer than others, and the reader must not run dry or stall meanwhile.
-    const FRAMES_AHEAD: usize = 14;
+    const FRAMES_AHEAD: usize = 6;
     let (sender, receiver) = mpsc::sync_channel(FRAMES_AHEAD);
     spawn("frame-reader", move || source.try_for_each(|frame| sender.send(frame).ok()));
     receiver.into_iter()
+}
+
+/// The same frames, each no sooner after the last than it was recorded.
+pub fn at_own_speed(frames: impl Source) -> impl Source {
+    /// A longer gap in a recording's times is not waited for.
+    const LONGEST_GAP: Duration = Duration::from_millis(500);
+    let mut last: Option<(Instant, f64)> = None;
+    frames.inspect(move |frame| {
+        let Ok(frame) = frame else { return };
+        if let Some((shown, last_s)) = last {
+            let gap = Duration::try_from_secs_f64(frame.time_s - last_s).unwrap_or_default();
+            thread::sleep(gap.min(LONGEST_GAP).saturating_sub(shown.elapsed()));
+        }
+        last = Some((Instant::now(), frame.time_s));
+    })
 }
 
 /// Starts a named thread. Like [`thread::spawn`], it panics if the system refuses.

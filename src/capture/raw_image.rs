@@ -36,7 +36,13 @@ impl RawImage<'_> {
     /// Decodes a depth image.
     pub fn to_depth(&self) -> Result<DepthImage, RecordingError> {
         let units = match &*self.encoding {
-            "mono16" | "16UC1" | "Z16" => self.converted(1, |bytes| [u16::from_le_bytes(bytes)]),
+            "mono16" | "16UC1" | "Z16" => self.converted_rows(1, |row: &[[u8; 2]], out| {
+                // A plain copy is several times as fast as a conversion of each value.
+                let first = out.len();
+                out.resize(first + row.len(), [0]);
+                bytemuck::cast_slice_mut(&mut out[first..]).copy_from_slice(row);
+                out[first..].iter_mut().for_each(|[units]| *units = u16::from_le(*units));
+            }),
             other => Err(RecordingError::Unsupported(format!("depth encoded as {other:?}"))),
         };
         DepthImage::from_raw(self.size.x, self.size.y, units?).ok_or(TOO_FEW_BYTES)

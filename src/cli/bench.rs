@@ -70,14 +70,14 @@ impl Args {
             renderer: SceneRenderer::new(&gpu),
             adaptive: AdaptiveQuality::new(gpu.is_software()),
         };
-        let actors = times.of("open_to_host", || {
+        let (actors, host) = times.of("open_to_host", || {
             let actors = ActorBuilder::new(
                 &gpu,
                 super::open_avatar_builder(&gpu, super::open_catalogue())?.into(),
             )?;
-            screen
-                .open_with(&actors.host(&Look::for_host(&actors.avatars.catalogue))?, Shot::BODY)?;
-            anyhow::Ok(actors)
+            let host = actors.host(&Look::for_host(&actors.avatars.catalogue))?;
+            screen.open_with(&host, Shot::BODY)?;
+            anyhow::Ok((actors, host))
         })?;
         actors.warm_up()?;
         let builder = &actors.avatars;
@@ -89,22 +89,22 @@ impl Args {
         while let Some(frame) = times.of("read_frame", || frames.next()).transpose()? {
             times.of("guide_frame", || {
                 let face = follower.follow(&landmarker, &frame);
-                face.map(|face| guide.advise(&Observation::of(&frame, face.as_ref())))
-            })?;
-            times.of("scan_frame", || scanner.push(&frame))?;
+                guide.advise(&Observation::of(&frame, face.as_ref()))
+            });
+            times.of("scan_frame", || scanner.push(&frame));
         }
-        let (scan, fit, avatar) = times.spanning("last_frame_to_avatar", |times| {
-            let scan = times.of("finish_scan", || scanner.finish())?.scan?;
+        let (scan, fit, mut actor) = times.spanning("last_frame_to_avatar", |times| {
+            let scan = times.of("finish_scan", || scanner.finish()).scan?;
             let fit = times.of("fit_face", || builder.fit(&scan))?;
             let actor =
-                times.of("build_avatar", || actors.visitor(&fit, &look, Blending::Baked, None))?;
+                times.of("build_avatar", || actors.visitor_from_blank(&fit, &look, &host))?;
             times.of("first_picture", || screen.open_with(&actor, Shot::FACE))?;
-            anyhow::Ok((scan, fit, actor.avatar))
+            anyhow::Ok((scan, fit, actor))
         })?;
 
         let mut qualities = BTreeMap::new();
         for (name, shot) in [("body_frame", Shot::BODY), ("face_frame", Shot::FACE)] {
-            let mut animator = Animator::at(avatar.clone(), 0.0);
+            let mut animator = Animator::at(actor.avatar.clone(), 0.0);
             for frame in 0..SETTLING_FRAMES + DRAWN_FRAMES {
                 times.of("move_frame", || animator.seek(f64::from(frame) / 30.0));
                 let took = screen.draw(&animator, shot)?;
@@ -130,6 +130,17 @@ impl Args {
             times.of("restyle", || actors.visitor(&fit, &look, Blending::Live, None))?;
             times.of("texture_10s_from_1min", || texturing[0].run())?;
             times.of("texture_10s_from_10min", || texturing[1].run())?;
+        }
+        let wardrobe = &builder.catalogue.wardrobe;
+        let mut change = |stage: &'static str, look: Look| {
+            let build = || actors.visitor(&fit, &look, Blending::Baked, Some(&actor));
+            times.of(stage, build).map(|changed| actor = changed)
+        };
+        for hair in wardrobe.hair.names() {
+            change("change_hair", Look { hair, ..look.clone() })?;
+        }
+        for outfit in wardrobe.outfits.names() {
+            change("change_outfit", Look { outfit, ..look.clone() })?;
         }
         let mut hair = HairBenchmark::new(builder, &fit, &look)?;
         for name in builder.catalogue.wardrobe.hair.names() {

@@ -33,7 +33,7 @@ impl Args {
         let mut guide = Guide::default();
         for (index, frame) in frames.enumerate() {
             let frame = frame?;
-            let seen = Observation::of(&frame, tracker.follow(&landmarker, &frame)?.as_ref());
+            let seen = Observation::of(&frame, tracker.follow(&landmarker, &frame).as_ref());
             let hint = guide.advise(&seen);
             let line = Line { frame: index, hint, time_s: seen.time_s, head: seen.head };
             if !super::output::print_if_read(serde_json::to_string(&line)?)? {

@@ -66,7 +66,7 @@ impl Args {
         let (mut poses, mut duration_s) = (Vec::new(), 0.0);
         for (index, frame) in frames.enumerate() {
             let frame = frame?;
-            let sighting = tracker.track(&landmarker, &frame)?;
+            let sighting = tracker.track(&landmarker, &frame);
             duration_s = frame.time_s;
             if let (Sighting::Visitor(pose), Some(_)) = (&sighting, kind) {
                 poses.push((frame.time_s, *pose));

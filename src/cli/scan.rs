@@ -31,12 +31,12 @@ pub fn scan(recording: &Path, folder: &Path) -> anyhow::Result<FaceScan> {
     let frames = super::source::upright(opened, recording, &landmarker)?;
     let mut scanner = Scanner::new(&landmarker);
     for frame in super::counted(frames, "scanning") {
-        scanner.push(&frame?)?;
+        scanner.push(&frame?);
         if scanner.is_abandoned() {
             break;
         }
     }
-    let Outcome { scan, report } = scanner.finish()?;
+    let Outcome { scan, report } = scanner.finish();
     report.save(folder)?;
     for advice in &report.operator_advice {
         tracing::warn!("{advice}");

@@ -132,7 +132,7 @@ fn find_quarter_turns(
     landmarker: &Landmarker,
     frames: impl IntoIterator<Item = Frame>,
 ) -> anyhow::Result<u32> {
-    let quarter_turns = orientation::quarter_turns(landmarker, frames)?;
+    let quarter_turns = orientation::quarter_turns(landmarker, frames);
     if quarter_turns != 0 {
         let (path, mounting) = (path.display(), orientation::mounting(quarter_turns));
         let degrees = 90 * quarter_turns;

@@ -21,7 +21,7 @@ fn measure() -> Vec<Vec3> {
     let observations = [0.38, 0.4, 0.42, 0.44, 0.46, 0.48].map(|distance_m| {
         let moment = Moment::at(Vec3::new(-0.015, 0.02, distance_m));
         let frame = camera.render(&visitor.pose(&moment), 1.0);
-        let face = FaceTracker::default().follow(&landmarker, &frame).unwrap().unwrap();
+        let face = FaceTracker::default().follow(&landmarker, &frame).unwrap();
         let depth_from_colour = frame.calibration.colour_from_depth.inverse();
         let from_nose = |point: &Vec3| depth_from_colour.transform_point3(*point) - moment.place_m;
         face.points

@@ -60,7 +60,7 @@ impl TrackedCamera {
     }
 
     fn track(&mut self, frame: &Frame) -> Sighting {
-        self.tracker.track(&self.landmarker, frame).unwrap()
+        self.tracker.track(&self.landmarker, frame)
     }
 
     fn see(&mut self, people: &[(&Visitor, Moment)]) -> Sighting {
@@ -167,9 +167,9 @@ fn look_alike_who_comes_before_the_visitor_is_refused_after_a_frame_of_the_scan(
     let scan = scan(&pale, turn().into_iter().step_by(2).collect()).scan.unwrap();
     let mut camera = TrackedCamera::with_scan(15, &scan);
     let last = camera.film(&[(&pale, Moment::turned(0.0, 7.0))]);
-    let marks = camera.landmarker.search(&last.colour).unwrap().unwrap();
+    let marks = camera.landmarker.search(&last.colour).unwrap();
     let pixels = Vec::from_iter(marks.iter().map(|mark| mark.truncate()));
-    let nose_m = camera.tracker.calibrate(&camera.landmarker, &last, &pixels).unwrap().unwrap();
+    let nose_m = camera.tracker.calibrate(&camera.landmarker, &last, &pixels).unwrap();
     assert!(nose_m.distance(Moment::IN_PLACE.place_m) < 0.03);
     let verdicts = camera.verdicts(&look_alike, [Moment::IN_PLACE; 8]);
     assert!(!verdicts.contains('V'), "{verdicts}");

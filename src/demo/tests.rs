@@ -33,9 +33,9 @@ pub fn scan_frames(frames: impl Iterator<Item = Frame>) -> Outcome {
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
     let mut scanner = Scanner::new(&landmarker);
     for frame in frames {
-        scanner.push(&frame).unwrap();
+        scanner.push(&frame);
     }
-    scanner.finish().unwrap()
+    scanner.finish()
 }
 
 /// Scans a turn in which `change` has altered each frame.
@@ -63,7 +63,7 @@ fn last_hint(name: &str, moment: Moment) -> Hint {
     let mut guide = Guide::default();
     let hints = film(visitor(name), [moment; 8]).map(|frame| {
         let frame = frame.unwrap();
-        let face = tracker.follow(&landmarker, &frame).unwrap();
+        let face = tracker.follow(&landmarker, &frame);
         guide.advise(&Observation::of(&frame, face.as_ref()))
     });
     hints.last().unwrap()

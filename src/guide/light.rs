@@ -90,7 +90,7 @@ mod tests {
                 .next()
                 .unwrap()
                 .unwrap();
-            let face = FaceTracker::default().follow(&landmarker, &frame).unwrap().unwrap();
+            let face = FaceTracker::default().follow(&landmarker, &frame).unwrap();
             let nose_x = face.pixels[index::NOSE_TIP].x;
             let under = |gain: &dyn Fn(f32) -> f32| {
                 let mut frame = frame.clone();

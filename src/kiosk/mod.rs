@@ -9,7 +9,6 @@ mod choices;
 mod fake_camera;
 mod flow;
 mod icon;
-mod mirror_timing;
 mod paint;
 mod phrases;
 mod soak;
@@ -18,6 +17,7 @@ mod sound;
 mod tests;
 mod theme;
 mod ui;
+mod visit_timing;
 pub mod window;
 mod workers;
 

@@ -5,9 +5,8 @@
 use glam::{UVec2, Vec2};
 use image::RgbImage;
 
-use super::LandmarkError;
 use super::network::{Crop, Network};
-use crate::pack::Pack;
+use crate::pack::{Pack, PackError};
 
 const INPUT_PX: usize = 128;
 /// The network's anchors: cells along the side of each grid, and anchors in each cell.
@@ -28,7 +27,7 @@ pub struct Detector(Network);
 
 impl Detector {
     /// Loads the network from the pack.
-    pub fn load(pack: &Pack) -> Result<Self, LandmarkError> {
+    pub fn load(pack: &Pack) -> Result<Self, PackError> {
         Network::load(pack, "face_detection_short_range", INPUT_PX, -1.0).map(Self)
     }
 
@@ -36,22 +35,18 @@ impl Detector {
     ///
     /// Shrinking a wide image to the network's input would lose distant faces. So it is searched in
     /// squares: first the middle one, and then the two ends if the middle has no face.
-    pub fn most_prominent(&self, picture: &RgbImage) -> Result<Option<Crop>, LandmarkError> {
-        let mut faces = self.faces_in(picture, SearchArea::Middle)?;
+    pub fn most_prominent(&self, picture: &RgbImage) -> Option<Crop> {
+        let mut faces = self.faces_in(picture, SearchArea::Middle);
         if faces.is_empty() {
             for end in [SearchArea::Start, SearchArea::End] {
-                faces.extend(self.faces_in(picture, end)?);
+                faces.extend(self.faces_in(picture, end));
             }
         }
-        Ok(faces.into_iter().max_by(|a, b| a.prominence(picture).total_cmp(&b.prominence(picture))))
+        faces.into_iter().max_by(|a, b| a.prominence(picture).total_cmp(&b.prominence(picture)))
     }
 
     /// The faces in one square of the image, after non-maximum suppression.
-    pub fn faces_in(
-        &self,
-        picture: &RgbImage,
-        area: SearchArea,
-    ) -> Result<Vec<Crop>, LandmarkError> {
+    pub fn faces_in(&self, picture: &RgbImage, area: SearchArea) -> Vec<Crop> {
         let size = UVec2::from(picture.dimensions()).as_vec2();
         let side = size.min_element();
         let centre = match area {
@@ -60,7 +55,7 @@ impl Detector {
             SearchArea::End => size - side / 2.0,
         };
         let square = Crop { centre, across: Vec2::X * side, is_mirrored: false };
-        let [boxes, logits] = self.0.run(picture, square)?;
+        let [boxes, logits] = self.0.run(picture, square);
         let mut hits: Vec<(f32, Crop)> = (anchors().zip(boxes.chunks_exact(VALUES_PER_ANCHOR)))
             .zip(logits)
             .filter(|(_, logit)| *logit > 0.0)
@@ -82,7 +77,7 @@ impl Detector {
                 faces.push(hit);
             }
         }
-        Ok(faces)
+        faces
     }
 }
 

@@ -6,9 +6,8 @@
 use glam::{Vec2, Vec3};
 use image::RgbImage;
 
-use super::LandmarkError;
 use super::network::{Crop, Network};
-use crate::pack::Pack;
+use crate::pack::{Pack, PackError};
 
 /// The side of the network's input.
 const INPUT_PX: usize = 64;
@@ -31,17 +30,12 @@ pub struct IrisNetwork(Network);
 
 impl IrisNetwork {
     /// Loads the network from the pack.
-    pub fn load(pack: &Pack) -> Result<Self, LandmarkError> {
+    pub fn load(pack: &Pack) -> Result<Self, PackError> {
         Network::load(pack, "iris_landmark", INPUT_PX, 0.0).map(Self)
     }
 
     /// The eye that has about these corners.
-    pub fn read(
-        &self,
-        picture: &RgbImage,
-        outer: Vec2,
-        inner: Vec2,
-    ) -> Result<EyeLandmarks, LandmarkError> {
+    pub fn read(&self, picture: &RgbImage, outer: Vec2, inner: Vec2) -> EyeLandmarks {
         /// The network's order is the outer corner, the lower lid, the inner corner and the upper lid.
         const RIM: [usize; 16] = [0, 8, 9, 10, 11, 12, 13, 14, 15, 1, 2, 3, 4, 5, 6, 7];
         const MIDDLE_OF_LIDS: [usize; 2] = [4, 12];
@@ -49,13 +43,13 @@ impl IrisNetwork {
         let is_mirrored = outer.x > inner.x;
         let across = CROP_MARGIN * if is_mirrored { outer - inner } else { inner - outer };
         let crop = Crop { centre: outer.midpoint(inner), across, is_mirrored };
-        let [contours, iris] = self.0.run(picture, crop)?;
+        let [contours, iris] = self.0.run(picture, crop);
         let pixel = |marks: &[f32], mark: usize| {
             crop.pixel(Vec3::from_slice(&marks[3 * mark..]).truncate() / INPUT_PX as f32)
         };
         let rim = RIM.map(|mark| pixel(&contours, mark));
         let [lower, upper] = MIDDLE_OF_LIDS.map(|mark| pixel(&contours, mark));
         let opening = lower.distance(upper) / rim[0].distance(rim[1]);
-        Ok(EyeLandmarks { rim, iris: (opening > MIN_OPENING).then(|| pixel(&iris, 0)) })
+        EyeLandmarks { rim, iris: (opening > MIN_OPENING).then(|| pixel(&iris, 0)) }
     }
 }

@@ -8,8 +8,10 @@
 mod detector;
 mod face;
 pub mod index;
+pub mod inference;
 mod iris;
 mod network;
+mod tensor;
 
 use glam::{Vec2, Vec3};
 use image::RgbImage;
@@ -33,15 +35,6 @@ const DETECTION_INTERVAL_S: f64 = 1.0;
 /// people.
 const TAKEOVER_RATIO: f32 = 1.3;
 
-/// Why the networks could not be loaded or run. Finding no face is not an error.
-#[derive(Debug, thiserror::Error)]
-pub enum LandmarkError {
-    #[error(transparent)]
-    Pack(#[from] PackError),
-    #[error("the network {0} cannot run: {1}")]
-    Network(&'static str, String),
-}
-
 /// The landmarks in an image. X and Y are in pixels, and Z is a depth in pixels that grows away
 /// from the camera.
 pub type ImageLandmarks = Vec<Vec3>;
@@ -55,7 +48,7 @@ pub struct Landmarker {
 
 impl Landmarker {
     /// Loads the networks from the pack.
-    pub fn load(pack: &Pack) -> Result<Self, LandmarkError> {
+    pub fn load(pack: &Pack) -> Result<Self, PackError> {
         let network = Network::load(pack, "face_landmark", INPUT_PX, 0.0)?;
         Ok(Self {
             detector: Detector::load(pack)?,
@@ -65,9 +58,8 @@ impl Landmarker {
     }
 
     /// The landmarks of the nearest, most central face.
-    pub fn search(&self, picture: &RgbImage) -> Result<Option<ImageLandmarks>, LandmarkError> {
-        let Some(crop) = self.detector.most_prominent(picture)? else { return Ok(None) };
-        self.read_detected(picture, crop)
+    pub fn search(&self, picture: &RgbImage) -> Option<ImageLandmarks> {
+        self.read_detected(picture, self.detector.most_prominent(picture)?)
     }
 
     /// The landmarks of every face in one area, except those that cover one of the `known` pixels.
@@ -76,57 +68,38 @@ impl Landmarker {
         picture: &RgbImage,
         area: SearchArea,
         known: &[Vec2],
-    ) -> Result<Vec<ImageLandmarks>, LandmarkError> {
+    ) -> Vec<ImageLandmarks> {
         let is_new = |crop: &Crop| {
             known.iter().all(|pixel| pixel.distance(crop.centre) > crop.across.length() / 2.0)
         };
-        let crops = self.detector.faces_in(picture, area)?.into_iter().filter(is_new);
-        crops.filter_map(|crop| self.read_detected(picture, crop).transpose()).collect()
+        let crops = self.detector.faces_in(picture, area).into_iter().filter(is_new);
+        crops.filter_map(|crop| self.read_detected(picture, crop)).collect()
     }
 
-    fn read_detected(
-        &self,
-        picture: &RgbImage,
-        crop: Crop,
-    ) -> Result<Option<ImageLandmarks>, LandmarkError> {
+    fn read_detected(&self, picture: &RgbImage, crop: Crop) -> Option<ImageLandmarks> {
         // The detector's box is rough, and the landmarks are only as good as their crop.
-        match self.read(picture, crop)? {
-            Some(rough) => self.read(picture, crop_around(&pixels(&rough))),
-            None => Ok(None),
-        }
+        let rough = self.read(picture, crop)?;
+        self.read(picture, crop_around(&pixels(&rough)))
     }
 
     /// The landmarks of the face that is about where `expected` landmarks are.
-    pub fn near(
-        &self,
-        picture: &RgbImage,
-        expected: &[Vec2],
-    ) -> Result<Option<ImageLandmarks>, LandmarkError> {
+    pub fn near(&self, picture: &RgbImage, expected: &[Vec2]) -> Option<ImageLandmarks> {
         self.read(picture, crop_around(expected))
     }
 
     /// The lids and the iris of the eye that has about these corners.
-    pub fn eye(
-        &self,
-        picture: &RgbImage,
-        outer: Vec2,
-        inner: Vec2,
-    ) -> Result<EyeLandmarks, LandmarkError> {
+    pub fn eye(&self, picture: &RgbImage, outer: Vec2, inner: Vec2) -> EyeLandmarks {
         self.iris_network.read(picture, outer, inner)
     }
 
-    fn read(
-        &self,
-        picture: &RgbImage,
-        crop: Crop,
-    ) -> Result<Option<ImageLandmarks>, LandmarkError> {
+    fn read(&self, picture: &RgbImage, crop: Crop) -> Option<ImageLandmarks> {
         let crop = Crop { across: crop.across * CROP_MARGIN, ..crop };
-        let [marks, presence_logit] = self.network.run(picture, crop)?;
+        let [marks, presence_logit] = self.network.run(picture, crop);
         let in_picture = |mark: &[f32]| {
             let mark = Vec3::from_slice(mark) / INPUT_PX as f32;
             crop.pixel(mark.truncate()).extend(mark.z * crop.across.length())
         };
-        Ok((presence_logit[0] > 0.0).then(|| marks.chunks_exact(3).map(in_picture).collect()))
+        (presence_logit[0] > 0.0).then(|| marks.chunks_exact(3).map(in_picture).collect())
     }
 }
 
@@ -139,28 +112,21 @@ pub struct FaceTracker {
 
 impl FaceTracker {
     /// Finds the visitor's face in the next frame.
-    pub fn follow(
-        &mut self,
-        landmarker: &Landmarker,
-        frame: &Frame,
-    ) -> Result<Option<Face>, LandmarkError> {
+    pub fn follow(&mut self, landmarker: &Landmarker, frame: &Frame) -> Option<Face> {
         let picture = &frame.colour;
-        let mut marks = match &self.last {
-            Some(last) => landmarker.near(picture, last)?,
-            None => None,
-        };
+        let mut marks = self.last.as_ref().and_then(|last| landmarker.near(picture, last));
         if marks.is_none() || frame.time_s >= self.next_detection_s {
             self.next_detection_s = frame.time_s + DETECTION_INTERVAL_S;
             let prominence = |marks: &Option<ImageLandmarks>| {
                 marks.as_ref().map_or(0.0, |marks| crop_around(&pixels(marks)).prominence(picture))
             };
-            let found = landmarker.search(picture)?;
+            let found = landmarker.search(picture);
             if prominence(&found) > TAKEOVER_RATIO * prominence(&marks) {
                 marks = found;
             }
         }
         self.last = marks.as_deref().map(pixels);
-        Ok(marks.map(|marks| Face::lift(frame, &marks)))
+        marks.map(|marks| Face::lift(frame, &marks))
     }
 }
 

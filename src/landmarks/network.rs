@@ -2,16 +2,13 @@
 //!
 //! Inference is on one CPU thread, so it needs no GPU and leaves the other cores free.
 
-use std::sync::Arc;
-
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec4};
 use image::RgbImage;
-use rten::{Model, RunOptions, ThreadPool};
-use rten_tensor::Tensor;
 
-use super::LandmarkError;
-use crate::mesh::{colour, quantile};
-use crate::pack::Pack;
+use super::inference::{INPUT_STRIDE, Model};
+use crate::mesh::lanes::{LANES, Simd, Vec2x8, vectorised};
+use crate::mesh::{quantile, rgb_lanes};
+use crate::pack::{Pack, PackError};
 
 /// A dim crop is brightened until its highlights reach this value. A face in a dark room is then
 /// still found, and the visitor can be told that it is too dark.
@@ -45,57 +42,62 @@ impl Crop {
 
 /// A network that takes one square RGB image and has two outputs.
 pub struct Network {
-    name: &'static str,
     model: Model,
     side_px: usize,
     /// The input value for black. White is 1.
     black: f32,
-    /// These networks are too small to gain from a second thread.
-    thread: Arc<ThreadPool>,
 }
 
 impl Network {
-    /// Loads a network from the pack. Its input has `side_px` pixels on each side, with values from
-    /// `black` to 1.
-    pub fn load(
-        pack: &Pack,
-        name: &'static str,
-        side_px: usize,
-        black: f32,
-    ) -> Result<Self, LandmarkError> {
-        let model = Model::load(pack.network(name)?)
-            .map_err(|error| LandmarkError::Network(name, error.to_string()))?;
-        Ok(Self { name, model, side_px, black, thread: Arc::new(ThreadPool::with_num_threads(1)) })
+    /// Loads a network from the pack. Its input has `side_px` pixels on each side, which is a
+    /// multiple of eight, with values from `black` to 1.
+    pub fn load(pack: &Pack, name: &str, side_px: usize, black: f32) -> Result<Self, PackError> {
+        Ok(Self { model: Model::new(pack.network(name)?), side_px, black })
     }
 
     /// The network's two outputs, flattened.
-    pub fn run(&self, picture: &RgbImage, crop: Crop) -> Result<[Vec<f32>; 2], LandmarkError> {
-        let side = self.side_px;
-        let colours: Vec<Vec3> = (0..side * side)
-            .map(|i| (Vec2::new((i % side) as f32, (i / side) as f32) + 0.5) / side as f32)
-            .map(|place| colour::sample_stored(picture, crop.pixel(place)).truncate())
-            .collect();
-        let highlight = quantile(colours.iter().step_by(17).map(|c| c.max_element()), 0.95);
-        let gain = (WANTED_HIGHLIGHT / highlight.unwrap_or(1.0)).clamp(1.0, MAX_GAIN);
-        let input = |value: f32| self.black + (1.0 - self.black) * (value * gain).min(1.0);
-        let planes = (0..3).flat_map(|channel| colours.iter().map(move |c| input(c[channel])));
-        self.infer(planes.collect())
-            .map_err(|error| LandmarkError::Network(self.name, error.to_string()))
+    pub fn run(&self, picture: &RgbImage, crop: Crop) -> [Vec<f32>; 2] {
+        let mut pixels = vectorised!(simd => self.resample(simd, picture, crop));
+        let brightest = pixels.iter().step_by(17).map(|pixel| Vec4::from(*pixel).max_element());
+        let highlight = quantile(brightest, 0.95).unwrap_or(1.0);
+        let gain = (WANTED_HIGHLIGHT / highlight).clamp(1.0, MAX_GAIN);
+        let black = Vec4::splat(self.black).with_w(0.0);
+        for pixel in &mut pixels {
+            let value = (Vec4::from(*pixel) * gain).min(Vec4::ONE);
+            *pixel = (black + (1.0 - self.black) * value).into();
+        }
+        self.model.run(pixels).try_into().expect("the pinned networks have two outputs")
     }
 
-    fn infer(&self, planes: Vec<f32>) -> Result<[Vec<f32>; 2], Box<dyn std::error::Error>> {
-        let input = Tensor::from_data(&[1, 3, self.side_px, self.side_px], planes);
-        let inputs = vec![(self.model.input_ids()[0], input.into())];
-        let options = RunOptions::default().with_thread_pool(Some(self.thread.clone()));
-        let outputs =
-            self.model.run_n(inputs, self.model.output_ids().try_into()?, Some(options))?;
-        let [first, second] = outputs.map(Tensor::<f32>::try_from);
-        Ok([first?.into_data(), second?.into_data()])
+    #[inline(always)]
+    fn resample<S: Simd>(
+        &self,
+        simd: S,
+        picture: &RgbImage,
+        crop: Crop,
+    ) -> Vec<[f32; INPUT_STRIDE]> {
+        let side = self.side_px as f32;
+        let first = crop.pixel(Vec2::splat(0.5 / side));
+        let [right, down] = Vec2::AXES
+            .map(|axis| Vec2x8::splat(simd, (crop.pixel(axis) - crop.pixel(Vec2::ZERO)) / side));
+        let mut pixels = vec![[0.0; INPUT_STRIDE]; self.side_px * self.side_px];
+        for (y, row) in pixels.chunks_mut(self.side_px).enumerate() {
+            for (group, pixels) in row.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                let at = Vec2x8::row_from(simd, Vec2::new((group * LANES) as f32, y as f32));
+                let colours = rgb_lanes::sample_stored(picture, right * at.x + down * at.y + first);
+                for (lane, pixel) in pixels.iter_mut().enumerate() {
+                    *pixel = colours.lane(lane).extend(0.0).into();
+                }
+            }
+        }
+        pixels
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::Level;
+
     use super::*;
 
     /// The expected values are LiteRT's, from the original TFLite files.
@@ -107,11 +109,14 @@ mod tests {
             ("face_detection_short_range", 128, [1.2205, -0.09648, 28.10872, 28.10839]),
         ] {
             let interleaved = |i: usize| (i * 7919 % 255) as f32 / 255.0;
-            let planes = (0..3).flat_map(|c| (0..side * side).map(move |p| interleaved(3 * p + c)));
+            let pixel = |p: usize| Vec4::from([0, 1, 2, 3].map(|c| interleaved(3 * p + c)));
+            let pixels = Vec::from_iter((0..side * side).map(|p| pixel(p).with_w(0.0).to_array()));
             let network = Network::load(&pack, name, side, 0.0).unwrap();
-            let [output, _] = network.infer(planes.collect()).unwrap();
-            for (found, expected) in output.iter().zip(expected) {
-                assert!((found - expected).abs() < 1e-3, "{name}: {found} for {expected}");
+            for level in [Level::new(), Level::baseline()] {
+                let outputs = network.model.run_with(level, pixels.clone());
+                for (found, expected) in outputs[0].iter().zip(expected) {
+                    assert!((found - expected).abs() < 1e-3, "{name}: {found} for {expected}");
+                }
             }
         }
     }

@@ -3,9 +3,12 @@
 //! Scanning spends much of its time here, so these functions are inlined and avoid float-to-integer
 //! casts.
 
+use std::ops::{Add, Mul, Sub};
+
 use glam::{IVec2, UVec2, Vec2};
 
 use super::Linear;
+use super::lanes::{self, Simd, Vec2x8, f32x8, i32x8};
 
 /// The four grid cells that a bilinear sample reads. Outside the grid, the edge cells repeat.
 #[derive(Clone, Copy)]
@@ -39,6 +42,59 @@ impl Square {
         let [a, b, c, d] = self.cells;
         [of_cell(a), of_cell(b), of_cell(c), of_cell(d)]
     }
+}
+
+/// Eight [`Square`]s.
+#[derive(Clone, Copy)]
+pub struct Squares<S: Simd> {
+    pub cells: [i32x8<S>; 4],
+    pub within: Vec2x8<S>,
+}
+
+impl<S: Simd> Squares<S> {
+    /// As [`Square::around`].
+    #[inline(always)]
+    pub fn around(place: Vec2x8<S>, size: UVec2) -> Self {
+        let last = size.as_vec2() - 1.0;
+        let place = place.clamp(Vec2::ZERO, last);
+        let low = place.clamp(Vec2::ZERO, (last - 1.0).max(Vec2::ZERO)).floor();
+        let first = low.index(size.x);
+        let (right, down) = (i32::from(size.x > 1), if size.y > 1 { size.x as i32 } else { 0 });
+        Self {
+            cells: [first, first + right, first + down, first + (down + right)],
+            within: place - low,
+        }
+    }
+
+    #[inline(always)]
+    pub fn values(&self, cells: &[f32]) -> [f32x8<S>; 4] {
+        let [a, b, c, d] = self.cells;
+        [
+            lanes::gather(cells, a),
+            lanes::gather(cells, b),
+            lanes::gather(cells, c),
+            lanes::gather(cells, d),
+        ]
+    }
+
+    /// Interpolates the values at their corners.
+    #[inline(always)]
+    pub fn mix<T>(&self, corners: [T; 4]) -> T
+    where
+        T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32x8<S>, Output = T>,
+    {
+        mix_lanes(corners, self.within)
+    }
+}
+
+/// [`mix`] at eight places.
+#[inline(always)]
+pub fn mix_lanes<S: Simd, T>([a, b, c, d]: [T; 4], within: Vec2x8<S>) -> T
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32x8<S>, Output = T>,
+{
+    let (top, bottom) = (a + (b - a) * within.x, c + (d - c) * within.x);
+    top + (bottom - top) * within.y
 }
 
 /// Interpolates the values at the corners of a [`Square`].
@@ -80,6 +136,12 @@ mod tests {
                 let ramp =
                     square.values(|i| UVec2::new(i as u32 % size.x, i as u32 / size.x).as_vec2());
                 assert_eq!(mix(ramp, square.within), place.clamp(Vec2::ZERO, (size - 1).as_vec2()));
+                let ramp_x = Vec::from_iter((0..size.element_product()).map(|i| (i + 1) as f32));
+                let in_lanes = lanes::vectorised!(simd => {
+                    let squares = Squares::around(Vec2x8::splat(simd, place), size);
+                    squares.mix(squares.values(&ramp_x))[0]
+                });
+                assert_eq!(in_lanes, mix(square.values(|i| ramp_x[i]), square.within));
                 assert!(square.cells[3] < size.element_product() as usize);
             }
         }

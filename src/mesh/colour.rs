@@ -10,6 +10,7 @@ use image::{ImageBuffer, Pixel, Rgba, RgbaImage};
 use rayon::prelude::*;
 
 use super::bilinear::{Square, mix, rounded};
+use super::lanes::{self, LANES, Simd, SimdFloat, Vec3x8, i32x8};
 use super::{Grid, quantile};
 
 /// Steps in the encoding table: enough for every byte to survive a round trip.
@@ -38,6 +39,13 @@ static BYTE_FROM_LINEAR: LazyLock<[u8; LINEAR_STEPS + 1]> = LazyLock::new(|| {
 pub fn linear_from_srgb([r, g, b]: [u8; 3]) -> Vec3 {
     let table = &*LINEAR_FROM_BYTE;
     Vec3::new(table[usize::from(r)], table[usize::from(g)], table[usize::from(b)])
+}
+
+/// Decodes 8-bit sRGB channels.
+#[inline]
+pub fn linear_channels(bytes: &[u8]) -> impl Iterator<Item = f32> {
+    let table = &*LINEAR_FROM_BYTE;
+    bytes.iter().map(|byte| table[usize::from(*byte)])
 }
 
 /// Encodes a linear colour as 8-bit sRGB, after clamping it to the range 0 to 1.
@@ -125,6 +133,19 @@ pub fn filled_in(mut texels: Grid<[u8; 4]>) -> RgbaImage {
 pub fn opaque(linear: Vec3) -> [u8; 4] {
     let [r, g, b] = srgb_from_linear(linear);
     [r, g, b, u8::MAX]
+}
+
+/// [`opaque`] for eight colours.
+#[inline(always)]
+pub fn opaque_lanes<S: Simd>(linear: Vec3x8<S>) -> [[u8; 4]; LANES] {
+    let (table, mut texels) = (&*BYTE_FROM_LINEAR, [[u8::MAX; 4]; LANES]);
+    for (channel, values) in [linear.x, linear.y, linear.z].into_iter().enumerate() {
+        let steps: i32x8<S> = (lanes::clamp(values, 0.0, 1.0) * LINEAR_STEPS as f32 + 0.5).to_int();
+        for (texel, step) in texels.iter_mut().zip(*steps) {
+            texel[channel] = table[step as usize];
+        }
+    }
+    texels
 }
 
 /// Copies a grid of texels into an image.

@@ -1,24 +1,23 @@
 //! A two-dimensional array, with the image filters that scanning and texture baking need: bilinear
-//! sampling, blur, flood fill and pull-push inpainting.
-//!
-//! The blur is made of box filters, so it only approximates a Gaussian, but its cost does not
-//! depend on the radius.
+//! sampling, flood fill and pull-push inpainting. [`super::blur`] adds a blur.
 
 use std::ops::{Add, Deref, DerefMut, Mul, Sub};
 
+use bytemuck::Pod;
 use glam::{IVec2, UVec2, Vec2};
 use rayon::prelude::*;
 
-use super::bilinear::{Square, mix};
+use super::bilinear::{Square, Squares, mix};
+use super::lanes::{self, LANES, Simd, SimdBase, Vec2x8, f32x8};
 
-/// A value that can be interpolated and filtered. Its default must be zero.
+/// A value made of floats, which can be interpolated and filtered. Its default must be zero.
 pub trait Linear:
-    Copy + Default + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
+    Pod + Default + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self>
 {
 }
 
 impl<T> Linear for T where
-    T: Copy + Default + Send + Sync + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>
+    T: Pod + Default + Send + Sync + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>
 {
 }
 
@@ -100,6 +99,21 @@ impl<T> Grid<T> {
         self.index_of(at).map_or_else(T::default, |index| self.cells[index])
     }
 
+    /// Sets the cells from `low` to `high`, both included, as far as they are in the grid.
+    #[inline]
+    pub fn fill_rectangle(&mut self, low: IVec2, high: IVec2, value: T)
+    where
+        T: Copy,
+    {
+        for y in low.y..high.y + 1 {
+            for x in low.x..high.x + 1 {
+                if let Some(index) = self.index_of(IVec2::new(x, y)) {
+                    self.cells[index] = value;
+                }
+            }
+        }
+    }
+
     /// Applies a function to every cell.
     pub fn map<U>(&self, change: impl FnMut(&T) -> U) -> Grid<U> {
         Grid::new(self.size, self.cells.iter().map(change).collect())
@@ -116,31 +130,28 @@ impl<T> Grid<T> {
         seeds: impl IntoIterator<Item = IVec2>,
         open: impl Fn(&T) -> bool,
     ) -> Grid<bool> {
+        let width = self.size.x as usize;
+        let mut unreached = self.map(open);
         let mut reached = Grid::filled(self.size, false);
-        let mut frontier: Vec<IVec2> = seeds.into_iter().collect();
+        let mut frontier = Vec::from_iter(seeds.into_iter().filter_map(|at| self.index_of(at)));
         while let Some(seed) = frontier.pop() {
-            let unreached = |reached: &Grid<bool>, at| {
-                self.index_of(at).filter(|&index| !reached[index] && open(&self.cells[index]))
-            };
-            if unreached(&reached, seed).is_none() {
+            if !unreached[seed] {
                 continue;
             }
-            let mut at = seed;
-            while unreached(&reached, at - IVec2::X).is_some() {
-                at.x -= 1;
-            }
-            // Fill the whole run, and leave one seed on each run that touches it.
-            let mut was_open = [false; 2];
-            while let Some(index) = unreached(&reached, at) {
-                reached[index] = true;
-                for (was_open, beside) in was_open.iter_mut().zip([at - IVec2::Y, at + IVec2::Y]) {
-                    let is_open = unreached(&reached, beside).is_some();
-                    if is_open && !*was_open {
-                        frontier.push(beside);
-                    }
-                    *was_open = is_open;
+            let row = seed / width * width;
+            let run = |cells: &[bool]| cells.iter().take_while(|is_open| **is_open).count();
+            let first = seed - unreached[row..seed].iter().rev().take_while(|open| **open).count();
+            let end = seed + run(&unreached[seed..row + width]);
+            unreached[first..end].fill(false);
+            reached[first..end].fill(true);
+            // One seed is left on each run that touches this one.
+            let rows = [first.checked_sub(width), Some(first + width).filter(|&i| i < self.len())];
+            for mut next in rows.into_iter().flatten() {
+                let last = next + end - first;
+                while let Some(gap) = unreached[next..last].iter().position(|is_open| *is_open) {
+                    frontier.push(next + gap);
+                    next += gap + run(&unreached[next + gap..last]);
                 }
-                at.x += 1;
             }
         }
         reached
@@ -153,59 +164,6 @@ impl<T: Linear> Grid<T> {
     pub fn sample(&self, at: Vec2) -> T {
         let square = Square::around(at, self.size);
         mix(square.values(|cell| self.cells[cell]), square.within)
-    }
-
-    /// Blurs with a tent filter, made of two box filters of this `radius`. The edge cells repeat.
-    pub fn blurred(&self, radius: usize) -> Self {
-        self.box_blur_vertical(radius)
-            .box_blur_vertical(radius)
-            .box_blur_horizontal(radius)
-            .box_blur_horizontal(radius)
-    }
-
-    fn box_blur_vertical(&self, radius: usize) -> Self {
-        let [width, height] = self.size.to_array().map(|side| side as usize);
-        let row =
-            |y: usize| &self.cells[y.saturating_sub(radius).min(height - 1) * width..][..width];
-        let mut sums = vec![T::default(); width];
-        for y in 0..2 * radius {
-            for (sum, value) in sums.iter_mut().zip(row(y)) {
-                *sum = *sum + *value;
-            }
-        }
-        let mut cells = Vec::with_capacity(self.len());
-        let share = 1.0 / (2 * radius + 1) as f32;
-        for y in 0..height {
-            let entering_and_leaving = row(y + 2 * radius).iter().zip(row(y));
-            cells.extend(sums.iter_mut().zip(entering_and_leaving).map(
-                |(sum, (entering, leaving))| {
-                    let whole = *sum + *entering;
-                    *sum = whole - *leaving;
-                    whole * share
-                },
-            ));
-        }
-        Self::new(self.size, cells)
-    }
-
-    fn box_blur_horizontal(mut self, radius: usize) -> Self {
-        let width = self.size.x as usize;
-        let share = 1.0 / (2 * radius + 1) as f32;
-        let mut padded = Vec::new();
-        for row in self.cells.chunks_mut(width.max(1)) {
-            padded.clear();
-            padded.resize(radius, row[0]);
-            padded.extend_from_slice(row);
-            padded.resize(width + 2 * radius, row[width - 1]);
-            let mut sum = padded[..2 * radius].iter().fold(T::default(), |sum, value| sum + *value);
-            for (cell, (entering, leaving)) in
-                row.iter_mut().zip(padded[2 * radius..].iter().zip(&padded))
-            {
-                *cell = (sum + *entering) * share;
-                sum = sum + (*entering - *leaving);
-            }
-        }
-        self
     }
 
     /// Pull-push inpainting: fills unknown cells smoothly from the known ones, however far away
@@ -233,11 +191,51 @@ impl<T: Linear> Grid<T> {
 }
 
 impl Grid<f32> {
-    /// The slopes across and down at a cell, by central differences. Cells outside the grid are zero.
+    /// [`Self::sample`] at eight places.
     #[inline(always)]
+    pub fn sample_lanes<S: Simd>(&self, at: Vec2x8<S>) -> f32x8<S> {
+        let squares = Squares::around(at, self.size);
+        squares.mix(squares.values(self))
+    }
+
+    /// [`Self::at`] for eight cells in a row, from `first` on.
+    #[inline(always)]
+    pub fn row_lanes<S: Simd>(&self, simd: S, first: IVec2) -> f32x8<S> {
+        match self.index_of(first).filter(|_| first.x as u32 + LANES as u32 <= self.size.x) {
+            Some(index) => lanes::load(simd, &self.cells[index..]),
+            None => f32x8::load_array(simd, self.row_at_edge(first)),
+        }
+    }
+
+    #[cold]
+    fn row_at_edge(&self, first: IVec2) -> [f32; LANES] {
+        std::array::from_fn(|lane| self.at(first + IVec2::X * lane as i32))
+    }
+
+    /// [`Self::at`] for the cells that are nearest to eight places.
+    #[inline(always)]
+    pub fn nearest_lanes<S: Simd>(&self, at: Vec2x8<S>) -> f32x8<S> {
+        if self.is_empty() {
+            return f32x8::splat(at.x.simd, 0.0);
+        }
+        let at = (at + 0.5).floor();
+        let inside = at.clamp(Vec2::ZERO, self.size.as_vec2() - 1.0);
+        let is_inside = inside.x.simd_eq(at.x) & inside.y.simd_eq(at.y);
+        lanes::only(is_inside, lanes::gather(self, inside.index(self.size.x)))
+    }
+
+    /// The slopes across and down at a cell, by central differences. Cells outside the grid are zero.
     pub fn gradient(&self, at: IVec2) -> Vec2 {
         let difference = |axis: IVec2| self.at(at + axis) - self.at(at - axis);
         Vec2::new(difference(IVec2::X), difference(IVec2::Y)) / 2.0
+    }
+
+    /// [`Self::gradient`] at eight cells in a row.
+    #[inline(always)]
+    pub fn gradient_lanes<S: Simd>(&self, simd: S, first: IVec2) -> Vec2x8<S> {
+        let x = self.row_lanes(simd, first + IVec2::X) - self.row_lanes(simd, first - IVec2::X);
+        let y = self.row_lanes(simd, first + IVec2::Y) - self.row_lanes(simd, first - IVec2::Y);
+        Vec2x8 { x, y } * 0.5
     }
 }
 
@@ -260,15 +258,6 @@ mod tests {
     use super::*;
 
     const SIZE: UVec2 = UVec2::new(13, 11);
-
-    #[test]
-    fn blur_keeps_the_total_and_the_centre() {
-        let spot = IVec2::new(6, 4);
-        let blurred = Grid::from_fn(SIZE, |at| f32::from(at == spot)).blurred(1);
-        assert!((blurred.iter().sum::<f32>() - 1.0).abs() < 1e-5);
-        assert!((blurred.at(spot) - 1.0 / 9.0).abs() < 1e-5);
-        assert!((blurred.at(spot + 2) - blurred.at(spot - 2)).abs() < 1e-6);
-    }
 
     #[test]
     fn one_known_cell_extends_to_every_corner() {

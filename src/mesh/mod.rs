@@ -5,14 +5,17 @@
 
 pub mod align;
 pub mod bilinear;
+mod blur;
 pub mod colour;
 pub mod curve;
 mod grid;
 pub mod json;
+pub mod lanes;
 pub mod obj;
 pub mod occlusion;
 pub mod raster;
 pub mod rays;
+pub mod rgb_lanes;
 pub mod sphere_map;
 pub mod topology;
 

@@ -13,8 +13,8 @@ use super::texture::Sampler;
 use crate::capture::Frame;
 use crate::character::Blendshape::*;
 use crate::character::Expression;
+use crate::landmarks::Landmarker;
 use crate::landmarks::index::EYES;
-use crate::landmarks::{LandmarkError, Landmarker};
 use crate::mesh::{centroid, smoothstep};
 use crate::scan::FaceScan;
 
@@ -141,11 +141,11 @@ impl EyeTracker {
         frame: &Frame,
         fit: &FaceFit,
         elapsed_s: f32,
-    ) -> Result<Expression, LandmarkError> {
+    ) -> Expression {
         let mut readings = [EyeReading::default(); 2];
         for (side, reading) in readings.iter_mut().enumerate() {
             *reading =
-                self.eyes[side].read(&template.eyes[side], landmarker, frame, fit, elapsed_s)?;
+                self.eyes[side].read(&template.eyes[side], landmarker, frame, fit, elapsed_s);
         }
         let pixel_m = fit.picture_from_face.translation.z / frame.calibration.colour.focal_px.x;
         let error_m = IRIS_ERROR_M.max(IRIS_ERROR_PX * pixel_m)
@@ -169,7 +169,7 @@ impl EyeTracker {
             let other = own[1 - side] * readings[1 - side].trust;
             expression[blendshape] = other + (own[side] - other) * readings[side].trust;
         }
-        Ok(expression)
+        expression
     }
 
     /// Both eyes look the same way, so they are averaged. `error_m` is that of an iris's place.
@@ -202,14 +202,14 @@ impl Eye {
         frame: &Frame,
         fit: &FaceFit,
         elapsed_s: f32,
-    ) -> Result<EyeReading, LandmarkError> {
+    ) -> EyeReading {
         let toward_camera = fit.head.toward_camera();
         let turned_away = -toward_camera.x * self.iris.x.signum();
         let trust = smoothstep(FAR_EYE_TURNS[1], FAR_EYE_TURNS[0], turned_away)
             * smoothstep(PROFILE_TURNS[1], PROFILE_TURNS[0], toward_camera.truncate().length());
         let is_hidden = |point: &Vec3| fit.head.is_hidden(point + toward_camera * GLASSES_M);
         if trust == 0.0 || self.rim.iter().any(is_hidden) {
-            return Ok(EyeReading::default());
+            return EyeReading::default();
         }
         let patch = EyePatch::seen(cells, &Sampler::new(frame, fit.picture_from_face));
         let like_scan = patch.correlation(&self.patch);
@@ -222,11 +222,11 @@ impl Eye {
         };
         let now = match last.filter(is_current) {
             Some(last) => last,
-            None => self.measure(landmarker, frame, fit, patch)?,
+            None => self.measure(landmarker, frame, fit, patch),
         };
         let Measurement { opening, iris_m, .. } = now;
         if !opening.is_finite() {
-            return Ok(EyeReading::default());
+            return EyeReading::default();
         }
         // A moving lid drags the network's iris with it, so the eye is then measured again.
         let is_steady = last_opening.is_none_or(|last| {
@@ -237,7 +237,7 @@ impl Eye {
             self.adapt(opening, elapsed_s);
         }
         if self.opening < MIN_OPEN {
-            return Ok(EyeReading { ratio: 1.0, iris_m: None, trust });
+            return EyeReading { ratio: 1.0, iris_m: None, trust };
         }
         // The network errs at some angles. An eye that looks as it did in the scan has not moved.
         let changed =
@@ -245,11 +245,11 @@ impl Eye {
         let iris_m = iris_m
             .filter(|_| is_steady)
             .map(|iris_m| iris_m * Vec2::new(changed(GLANCE_CORRELATIONS), 1.0));
-        Ok(EyeReading {
+        EyeReading {
             ratio: 1.0 + (opening / self.opening - 1.0) * changed(BLINK_CORRELATIONS),
             iris_m,
             trust,
-        })
+        }
     }
 
     fn measure(
@@ -258,11 +258,11 @@ impl Eye {
         frame: &Frame,
         fit: &FaceFit,
         patch: EyePatch,
-    ) -> Result<Measurement, LandmarkError> {
+    ) -> Measurement {
         let lens = &frame.calibration.colour;
         let [outer, inner] = [0, 1]
             .map(|corner| lens.project(fit.picture_from_face.transform_point3(self.rim[corner])));
-        let found = landmarker.eye(&frame.colour, outer, inner)?;
+        let found = landmarker.eye(&frame.colour, outer, inner);
         let face_from_picture = fit.picture_from_face.inverse();
         let camera = Vec3::from(face_from_picture.translation);
         let on_face = |pixel: Vec2, near: Vec3| {
@@ -277,13 +277,13 @@ impl Eye {
             let between_m = (offset_m.x - corners_m) * BETWEEN_CORNERS_GAIN;
             offset_m.with_x(offset_m.x.min(between_m.max(0.0)).max(between_m.min(0.0)))
         };
-        Ok(Measurement {
+        Measurement {
             time_s: frame.time_s,
             is_reusable: true,
             patch,
             opening: opening(&rim),
             iris_m: found.iris.map(offset_m),
-        })
+        }
     }
 
     /// Learns the opening at rest.

@@ -9,7 +9,7 @@ use super::rig::Weights;
 use super::template::FaceTemplate;
 use super::texture;
 use crate::capture::Frame;
-use crate::landmarks::{Face, ImageLandmarks, LandmarkError, Landmarker, index};
+use crate::landmarks::{Face, ImageLandmarks, Landmarker, index};
 
 /// In cells. Two frames in a row share their light, so broader contrast is compared than with the scan.
 const CONTINUITY_RADIUS: usize = 3;
@@ -103,15 +103,15 @@ impl FollowedFace {
         mut self,
         landmarker: &Landmarker,
         context: &mut FrameContext,
-    ) -> Result<Option<Examination>, LandmarkError> {
+    ) -> Option<Examination> {
         let FrameContext { template, frame, .. } = *context;
         self.accepted.take_if(|accepted| frame.time_s - accepted.time_s > MAX_CONTINUITY_GAP_S);
         if let Some((fit, resemblance)) = self.fit_without_landmarks(template, frame) {
             self.pixels = fit.landmark_pixels(template, frame);
-            return Ok(Some(self.identify(context, fit, resemblance)));
+            return Some(self.identify(context, fit, resemblance));
         }
-        let marks = landmarker.near(&frame.colour, &self.pixels)?;
-        Ok(marks.map(|marks| self.examine(context, &marks)))
+        let marks = landmarker.near(&frame.colour, &self.pixels);
+        marks.map(|marks| self.examine(context, &marks))
     }
 
     /// Fits the template to the face's `marks` in a new frame, and decides whose it is.

@@ -31,7 +31,7 @@ use self::smoother::PoseSmoother;
 use self::template::FaceTemplate;
 use crate::capture::Frame;
 use crate::character::Expression;
-use crate::landmarks::{Face, HeadAngles, LandmarkError, Landmarker, SearchArea};
+use crate::landmarks::{Face, HeadAngles, Landmarker, SearchArea};
 use crate::scan::FaceScan;
 
 /// While the visitor is not found, the detector searches one of these areas at a time, in turn. The
@@ -115,23 +115,19 @@ impl MirrorTracker {
         landmarker: &Landmarker,
         frame: &Frame,
         pixels: &[Vec2],
-    ) -> Result<Option<Vec3>, LandmarkError> {
-        let Some(marks) = landmarker.near(&frame.colour, pixels)? else { return Ok(None) };
+    ) -> Option<Vec3> {
+        let marks = landmarker.near(&frame.colour, pixels)?;
         let face = Face::lift(frame, &marks);
         let fit = FaceFit::find(&self.template, frame, &face, None);
         let score =
             fit.and_then(|fit| UsualScore::of(Resemblance::of(&self.template, frame, &fit)));
         self.usual_score = score.unwrap_or(self.usual_score);
-        Ok(Some(face.colour_from_face.translation.into()))
+        Some(face.colour_from_face.translation.into())
     }
 
     /// Looks for the visitor in the next frame. Frames may come at any rate, and their clock may
     /// start again.
-    pub fn track(
-        &mut self,
-        landmarker: &Landmarker,
-        frame: &Frame,
-    ) -> Result<Sighting, LandmarkError> {
+    pub fn track(&mut self, landmarker: &Landmarker, frame: &Frame) -> Sighting {
         let mut elapsed_s = frame.time_s - std::mem::replace(&mut self.frame_s, frame.time_s);
         if !(0.0..MAX_GAP_S).contains(&elapsed_s) {
             (self.followed, self.searches, elapsed_s) = (None, 0, 0.0);
@@ -142,7 +138,7 @@ impl MirrorTracker {
             FrameContext { template, usual_score, frame, elapsed_s: elapsed_s as f32 };
         let mut best = None;
         if let Some(face) = self.followed.take() {
-            best = face.follow(landmarker, &mut context)?;
+            best = face.follow(landmarker, &mut context);
             if best.is_none() {
                 // A face that has only jumped is found again at once.
                 (self.searches, self.search_s) = (0, f64::NEG_INFINITY);
@@ -152,26 +148,20 @@ impl MirrorTracker {
         if !has_just_searched && !best.as_ref().is_some_and(Examination::may_be_visitor) {
             let area = SEARCH_AREAS[self.searches % SEARCH_AREAS.len()];
             (self.searches, self.search_s) = (self.searches + 1, frame.time_s);
-            best = search(landmarker, &mut context, area, best)?;
+            best = search(landmarker, &mut context, area, best);
         }
-        let Some(Examination { face, identity, fit }) = best else { return Ok(Sighting::Nobody) };
+        let Some(Examination { face, identity, fit }) = best else { return Sighting::Nobody };
         self.followed = Some(face);
-        let sighting = match (fit, identity) {
-            (Some(fit), _) => Sighting::Visitor(self.pose(landmarker, frame, &fit)?),
+        match (fit, identity) {
+            (Some(fit), _) => Sighting::Visitor(self.pose(landmarker, frame, &fit)),
             (None, Identity::Stranger) if frame.time_s - self.visitor_s > MIN_ABSENCE_S => {
                 Sighting::Stranger
             }
             (None, _) => Sighting::Unsure,
-        };
-        Ok(sighting)
+        }
     }
 
-    fn pose(
-        &mut self,
-        landmarker: &Landmarker,
-        frame: &Frame,
-        fit: &FaceFit,
-    ) -> Result<FacePose, LandmarkError> {
+    fn pose(&mut self, landmarker: &Landmarker, frame: &Frame, fit: &FaceFit) -> FacePose {
         let elapsed_s = frame.time_s - std::mem::replace(&mut self.visitor_s, frame.time_s);
         if !(0.0..MAX_SMOOTHED_GAP_S).contains(&elapsed_s) {
             self.smoother = PoseSmoother::new();
@@ -180,11 +170,11 @@ impl MirrorTracker {
         let error_m =
             FIT_ERROR_M + FIT_ERROR_PER_TURN_M * fit.head.toward_camera().truncate().length();
         let mut expression = rig::expression(&fit.state.weights, &self.template.travels_m, error_m);
-        expression += self.eyes.observe(&self.template, landmarker, frame, fit, elapsed_s)?;
+        expression += self.eyes.observe(&self.template, landmarker, frame, fit, elapsed_s);
         let colour_from_face = fit.pose();
         let angles = HeadAngles::of(colour_from_face);
         let pose = FacePose { angles, nose_m: colour_from_face.translation.into(), expression };
-        Ok(self.smoother.step(pose, elapsed_s))
+        self.smoother.step(pose, elapsed_s)
     }
 }
 
@@ -194,14 +184,14 @@ fn search(
     context: &mut FrameContext,
     area: SearchArea,
     mut followed: Option<Examination>,
-) -> Result<Option<Examination>, LandmarkError> {
+) -> Option<Examination> {
     let known = followed.as_ref().and_then(|followed| followed.face.middle());
-    for marks in landmarker.search_area(&context.frame.colour, area, known.as_slice())? {
+    for marks in landmarker.search_area(&context.frame.colour, area, known.as_slice()) {
         let other = FollowedFace::default().examine(context, &marks);
         if other.may_be_visitor() {
-            return Ok(Some(other));
+            return Some(other);
         }
         followed.get_or_insert(other);
     }
-    Ok(followed)
+    followed
 }

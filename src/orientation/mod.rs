@@ -10,7 +10,7 @@ mod tests;
 use glam::Vec2;
 
 use crate::capture::Frame;
-use crate::landmarks::{Face, LandmarkError, Landmarker, index};
+use crate::landmarks::{Face, Landmarker, index};
 
 /// The tilts, in radians, and the scales of the crops that test a fit.
 const TRIAL_CROPS: [(f32, f32); 2] = [(0.25, 1.1), (-0.25, 0.95)];
@@ -37,34 +37,27 @@ pub struct OrientationSearch {
 impl OrientationSearch {
     /// The quarter turns clockwise that make the frames upright, once that is known. Any but zero
     /// must be found in two frames in a row.
-    pub fn look(
-        &mut self,
-        landmarker: &Landmarker,
-        frame: &Frame,
-    ) -> Result<Option<u32>, LandmarkError> {
+    pub fn look(&mut self, landmarker: &Landmarker, frame: &Frame) -> Option<u32> {
         if self.unconfirmed.is_none() && frame.time_s < self.next_look_s {
-            return Ok(None);
+            return None;
         }
         self.next_look_s = frame.time_s + LOOK_INTERVAL_S;
-        let found = quarter_turns_in(landmarker, frame)?;
+        let found = quarter_turns_in(landmarker, frame);
         let before = std::mem::replace(&mut self.unconfirmed, found);
-        Ok(found.filter(|&turns| turns == 0 || found == before))
+        found.filter(|&turns| turns == 0 || found == before)
     }
 }
 
 /// The quarter turns clockwise that make these frames upright, or zero if they show no face. It
 /// reads no more of them than it needs.
-pub fn quarter_turns(
-    landmarker: &Landmarker,
-    frames: impl IntoIterator<Item = Frame>,
-) -> Result<u32, LandmarkError> {
+pub fn quarter_turns(landmarker: &Landmarker, frames: impl IntoIterator<Item = Frame>) -> u32 {
     let mut search = OrientationSearch::default();
     for frame in frames {
-        if let Some(turns) = search.look(landmarker, &frame)? {
-            return Ok(turns);
+        if let Some(turns) = search.look(landmarker, &frame) {
+            return turns;
         }
     }
-    Ok(search.unconfirmed.unwrap_or(0))
+    search.unconfirmed.unwrap_or(0)
 }
 
 /// How a camera is mounted if its pictures need so many quarter turns, for a message.
@@ -76,13 +69,13 @@ pub fn mounting(quarter_turns: u32) -> &'static str {
     }
 }
 
-fn quarter_turns_in(landmarker: &Landmarker, frame: &Frame) -> Result<Option<u32>, LandmarkError> {
+fn quarter_turns_in(landmarker: &Landmarker, frame: &Frame) -> Option<u32> {
     let mut steadiest = (MAX_DRIFT, None);
     for tried in 0..4 {
         let turned = frame.clone().turned(tried);
-        let Some(marks) = landmarker.search(&turned.colour)? else { continue };
+        let Some(marks) = landmarker.search(&turned.colour) else { continue };
         let face = Face::lift(&turned, &marks);
-        let drift = drift(landmarker, &turned, &face.pixels)?;
+        let drift = drift(landmarker, &turned, &face.pixels);
         if drift < steadiest.0 && face.measured >= MIN_MEASURED {
             // The detector finds faces that lie on their side, so their roll counts too.
             let roll_deg = eye_line(&face.pixels).to_angle().to_degrees();
@@ -95,23 +88,23 @@ fn quarter_turns_in(landmarker: &Landmarker, frame: &Frame) -> Result<Option<u32
             break;
         }
     }
-    Ok(steadiest.1)
+    steadiest.1
 }
 
 /// How far the landmarks move when they are read from other crops, as a share of the eye span.
-fn drift(landmarker: &Landmarker, frame: &Frame, pixels: &[Vec2]) -> Result<f32, LandmarkError> {
+fn drift(landmarker: &Landmarker, frame: &Frame, pixels: &[Vec2]) -> f32 {
     let centre = pixels.iter().sum::<Vec2>() / pixels.len() as f32;
     let mut total_px = 0.0;
     for (tilt_rad, scale) in TRIAL_CROPS {
         let change = scale * Vec2::from_angle(tilt_rad);
         let expected = Vec::from_iter(pixels.iter().map(|at| centre + change.rotate(at - centre)));
-        let Some(again) = landmarker.near(&frame.colour, &expected)? else {
-            return Ok(f32::INFINITY);
+        let Some(again) = landmarker.near(&frame.colour, &expected) else {
+            return f32::INFINITY;
         };
         let moves_px = again.iter().zip(pixels).map(|(mark, at)| mark.truncate().distance(*at));
         total_px += moves_px.sum::<f32>();
     }
-    Ok(total_px / (TRIAL_CROPS.len() * pixels.len()) as f32 / eye_line(pixels).length())
+    total_px / (TRIAL_CROPS.len() * pixels.len()) as f32 / eye_line(pixels).length()
 }
 
 /// From the face's right eye to its left, which is +X in an upright picture.

@@ -22,7 +22,7 @@ fn every_mounting_is_found_for_every_visitor() {
         let frames = film(spec, &[moment; 2]);
         for mounted in 0..4 {
             let seen = frames.iter().map(|frame| frame.clone().turned(mounted));
-            let turns = quarter_turns(&landmarker, seen).unwrap();
+            let turns = quarter_turns(&landmarker, seen);
             assert_eq!((mounted + turns) % 4, 0, "{}, mounted at {mounted}", spec.name);
         }
     }
@@ -33,11 +33,10 @@ fn empty_booth_and_one_odd_frame_decide_nothing() {
     let landmarker = Landmarker::load(&crate::pack::for_tests()).unwrap();
     let frames = film(&Default::default(), &[Moment::at(NOBODY_M), Moment::IN_PLACE]);
     let (empty, inverted) = (frames[0].clone(), frames[1].clone().turned(2));
-    assert_eq!(quarter_turns(&landmarker, [empty.clone()]).unwrap(), 0);
+    assert_eq!(quarter_turns(&landmarker, [empty.clone()]), 0);
 
     let mut search = OrientationSearch::default();
-    let found = [(0.0, &inverted), (0.1, &empty), (1.0, &inverted), (1.1, &inverted)].map(
-        |(time_s, frame)| search.look(&landmarker, &Frame { time_s, ..frame.clone() }).unwrap(),
-    );
+    let found = [(0.0, &inverted), (0.1, &empty), (1.0, &inverted), (1.1, &inverted)]
+        .map(|(time_s, frame)| search.look(&landmarker, &Frame { time_s, ..frame.clone() }));
     assert_eq!(found, [None, None, None, Some(2)]);
 }

@@ -7,6 +7,7 @@ mod archive;
 mod bake;
 mod baked;
 mod install;
+pub mod network;
 mod packages;
 
 use std::io::{self, BufReader, Read};
@@ -18,6 +19,7 @@ use serde::de::DeserializeOwned;
 use zip::ZipArchive;
 
 pub use self::baked::{Bone, Figure, Morph, Proxy, Quad, Speech};
+use self::network::NetworkGraph;
 use self::packages::AssetKind;
 
 const FILE_NAME: &str = "facebooth.pack";
@@ -92,9 +94,9 @@ impl Pack {
         &self.path
     }
 
-    /// A neural network, as ONNX.
-    pub fn network(&self, name: &str) -> Result<Vec<u8>, PackError> {
-        self.read(&AssetKind::Network.entry(name))
+    /// A neural network.
+    pub fn network(&self, name: &str) -> Result<NetworkGraph, PackError> {
+        self.decode(&AssetKind::Network.entry(name))
     }
 
     /// The character's base mesh, skeleton and skinning weights.

@@ -12,7 +12,7 @@ const LIST: &str = include_str!("../../assets/packages.toml");
 pub const PROMPTS: &str = include_str!("../../assets/prompts.toml");
 
 /// Raise this when baking or a baked type changes, so that installed packs are baked again.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// A third-party package, and the files that are taken from it.
 #[derive(Debug, Deserialize)]

@@ -3,13 +3,14 @@
 //! What moves with the view is not skin. So a view loses weight wherever it differs from the others,
 //! which also removes the highlights and shadows that the model of the light missed.
 
-use glam::{Vec2, Vec3A, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::height_field::RadialHeightField;
 use super::projection;
 use super::unwrap::UnwrappedView;
 use super::view_light::ViewLight;
+use crate::mesh::lanes::{self, SimdBase, Vec3x8, vectorised};
 use crate::mesh::{Grid, smoothstep};
 
 /// This is added to colours before they are divided, so that two blacks are alike.
@@ -27,12 +28,12 @@ const TOLERANCE: f32 = 0.08;
 pub struct Albedo {
     pub views: Vec<ViewAlbedo>,
     /// The weighted mean of the views. It is filled in where none of them sees the face.
-    pub mean: Grid<Vec3A>,
+    pub mean: Grid<Vec3>,
 }
 
 /// The albedo by one view.
 pub struct ViewAlbedo {
-    pub colours: Grid<Vec3A>,
+    pub colours: Grid<Vec3>,
     /// How well the view sees each node, and how far its colour there can be trusted.
     pub weights: Grid<f32>,
 }
@@ -52,7 +53,7 @@ impl Albedo {
         let first = sums(&views).map(|sum| sum.y / sum.w.max(f32::MIN_POSITIVE));
         views.par_iter_mut().for_each(|view| view.distrust_outliers(&first));
         let sums = sums(&views);
-        let mean = sums.map(|sum| Vec3A::from_vec4(sum / sum.w.max(f32::MIN_POSITIVE)));
+        let mean = sums.map(|sum| sum.truncate() / sum.w.max(f32::MIN_POSITIVE));
         Self { views, mean: mean.extended(&sums.map(|sum| f32::from(sum.w > 0.0))) }
     }
 
@@ -60,7 +61,7 @@ impl Albedo {
     ///
     /// It is for a head that never turned, whose highlights cannot be told from its skin in any other
     /// way. Only what is nearly clipped in the portrait is changed, which spares most white beards.
-    pub fn remove_glare(&mut self, tone: Vec3A, portrait: &UnwrappedView) {
+    pub fn remove_glare(&mut self, tone: Vec3, portrait: &UnwrappedView) {
         /// Glare is more and more likely between these linear values.
         const GLARE: [f32; 2] = [0.55, 0.85];
         /// Skin is not taken to be bluer than this share of its red.
@@ -76,7 +77,7 @@ impl Albedo {
     }
 
     /// Multiplies every colour.
-    pub fn multiply(&mut self, gain: Vec3A) {
+    pub fn multiply(&mut self, gain: Vec3) {
         for colours in self.views.iter_mut().map(|view| &mut view.colours).chain([&mut self.mean]) {
             colours.iter_mut().for_each(|colour| *colour *= gain);
         }
@@ -86,23 +87,22 @@ impl Albedo {
 impl ViewAlbedo {
     fn of(
         height_field: &RadialHeightField,
-        normals: &Grid<Vec3A>,
+        normals: &Grid<Vec3>,
         unwrapped: &UnwrappedView,
         light: &ViewLight,
     ) -> Self {
         let mut weights = unwrapped.weights.clone();
-        let colours = Grid::from_indices(projection::SIZE, |node| {
-            if weights[node] == 0.0 {
-                return Vec3A::ZERO;
-            }
-            let shading =
-                light.at(weights.place_of(node), height_field.points[node], normals[node]);
+        let mut colours = Grid::filled(projection::SIZE, Vec3::ZERO);
+        vectorised!(simd => for &first in &unwrapped.seen_groups {
+            let position = Vec3x8::load(simd, &height_field.points[first..]);
+            let shading = light.at(first, position, Vec3x8::load(simd, &normals[first..]));
+            let colour = Vec3x8::load(simd, &unwrapped.colours[first..]);
+            let unclipped = lanes::smoothstep(CLIPPING[1], CLIPPING[0], colour.max_element());
             // Skin in shadow has more noise once it is brightened.
-            weights[node] *= light.trust(&shading) * shading.diffuse.y.min(1.0);
-            let colour = unwrapped.colours[node];
-            weights[node] *=
-                smoothstep(CLIPPING[1], CLIPPING[0], colour.max_element()).max(CLIPPED_WEIGHT);
-            (colour - shading.specular).max(MIN_MATT_SHARE * colour) / shading.diffuse
+            let trust = light.trust(&shading) * shading.diffuse.y.min(1.0) * unclipped.max(CLIPPED_WEIGHT);
+            lanes::store(lanes::load(simd, &weights[first..]) * trust, &mut weights[first..]);
+            let matt = (colour - shading.specular).max(colour * MIN_MATT_SHARE);
+            (matt / shading.diffuse).store(&mut colours[first..]);
         });
         Self { colours, weights }
     }

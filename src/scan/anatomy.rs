@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3};
 
 use crate::landmarks::index::{self, EYES};
 use crate::landmarks::{Face, USUAL_EYE_SPAN_M};
+use crate::mesh::lanes::{Simd, SimdBase, Vec3x8, mask32x8};
 use crate::mesh::smoothstep;
 
 /// How far a scan extends from the nose tip of an average head: past the hairline, and up to the
@@ -51,11 +52,11 @@ impl Anatomy {
         Self { landmarks, scale, eyes }
     }
 
-    /// Whether a point belongs in the scan.
-    #[inline]
-    pub fn contains(&self, point: Vec3) -> bool {
-        point.length_squared() < self.radius_m().powi(2)
-            && point.y > self.landmarks[index::CHIN].y - UNDER_CHIN_M
+    /// Whether each point belongs in the scan.
+    #[inline(always)]
+    pub fn contains<S: Simd>(&self, point: Vec3x8<S>) -> mask32x8<S> {
+        point.length_squared().simd_lt(self.radius_m().powi(2))
+            & point.y.simd_gt(self.landmarks[index::CHIN].y - UNDER_CHIN_M)
     }
 
     /// How far the scan extends from the nose tip.

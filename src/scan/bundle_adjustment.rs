@@ -19,11 +19,13 @@ use super::depth_patch::TrackedDepth;
 use super::fusion::{Fusion, SURFEL_SPACING};
 use super::height_field::RadialHeightField;
 use super::icp::Surfel;
+use super::least_squares::{self, POSE_UNKNOWNS, PoseEquations};
 use super::optical_flow::{self, FlowImage, Level};
-use super::unwrap::UnwrappedView;
+use super::projection;
+use super::unwrap::{Channels, UnwrappedView};
 use super::view_light::ViewShading;
-use super::{least_squares, projection};
 use crate::mesh::Grid;
+use crate::mesh::lanes::{self, Vec2x8, vectorised};
 
 /// With fewer keyframes, the face has moved too little to be separated from the bias.
 const MIN_KEYFRAMES: usize = 12;
@@ -31,7 +33,7 @@ const MIN_KEYFRAMES: usize = 12;
 /// 2 mm out under some sensors.
 const ITERATIONS: usize = 5;
 /// The levels of optical flow. Only the first iteration needs the blurred one.
-const FLOW_LEVELS: [Level; 2] =
+pub const FLOW_LEVELS: [Level; 2] =
     [Level { blur: 2, iterations: 3 }, Level { blur: 1, iterations: 2 }];
 /// The iterations of conjugate gradients in each. What they leave is left to the next.
 const CONJUGATE_GRADIENT_ITERATIONS: usize = 40;
@@ -70,11 +72,11 @@ impl BundleAdjustment<'_> {
             );
             let calibration = self.views[0].calibration.priors(iteration + 1 == ITERATIONS);
             let priors = unknowns.priors(calibration, &biases_m);
-            let solution = least_squares::solve(
-                (&by_depth, &by_colour),
-                &priors,
-                CONJUGATE_GRADIENT_ITERATIONS,
-            );
+            // Keyframes have no colour.
+            let by_colour = by_colour.into_iter().chain(std::iter::repeat_with(Vec::new));
+            let poses = by_depth.into_iter().zip(by_colour);
+            let poses = Vec::from_iter(poses.map(|(short, long)| PoseEquations { short, long }));
+            let solution = least_squares::solve(&poses, &priors, CONJUGATE_GRADIENT_ITERATIONS);
             for (bias_m, step_m) in biases_m.iter_mut().zip(&solution[unknowns.biases..]) {
                 *bias_m += step_m;
             }
@@ -87,11 +89,11 @@ impl BundleAdjustment<'_> {
         unknowns: &Unknowns,
         surfels: &[Surfel],
         biases_m: &[f32],
-    ) -> Vec<DepthEquation> {
+    ) -> Vec<Vec<DepthEquation>> {
         let frames =
             Vec::from_iter(self.views.iter().map(|view| &view.tracked).chain(&*self.keyframes));
         let keyframe_stride = self.keyframes.len().div_ceil(KEYFRAMES_PER_SURFEL);
-        let equations = frames.par_iter().enumerate().flat_map_iter(|(pose, tracked)| {
+        let equations = frames.par_iter().enumerate().map(|(pose, tracked)| {
             let stride = if pose < self.views.len() { VIEW_SURFEL_STRIDE } else { keyframe_stride };
             let subset =
                 Vec::from_iter(surfels.iter().copied().skip(pose % stride).step_by(stride));
@@ -100,7 +102,7 @@ impl BundleAdjustment<'_> {
                 biases_m,
                 &subset,
                 stride as f32,
-                (pose, tracked),
+                tracked,
             ))
         });
         equations.collect()
@@ -111,14 +113,13 @@ impl BundleAdjustment<'_> {
         unknowns: &Unknowns,
         shadings: &[ViewShading],
         levels: &[Level],
-    ) -> Vec<ColourEquation> {
+    ) -> Vec<Vec<ColourEquation>> {
         let images: Vec<FlowImage> = (&*self.unwrapped, shadings)
             .into_par_iter()
             .map(|(layer, shading)| shading.flow_image(layer))
             .collect();
         let flows = optical_flow::flows(&images, levels);
-        let views = self.views.par_iter().zip(&flows).enumerate();
-        let equations = views.flat_map_iter(|(pose, (view, flow))| {
+        let equations = self.views.par_iter().zip(&flows).map(|(view, flow)| {
             let projection = view.projection();
             let equations = move |shift| {
                 unknowns.colour_equations(
@@ -126,10 +127,9 @@ impl BundleAdjustment<'_> {
                     self.height_field,
                     (view, &projection),
                     &shift,
-                    pose,
                 )
             };
-            flow.shifts().filter_map(equations).flatten()
+            flow.shifts().filter_map(equations).flatten().collect()
         });
         equations.collect()
     }
@@ -138,7 +138,7 @@ impl BundleAdjustment<'_> {
         let about = Affine3A::from_translation(self.fusion.projection.centre);
         let frames =
             self.views.iter_mut().map(|view| &mut view.tracked).chain(&mut *self.keyframes);
-        for (tracked, step) in frames.zip(solution.chunks(6)) {
+        for (tracked, step) in frames.zip(solution.chunks(POSE_UNKNOWNS)) {
             let [turn, shift] = [0, 3].map(|at| Vec3::from_slice(&step[at..]));
             let camera_moved =
                 Affine3A::from_rotation_translation(Quat::from_scaled_axis(turn / LEVER_M), shift);
@@ -152,7 +152,12 @@ impl BundleAdjustment<'_> {
         let offsets_m = smoothed_offsets(self.fusion, surfels, &radii_m);
         self.fusion.displace(&offsets_m);
         self.height_field.displace(&offsets_m);
-        UnwrappedView::resample_each(self.unwrapped, self.height_field, self.views);
+        UnwrappedView::resample_each(
+            self.unwrapped,
+            self.height_field,
+            self.views,
+            Channels::Green,
+        );
     }
 }
 
@@ -167,5 +172,10 @@ fn smoothed_offsets(fusion: &Fusion, surfels: &[Surfel], corrections_m: &Grid<f3
     let sums = sums.blurred(1);
     let broad_m =
         sums.map(|sum| sum.x / sum.y.max(1e-6)).extended(&sums.map(|sum| sum.y.clamp(0.0, 1.0)));
-    Grid::from_fn(projection::SIZE, |at| broad_m.sample(at.as_vec2() / SURFEL_SPACING as f32))
+    let mut offsets_m = Grid::filled(projection::SIZE, 0.0);
+    vectorised!(simd => for first in projection::groups() {
+        let at = Vec2x8::row_from(simd, projection::place_of(first).as_vec2());
+        lanes::store(broad_m.sample_lanes(at / SURFEL_SPACING as f32), &mut offsets_m[first..]);
+    });
+    offsets_m
 }

@@ -9,7 +9,7 @@ use super::depth_patch::TrackedDepth;
 use super::fusion::{Fusion, SURFEL_SPACING};
 use super::height_field::RadialHeightField;
 use super::icp::{self, Surfel};
-use super::least_squares::{Equation, Prior};
+use super::least_squares::{Equation, POSE_UNKNOWNS, Prior};
 use super::optical_flow::FlowCell;
 use super::projection;
 
@@ -41,11 +41,10 @@ const MIN_FACING_COSINE: f32 = 0.45;
 /// There is one radius for each cell of this grid.
 pub const SURFEL_GRID_SIZE: UVec2 = UVec2::splat(projection::SIZE.x / SURFEL_SPACING as u32);
 
-/// An equation of depth has six unknowns for a pose, one radius and four biases.
-pub type DepthEquation = Equation<11>;
-/// An equation of colour has six unknowns for a pose, two for the marks, two radii and the
-/// calibration.
-pub type ColourEquation = Equation<{ 10 + ColourCalibration::UNKNOWNS }>;
+/// Besides a pose, an equation of depth has one radius and four biases.
+pub type DepthEquation = Equation<5>;
+/// One of colour has two unknowns for the marks, two radii and the calibration.
+pub type ColourEquation = Equation<{ 4 + ColourCalibration::UNKNOWNS }>;
 
 /// The index at which each kind of unknown begins. The poses come first, with six unknowns each.
 pub struct Unknowns {
@@ -60,7 +59,7 @@ impl Unknowns {
     /// The unknowns for this many poses.
     pub fn new(poses: usize) -> Self {
         let surfels = SURFEL_GRID_SIZE.element_product() as usize;
-        let radii = 6 * poses;
+        let radii = POSE_UNKNOWNS * poses;
         let calibration = radii + 3 * surfels;
         Self {
             radii,
@@ -92,11 +91,12 @@ impl Unknowns {
         biases_m: &'a [f32],
         surfels: &'a [Surfel],
         weight: f32,
-        (pose, tracked): (usize, &'a TrackedDepth),
+        tracked: &'a TrackedDepth,
     ) -> impl Iterator<Item = DepthEquation> {
         let camera = Vec3::from(tracked.depth_from_head.inverse().translation);
-        icp::correspondences(surfels, &tracked.patch, tracked.depth_from_head).filter_map(
-            move |found| {
+        icp::correspondences(surfels, &tracked.patch, tracked.depth_from_head)
+            .into_iter()
+            .filter_map(move |found| {
                 let point = found.surfel.point;
                 let normal = found.surfel.normal;
                 let in_depth = tracked.depth_from_head.transform_point3(point);
@@ -115,13 +115,16 @@ impl Unknowns {
                 let biases = bilinear(BIAS_CELLS, cell);
                 let error_m = found.error_m()
                     + biases.iter().map(|(cell, share)| biases_m[*cell] * share).sum::<f32>();
-                let biases = biases.map(|(cell, share)| (self.biases + cell, share));
+                let [a, b, c, d] = biases.map(|(cell, share)| (self.biases + cell, share));
                 let weight = weight * facing * fusion.anatomy.rigid_weight(point, tracked.moved)
                     / (1.0 + (error_m / TOLERANCE_M).powi(2));
-                let terms = pose_terms(pose, outward, normal).chain([radius]).chain(biases);
-                Some(Equation::new(terms, -error_m, weight))
-            },
-        )
+                Some(Equation::new(
+                    pose_factors(outward, normal),
+                    [radius, a, b, c, d],
+                    -error_m,
+                    weight,
+                ))
+            })
     }
 
     /// The two reprojection equations for one cell of a view's optical flow. They say that the ray
@@ -132,7 +135,6 @@ impl Unknowns {
         height_field: &RadialHeightField,
         (view, projection): (&ColourView, &ViewProjection),
         shift: &FlowCell,
-        pose: usize,
     ) -> Option<[ColourEquation; 2]> {
         /// The surface's tangents are measured over this many nodes each way.
         const TANGENT_RADIUS: f32 = 6.0;
@@ -165,10 +167,12 @@ impl Unknowns {
                     view.velocity.transform_point3(point),
                     -projection.colour_from_head.transform_vector3(along),
                 );
-                let terms = pose_terms(pose, outward, along)
-                    .chain(others)
-                    .chain((self.calibration..).zip(calibration));
+                let terms = std::array::from_fn(|term| match term.checked_sub(others.len()) {
+                    None => others[term],
+                    Some(index) => (self.calibration + index, calibration[index]),
+                });
                 Equation::new(
+                    pose_factors(outward, along),
                     terms,
                     -direction.dot(shift.by) * node_m,
                     COLOUR_WEIGHT * facing * facing,
@@ -180,10 +184,8 @@ impl Unknowns {
 
 /// The Jacobian of a point's movement along `direction`, with respect to a pose's six unknowns.
 /// `outward` leads from the projection's centre to the point.
-fn pose_terms(pose: usize, outward: Vec3, direction: Vec3) -> impl Iterator<Item = (usize, f32)> {
-    (6 * pose..).zip(
-        [outward.cross(direction) / LEVER_M, direction].map(<[f32; 3]>::from).into_iter().flatten(),
-    )
+fn pose_factors(outward: Vec3, direction: Vec3) -> [Vec3; 2] {
+    [outward.cross(direction) / LEVER_M, direction]
 }
 
 /// The index of the surfel that is nearest to a position on the grid.

@@ -29,7 +29,7 @@ pub fn measure(
 ) -> CastCues {
     let colours_where = |wanted: &dyn Fn(Vec3) -> bool| -> Vec<Vec3> {
         let nodes = height_field.points.iter().zip(albedo.mean.iter());
-        nodes.filter(|(point, _)| wanted(**point)).map(|(_, colour)| (*colour).into()).collect()
+        nodes.filter(|(point, _)| wanted(**point)).map(|(_, colour)| *colour).collect()
     };
     let cheeks = colours_where(&|point| {
         index::CHEEKS.iter().any(|mark| point.distance(landmarks[*mark]) < CHEEK_RADIUS_M)

@@ -7,6 +7,7 @@ use super::background::Background;
 use super::colour_calibration::ColourCalibration;
 use super::depth_patch::TrackedDepth;
 use crate::capture::Lens;
+use crate::mesh::lanes::{Simd, Vec3x8};
 
 /// A colour image of the head, with its pose.
 #[derive(Clone)]
@@ -62,6 +63,14 @@ impl ViewProjection {
         let at_middle = self.colour_from_head.transform_point3a(point.into());
         let delay_s = self.readout_s.dot(at_middle) / at_middle.z;
         (at_middle + self.velocity.transform_point3a(point.into()) * delay_s).into()
+    }
+
+    /// [`Self::exposed`] for eight points.
+    #[inline(always)]
+    pub fn exposed_lanes<S: Simd>(&self, point: Vec3x8<S>) -> Vec3x8<S> {
+        let at_middle = point.transformed(&self.colour_from_head);
+        let delay_s = at_middle.dot(Vec3::from(self.readout_s)) / at_middle.z;
+        at_middle + point.transformed(&self.velocity) * delay_s
     }
 
     /// The pixel that shows a point of the head.

@@ -6,9 +6,10 @@
 use glam::{Affine3A, IVec2, UVec2, Vec2, Vec3};
 
 use super::anatomy::MovedParts;
-use crate::capture::{Frame, Lens};
+use crate::capture::{DepthImage, Frame, Lens};
 use crate::mesh::Grid;
-use crate::mesh::bilinear::rounded;
+use crate::mesh::bilinear::{Squares, rounded};
+use crate::mesh::lanes::{self, *};
 
 /// Smaller pixels are merged. Stereo matching blurs over several of them, so they add time but no
 /// detail.
@@ -51,22 +52,12 @@ impl DepthPatch {
         let merge = (FINEST_PIXEL_M * whole.focal_px.x / centre.z).round().clamp(1.0, 4.0) as u32;
         let (corner, size) = whole.window(centre, radius_m);
         let lens = whole.cropped(corner, size).reduced(merge);
-        let units = frame.depth.as_raw();
-        let stride = whole.size.x;
-        let depth_m = Grid::from_fn(lens.size, |at| {
-            let first = corner + at.as_uvec2() * merge;
-            let mut least = u16::MAX;
-            let mut most = 0;
-            let mut sum = 0;
-            for y in first.y..first.y + merge {
-                for &value in &units[(y * stride + first.x) as usize..][..merge as usize] {
-                    (least, most, sum) =
-                        (least.min(value), most.max(value), sum + u32::from(value));
-                }
-            }
-            let whole = least > 0 && f32::from(most - least) * unit_m < MAX_STEP_M;
-            if whole { sum as f32 * unit_m / (merge * merge) as f32 } else { 0.0 }
-        });
+        let depth_m = match merge {
+            1 => merged::<1>(&frame.depth, corner, lens.size, unit_m),
+            2 => merged::<2>(&frame.depth, corner, lens.size, unit_m),
+            3 => merged::<3>(&frame.depth, corner, lens.size, unit_m),
+            _ => merged::<4>(&frame.depth, corner, lens.size, unit_m),
+        };
         Self { lens, depth_m }
     }
 
@@ -92,26 +83,82 @@ impl DepthPatch {
         (least > 0.0 && most - least < MAX_STEP_M).then_some(top + (bottom - top) * t.y)
     }
 
-    /// The cosine between a pixel's ray and its surface, and whether a hole is beside it.
+    /// [`Self::depth_toward`] for eight points, with zero for `None`.
+    #[inline(always)]
+    pub fn depth_toward_lanes<S: Simd>(&self, point: Vec3x8<S>) -> f32x8<S> {
+        if self.depth_m.is_empty() {
+            return f32x8::splat(point.x.simd, 0.0);
+        }
+        let pixel = self.lens.project_lanes(point);
+        let last = self.size().as_vec2() - 1.0;
+        let is_inside =
+            pixel.x.min(pixel.y).simd_ge(0.0) & pixel.x.simd_lt(last.x) & pixel.y.simd_lt(last.y);
+        let squares = Squares::around(pixel, self.size());
+        let [a, b, c, d] = squares.values(&self.depth_m);
+        let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
+        let is_smooth = least.simd_gt(0.0) & (most - least).simd_lt(MAX_STEP_M);
+        lanes::only(is_inside & is_smooth, squares.mix([a, b, c, d]))
+    }
+
+    /// For eight pixels in a row: the cosine between each one's ray and its surface, and whether a
+    /// hole is beside it.
     ///
     /// The cosine is near zero on the flying pixels that join a silhouette to what is behind it.
-    #[inline]
-    pub fn facing(&self, at: IVec2, ray: Vec3) -> (f32, bool) {
+    #[inline(always)]
+    pub fn facing<S: Simd>(&self, first: IVec2, ray: Vec3x8<S>) -> (f32x8<S>, mask32x8<S>) {
+        let depth_m = self.depth_m.row_lanes(ray.x.simd, first);
+        let (x, is_whole_across) = self.slope(first, IVec2::X, depth_m);
+        let (y, is_whole_down) = self.slope(first, IVec2::Y, depth_m);
+        let slope = Vec2x8 { x, y } * self.lens.focal_px * (1.0 / depth_m);
+        let normal = slope.extend(1.0 + slope.dot(ray.truncate()));
+        let cosine = 1.0 / (normal.length_squared() * ray.length_squared()).sqrt();
+        (cosine, !(is_whole_across & is_whole_down))
+    }
+
+    /// The change of depth for each pixel along an axis, and whether both sides were measured.
+    #[inline(always)]
+    fn slope<S: Simd>(
+        &self,
+        first: IVec2,
+        axis: IVec2,
+        depth_m: f32x8<S>,
+    ) -> (f32x8<S>, mask32x8<S>) {
         /// The slope is measured to neighbours this far away. Nearer ones share too much of the
         /// pixel's noise.
-        const SLOPE_RADIUS_PX: i32 = 2;
-        let depth_m = self.depth_m.at(at);
-        let mut beside_hole = false;
-        let slope = Vec2::from(IVec2::AXES.map(|axis| {
-            let sides =
-                [-SLOPE_RADIUS_PX, SLOPE_RADIUS_PX].map(|step| self.depth_m.at(at + axis * step));
-            let [before, after] = sides.map(|side| if side > 0.0 { side } else { depth_m });
-            let known = sides.iter().filter(|side| **side > 0.0).count() as i32;
-            beside_hole |= known < 2;
-            (after - before) / (known.max(1) * SLOPE_RADIUS_PX) as f32
-        })) * self.lens.focal_px
-            / depth_m;
-        let normal = (-slope).extend(1.0 + slope.dot(ray.truncate()));
-        ((normal.length_squared() * ray.length_squared()).sqrt().recip(), beside_hole)
+        const RADIUS_PX: i32 = 2;
+        let before = self.depth_m.row_lanes(depth_m.simd, first - axis * RADIUS_PX);
+        let after = self.depth_m.row_lanes(depth_m.simd, first + axis * RADIUS_PX);
+        let (has_before, has_after) = (before.simd_gt(0.0), after.simd_gt(0.0));
+        let change_m = has_after.select(after, depth_m) - has_before.select(before, depth_m);
+        let has_both = has_before & has_after;
+        (has_both.select(change_m * 0.5, change_m) * (RADIUS_PX as f32).recip(), has_both)
     }
+}
+
+/// The mean depth of each square of `MERGE` pixels a side, or zero if it has a hole or a step.
+fn merged<const MERGE: usize>(
+    depth: &DepthImage,
+    corner: UVec2,
+    size: UVec2,
+    unit_m: f32,
+) -> Grid<f32> {
+    let (stride, width) = (depth.width() as usize, size.x as usize);
+    let mut depth_m = Grid::filled(size, 0.0);
+    for (y, row) in depth_m.chunks_mut(width.max(1)).enumerate() {
+        let rows: [&[[u16; MERGE]]; MERGE] = std::array::from_fn(|row| {
+            let first = (corner.y as usize + y * MERGE + row) * stride + corner.x as usize;
+            &depth.as_raw()[first..].as_chunks().0[..width]
+        });
+        for (x, depth_m) in row[..width].iter_mut().enumerate() {
+            let (mut least, mut most, mut sum) = (i32::MAX, 0, 0);
+            for row in rows {
+                for value in row[x].map(i32::from) {
+                    (least, most, sum) = (least.min(value), most.max(value), sum + value);
+                }
+            }
+            let is_whole = least > 0 && (most - least) as f32 * unit_m < MAX_STEP_M;
+            *depth_m = if is_whole { sum as f32 * unit_m / (MERGE * MERGE) as f32 } else { 0.0 };
+        }
+    }
+    depth_m
 }

@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 
 use super::colour_view::ColourView;
 use super::height_field::RadialHeightField;
+use crate::landmarks::Landmarker;
 use crate::landmarks::index::EYES;
-use crate::landmarks::{LandmarkError, Landmarker};
 
 /// An eye whose corner is further than this from the face network's is a mistake, as behind thick
 /// glasses. The face network's lids are then kept.
@@ -21,14 +21,14 @@ pub fn place(
     portrait: &ColourView,
     height_field: &RadialHeightField,
     landmarks: &mut [Vec3],
-) -> Result<[Option<Vec3>; 2], LandmarkError> {
+) -> [Option<Vec3>; 2] {
     let projection = portrait.projection();
     let head_from_colour = projection.colour_from_head.inverse();
     let mut irises = [None; 2];
     for (eye, iris) in EYES.iter().zip(&mut irises) {
         let corners = [eye.outer, eye.inner].map(|mark| landmarks[mark]);
         let [outer, inner] = corners.map(|corner| projection.pixel(&portrait.lens, corner));
-        let found = landmarker.eye(&portrait.picture, outer, inner)?;
+        let found = landmarker.eye(&portrait.picture, outer, inner);
         let on_face = |pixel: Vec2| {
             let ray = head_from_colour.transform_vector3(portrait.lens.ray(pixel)).normalize();
             height_field.intersect(projection.camera(), ray, corners[0].midpoint(corners[1]))
@@ -42,5 +42,5 @@ pub fn place(
             *iris = found.iris.map(on_face);
         }
     }
-    Ok(irises)
+    irises
 }

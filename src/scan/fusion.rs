@@ -4,26 +4,17 @@
 //! This does the job of the TSDF in KinectFusion. It keeps only one surface along each direction,
 //! so different surfaces compete by a vote.
 
-use glam::{Affine3A, IVec2, Vec2, Vec3};
+use glam::{Affine3A, IVec2, Vec2};
 
 use super::anatomy::Anatomy;
 use super::depth_patch::TrackedDepth;
+use super::depth_samples::DepthSamples;
 use super::icp::Surfel;
 use super::projection::{self, SphericalProjection};
-use crate::mesh::{Grid, interpolate, raster};
+use crate::mesh::Grid;
 
-/// Where the cosine of the viewing angle is below this, a pixel is too oblique to trust, or is a
-/// flying pixel between two surfaces.
-const MIN_FACING_COSINE: f32 = 0.25;
-/// The weight of a pixel beside a hole, where stereo matching is least exact.
-const BESIDE_HOLE_WEIGHT: f32 = 0.25;
-/// A pixel that faces the camera at this distance has a weight of one.
-const USUAL_DISTANCE_M: f32 = 0.45;
 /// A sample that is further than this from a node's mean belongs to another surface.
 const SAME_SURFACE_M: f32 = 0.006;
-/// A triangle of pixels that spans more nodes than this crosses a depth discontinuity, and is
-/// dropped.
-const MAX_SPAN_NODES: f32 = 8.0;
 /// The distance between surfels, in nodes. The sensor's noise is correlated over about this
 /// distance.
 pub const SURFEL_SPACING: i32 = 4;
@@ -98,20 +89,9 @@ impl Fusion {
         }
         self.poses.push((tracked.depth_from_head, tracked.moved.jaw));
 
-        let (projected, weights) = self.project(tracked);
-        let connected =
-            weights.flood(on_face.iter().map(|pixel| pixel.as_ivec2()), |weight| *weight > 0.0);
-        raster::cover(
-            projection::SIZE,
-            &projected,
-            &triangles(&connected, &projected),
-            |node, fragment| {
-                self.nodes[node].add(
-                    fragment.depth,
-                    interpolate(&weights, fragment.triangle, fragment.weights),
-                );
-            },
-        );
+        let mut samples = DepthSamples::of(tracked, &self.anatomy, &self.projection);
+        samples.keep_connected_to(on_face);
+        samples.cover(|node, radius_m, weight| self.nodes[node].add(radius_m, weight));
         self.surfels = self.sample_surfels(NORMAL_RADIUS);
     }
 
@@ -122,39 +102,12 @@ impl Fusion {
         }
     }
 
-    /// Each pixel's position on the grid with its radius, and its weight.
-    fn project(
-        &self,
-        TrackedDepth { patch, depth_from_head, moved }: &TrackedDepth,
-    ) -> (Grid<Vec3>, Grid<f32>) {
-        let head_from_depth = depth_from_head.inverse();
-        let samples = Grid::par_from_fn(patch.size(), |at| {
-            let depth_m = patch.depth_m.at(at);
-            let ray = patch.lens.ray(at.as_vec2());
-            let point = head_from_depth.transform_point3(ray * depth_m);
-            if depth_m == 0.0 || !self.anatomy.contains(point) {
-                return (Vec3::ZERO, 0.0);
-            }
-            let (place, radius_m) = self.projection.locate(point);
-            let (facing, beside_hole) = patch.facing(at, ray);
-            if facing < MIN_FACING_COSINE || !projection::contains(place) {
-                return (Vec3::ZERO, 0.0);
-            }
-            // Stereo error grows with the square of the distance. The weight is the inverse
-            // variance.
-            let weight = (USUAL_DISTANCE_M / depth_m).powi(4)
-                * facing.powi(2)
-                * if beside_hole { BESIDE_HOLE_WEIGHT } else { 1.0 };
-            (place.extend(radius_m), weight * self.anatomy.rigid_weight(point, *moved))
-        });
-        (samples.map(|sample| sample.0), samples.map(|sample| sample.1))
-    }
-
     /// Samples the fused face. The normals are measured over `normal_radius` nodes each way.
     pub fn sample_surfels(&self, normal_radius: i32) -> Vec<Surfel> {
+        let directions = &*projection::DIRECTIONS;
         let point = |at: IVec2| {
-            let node = self.nodes.at(at);
-            (node.weight > 0.0).then(|| self.projection.point(at.as_vec2(), node.radius_m))
+            let node = self.nodes.index_of(at).filter(|&node| self.nodes[node].weight > 0.0)?;
+            Some(self.projection.centre + directions[node] * self.nodes[node].radius_m)
         };
         let surfel = |at: IVec2| {
             let across = |axis: IVec2| {
@@ -174,24 +127,6 @@ impl Fusion {
         let steps = || (0..projection::SIZE.x as i32).step_by(SURFEL_SPACING as usize);
         steps().flat_map(|y| steps().map(move |x| IVec2::new(x, y))).filter_map(surfel).collect()
     }
-}
-
-/// Two triangles for each square of four pixels that are all `kept`, where they lie close together.
-fn triangles(kept: &Grid<bool>, projected: &[Vec3]) -> Vec<[u32; 3]> {
-    let width = kept.size().x as usize;
-    let mut triangles = Vec::with_capacity(kept.len());
-    for first in (0..kept.len().saturating_sub(width + 1)).filter(|&pixel| kept[pixel]) {
-        let square = [first, first + 1, first + width + 1, first + width];
-        let close = |pixel: &usize| {
-            kept[*pixel]
-                && (projected[*pixel] - projected[first]).abs().max_element() < MAX_SPAN_NODES
-        };
-        if square.iter().all(close) {
-            let [a, b, c, d] = square.map(|pixel| pixel as u32);
-            triangles.extend([[a, b, c], [a, c, d]]);
-        }
-    }
-    triangles
 }
 
 #[cfg(test)]

@@ -4,12 +4,12 @@
 //! Each node is smoothed according to how little it was measured, so well-measured skin keeps its
 //! detail and the rest loses its noise.
 
-use glam::{IVec2, Vec2, Vec3, Vec3A};
+use glam::{IVec2, Vec2, Vec3};
 
 use super::fusion::Fusion;
-use super::projection::{self, SphericalProjection};
-use crate::mesh::bilinear::rounded;
-use crate::mesh::{Grid, Mesh, smoothstep};
+use super::projection::{self, SphericalProjection, WIDTH};
+use crate::mesh::lanes::{self, LANES, Simd, SimdBase, Vec3x8, f32x8, vectorised};
+use crate::mesh::{Grid, Mesh};
 
 /// The thresholds that decide where the face ends.
 struct BorderThresholds {
@@ -43,6 +43,8 @@ pub struct RadialHeightField {
     radius_m: Grid<f32>,
     /// The nodes that the face covers.
     pub inside: Grid<bool>,
+    /// The first node of each group of eight in which one is inside.
+    pub groups: Vec<usize>,
     /// The nodes that were measured, and not filled in.
     pub measured: Grid<bool>,
     /// Each node's position, in the head's frame.
@@ -68,14 +70,16 @@ impl RadialHeightField {
             let kept = weight / (weight + HALF_SMOOTHED_WEIGHT);
             filled_m.at(at) * kept + smooth_m.at(at) * (1.0 - kept)
         });
-        let empty = Grid::filled(projection::SIZE, Vec3::ZERO);
         let mut height_field = Self {
             projection: *projection,
             radius_m,
+            groups: projection::groups()
+                .filter(|&first| inside[first..][..LANES].contains(&true))
+                .collect(),
             inside,
             measured,
-            points: empty.clone(),
-            normals: empty,
+            points: Grid::filled(projection::SIZE, Vec3::ZERO),
+            normals: Grid::filled(projection::SIZE, Vec3::Z),
         };
         height_field.update();
         height_field
@@ -83,24 +87,38 @@ impl RadialHeightField {
 
     /// Moves each node outward by its own distance.
     pub fn displace(&mut self, by_m: &Grid<f32>) {
-        self.radius_m = self.radius_m.zip(by_m, |radius_m, by_m| radius_m + by_m);
+        self.radius_m.iter_mut().zip(by_m.iter()).for_each(|(radius_m, by_m)| *radius_m += by_m);
         self.update();
     }
 
     fn update(&mut self) {
-        self.points = projection::DIRECTIONS.zip(&self.radius_m, |direction, radius_m| {
-            self.projection.centre + direction * radius_m
-        });
-        self.normals = Grid::par_from_fn(projection::SIZE, |at| {
-            let across = |axis: IVec2| self.points.at(at + axis) - self.points.at(at - axis);
-            across(IVec2::Y).cross(across(IVec2::X)).normalize_or(Vec3::Z)
+        let directions = &*projection::DIRECTIONS;
+        for ((point, direction), radius_m) in
+            self.points.iter_mut().zip(directions.iter()).zip(self.radius_m.iter())
+        {
+            *point = self.projection.centre + direction * radius_m;
+        }
+        vectorised!(simd => for first in projection::groups() {
+            if let Some([right, down]) = self.tangents(simd, first) {
+                down.cross(right).normalize().store(&mut self.normals[first..]);
+            }
         });
     }
 
+    /// For eight nodes in a row: from the neighbour on the left to that on the right, and from that
+    /// above to that below. The first and the last row have none, and the face reaches neither.
+    #[inline(always)]
+    pub fn tangents<S: Simd>(&self, simd: S, first: usize) -> Option<[Vec3x8<S>; 2]> {
+        let points = self.points.get(first.checked_sub(WIDTH)?..first + WIDTH + LANES)?;
+        Some([
+            Vec3x8::load(simd, &points[WIDTH + 1..]) - Vec3x8::load(simd, &points[WIDTH - 1..]),
+            Vec3x8::load(simd, &points[2 * WIDTH..]) - Vec3x8::load(simd, points),
+        ])
+    }
+
     /// The normals, blurred over `radius` nodes.
-    pub fn smooth_normals(&self, radius: usize) -> Grid<Vec3A> {
-        let normals = self.normals.map(|normal| Vec3A::from(*normal));
-        normals.blurred(radius).map(|normal| normal.normalize_or(Vec3A::Z))
+    pub fn smooth_normals(&self, radius: usize) -> Grid<Vec3> {
+        self.normals.blurred(radius).map(|normal| normal.normalize_or(Vec3::Z))
     }
 
     /// Ray marching: where a ray from outside first meets the surface, within a few centimetres of
@@ -132,20 +150,21 @@ impl RadialHeightField {
 
     /// A soft shadow by ray marching: how far the surface hides a distant lamp from one of its own
     /// points, from 0 to 1.
-    pub fn occlusion(&self, point: Vec3, to_lamp: Vec3) -> f32 {
+    #[inline(always)]
+    pub fn occlusion<S: Simd>(&self, point: Vec3x8<S>, to_lamp: Vec3x8<S>) -> f32x8<S> {
         /// The ray is tested at these distances, which reach from a cheek to the tip of the nose.
         const STEPS_M: [f32; 7] = [0.004, 0.008, 0.013, 0.019, 0.026, 0.034, 0.044];
         /// The ray may pass this far under the surface, so that noise casts no shadow.
         const BIAS_M: f32 = 0.0005;
         /// A lamp's angular radius.
         const PENUMBRA_RAD: f32 = 0.1;
-        let mut clearance_rad = f32::MAX;
+        let mut clearance_rad = f32x8::splat(point.x.simd, f32::MAX);
         for along_m in STEPS_M {
-            let (place, radius_m) = self.projection.locate(point + to_lamp * along_m);
-            let height_m = radius_m - self.radius_m.at(rounded(place)) + BIAS_M;
-            clearance_rad = clearance_rad.min(height_m / along_m);
+            let (place, radius_m) = self.projection.locate_lanes(point + to_lamp * along_m);
+            let height_m = radius_m - self.radius_m.nearest_lanes(place) + BIAS_M;
+            clearance_rad = clearance_rad.min(height_m * along_m.recip());
         }
-        smoothstep(PENUMBRA_RAD, -PENUMBRA_RAD, clearance_rad)
+        lanes::smoothstep(PENUMBRA_RAD, -PENUMBRA_RAD, clearance_rad)
     }
 
     /// Triangulates the face with squares of `side` nodes. The indices are those of the nodes.

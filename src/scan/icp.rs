@@ -10,6 +10,7 @@ use nalgebra::{Matrix6, Vector6};
 
 use super::depth_patch::DepthPatch;
 use super::jaw;
+use crate::mesh::lanes::{self, *};
 
 /// The scale of the Cauchy loss in each iteration. It shrinks from the error of a poor guess to the
 /// sensor's noise.
@@ -36,6 +37,24 @@ pub struct Surfel {
     pub on_jaw: bool,
     /// The total weight that has been fused here.
     pub weight: f32,
+}
+
+/// Up to eight surfels. The lanes beyond them have no normal.
+struct SurfelLanes<S: Simd> {
+    point: Vec3x8<S>,
+    normal: Vec3x8<S>,
+}
+
+impl<S: Simd> SurfelLanes<S> {
+    #[inline(always)]
+    fn of(simd: S, surfels: &[&Surfel]) -> Self {
+        Self {
+            point: Vec3x8::from_fn(simd, |lane| surfels[lane.min(surfels.len() - 1)].point),
+            normal: Vec3x8::from_fn(simd, |lane| {
+                surfels.get(lane).map_or(Vec3::ZERO, |s| s.normal)
+            }),
+        }
+    }
 }
 
 /// The pose that ICP found, and how well it fits.
@@ -75,21 +94,25 @@ pub fn align(surfels: &[Surfel], patch: &DepthPatch, guess: Affine3A) -> Option<
 /// The pose near `guess` that fits best, however badly. Returns `None` if the patch does not
 /// determine one.
 pub fn refine(surfels: &[Surfel], patch: &DepthPatch, guess: Affine3A) -> Option<Affine3A> {
+    vectorised!(simd => refine_with(simd, surfels, patch, guess))
+}
+
+#[inline(always)]
+fn refine_with<S: Simd>(
+    simd: S,
+    surfels: &[Surfel],
+    patch: &DepthPatch,
+    guess: Affine3A,
+) -> Option<Affine3A> {
+    let rigid = Vec::from_iter(facing(surfels, guess).filter(|surfel| !surfel.on_jaw));
+    let mut groups = Vec::with_capacity(rigid.len().div_ceil(LANES));
+    for surfels in rigid.chunks(LANES) {
+        groups.push(SurfelLanes::of(simd, surfels));
+    }
     let mut depth_from_head = guess;
     for tolerance_m in TOLERANCES_M {
-        let (mut normal_matrix, mut gradient) = (Matrix6::<f32>::zeros(), Vector6::<f32>::zeros());
-        for found in correspondences(surfels, patch, depth_from_head) {
-            if found.surfel.on_jaw || found.gap_m.abs() > MAX_GAP_M {
-                continue;
-            }
-            let normal = found.surfel.normal;
-            let error_m = found.error_m();
-            let turn = found.measured.cross(normal);
-            let row = Vector6::new(turn.x, turn.y, turn.z, normal.x, normal.y, normal.z);
-            let weighted = row / (1.0 + (error_m / tolerance_m).powi(2));
-            normal_matrix += weighted * row.transpose();
-            gradient -= weighted * error_m;
-        }
+        let (normal_matrix, gradient) =
+            normal_equations(simd, &groups, patch, depth_from_head, tolerance_m);
         let step = normal_matrix.cholesky()?.solve(&gradient);
         let [turn, shift] = [0, 3].map(|at| Vec3::from_slice(&step.as_slice()[at..]));
         depth_from_head *=
@@ -99,6 +122,40 @@ pub fn refine(surfels: &[Surfel], patch: &DepthPatch, guess: Affine3A) -> Option
         }
     }
     Some(orthonormalised(depth_from_head))
+}
+
+/// The matrix and the right side for a step of rotation and translation.
+#[inline(always)]
+fn normal_equations<S: Simd>(
+    simd: S,
+    groups: &[SurfelLanes<S>],
+    patch: &DepthPatch,
+    depth_from_head: Affine3A,
+    tolerance_m: f32,
+) -> (Matrix6<f32>, Vector6<f32>) {
+    let camera = Vec3::from(depth_from_head.inverse().translation);
+    let mut sums = [[f32x8::splat(simd, 0.0); 7]; 6];
+    for &SurfelLanes { point, normal } in groups {
+        let expected = point.transformed(&depth_from_head);
+        let depth_m = patch.depth_toward_lanes(expected);
+        let is_matched = depth_m.simd_gt(0.0) & (depth_m - expected.z).abs().simd_le(MAX_GAP_M);
+        let offset = (point - camera) * lanes::only(is_matched, depth_m / expected.z - 1.0);
+        let (error_m, turn) = (normal.dot(offset), (point + offset).cross(normal));
+        let loss = 1.0 + lanes::square(error_m * tolerance_m.recip());
+        let weight = lanes::only(is_matched, 1.0 / loss);
+        let row = [turn.x, turn.y, turn.z, normal.x, normal.y, normal.z, -error_m];
+        for (index, sums) in sums.iter_mut().enumerate() {
+            let weighted = row[index] * weight;
+            for other in index..row.len() {
+                sums[other] += weighted * row[other];
+            }
+        }
+    }
+    let mut totals = [[0.0; 7]; 6];
+    for (total, sum) in totals.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+        *total = sum.reduce_sum();
+    }
+    (Matrix6::from_fn(|a, b| totals[a.min(b)][a.max(b)]), Vector6::from_fn(|a, _| totals[a][6]))
 }
 
 /// Makes the pose rigid again. Rounding errors would otherwise grow, frame by frame, into a scale
@@ -119,16 +176,23 @@ pub fn facing(surfels: &[Surfel], depth_from_head: Affine3A) -> impl Iterator<It
 /// ray.
 pub fn correspondences<'a>(
     surfels: &'a [Surfel],
-    patch: &'a DepthPatch,
+    patch: &DepthPatch,
     depth_from_head: Affine3A,
-) -> impl Iterator<Item = Correspondence<'a>> {
+) -> Vec<Correspondence<'a>> {
     let camera = Vec3::from(depth_from_head.inverse().translation);
-    facing(surfels, depth_from_head).filter_map(move |surfel| {
-        let expected = depth_from_head.transform_point3(surfel.point);
-        let depth_m = patch.depth_toward(expected)?;
-        let measured = camera.lerp(surfel.point, depth_m / expected.z);
-        Some(Correspondence { surfel, measured, gap_m: depth_m - expected.z })
-    })
+    let facing = Vec::from_iter(facing(surfels, depth_from_head));
+    let mut found = Vec::with_capacity(facing.len());
+    vectorised!(simd => for surfels in facing.chunks(LANES) {
+        let point = SurfelLanes::of(simd, surfels).point;
+        let expected = point.transformed(&depth_from_head);
+        let depth_m = patch.depth_toward_lanes(expected);
+        let measured = (point - camera) * (depth_m / expected.z) + camera;
+        for (lane, surfel) in surfels.iter().enumerate().filter(|(lane, _)| depth_m[*lane] > 0.0) {
+            let gap_m = depth_m[lane] - expected.z[lane];
+            found.push(Correspondence { surfel, measured: measured.lane(lane), gap_m });
+        }
+    });
+    found
 }
 
 /// Counts the inliers of a pose, and accepts or rejects it.
@@ -137,29 +201,29 @@ fn evaluate(
     patch: &DepthPatch,
     depth_from_head: Affine3A,
 ) -> Option<IcpAlignment> {
-    let (hidden, in_view): (Vec<Correspondence>, Vec<Correspondence>) =
-        correspondences(surfels, patch, depth_from_head)
-            .partition(|found| found.gap_m < -MAX_GAP_M / 2.0);
-    let (jaw, rigid): (Vec<Correspondence>, Vec<Correspondence>) =
-        in_view.into_iter().partition(|found| found.surfel.on_jaw);
-    let is_inlier = |found: &&Correspondence| {
-        found.error_m().abs() < INLIER_DISTANCE_M && found.gap_m < MAX_GAP_M
-    };
-    let errors_m: Vec<f32> = rigid.iter().filter(is_inlier).map(Correspondence::error_m).collect();
-    let inliers = errors_m.len() as f32;
+    let found = correspondences(surfels, patch, depth_from_head);
+    let in_view = || found.iter().filter(|found| found.gap_m >= -MAX_GAP_M / 2.0);
+    let (mut rigid, mut inliers, mut squares_m2) = (0.0, 0.0, 0.0);
+    let mut inlier_pixels = Vec::with_capacity(found.len());
+    for found in in_view() {
+        let (error_m, is_rigid) = (found.error_m(), f32::from(!found.surfel.on_jaw));
+        rigid += is_rigid;
+        if error_m.abs() < INLIER_DISTANCE_M && found.gap_m < MAX_GAP_M {
+            inliers += is_rigid;
+            squares_m2 += is_rigid * error_m * error_m;
+            let point = depth_from_head.transform_point3(found.surfel.point);
+            inlier_pixels.push(patch.lens.project(point));
+        }
+    }
     let facing = facing(surfels, depth_from_head).count() as f32;
-    let is_accepted =
-        inliers > (MIN_INLIER_SHARE * rigid.len() as f32).max(MIN_VISIBLE_SHARE * facing);
-    let pixel = |found: &Correspondence| {
-        patch.lens.project(depth_from_head.transform_point3(found.surfel.point))
-    };
+    let is_accepted = inliers > (MIN_INLIER_SHARE * rigid).max(MIN_VISIBLE_SHARE * facing);
     is_accepted.then(|| IcpAlignment {
         depth_from_head,
-        inlier_pixels: rigid.iter().chain(&jaw).filter(is_inlier).map(pixel).collect(),
-        hidden: hidden.len() as f32 / facing,
-        noise_m: (errors_m.iter().map(|error_m| error_m * error_m).sum::<f32>() / inliers).sqrt(),
+        inlier_pixels,
+        hidden: (found.len() - in_view().count()) as f32 / facing,
+        noise_m: (squares_m2 / inliers).sqrt(),
         jaw_movement: jaw::movement(
-            jaw.iter().filter(|found| found.gap_m < MAX_GAP_M),
+            in_view().filter(|found| found.surfel.on_jaw && found.gap_m < MAX_GAP_M),
             Vec3::from(depth_from_head.inverse().translation).normalize(),
         ),
     })

@@ -11,7 +11,7 @@ use super::colour_calibration::ColourCalibration;
 use super::height_field::RadialHeightField;
 use super::views::bearing_deg;
 use crate::capture::Frame;
-use crate::landmarks::{Face, LandmarkError, Landmarker};
+use crate::landmarks::{Face, Landmarker};
 use crate::mesh::{centroid, quantile};
 
 /// The time between two runs until there are enough observations, and during a blink.
@@ -72,20 +72,20 @@ impl LandmarkObserver {
         frame: &Frame,
         anatomy: &Anatomy,
         colour_from_head: Affine3A,
-    ) -> Result<Option<f32>, LandmarkError> {
+    ) -> Option<f32> {
         let away_deg = bearing_deg(colour_from_head).length();
         if away_deg > MAX_BEARING_DEG {
             (self.blinking, self.lips_parted) = (false, false);
-            return Ok(None);
+            return None;
         } else if frame.time_s < self.next_s {
-            return Ok(None);
+            return None;
         }
         self.next_s = frame.time_s + SHORT_INTERVAL_S;
         let project = |point: &Vec3| {
             frame.calibration.colour.project(colour_from_head.transform_point3(*point))
         };
         let expected: Vec<_> = anatomy.landmarks.iter().map(project).collect();
-        let Some(marks) = landmarker.near(&frame.colour, &expected)? else { return Ok(None) };
+        let marks = landmarker.near(&frame.colour, &expected)?;
 
         let face = Face::lift(frame, &marks);
         let opening = face.eye_opening();
@@ -108,7 +108,7 @@ impl LandmarkObserver {
         if self.observations.len() == MAX_OBSERVATIONS && !self.blinking {
             self.next_s = frame.time_s + LONG_INTERVAL_S;
         }
-        Ok(Some(opening))
+        Some(opening)
     }
 
     /// The final landmarks: the mean of the points where each one's rays meet the finished surface.

@@ -5,11 +5,12 @@ use rayon::prelude::*;
 
 use super::colour_view::ColourView;
 use super::height_field::RadialHeightField;
-use super::lighting::SurfacePoint;
+use super::lighting::LAMPS;
 use super::lighting_fit::{LightSample, LightingFit};
 use super::projection;
 use super::unwrap::UnwrappedView;
 use super::view_light::{self, ViewLight};
+use crate::mesh::lanes::{LANES, Simd, Vec3x8, vectorised};
 use crate::mesh::quantile;
 
 /// The distance between the spots that the light is fitted to, in nodes.
@@ -75,16 +76,21 @@ impl LightEstimator {
                     .normalize_or(Vec3::Z);
                 let sample = |(view, layer): (usize, &UnwrappedView)| {
                     let weight = around().map(|at| layer.weights.at(at)).fold(1.0, f32::min);
-                    let colour = around().map(|at| layer.colours.at(at)).sum::<Vec3A>() / 9.0;
-                    let point = || SurfacePoint {
-                        normal: poses[view].transform_vector3a(normal.into()),
-                        to_camera: -poses[view].transform_point3a(position.into()).normalize(),
-                        occlusion: view_light::occlusion(height_field, at, &to_lamps[view]),
-                    };
-                    (weight > MIN_WEIGHT && colour.max_element() < MAX_COLOUR)
-                        .then(|| LightSample { view, point: point(), colour, weight: weight / 4.0 })
+                    let colour = around().map(|at| layer.colours.at(at)).sum::<Vec3>() / 9.0;
+                    (weight > MIN_WEIGHT && colour.max_element() < MAX_COLOUR).then(|| {
+                        LightSample {
+                            view,
+                            normal: poses[view].transform_vector3(normal),
+                            to_camera: -poses[view].transform_point3(position).normalize(),
+                            occlusion: Vec3::ZERO,
+                            colour,
+                            weight: weight / 4.0,
+                        }
+                    })
                 };
-                Vec::from_iter(unwrapped.iter().enumerate().filter_map(sample))
+                let mut samples = Vec::from_iter(unwrapped.iter().enumerate().filter_map(sample));
+                vectorised!(simd => trace_shadows(simd, height_field, at, &to_lamps, &mut samples));
+                samples
             };
             let spots: Vec<Vec<LightSample>> =
                 places.par_iter().map(samples).filter(|spot| !spot.is_empty()).collect();
@@ -107,6 +113,30 @@ impl LightEstimator {
             ViewLight::new(&lighting.exposed(*gain), tone, height_field, view, layer)
         };
         (views, unwrapped, &self.fit.gains).into_par_iter().map(light).collect()
+    }
+}
+
+/// Gives the samples of one node their occlusion. `to_lamps` holds the directions of each view.
+#[inline(always)]
+fn trace_shadows<S: Simd>(
+    simd: S,
+    height_field: &RadialHeightField,
+    at: IVec2,
+    to_lamps: &[[Vec3; LAMPS]],
+    samples: &mut [LightSample],
+) {
+    let point = Vec3x8::splat(simd, height_field.points.at(at));
+    let normal = Vec3x8::splat(simd, height_field.normals.at(at));
+    for samples in samples.chunks_mut(LANES) {
+        let mut directions = [point; LAMPS];
+        for (lamp, direction) in directions.iter_mut().enumerate() {
+            let view = |lane: usize| samples[lane.min(samples.len() - 1)].view;
+            *direction = Vec3x8::from_fn(simd, |lane| to_lamps[view(lane)][lamp]);
+        }
+        let occlusion = view_light::occlusion(height_field, point, normal, directions);
+        for (lane, sample) in samples.iter_mut().enumerate() {
+            sample.occlusion = occlusion.lane(lane);
+        }
     }
 }
 

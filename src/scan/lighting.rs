@@ -6,6 +6,8 @@
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
 
+use crate::mesh::lanes::{Simd, SimdBase, Vec3x8, f32x8, vectorised};
+
 /// A key light, a fill light and the booth's screen.
 pub const LAMPS: usize = 3;
 /// The numbers that describe the light. See [`Lighting::new`].
@@ -22,7 +24,7 @@ pub const LAMP_SHADOW: usize = 5;
 
 /// The light on a face. Its unit is free, because a brighter light on darker skin looks the same.
 ///
-/// The three lamps are shaded together, one in each lane of a vector.
+/// Whatever each lamp has one of is a vector of three.
 #[derive(Clone, Copy, Debug)]
 pub struct Lighting {
     ambient: Vec3A,
@@ -41,27 +43,35 @@ pub struct Lighting {
     alpha_squared: f32,
 }
 
-/// A point of skin, as one view sees it.
-#[derive(Clone, Copy, Debug)]
-pub struct SurfacePoint {
-    pub normal: Vec3A,
+/// Eight points of skin, as they are seen.
+#[derive(Clone, Copy)]
+pub struct SurfacePoints<S: Simd> {
+    pub normal: Vec3x8<S>,
     /// The unit direction to the camera.
-    pub to_camera: Vec3A,
+    pub to_camera: Vec3x8<S>,
     /// For each lamp, from 0 in the open to 1 in the shadow of another part of the face.
-    pub occlusion: Vec3A,
+    pub occlusion: Vec3x8<S>,
 }
 
-/// The light on a point. The camera sees `albedo * diffuse + specular`. The rest is of the green
+/// The light on eight points. The camera sees `albedo * diffuse + specular`. The rest is of the green
 /// channel, which stands for the luminance.
-#[derive(Clone, Copy, Debug)]
-pub struct Shading {
-    pub diffuse: Vec3A,
-    pub specular: Vec3A,
+#[derive(Clone, Copy)]
+pub struct Shading<S: Simd> {
+    pub diffuse: Vec3x8<S>,
+    pub specular: Vec3x8<S>,
     /// The diffuse light that comes or goes if the edge of a shadow is a little elsewhere.
-    pub penumbra: f32,
+    pub penumbra: f32x8<S>,
     /// The derivatives with respect to the normal.
-    pub diffuse_gradient: Vec3A,
-    pub specular_gradient: Vec3A,
+    pub diffuse_gradient: Vec3x8<S>,
+    pub specular_gradient: Vec3x8<S>,
+}
+
+impl<S: Simd> Shading<S> {
+    /// What the camera sees of skin that has this albedo.
+    #[inline(always)]
+    pub fn seen(&self, albedo: Vec3A) -> Vec3x8<S> {
+        self.diffuse * Vec3::from(albedo) + self.specular
+    }
 }
 
 impl Lighting {
@@ -117,56 +127,64 @@ impl Lighting {
 
     /// The diffuse light on skin that faces the camera.
     pub fn frontal(&self) -> Vec3A {
-        let point =
-            SurfacePoint { normal: Vec3A::NEG_Z, to_camera: Vec3A::NEG_Z, occlusion: Vec3A::ZERO };
-        self.shade(&point).diffuse
+        self.diffuse(Vec3::NEG_Z)
+    }
+
+    /// The diffuse light on skin that is in no shadow.
+    fn diffuse(&self, normal: Vec3) -> Vec3A {
+        vectorised!(simd => {
+            let (normal, occlusion) = (Vec3x8::splat(simd, normal), Vec3x8::splat(simd, Vec3::ZERO));
+            self.shade(&SurfacePoints { normal, to_camera: normal, occlusion }).diffuse.lane(0).into()
+        })
     }
 
     /// The most diffuse light on any side of a face, over the least. The sides are the front, and
     /// those that turn from it by 45° to the left, to the right, up and down.
     pub fn ratio(&self) -> f32 {
-        let sides = [Vec2::ZERO, Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|side| {
-            let normal = side.extend(-1.0).normalize().into();
-            self.shade(&SurfacePoint { normal, to_camera: Vec3A::NEG_Z, occlusion: Vec3A::ZERO })
-                .diffuse
-                .y
-        });
+        let sides = [Vec2::ZERO, Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y]
+            .map(|side| self.diffuse(side.extend(-1.0).normalize()).y);
         sides.into_iter().fold(0.0, f32::max) / sides.into_iter().fold(f32::MAX, f32::min)
     }
 
     /// Lambert's law and a GGX highlight. It is inlined, so a caller pays only for what it reads.
     #[inline(always)]
-    pub fn shade(&self, &SurfacePoint { normal, to_camera, occlusion }: &SurfacePoint) -> Shading {
+    pub fn shade<S: Simd>(&self, points: &SurfacePoints<S>) -> Shading<S> {
         /// The ambient light is never less than this share of what it is toward the camera.
         const MIN_AMBIENT: f32 = 0.2;
         /// A lamp fades in over this range of the cosine, so that its highlight has no edge.
         const HORIZON: f32 = 0.125;
-        let ambient = (self.ambient_slope.dot(normal) + self.ambient_offset).max(MIN_AMBIENT);
-        let cosines = (self.directions * normal).max(Vec3A::ZERO);
-        let visible = 1.0 - self.shadows * occlusion;
-        let risen = visible * (cosines / HORIZON).min(Vec3A::ONE);
+        let &SurfacePoints { normal, to_camera, occlusion } = points;
+        let simd = normal.x.simd;
+        let (one, shadows) = (Vec3x8::splat(simd, Vec3::ONE), Vec3x8::splat(simd, self.shadows));
+        let ambient =
+            (normal.dot(Vec3::from(self.ambient_slope)) + self.ambient_offset).max(MIN_AMBIENT);
+        let cosines = normal.multiplied(&self.directions).at_least(0.0);
+        let visible = one - shadows * occlusion;
+        let risen = visible * (cosines * HORIZON.recip()).at_most(1.0);
 
         // `halves` is the normal's dot product with the sum of the directions to lamp and camera.
         let halves = cosines + normal.dot(to_camera);
-        let per_length_squared = (2.0 + 2.0 * (self.directions * to_camera)).recip();
-        let half_cosines_squared = (halves * halves * per_length_squared).min(Vec3A::ONE);
-        let per_spread = (1.0 + half_cosines_squared * (self.alpha_squared - 1.0)).recip();
+        let per_length_squared = (to_camera.multiplied(&self.directions) * 2.0 + 2.0).recip();
+        let half_cosines_squared = (halves * halves * per_length_squared).at_most(1.0);
+        let per_spread = (half_cosines_squared * (self.alpha_squared - 1.0) + 1.0).recip();
         let d_ggx = risen * per_spread * per_spread * (self.alpha_squared * self.alpha_squared);
 
-        let greens = self.colours.row(1);
-        let lobe_slopes = greens
-            * d_ggx
+        let greens = Vec3::from(self.colours.row(1));
+        let lobe_slopes = d_ggx
             * per_spread
             * halves
             * per_length_squared
-            * (4.0 * (1.0 - self.alpha_squared) * self.specular.y);
+            * (greens * 4.0 * (1.0 - self.alpha_squared) * self.specular.y);
         let to_lamps = self.directions.transpose();
         Shading {
-            diffuse: self.ambient * ambient + self.colours * (visible * cosines),
-            specular: self.specular * (self.colours * d_ggx),
-            penumbra: (greens * self.shadows * cosines).dot(4.0 * occlusion * (1.0 - occlusion)),
-            diffuse_gradient: self.ambient_slope * self.ambient.y + to_lamps * (greens * risen),
-            specular_gradient: to_lamps * lobe_slopes + to_camera * lobe_slopes.element_sum(),
+            diffuse: Vec3x8::splat(simd, self.ambient) * ambient
+                + (visible * cosines).multiplied(&self.colours),
+            specular: d_ggx.multiplied(&self.colours) * Vec3::from(self.specular),
+            penumbra: (shadows * cosines * occlusion * (one - occlusion)).dot(4.0 * greens),
+            diffuse_gradient: (risen * greens).multiplied(&to_lamps)
+                + Vec3::from(self.ambient_slope * self.ambient.y),
+            specular_gradient: lobe_slopes.multiplied(&to_lamps)
+                + to_camera * (lobe_slopes.x + lobe_slopes.y + lobe_slopes.z),
         }
     }
 }
@@ -182,17 +200,19 @@ mod tests {
         parameters[ROUGHNESS] = -0.6;
         let turn = Mat3A::from_rotation_y(0.4);
         let lighting = Lighting::new(&parameters).exposed(Vec3A::splat(2.0)).rotated(turn);
-        let towards = turn.transpose() * Vec3A::NEG_Z;
-        let shade = |normal: Vec3A| {
-            lighting.shade(&SurfacePoint { normal, to_camera: towards, occlusion: Vec3A::ZERO })
-        };
-        assert!(shade(towards).diffuse.abs_diff_eq(Vec3A::splat(2.0), 1e-5));
-
-        let normal = (towards + Vec3A::new(0.3, 0.2, 0.0)).normalize();
+        let towards = turn.transpose() * Vec3::NEG_Z;
+        let normal = (towards + Vec3::new(0.3, 0.2, 0.0)).normalize();
         let step = 1e-3 * normal.any_orthonormal_vector();
-        let [here, there] = [normal, normal + step].map(shade);
-        let diffuse = (there.diffuse.y - here.diffuse.y) / here.diffuse_gradient.dot(step);
-        let specular = (there.specular.y - here.specular.y) / here.specular_gradient.dot(step);
+        let [diffuse, specular] = vectorised!(simd => {
+            let shading = lighting.shade(&SurfacePoints {
+                normal: Vec3x8::from_fn(simd, |lane| [normal, normal + step, towards][lane % 3]),
+                to_camera: Vec3x8::splat(simd, towards),
+                occlusion: Vec3x8::splat(simd, Vec3::ZERO),
+            });
+            assert!(shading.diffuse.lane(2).abs_diff_eq(Vec3::splat(2.0), 1e-5));
+            [(shading.diffuse, shading.diffuse_gradient), (shading.specular, shading.specular_gradient)]
+                .map(|(light, gradient)| (light.y[1] - light.y[0]) / gradient.lane(0).dot(step))
+        });
         assert!(
             (diffuse - 1.0).abs() < 0.02 && (specular - 1.0).abs() < 0.02,
             "{diffuse} {specular}"

@@ -7,11 +7,12 @@
 //! A head that never turns gives no such information. A weak second assumption then decides: that
 //! the skin has the same tone everywhere.
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 use nalgebra::{SMatrix, SVector};
 use rayon::prelude::*;
 
-use super::lighting::{self, LAMPS, Lighting, PARAMETERS, SurfacePoint};
+use super::lighting::{self, LAMPS, Lighting, PARAMETERS, Shading, SurfacePoints};
+use crate::mesh::lanes::{LANES, Simd, SimdBase, Vec3x8, f32x8, vectorised};
 use crate::mesh::quantile;
 
 /// The weight of the assumption of an even tone, relative to a sample. A larger weight flattens real
@@ -39,16 +40,29 @@ type Parameters = SVector<f32, PARAMETERS>;
 type Matrix = SMatrix<f32, PARAMETERS, PARAMETERS>;
 /// The normal equations, with the right-hand side as the last row.
 type System = SMatrix<f32, { PARAMETERS + 1 }, { PARAMETERS + 1 }>;
-/// A row of the Jacobian and then the residual, for each of the three channels.
-type Row = [Vec3A; PARAMETERS + 1];
+/// A row of the Jacobian and then the residual, in each lane.
+type Row<S> = [f32x8<S>; PARAMETERS + 1];
 
 /// A spot of the face as one view saw it.
 #[derive(Clone, Copy)]
 pub struct LightSample {
     pub view: usize,
-    pub point: SurfacePoint,
-    pub colour: Vec3A,
+    /// These three are as in [`SurfacePoints`].
+    pub normal: Vec3,
+    pub to_camera: Vec3,
+    pub occlusion: Vec3,
+    pub colour: Vec3,
     pub weight: f32,
+}
+
+/// Up to eight samples of one spot. The lanes beyond them have no weight.
+struct SampleLanes<S: Simd> {
+    points: SurfacePoints<S>,
+    /// With the exposure of the portrait.
+    colour: Vec3x8<S>,
+    weight: f32x8<S>,
+    /// By the light that is fitted so far.
+    shading: Shading<S>,
 }
 
 /// The state of the fit.
@@ -86,13 +100,9 @@ impl LightingFit {
         let nudged: [Lighting; PARAMETERS] = std::array::from_fn(|index| {
             Lighting::new((self.parameters + Parameters::ith(index, EPSILON)).as_slice())
         });
-        let batches = spots.par_chunks(BATCH).map(|spots| {
-            let mut sums = [[Vec3A::ZERO; PARAMETERS + 1]; PARAMETERS + 1];
-            for spot in spots {
-                self.add_spot(&mut sums, spot, &lighting, &nudged);
-            }
-            System::from_fn(|a, b| sums[a.max(b)][a.min(b)].element_sum())
-        });
+        let batches = spots
+            .par_chunks(BATCH)
+            .map(|spots| vectorised!(simd => self.system(simd, spots, &lighting, &nudged)));
         let system =
             batches.collect::<Vec<_>>().into_iter().sum::<System>() / spots.len().max(1) as f32;
 
@@ -109,61 +119,100 @@ impl LightingFit {
         self.update_gains(spots);
     }
 
-    /// Adds a spot's equations, less the part that a change of its albedo would explain.
-    fn add_spot(
+    #[inline(always)]
+    fn system<S: Simd>(
         &self,
-        sums: &mut [Row; PARAMETERS + 1],
-        spot: &[LightSample],
+        simd: S,
+        spots: &[Vec<LightSample>],
         lighting: &Lighting,
         nudged: &[Lighting; PARAMETERS],
+    ) -> System {
+        let mut sums = [[f32x8::splat(simd, 0.0); PARAMETERS + 1]; PARAMETERS + 1];
+        for spot in spots {
+            self.add_spot(simd, &mut sums, &self.in_lanes(simd, spot, lighting), nudged);
+        }
+        System::from_fn(|a, b| sums[a.max(b)][a.min(b)].iter().sum())
+    }
+
+    #[inline(always)]
+    fn in_lanes<S: Simd>(
+        &self,
+        simd: S,
+        spot: &[LightSample],
+        lighting: &Lighting,
+    ) -> Vec<SampleLanes<S>> {
+        let mut groups = Vec::new();
+        for samples in spot.chunks(LANES) {
+            let sample = |lane: usize| &samples[lane.min(samples.len() - 1)];
+            let points = SurfacePoints {
+                normal: Vec3x8::from_fn(simd, |lane| sample(lane).normal),
+                to_camera: Vec3x8::from_fn(simd, |lane| sample(lane).to_camera),
+                occlusion: Vec3x8::from_fn(simd, |lane| sample(lane).occlusion),
+            };
+            let gain = Vec3x8::from_fn(simd, |lane| self.gains[sample(lane).view].into());
+            groups.push(SampleLanes {
+                points,
+                colour: Vec3x8::from_fn(simd, |lane| sample(lane).colour) / gain,
+                weight: f32x8::from_fn(simd, |lane| samples.get(lane).map_or(0.0, |s| s.weight)),
+                shading: lighting.shade(&points),
+            });
+        }
+        groups
+    }
+
+    /// Adds a spot's equations, less the part that a change of its albedo would explain.
+    #[inline(always)]
+    fn add_spot<S: Simd>(
+        &self,
+        simd: S,
+        sums: &mut [Row<S>; PARAMETERS + 1],
+        spot: &[SampleLanes<S>],
+        nudged: &[Lighting; PARAMETERS],
     ) {
-        let mut add = |row: &Row, weight: Vec3A| {
-            for (index, (sums, factor)) in sums.iter_mut().zip(row).enumerate() {
-                let factor = factor * weight;
-                for (sum, other) in sums.iter_mut().zip(&row[..=index]) {
-                    *sum += factor * other;
-                }
-            }
-        };
-        let albedo = self.albedo(spot, lighting);
-        let off_tone = (self.tone - albedo) / (self.tone + BLACK);
+        let albedo = self.albedo(spot);
+        let scale = (self.tone + BLACK).recip();
+        let off_tone = ((self.tone - albedo) * scale).length_squared();
         let even_weight =
-            EVEN_TONE_WEIGHT * cauchy(off_tone, TONE_TOLERANCE) / (self.tone + BLACK).powf(2.0);
-        let tolerance = 2.0 * self.error;
+            EVEN_TONE_WEIGHT / (1.0 + off_tone * cauchy_scale(TONE_TOLERANCE)) * scale * scale;
         let mut with_albedo = [Vec3A::ZERO; PARAMETERS + 1];
         with_albedo[PARAMETERS] = even_weight * (self.tone - albedo);
         let mut albedo_weight = even_weight;
-        for sample in spot {
-            let seen = |lighting: &Lighting| {
-                let shading = lighting.shade(&sample.point);
-                albedo * shading.diffuse + shading.specular
-            };
-            let expected = seen(lighting);
-            let residual = sample.colour / self.gains[sample.view] - expected;
-            let scale = (expected + BLACK).recip();
-            let weight = scale * scale * sample.weight * cauchy(residual * scale, tolerance);
-            let row: Row = std::array::from_fn(|index| {
-                nudged.get(index).map_or(residual, |nudged| (seen(nudged) - expected) / EPSILON)
-            });
-            add(&row, weight);
-            let diffuse = lighting.shade(&sample.point).diffuse;
-            albedo_weight += weight * diffuse * diffuse;
-            for (sum, factor) in with_albedo.iter_mut().zip(row) {
-                *sum += weight * diffuse * factor;
+        let mut rows = [[f32x8::splat(simd, 0.0); PARAMETERS + 1]; 3];
+        for SampleLanes { points, colour, weight, shading } in spot {
+            let expected = shading.seen(albedo);
+            let (residual, scale) = (*colour - expected, (expected + BLACK).recip());
+            let loss = 1.0 + (residual * scale).length_squared() * cauchy_scale(2.0 * self.error);
+            let weight = scale * scale * (*weight / loss);
+            albedo_weight += (weight * shading.diffuse * shading.diffuse).sum();
+            for (index, sum) in with_albedo.iter_mut().enumerate() {
+                let factor = match nudged.get(index) {
+                    Some(nudged) => {
+                        (nudged.shade(points).seen(albedo) - expected) * EPSILON.recip()
+                    }
+                    None => residual,
+                };
+                *sum += (weight * shading.diffuse * factor).sum();
+                [rows[0][index], rows[1][index], rows[2][index]] = [factor.x, factor.y, factor.z];
+            }
+            for (row, weight) in rows.iter().zip([weight.x, weight.y, weight.z]) {
+                add_outer_product(sums, row, weight);
             }
         }
-        add(&with_albedo, -albedo_weight.recip());
+        for (factor, sum) in rows[0].iter_mut().zip(with_albedo) {
+            *factor = in_first_lanes(simd, sum);
+        }
+        add_outer_product(sums, &rows[0], in_first_lanes(simd, -albedo_weight.recip()));
     }
 
     /// The albedo that best explains a spot's samples.
-    fn albedo(&self, spot: &[LightSample], lighting: &Lighting) -> Vec3A {
+    #[inline(always)]
+    fn albedo<S: Simd>(&self, spot: &[SampleLanes<S>]) -> Vec3A {
         let (mut sum, mut total) = (Vec3A::ZERO, Vec3A::splat(f32::MIN_POSITIVE));
-        for sample in spot {
-            let shading = lighting.shade(&sample.point);
-            let expected = self.tone * shading.diffuse + shading.specular;
-            let weight = sample.weight * shading.diffuse / (expected * expected);
-            sum += weight * (sample.colour / self.gains[sample.view] - shading.specular);
-            total += weight * shading.diffuse;
+        for SampleLanes { colour, weight, shading, .. } in spot {
+            let expected = shading.seen(self.tone);
+            let weight = shading.diffuse * *weight / (expected * expected);
+            sum += (weight * (*colour - shading.specular)).sum();
+            total += (weight * shading.diffuse).sum();
         }
         (sum / total).max(Vec3A::ZERO)
     }
@@ -172,15 +221,16 @@ impl LightingFit {
     fn update_gains(&mut self, spots: &[Vec<LightSample>]) {
         let lighting = self.lighting();
         let mut errors = vec![Vec::new(); self.gains.len()];
-        for spot in spots.iter().filter(|spot| spot.len() > 1) {
-            let albedo = self.albedo(spot, &lighting);
-            for sample in spot {
-                let shading = lighting.shade(&sample.point);
-                let expected = albedo * shading.diffuse + shading.specular;
-                let seen = sample.colour / self.gains[sample.view];
-                errors[sample.view].push((seen + BLACK) / (expected + BLACK) - 1.0);
+        vectorised!(simd => for spot in spots.iter().filter(|spot| spot.len() > 1) {
+            let groups = self.in_lanes(simd, spot, &lighting);
+            let albedo = self.albedo(&groups);
+            for (samples, group) in spot.chunks(LANES).zip(groups) {
+                let error = (group.colour + BLACK) / (group.shading.seen(albedo) + BLACK) - 1.0;
+                for (lane, sample) in samples.iter().enumerate() {
+                    errors[sample.view].push(error.lane(lane));
+                }
             }
-        }
+        });
         let sizes = errors.iter().flatten().map(|error| error.abs().max_element());
         self.error = quantile(sizes, 0.5).unwrap_or(self.error).max(MIN_ERROR);
         for (gain, errors) in self.gains.iter_mut().zip(&errors) {
@@ -194,9 +244,25 @@ impl LightingFit {
     }
 }
 
-/// The weight that the Cauchy loss gives to an error of a colour.
-fn cauchy(error: Vec3A, tolerance: f32) -> f32 {
-    (1.0 + error.length_squared() / (3.0 * tolerance * tolerance)).recip()
+/// The Cauchy loss divides a weight by one, plus this times the squared error of a colour.
+fn cauchy_scale(tolerance: f32) -> f32 {
+    (3.0 * tolerance * tolerance).recip()
+}
+
+/// Adds to the lower triangle of the sums.
+#[inline(always)]
+fn add_outer_product<S: Simd>(sums: &mut [Row<S>; PARAMETERS + 1], row: &Row<S>, weight: f32x8<S>) {
+    for (index, (sums, factor)) in sums.iter_mut().zip(row).enumerate() {
+        let factor = *factor * weight;
+        for (sum, other) in sums.iter_mut().zip(&row[..=index]) {
+            *sum += factor * *other;
+        }
+    }
+}
+
+#[inline(always)]
+fn in_first_lanes<S: Simd>(simd: S, colour: Vec3A) -> f32x8<S> {
+    f32x8::load_array(simd, [colour.x, colour.y, colour.z, 0.0, 0.0, 0.0, 0.0, 0.0])
 }
 
 /// Where the fit starts, and what it falls back on where the views say nothing: white light, half

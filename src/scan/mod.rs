@@ -22,6 +22,7 @@ mod colour_view;
 mod conditions;
 mod coverage;
 mod depth_patch;
+mod depth_samples;
 mod eyes;
 mod files;
 mod fusion;
@@ -55,7 +56,7 @@ use self::report::ScanMeasurements;
 pub use self::report::{Refusal, ScanReport};
 use self::session::ScanSession;
 use crate::capture::Frame;
-use crate::landmarks::{Face, FaceTracker, LandmarkError, Landmarker};
+use crate::landmarks::{Face, FaceTracker, Landmarker};
 
 /// The middle of the part of the head that is scanned.
 const HEAD_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.0, -0.05);
@@ -111,19 +112,18 @@ impl<'a> Scanner<'a> {
     }
 
     /// Adds the next frame.
-    pub fn push(&mut self, frame: &Frame) -> Result<(), LandmarkError> {
+    pub fn push(&mut self, frame: &Frame) {
         self.frames += 1;
         self.session.take_if(|session| session.is_false_start());
         if let Some(session) = &mut self.session {
             return session.push(self.landmarker, frame);
         }
-        let face = self.tracker.follow(self.landmarker, frame)?;
+        let face = self.tracker.follow(self.landmarker, frame);
         if let Some(face) = face.filter(is_usable) {
             let waited_s = frame.time_s - *self.first_seen_s.get_or_insert(frame.time_s);
             let is_at_rest = face.lip_gap_m() < MAX_LIP_GAP_M || waited_s > LIPS_WAIT_S;
             self.session = is_at_rest.then(|| ScanSession::begin(frame, &face));
         }
-        Ok(())
     }
 
     /// Whether the visitor has gone, so that further frames could only show someone else.
@@ -143,7 +143,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Builds the mesh and its texture from the frames so far.
-    pub fn finish(self) -> Result<Outcome, LandmarkError> {
+    pub fn finish(self) -> Outcome {
         match self.session {
             Some(session) => session.finish(self.landmarker, self.frames),
             None => {
@@ -151,7 +151,7 @@ impl<'a> Scanner<'a> {
                     frames: self.frames,
                     ..ScanMeasurements::default()
                 });
-                Ok(Outcome { scan: Err(Refusal::NoFace), report })
+                Outcome { scan: Err(Refusal::NoFace), report }
             }
         }
     }

@@ -8,7 +8,8 @@
 use glam::{IVec2, Mat2, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::mesh::bilinear::{Square, mix};
+use crate::mesh::bilinear::{Squares, mix};
+use crate::mesh::lanes::{LANES, Simd, Vec2x8, vectorised};
 use crate::mesh::{Grid, Linear};
 
 /// The side of one cell of the flow field, in nodes. Like the side of the grid, it is a multiple of
@@ -26,11 +27,23 @@ const TOLERANCE: f32 = 0.06;
 /// A gradient of this size has half the weight, so that one edge does not outweigh all the pores.
 const STEEP_GRADIENT: f32 = 0.03;
 
+/// Contrast is relative to a blur this many times as wide as a level's.
+const SURROUND: usize = 4;
+
 /// One view, as optical flow compares it with the others.
 pub struct FlowImage<'a> {
     /// The luminance at each node, with as much of the light taken out as is known.
     pub luminance: Grid<f32>,
-    pub weights: &'a Grid<f32>,
+    pub weights: &'a FlowWeights,
+}
+
+/// How well a view sees each node, and what follows from that alone.
+pub struct FlowWeights {
+    of_nodes: Grid<f32>,
+    /// The first node of each run of four that has a weight, away from the upper and lower edges.
+    runs: Vec<IVec2>,
+    /// For the blur of each level: the weight further around each node, over that near it.
+    ratios: Vec<(usize, Grid<f32>)>,
 }
 
 /// One level of the search.
@@ -91,7 +104,7 @@ impl FlowField {
 
 /// Computes the flow field of each view.
 pub fn flows(views: &[FlowImage], levels: &[Level]) -> Vec<FlowField> {
-    let Some(size) = views.first().map(|view| view.weights.size()) else { return Vec::new() };
+    let Some(size) = views.first().map(|view| view.luminance.size()) else { return Vec::new() };
     let cells = (size + CELL - 1) / CELL;
     let still = || FlowField {
         shifts: Grid::filled(cells, Vec2::ZERO),
@@ -99,13 +112,18 @@ pub fn flows(views: &[FlowImage], levels: &[Level]) -> Vec<FlowField> {
     };
     let mut flows: Vec<FlowField> = views.iter().map(|_| still()).collect();
     let mut warped = vec![Grid::filled(size, 0.0); views.len()];
+    let totals = views.iter().fold(Grid::filled(size, f32::MIN_POSITIVE), |totals, view| {
+        totals.zip(&view.weights.of_nodes, |total, weight| total + weight)
+    });
     for &Level { blur, iterations } in levels {
         let contrasts: Vec<Grid<f32>> = views.par_iter().map(|view| view.contrast(blur)).collect();
         for _ in 0..iterations {
             (&mut warped, views, &contrasts, &flows).into_par_iter().for_each(
-                |(warped, view, contrast, flow)| flow.warp(contrast, view.weights, warped),
+                |(warped, view, contrast, flow)| {
+                    vectorised!(simd => flow.warp(simd, contrast, &view.weights.runs, warped))
+                },
             );
-            let mean = mean(views, &warped, size);
+            let mean = mean(views, &warped, &totals);
             (&mut flows, views, &warped).into_par_iter().for_each(|(flow, view, warped)| {
                 flow.step(warped, view.weights, &mean, blur as f32)
             });
@@ -115,17 +133,34 @@ pub fn flows(views: &[FlowImage], levels: &[Level]) -> Vec<FlowField> {
 }
 
 /// The weighted mean of the views' warped images.
-fn mean(views: &[FlowImage], warped: &[Grid<f32>], size: UVec2) -> Grid<f32> {
-    let mut sums = Grid::filled(size, 0.0);
-    let mut totals = Grid::filled(size, f32::MIN_POSITIVE);
+fn mean(views: &[FlowImage], warped: &[Grid<f32>], totals: &Grid<f32>) -> Grid<f32> {
+    let mut sums = Grid::filled(totals.size(), 0.0);
     for (view, warped) in views.iter().zip(warped) {
-        let nodes = view.weights.iter().zip(warped.iter());
-        for ((sum, total), (weight, value)) in sums.iter_mut().zip(totals.iter_mut()).zip(nodes) {
-            *sum += weight * value;
-            *total += weight;
+        for at in &view.weights.runs {
+            let node = (at.y * totals.size().x as i32 + at.x) as usize;
+            let sum = four(&sums, node) + four(&view.weights.of_nodes, node) * four(warped, node);
+            sum.write_to_slice(&mut sums[node..]);
         }
     }
-    sums.zip(&totals, |sum, total| sum / total)
+    sums.zip(totals, |sum, total| sum / total)
+}
+
+impl FlowWeights {
+    /// They then serve any of these levels.
+    pub fn new(of_nodes: Grid<f32>, levels: &[Level]) -> Self {
+        let width = of_nodes.size().x as usize;
+        let firsts = (width..of_nodes.len() - width).step_by(4);
+        let seen = firsts.filter(|&node| four(&of_nodes, node) != Vec4::ZERO);
+        let ratios = levels.iter().map(|&Level { blur, .. }| {
+            let [near, far] = [blur, SURROUND * blur].map(|radius| of_nodes.blurred(radius));
+            (blur, near.zip(&far, |near, far| if *near > 1e-3 { far / near } else { 0.0 }))
+        });
+        Self {
+            runs: seen.map(|node| of_nodes.place_of(node)).collect(),
+            ratios: ratios.collect(),
+            of_nodes,
+        }
+    }
 }
 
 impl FlowImage<'_> {
@@ -134,22 +169,17 @@ impl FlowImage<'_> {
     fn contrast(&self, blur: usize) -> Grid<f32> {
         /// This keeps the noise in black hair from counting as contrast.
         const BLACK: f32 = 0.02;
-        let weighted = self
-            .luminance
-            .zip(self.weights, |luminance, weight| Vec2::new(luminance + BLACK, 1.0) * weight);
-        weighted.blurred(blur).zip(&weighted.blurred(4 * blur), |near, far| {
-            if near.y > 1e-3 { near.x * far.y / (near.y * far.x) - 1.0 } else { 0.0 }
-        })
+        let FlowWeights { of_nodes, ratios, .. } = self.weights;
+        let (_, ratios) =
+            ratios.iter().find(|(own, _)| *own == blur).expect("weights for the level");
+        let weighted =
+            self.luminance.zip(of_nodes, |luminance, weight| (luminance + BLACK) * weight);
+        let (mut near, far) = (weighted.blurred(blur), weighted.blurred(SURROUND * blur));
+        for ((near, far), ratio) in near.iter_mut().zip(far.iter()).zip(ratios.iter()) {
+            *near = if *ratio > 0.0 { *near * ratio / far - 1.0 } else { 0.0 };
+        }
+        near
     }
-}
-
-/// The first node of each run of four that has a weight, away from the grid's upper and lower edges.
-fn runs(weights: &Grid<f32>) -> impl Iterator<Item = (usize, IVec2)> {
-    let width = weights.size().x as usize;
-    (width..weights.len() - width)
-        .step_by(4)
-        .filter(|&node| four(weights, node) != Vec4::ZERO)
-        .map(|node| (node, weights.place_of(node)))
 }
 
 /// Mixes each cell with its neighbours, which carry it where it has no marks of its own.
@@ -165,31 +195,41 @@ fn four(grid: &Grid<f32>, first: usize) -> Vec4 {
 
 impl FlowField {
     /// Shifts an image by the flow. Each run of four nodes moves as one.
-    fn warp(&self, image: &Grid<f32>, weights: &Grid<f32>, warped: &mut Grid<f32>) {
+    #[inline(always)]
+    fn warp<S: Simd>(&self, simd: S, image: &Grid<f32>, runs: &[IVec2], warped: &mut Grid<f32>) {
         /// From the first node of a run to its middle.
         const TO_MIDDLE: Vec2 = Vec2::new(1.5, 0.0);
         let last = (image.size() - UVec2::new(5, 2)).as_vec2();
-        for (node, at) in runs(weights) {
-            let source = self.source_of(at.as_vec2() + TO_MIDDLE) - TO_MIDDLE;
-            let square = Square::around(source.min(last), image.size());
-            mix(square.values(|first| four(image, first)), square.within)
-                .write_to_slice(&mut warped[node..]);
+        let [across, down] = [0, 1].map(|axis| self.shifts.map(|shift| shift[axis]));
+        for runs in runs.chunks(LANES) {
+            let at = Vec2x8::from_fn(simd, |lane| runs[lane.min(runs.len() - 1)].as_vec2());
+            let cell = (at + (TO_MIDDLE + 0.5)) * (CELL as f32).recip() - 0.5;
+            let source = at + Vec2x8 { x: across.sample_lanes(cell), y: down.sample_lanes(cell) };
+            let Squares { cells: [a, b, c, d], within } =
+                Squares::around(source.clamp(Vec2::ZERO, last), image.size());
+            for (lane, at) in runs.iter().enumerate() {
+                let corners =
+                    [a[lane], b[lane], c[lane], d[lane]].map(|first| four(image, first as usize));
+                let node = (at.y * image.size().x as i32 + at.x) as usize;
+                mix(corners, within.lane(lane)).write_to_slice(&mut warped[node..]);
+            }
         }
     }
 
     /// One Lucas-Kanade iteration, which shifts by no more than `max_step` nodes.
-    fn step(&mut self, warped: &Grid<f32>, weights: &Grid<f32>, mean: &Grid<f32>, max_step: f32) {
+    fn step(&mut self, warped: &Grid<f32>, weights: &FlowWeights, mean: &Grid<f32>, max_step: f32) {
         let cells = self.shifts.size();
         let mut matrices = Grid::filled(cells, Vec3::ZERO);
         let mut gradients = Grid::filled(cells, Vec2::ZERO);
         let both = |node: usize| four(mean, node) + four(warped, node);
-        for (node, at) in runs(weights) {
+        for at in &weights.runs {
+            let node = (at.y * mean.size().x as i32 + at.x) as usize;
             let [across, down] = [1, mean.size().x as usize]
                 .map(|step| (both(node + step) - both(node - step)) / 4.0);
             let error = four(mean, node) - four(warped, node);
             let loss = error * error * TOLERANCE.powi(-2)
                 + (across * across + down * down) * STEEP_GRADIENT.powi(-2);
-            let weight = four(weights, node) / ((1.0 + loss) * (CELL * CELL) as f32);
+            let weight = four(&weights.of_nodes, node) / ((1.0 + loss) * (CELL * CELL) as f32);
             let (weighted_across, weighted_down) = (across * weight, down * weight);
             let cell = (at.y as u32 / CELL * cells.x + at.x as u32 / CELL) as usize;
             matrices[cell] += Vec3::new(
@@ -219,13 +259,13 @@ mod tests {
         let size = UVec2::splat(96);
         let mut rng = fastrand::Rng::with_seed(2);
         let skin = Grid::from_fn(size, |_| rng.f32()).blurred(1);
-        let weights = Grid::filled(size, 1.0);
+        let levels = [2, 1].map(|blur| Level { blur, iterations: 3 });
+        let weights = FlowWeights::new(Grid::filled(size, 1.0), &levels);
         let shift = Vec2::new(1.7, -0.9);
         let views = [(shift, 1.0), (-shift, 0.6)].map(|(shift, exposure)| FlowImage {
             luminance: Grid::from_fn(size, |at| skin.sample(at.as_vec2() - shift) * exposure),
             weights: &weights,
         });
-        let levels = [2, 1].map(|blur| Level { blur, iterations: 3 });
         let middle = Vec2::splat(48.0);
         let found = Vec::from_iter(
             flows(&views, &levels).iter().map(|flow| flow.source_of(middle) - middle),

@@ -8,14 +8,17 @@
 
 use std::sync::LazyLock;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{IVec2, UVec2, Vec2, Vec3};
 
 use super::anatomy::Anatomy;
 use crate::mesh::Grid;
+use crate::mesh::lanes::{LANES, Simd, SimdBase, SimdFloat, Vec2x8, Vec3x8, f32x8, mask32x8};
 
 /// The grid's size in nodes. They are about a millimetre apart, which is as fine as any RealSense
 /// resolves.
 pub const SIZE: UVec2 = UVec2::splat(256);
+/// The nodes in a row.
+pub const WIDTH: usize = SIZE.x as usize;
 /// The projected radius at the edge of the grid. That is 95° from the nose, at the ears.
 const EDGE_RADIUS: f32 = 1.475;
 /// The centre of projection, from the nose tip of an average head. It is between the ears, and high
@@ -51,6 +54,15 @@ impl SphericalProjection {
         (flat * NODES_PER_UNIT + MIDDLE, radius_m)
     }
 
+    /// [`Self::locate`] for eight points.
+    #[inline(always)]
+    pub fn locate_lanes<S: Simd>(&self, point: Vec3x8<S>) -> (Vec2x8<S>, f32x8<S>) {
+        let offset = point - self.centre;
+        let radius_m = offset.length_squared().sqrt();
+        let flat = offset.truncate() * (2.0 / (radius_m * (radius_m + offset.z))).sqrt();
+        (flat * NODES_PER_UNIT + MIDDLE, radius_m)
+    }
+
     /// The inverse of [`Self::locate`].
     #[inline]
     pub fn point(&self, place: Vec2, radius_m: f32) -> Vec3 {
@@ -71,6 +83,23 @@ pub fn contains(place: Vec2) -> bool {
     (place - MIDDLE).length_squared() < (MIDDLE - 1.0).powi(2)
 }
 
+/// [`contains`] for eight positions.
+#[inline(always)]
+pub fn contains_lanes<S: Simd>(place: Vec2x8<S>) -> mask32x8<S> {
+    (place - MIDDLE).length_squared().simd_lt((MIDDLE - 1.0).powi(2))
+}
+
+/// The first node of each group of eight. A group lies in one row.
+pub fn groups() -> impl Iterator<Item = usize> {
+    (0..SIZE.element_product() as usize).step_by(LANES)
+}
+
+/// The coordinates of a node.
+#[inline(always)]
+pub fn place_of(node: usize) -> IVec2 {
+    IVec2::new((node % WIDTH) as i32, (node / WIDTH) as i32)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -82,5 +111,10 @@ mod tests {
         let (place, radius_m) = projection.locate(left_temple);
         assert!(contains(place) && place.x > MIDDLE && place.y < MIDDLE);
         assert!(projection.point(place, radius_m).abs_diff_eq(left_temple, 1e-6));
+        let in_lanes = crate::mesh::lanes::vectorised!(simd => {
+            let (place, radius_m) = projection.locate_lanes(Vec3x8::splat(simd, left_temple));
+            (place.lane(0), radius_m[0])
+        });
+        assert_eq!(in_lanes, (place, radius_m));
     }
 }

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::albedo::Albedo;
-use super::bundle_adjustment::BundleAdjustment;
+use super::bundle_adjustment::{BundleAdjustment, FLOW_LEVELS};
 use super::colour_view::ColourView;
 use super::conditions::Conditions;
 use super::depth_patch::TrackedDepth;
@@ -16,7 +16,7 @@ use super::fusion::Fusion;
 use super::height_field::RadialHeightField;
 use super::light_estimator::LightEstimator;
 use super::shape_refinement::ShapeRefinement;
-use super::unwrap::UnwrappedView;
+use super::unwrap::{Channels, UnwrappedView};
 use super::view_light::{ViewLight, ViewShading};
 use super::{cast_cues, texture};
 
@@ -63,7 +63,9 @@ impl Reconstruction {
         let normals = height_field.smooth_normals(ROUGH_NORMALS_BLUR);
         let shadings: Vec<ViewShading> = (&*lights, &*unwrapped)
             .into_par_iter()
-            .map(|(light, layer)| ViewShading::new(light, height_field, &normals, layer))
+            .map(|(light, layer)| {
+                ViewShading::new(light, height_field, &normals, layer, &FLOW_LEVELS)
+            })
             .collect();
         BundleAdjustment { fusion, height_field, keyframes, views, unwrapped }.run(&shadings);
 
@@ -80,11 +82,11 @@ impl Reconstruction {
         let Self { height_field, views, unwrapped, lights, light_estimator, .. } = self;
         let mut albedo = Albedo::of(height_field, unwrapped, lights);
         if !self.is_refined {
-            albedo.remove_glare(light_estimator.fit.frontal_tone(), &unwrapped[0]);
+            albedo.remove_glare(light_estimator.fit.frontal_tone().into(), &unwrapped[0]);
         }
         let cues = cast_cues::measure(height_field, &albedo, &views[0], landmarks, irises);
         let correction = cues.correction();
-        albedo.multiply(correction.into());
+        albedo.multiply(correction);
         let texture = texture::paint(height_field, views, unwrapped, &albedo);
         (texture, Conditions::measure(&views[0], &light_estimator.fit, landmarks, correction))
     }
@@ -96,9 +98,16 @@ impl Reconstruction {
     }
 
     fn refine_shape(&mut self, refinement: &mut ShapeRefinement) {
-        for _ in 0..SHAPE_ITERATIONS {
+        for iteration in 1..=SHAPE_ITERATIONS {
             refinement.step(&mut self.height_field, &self.unwrapped, &self.lights);
-            UnwrappedView::resample_each(&mut self.unwrapped, &self.height_field, &self.views);
+            let channels =
+                if iteration < SHAPE_ITERATIONS { Channels::Green } else { Channels::All };
+            UnwrappedView::resample_each(
+                &mut self.unwrapped,
+                &self.height_field,
+                &self.views,
+                channels,
+            );
         }
     }
 }

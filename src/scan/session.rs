@@ -22,7 +22,7 @@ use super::views::{ViewSelector, bearing_deg};
 use super::{HEAD_MIDDLE_M, Outcome, Progress, bundle_adjustment, eyes, projection};
 use crate::appearance::{AppearanceMeasurement, Snapshots};
 use crate::capture::Frame;
-use crate::landmarks::{Face, LandmarkError, Landmarker, face_frame};
+use crate::landmarks::{Face, Landmarker, face_frame};
 use crate::mesh::Surface;
 
 /// A lost head is searched for within this distance of where it was. A face further away is someone
@@ -110,15 +110,15 @@ impl ScanSession {
     }
 
     /// Tracks the head in a frame, and keeps whatever is useful in it.
-    pub fn push(&mut self, landmarker: &Landmarker, frame: &Frame) -> Result<(), LandmarkError> {
+    pub fn push(&mut self, landmarker: &Landmarker, frame: &Frame) {
         self.now_s = frame.time_s;
-        let Some((patch, alignment)) = self.find_head(landmarker, frame)? else { return Ok(()) };
+        let Some((patch, alignment)) = self.find_head(landmarker, frame) else { return };
         (self.depth_from_head, self.found_s) = (alignment.depth_from_head, frame.time_s);
 
         let colour_from_head = frame.calibration.colour_from_depth * alignment.depth_from_head;
         let anatomy = &self.fusion.anatomy;
         let eye_opening =
-            self.landmark_observer.observe(landmarker, frame, anatomy, colour_from_head)?;
+            self.landmark_observer.observe(landmarker, frame, anatomy, colour_from_head);
         let are_lips_parted = eye_opening.is_some() && self.landmark_observer.lips_parted;
         if are_lips_parted {
             self.jaw_observer.note_parted_lips(frame.time_s);
@@ -154,7 +154,6 @@ impl ScanSession {
         figures
             .turn_range
             .include(bearing_deg(alignment.depth_from_head) - Vec2::Y * self.first_bearing_deg.y);
-        Ok(())
     }
 
     fn is_worth_fusing(&self, tracked: &TrackedDepth) -> bool {
@@ -173,7 +172,7 @@ impl ScanSession {
         &mut self,
         landmarker: &Landmarker,
         frame: &Frame,
-    ) -> Result<Option<(DepthPatch, IcpAlignment)>, LandmarkError> {
+    ) -> Option<(DepthPatch, IcpAlignment)> {
         let align_from = |guess: Affine3A| {
             let patch = patch(frame, &self.fusion, guess);
             icp::align(&self.fusion.surfels, &patch, guess).map(|alignment| (patch, alignment))
@@ -184,14 +183,14 @@ impl ScanSession {
             alignment.depth_from_head * last.inverse()
         });
         if aligned.is_some() {
-            return Ok(aligned);
+            return aligned;
         }
-        let Some(marks) = landmarker.search(&frame.colour)? else { return Ok(None) };
+        let marks = landmarker.search(&frame.colour)?;
         let guess = frame.calibration.colour_from_depth.inverse()
             * Face::lift(frame, &marks).colour_from_face;
-        Ok((guess.translation.distance(last.translation) < RELOCALISATION_RADIUS_M)
+        (guess.translation.distance(last.translation) < RELOCALISATION_RADIUS_M)
             .then(|| align_from(guess))
-            .flatten())
+            .flatten()
     }
 
     /// Whether the head was lost before tracking was established, as when the first frame caught
@@ -236,11 +235,7 @@ impl ScanSession {
 
     /// Builds the face. `frames` is the number that were read, including those before the session
     /// began.
-    pub fn finish(
-        mut self,
-        landmarker: &Landmarker,
-        frames: usize,
-    ) -> Result<Outcome, LandmarkError> {
+    pub fn finish(mut self, landmarker: &Landmarker, frames: usize) -> Outcome {
         let views = self.views.finish();
         let has_turned = bundle_adjustment::has_turned(&self.keyframes);
         let height_field = RadialHeightField::of(&self.fusion, has_turned);
@@ -254,7 +249,7 @@ impl ScanSession {
             ..self.figures
         };
         if let Some(refusal) = figures.refusal() {
-            return Ok(Outcome { scan: Err(refusal), report: ScanReport::on(figures) });
+            return Outcome { scan: Err(refusal), report: ScanReport::on(figures) };
         }
 
         let mut face = Reconstruction::new(&self.fusion, height_field, views);
@@ -264,7 +259,7 @@ impl ScanSession {
         let (height_field, portrait) = (&face.height_field, &face.views[0]);
         let mut landmarks =
             self.landmark_observer.place(height_field, &self.fusion.anatomy, &portrait.calibration);
-        let irises = eyes::place(landmarker, portrait, height_field, &mut landmarks)?;
+        let irises = eyes::place(landmarker, portrait, height_field, &mut landmarks);
         let ((texture, conditions), mut mesh) =
             rayon::join(|| face.paint(&landmarks, irises), || height_field.mesh());
 
@@ -286,7 +281,7 @@ impl ScanSession {
         .run();
         let scan = FaceScan { surface, landmarks, irises: Some(irises), appearance };
         let report = ScanReport::on(ScanMeasurements { conditions: Some(conditions), ..figures });
-        Ok(Outcome { scan: Ok(scan), report })
+        Outcome { scan: Ok(scan), report }
     }
 }
 

@@ -3,18 +3,19 @@
 //! The low band is the [`Albedo`] that all the views agree on, so it has no seams. The high band
 //! comes only from the views that see a spot best, so it stays sharp.
 
-use glam::{IVec2, Vec2, Vec3A, Vec4};
+use glam::{IVec2, Vec2, Vec3, Vec4};
 use image::{RgbImage, RgbaImage};
 use rayon::prelude::*;
 
 use super::albedo::{Albedo, BLACK};
 use super::colour_view::ColourView;
 use super::height_field::RadialHeightField;
-use super::optical_flow::{self, FlowImage, Level};
+use super::optical_flow::{self, FlowImage, FlowWeights, Level};
 use super::projection;
 use super::unwrap::UnwrappedView;
-use crate::mesh::bilinear::{Square, mix};
-use crate::mesh::{Grid, colour};
+use crate::mesh::bilinear::{Square, mix_lanes};
+use crate::mesh::lanes::{LANES, Simd, SimdBase, Vec2x8, Vec3x8, f32x8, vectorised};
+use crate::mesh::{Grid, colour, rgb_lanes};
 
 /// This makes a texel a quarter of a millimetre, which is finer than a 720p camera sees at any
 /// distance where it can measure depth.
@@ -29,7 +30,10 @@ const LOW_BAND_BLUR: usize = 4;
 /// would begin to follow the noise.
 const FLOW: Level = Level { blur: 1, iterations: 1 };
 
-type Tile<T> = [[T; TEXELS_PER_NODE as usize]; TEXELS_PER_NODE as usize];
+/// Sums are divided by at least this weight.
+const MIN_WEIGHT: f32 = 1e-12;
+
+type Tile = [[[u8; 4]; TEXELS_PER_NODE as usize]; TEXELS_PER_NODE as usize];
 
 /// What one view contributes to the texture.
 struct DetailSource<'a> {
@@ -39,6 +43,8 @@ struct DetailSource<'a> {
     /// For each node, XYZ is the gain that matches the view's colour to the low band, premultiplied
     /// by W. W is the view's weight in the high band.
     gains: Grid<Vec4>,
+    /// For each tile, by its lower right node: whether one of its corners has a weight.
+    is_used: Grid<bool>,
 }
 
 /// Builds the texture. `views`, `unwrapped` and the albedo's views are in the same order.
@@ -48,10 +54,16 @@ pub fn paint(
     unwrapped: &[UnwrappedView],
     albedo: &Albedo,
 ) -> RgbaImage {
-    let images: Vec<FlowImage> = (albedo.views.par_iter())
-        .map(|view| FlowImage {
+    let weights: Vec<FlowWeights> = albedo
+        .views
+        .par_iter()
+        .map(|view| FlowWeights::new(view.weights.clone(), &[FLOW]))
+        .collect();
+    let images: Vec<FlowImage> = (&albedo.views, &weights)
+        .into_par_iter()
+        .map(|(view, weights)| FlowImage {
             luminance: view.colours.map(|colour| colour.y),
-            weights: &view.weights,
+            weights,
         })
         .collect();
     let flows = optical_flow::flows(&images, &[FLOW]);
@@ -69,73 +81,98 @@ pub fn paint(
     let source = |index: usize| {
         let (view, seen, layer) = (&views[index], &albedo.views[index], &unwrapped[index]);
         let sharpness = sharpness(view);
-        let ratio = |node: usize| {
-            ((albedo.mean[node] + BLACK) / (seen.colours[node] + BLACK)).extend(1.0)
-                * layer.weights[node]
-        };
-        let ratios = Grid::from_indices(projection::SIZE, ratio).blurred(LOW_BAND_BLUR);
-        let gains = Grid::from_indices(projection::SIZE, |node| {
-            match seen.weights[node] * sharpness / best[node] - DETAIL_SHARE {
-                ..=0.0 => Vec4::ZERO,
-                lead => {
-                    let unlit = (seen.colours[node] + 1e-4) / (layer.colours[node] + 1e-4);
-                    (mean(&ratios[node]) * unlit).extend(1.0) * lead
-                }
-            }
-        });
+        let mut ratios = Grid::filled(projection::SIZE, Vec4::ZERO);
+        let nodes = || layer.seen_groups.iter().flat_map(|&first| first..first + LANES);
+        for node in nodes() {
+            let ratio = (albedo.mean[node] + BLACK) / (seen.colours[node] + BLACK);
+            ratios[node] = ratio.extend(1.0) * layer.weights[node];
+        }
+        let ratios = ratios.blurred(LOW_BAND_BLUR);
+        let mut gains = Grid::filled(projection::SIZE, Vec4::ZERO);
+        let mut is_used = Grid::filled(projection::SIZE + 1, false);
         // A tile reads all four of its corners if one of them has a weight.
-        let needed = gains.map(|gain| f32::from(gain.w > 0.0)).blurred(1);
+        let mut is_read = Grid::filled(projection::SIZE, false);
+        for node in nodes() {
+            let lead = seen.weights[node] * sharpness / best[node] - DETAIL_SHARE;
+            if lead > 0.0 {
+                let unlit = (seen.colours[node] + 1e-4) / (layer.colours[node] + 1e-4);
+                let ratio = ratios[node].truncate() / ratios[node].w.max(MIN_WEIGHT);
+                gains[node] = (ratio * unlit).extend(1.0) * lead;
+                let at = projection::place_of(node);
+                is_used.fill_rectangle(at, at + 1, true);
+                is_read.fill_rectangle(at - 1, at + 1, true);
+            }
+        }
         let projection = view.projection();
-        let pixels = Grid::from_fn(projection::SIZE, |at| match needed.at(at) {
-            ..0.01 => Vec2::ZERO,
-            _ => {
-                let point = height_field.points.sample(flows[index].source_of(at.as_vec2()));
-                projection.pixel(&view.lens, point)
+        let pixels = Grid::from_indices(projection::SIZE, |node| match is_read[node] {
+            false => Vec2::ZERO,
+            true => {
+                let place = flows[index].source_of(projection::place_of(node).as_vec2());
+                projection.pixel(&view.lens, height_field.points.sample(place))
             }
         });
-        DetailSource { picture: &view.picture, pixels, gains }
+        DetailSource { picture: &view.picture, pixels, gains, is_used }
     };
     let sources: Vec<DetailSource> = (0..views.len()).into_par_iter().map(source).collect();
 
-    let tiles = Grid::par_from_fn(projection::SIZE + 1, |at| tile(at, &sources, &albedo.mean));
     let side = TEXELS_PER_NODE as usize;
-    colour::picture(&Grid::par_from_fn(projection::SIZE * TEXELS_PER_NODE, |texel| {
-        let [x, y] = texel.to_array().map(|along| along as usize + side / 2);
-        tiles[y / side * tiles.size().x as usize + x / side][y % side][x % side]
-    }))
+    let mut texture =
+        RgbaImage::new(TEXELS_PER_NODE * projection::SIZE.x, TEXELS_PER_NODE * projection::SIZE.y);
+    let width = texture.width() as usize;
+    // Tiles lie between the nodes, so the edges of the texture cut them in half.
+    let (top, rest) = texture.as_chunks_mut().0.split_at_mut(side / 2 * width);
+    let bands = rayon::iter::once(top).chain(rest.par_chunks_mut(side * width));
+    bands.enumerate().for_each(|(y, band)| {
+        let tile = |x: i32| {
+            vectorised!(simd => tile(simd, IVec2::new(x, y as i32), &sources, &albedo.mean))
+        };
+        let tiles = Vec::from_iter((0..=projection::SIZE.x as i32).map(tile));
+        for (row, texels) in (if y == 0 { side / 2 } else { 0 }..).zip(band.chunks_mut(width)) {
+            let painted = Vec::from_iter(tiles.iter().map(|tile| tile[row]));
+            texels.copy_from_slice(&painted.as_flattened()[side / 2..][..width]);
+        }
+    });
+    texture
 }
 
 /// The texels between a node and its three neighbours above and to the left.
-fn tile(node: IVec2, sources: &[DetailSource], low_band: &Grid<Vec3A>) -> Tile<[u8; 4]> {
+#[inline(always)]
+fn tile<S: Simd>(simd: S, node: IVec2, sources: &[DetailSource], low_band: &Grid<Vec3>) -> Tile {
     let square = Square::around(node.as_vec2() - 0.5, projection::SIZE);
-    let within = |texel: usize| {
-        let side = TEXELS_PER_NODE as usize;
-        (Vec2::new((texel % side) as f32, (texel / side) as f32) + 0.5) / side as f32
-    };
-    let mut sums = Tile::<Vec4>::default();
-    for source in sources {
-        let gains = square.values(|node| source.gains[node]);
-        if gains.iter().any(|gain| gain.w > 0.0) {
-            let pixels = square.values(|node| source.pixels[node]);
-            for (texel, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
-                *sum += colour::sample_linear(source.picture, mix(pixels, within(texel)))
-                    * mix(gains, within(texel));
+    let mut tile = Tile::default();
+    for (half, texels) in tile.as_flattened_mut().chunks_mut(LANES).enumerate() {
+        let within = Vec2x8::from_fn(simd, |lane| {
+            let (texel, side) = (half * LANES + lane, TEXELS_PER_NODE as usize);
+            (Vec2::new((texel % side) as f32, (texel / side) as f32) + 0.5) / side as f32
+        });
+        let (mut sum, mut total) = (Vec3x8::splat(simd, Vec3::ZERO), f32x8::splat(simd, 0.0));
+        for source in sources {
+            if source.is_used.at(node) {
+                let pixel = mixed(
+                    square.values(|node| source.pixels[node].extend(source.gains[node].w)),
+                    within,
+                );
+                let gain = mixed(square.values(|node| source.gains[node].truncate()), within);
+                sum = sum + rgb_lanes::sample_linear(source.picture, pixel.truncate()) * gain;
+                total += pixel.z;
             }
         }
-    }
-    let mut tile = Tile::default();
-    let low_band = square.values(|node| low_band[node]);
-    for (texel, (painted, sum)) in
-        tile.as_flattened_mut().iter_mut().zip(sums.as_flattened()).enumerate()
-    {
-        *painted = colour::opaque(
-            if sum.w > 0.0 { mean(sum) } else { mix(low_band, within(texel)) }.into(),
-        );
+        let colour = (sum * (1.0 / total.max(MIN_WEIGHT)))
+            .if_else(total.simd_gt(0.0), mixed(square.values(|node| low_band[node]), within));
+        texels.copy_from_slice(&colour::opaque_lanes(colour));
     }
     tile
 }
 
-/// The mean colour of a weighted sum whose W is the total weight.
-fn mean(sum: &Vec4) -> Vec3A {
-    Vec3A::from_vec4(sum / sum.w.max(1e-12))
+/// Interpolates the corners of a square at eight places in it.
+#[inline(always)]
+fn mixed<S: Simd>([a, b, c, d]: [Vec3; 4], within: Vec2x8<S>) -> Vec3x8<S> {
+    let simd = within.x.simd;
+    let corners = [
+        Vec3x8::splat(simd, a),
+        Vec3x8::splat(simd, b),
+        Vec3x8::splat(simd, c),
+        Vec3x8::splat(simd, d),
+    ];
+    mix_lanes(corners, within)
 }

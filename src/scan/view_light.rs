@@ -3,18 +3,19 @@
 //! No model puts a highlight or the edge of a shadow in exactly the right place. So these lower the
 //! trust in a view, and other views, in which they lie elsewhere, are preferred.
 
-use glam::{IVec2, Vec2, Vec3, Vec3A};
+use glam::{IVec2, UVec2, Vec3};
 
 use super::colour_view::ColourView;
 use super::height_field::RadialHeightField;
-use super::lighting::{LAMPS, Lighting, Shading, SurfacePoint};
-use super::optical_flow::FlowImage;
+use super::lighting::{LAMPS, Lighting, Shading, SurfacePoints};
+use super::optical_flow::{FlowImage, FlowWeights, Level};
 use super::projection;
 use super::unwrap::UnwrappedView;
 use crate::mesh::Grid;
+use crate::mesh::lanes::{self, *};
 
-/// Shadows are soft, so they are traced on a grid this many times coarser.
-const SHADOW_SPACING: u32 = 2;
+/// Shadows are soft, so they are traced at every second node of every second row.
+const SHADOW_SIZE: UVec2 = UVec2::splat(projection::SIZE.x / 2);
 /// The diffuse light is taken to be at least this share of what it is toward the camera. Dividing by
 /// less would only amplify noise.
 const MIN_DIFFUSE: f32 = 0.25;
@@ -26,9 +27,9 @@ const HALF_TRUST_SHARE: f32 = 0.25;
 pub struct ViewLight {
     lighting: Lighting,
     /// The occlusion of each lamp.
-    occlusions: Grid<Vec3A>,
+    occlusions: [Grid<f32>; LAMPS],
     /// The camera's position.
-    pub camera: Vec3A,
+    pub camera: Vec3,
     /// The green channel of the skin's usual albedo.
     pub tone: f32,
 }
@@ -38,7 +39,7 @@ pub struct ViewShading {
     /// What the light multiplies the luminance of usual skin by.
     factors: Grid<f32>,
     /// The view's weights, lowered where those factors may be wrong.
-    weights: Grid<f32>,
+    weights: FlowWeights,
 }
 
 impl ViewLight {
@@ -52,90 +53,131 @@ impl ViewLight {
     ) -> Self {
         let projection = view.projection();
         let lighting = lighting.rotated(projection.colour_from_head.matrix3);
-        let to_lamps = lighting.lamp_directions();
-        let occlusions = Grid::from_fn(projection::SIZE / SHADOW_SPACING, |at| {
-            let at = at * SHADOW_SPACING as i32;
-            if unwrapped.weights.at(at) > 0.0 {
-                occlusion(height_field, at, &to_lamps)
-            } else {
-                Vec3A::ZERO
-            }
+        let occlusions = vectorised!(simd => {
+            trace_shadows(simd, lighting.lamp_directions(), height_field, &unwrapped.weights)
         });
         Self {
             lighting,
-            occlusions: occlusions.blurred(1),
-            camera: projection.camera().into(),
+            occlusions: occlusions.map(|occlusions| occlusions.blurred(1)),
+            camera: projection.camera(),
             tone,
         }
     }
 
-    /// The light at a node that has this position and normal.
+    /// The light at the group of nodes from `first` on, which have these positions and normals.
     #[inline(always)]
-    pub fn at(&self, at: IVec2, position: Vec3, normal: Vec3A) -> Shading {
-        let shading = self.lighting.shade(&SurfacePoint {
+    pub fn at<S: Simd>(&self, first: usize, position: Vec3x8<S>, normal: Vec3x8<S>) -> Shading<S> {
+        let (simd, at, [a, b, c]) = (normal.x.simd, projection::place_of(first), &self.occlusions);
+        let shading = self.lighting.shade(&SurfacePoints {
             normal,
-            to_camera: (self.camera - Vec3A::from(position)).normalize(),
-            occlusion: self.occlusions.sample(at.as_vec2() / SHADOW_SPACING as f32),
+            to_camera: (Vec3x8::splat(simd, self.camera) - position).normalize(),
+            occlusion: Vec3x8 {
+                x: doubled(simd, a, at),
+                y: doubled(simd, b, at),
+                z: doubled(simd, c, at),
+            },
         });
-        Shading { diffuse: shading.diffuse.max(Vec3A::splat(MIN_DIFFUSE)), ..shading }
+        Shading { diffuse: shading.diffuse.at_least(MIN_DIFFUSE), ..shading }
     }
 
     /// From 0 in a highlight or on the edge of a shadow, to 1 in plain light.
     #[inline(always)]
-    pub fn trust(&self, shading: &Shading) -> f32 {
-        let doubtful = shading.specular.y / self.tone + shading.penumbra;
-        (1.0 + (doubtful / (shading.diffuse.y * HALF_TRUST_SHARE)).powi(2)).recip()
+    pub fn trust<S: Simd>(&self, shading: &Shading<S>) -> f32x8<S> {
+        let doubtful = shading.specular.y * self.tone.recip() + shading.penumbra;
+        1.0 / (1.0 + lanes::square(doubtful / (shading.diffuse.y * HALF_TRUST_SHARE)))
     }
 }
 
 impl ViewShading {
-    /// Shades the face with these `normals`, which should be smooth.
+    /// Shades the face with these `normals`, which should be smooth, for these `levels` of flow.
     pub fn new(
         light: &ViewLight,
         height_field: &RadialHeightField,
-        normals: &Grid<Vec3A>,
+        normals: &Grid<Vec3>,
         unwrapped: &UnwrappedView,
+        levels: &[Level],
     ) -> Self {
         /// Light that changes by this share from node to node halves the weight. What is left of it
         /// would be followed as if it were a mark on the skin, and would flatten the nose.
         const STEEP_SLOPE: f32 = 0.033;
-        let shaded = Grid::from_fn(projection::SIZE, |at| match unwrapped.weights.at(at) {
-            0.0 => Vec2::X,
-            weight => {
-                let shading = light.at(at, height_field.points.at(at), normals.at(at));
-                let factor = shading.diffuse.y + shading.specular.y / light.tone;
-                Vec2::new(factor, weight * light.trust(&shading).sqrt())
+        let mut factors = Grid::filled(projection::SIZE, 1.0);
+        let mut weights = unwrapped.weights.clone();
+        vectorised!(simd => {
+            for &first in &unwrapped.seen_groups {
+                let position = Vec3x8::load(simd, &height_field.points[first..]);
+                let shading = light.at(first, position, Vec3x8::load(simd, &normals[first..]));
+                let weight = lanes::load(simd, &weights[first..]);
+                let factor = shading.diffuse.y + shading.specular.y * light.tone.recip();
+                lanes::store(weight.simd_gt(0.0).select(factor, f32x8::splat(simd, 1.0)), &mut factors[first..]);
+                lanes::store(weight * light.trust(&shading).sqrt(), &mut weights[first..]);
+            }
+            for &first in &unwrapped.seen_groups {
+                let gradient = factors.gradient_lanes(simd, projection::place_of(first));
+                let slope = gradient * (STEEP_SLOPE.recip() / lanes::load(simd, &factors[first..]));
+                let weight = lanes::load(simd, &weights[first..]) / (1.0 + slope.length_squared());
+                lanes::store(weight, &mut weights[first..]);
             }
         });
-        let factors = shaded.map(|node| node.x);
-        let weights = Grid::from_fn(projection::SIZE, |at| match shaded.at(at).y {
-            0.0 => 0.0,
-            weight => {
-                weight
-                    / (1.0
-                        + (factors.gradient(at) / (factors.at(at) * STEEP_SLOPE)).length_squared())
-            }
-        });
-        Self { factors, weights }
+        Self { factors, weights: FlowWeights::new(weights, levels) }
     }
 
     /// A view's luminance with the light taken out.
     pub fn flow_image(&self, unwrapped: &UnwrappedView) -> FlowImage<'_> {
-        let luminance = unwrapped.colours.zip(&self.factors, |colour, factor| colour.y / factor);
+        let luminance = unwrapped.greens.zip(&self.factors, |green, factor| green / factor);
         FlowImage { luminance, weights: &self.weights }
     }
 }
 
-/// How far each lamp is hidden from a node, from 0 to 1.
-pub fn occlusion(height_field: &RadialHeightField, at: IVec2, to_lamps: &[Vec3; LAMPS]) -> Vec3A {
+/// The occlusion of each lamp, at the nodes that have a weight.
+#[inline(always)]
+fn trace_shadows<S: Simd>(
+    simd: S,
+    [a, b, c]: [Vec3; LAMPS],
+    height_field: &RadialHeightField,
+    weights: &Grid<f32>,
+) -> [Grid<f32>; LAMPS] {
+    let to_lamps = [Vec3x8::splat(simd, a), Vec3x8::splat(simd, b), Vec3x8::splat(simd, c)];
+    let mut planes = [(); LAMPS].map(|()| Grid::filled(SHADOW_SIZE, 0.0));
+    for cell in (0..planes[0].len()).step_by(LANES) {
+        let at = 2 * planes[0].place_of(cell);
+        let first = at.y as usize * projection::WIDTH + at.x as usize;
+        let is_seen = f32x8::from_fn(simd, |lane| weights[first + 2 * lane]).simd_gt(0.0);
+        if is_seen.any_true() {
+            let point = Vec3x8::from_fn(simd, |lane| height_field.points[first + 2 * lane]);
+            let normal = Vec3x8::from_fn(simd, |lane| height_field.normals[first + 2 * lane]);
+            let Vec3x8 { x, y, z } = occlusion(height_field, point, normal, to_lamps);
+            for (plane, occlusion) in planes.iter_mut().zip([x, y, z]) {
+                lanes::store(lanes::only(is_seen, occlusion), &mut plane[cell..]);
+            }
+        }
+    }
+    planes
+}
+
+/// How far each lamp is hidden from points of the face, from 0 to 1.
+#[inline(always)]
+pub fn occlusion<S: Simd>(
+    height_field: &RadialHeightField,
+    point: Vec3x8<S>,
+    normal: Vec3x8<S>,
+    to_lamps: [Vec3x8<S>; LAMPS],
+) -> Vec3x8<S> {
     /// A lamp that is further below the node's horizon than this cosine needs no ray.
     const BELOW_HORIZON: f32 = -0.1;
-    let (point, normal) = (height_field.points.at(at), height_field.normals.at(at));
-    Vec3A::from_array(to_lamps.map(|to_lamp| {
-        if normal.dot(to_lamp) > BELOW_HORIZON {
-            height_field.occlusion(point, to_lamp)
-        } else {
-            1.0
+    let mut occlusions = [f32x8::splat(point.x.simd, 1.0); LAMPS];
+    for (occlusion, to_lamp) in occlusions.iter_mut().zip(to_lamps) {
+        let is_risen = normal.dot(to_lamp).simd_gt(BELOW_HORIZON);
+        if is_risen.any_true() {
+            *occlusion = is_risen.select(height_field.occlusion(point, to_lamp), *occlusion);
         }
-    }))
+    }
+    let [x, y, z] = occlusions;
+    Vec3x8 { x, y, z }
+}
+
+/// Samples a grid of half the size bilinearly, for the group of nodes from `first` on.
+#[inline(always)]
+fn doubled<S: Simd>(simd: S, coarse: &Grid<f32>, first: IVec2) -> f32x8<S> {
+    let rows = coarse.row_lanes(simd, first / 2) + coarse.row_lanes(simd, (first + IVec2::Y) / 2);
+    rows.zip_low((rows + rows.shift_elements_left::<1>(0.0)) * 0.5) * 0.5
 }

@@ -1,7 +1,7 @@
 //! Reads the records and chunks of a ROS bag as one stream of messages.
 
 use std::collections::HashMap;
-use std::io::Read;
+use std::io::{self, BufRead, Read};
 
 use lz4_flex::frame::FrameDecoder;
 
@@ -112,8 +112,8 @@ impl<R: Read> BagReader<R> {
                 b"lz4" if self.data.is_empty() => return Err(RecordingError::CutOff),
                 b"lz4" => {
                     let size = within_limit(header.field("size")?.get()?)?;
-                    let mut decoder = FrameDecoder::new(&self.data[..]).take(size + 1);
-                    if decoder.read_to_end(&mut self.chunk).is_err() && self.chunk_error.is_none() {
+                    let decoder = FrameDecoder::new(&self.data[..]).take(size + 1);
+                    if append_all(decoder, &mut self.chunk).is_err() && self.chunk_error.is_none() {
                         return Err(RecordingError::Damaged("a chunk does not decompress"));
                     }
                 }
@@ -135,6 +135,16 @@ impl<R: Read> BagReader<R> {
         }
         Ok(true)
     }
+}
+
+/// Like `read_to_end`, which would first fill the room with zeros.
+fn append_all(mut input: impl BufRead, bytes: &mut Vec<u8>) -> io::Result<()> {
+    while let next @ [_, ..] = input.fill_buf()? {
+        let length = next.len();
+        bytes.extend_from_slice(next);
+        input.consume(length);
+    }
+    Ok(())
 }
 
 /// Reads a length, and then that many bytes, or as many as there are. Returns false if the file

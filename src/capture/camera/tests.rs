@@ -51,11 +51,11 @@ fn visitor_is_scanned_and_every_fault_is_recovered_from() {
     rig.set("still", None);
     until(&camera, |frame| {
         let frame = frame.ok()?;
-        scanner.push(&frame).unwrap();
+        scanner.push(&frame);
         let is_long = frame.time_s - *began_s.get_or_insert(frame.time_s) > 20.0;
         (is_long || scanner.progress(&frame).cue == crate::scan::Cue::Done).then_some(())
     });
-    assert!(scanner.finish().unwrap().scan.unwrap().surface.mesh.positions.len() > 10_000);
+    assert!(scanner.finish().scan.unwrap().surface.mesh.positions.len() > 10_000);
 
     rig.set("stalled", Some(""));
     wait_for_fault(&camera, |fault| *fault == CameraFault::Stalled);

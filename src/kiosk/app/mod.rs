@@ -12,13 +12,13 @@ use std::time::{Duration, Instant};
 
 use super::choices;
 use super::flow::{CaptureMode, Flow, FlowCommand, State, Tally};
-use super::mirror_timing::MirrorTiming;
 use super::paint::{self, CameraView, ScreenRotation, Viewport};
 use super::sound::SoundDirector;
 use super::theme::{self, Fonts};
 use super::ui::operator::OperatorPanel;
 use super::ui::visitor::{ChoicePictures, Pictures, VisitorUi, VisitorView};
 use super::ui::{self, ScreenBadge, UiCommand};
+use super::visit_timing::VisitTiming;
 use super::workers::{
     AvatarRequest, CaptureRequest, ExportStatus, StorageRequest, WorkerConfig, Workers,
 };
@@ -64,7 +64,7 @@ pub struct Kiosk {
     tally: Tally,
     gpu: Gpu,
     camera_view: CameraView,
-    timing: MirrorTiming,
+    timing: VisitTiming,
     sound_director: SoundDirector,
     scanned: ScannedVisitor,
     operator_panel: Option<OperatorPanel>,
@@ -127,7 +127,7 @@ impl Kiosk {
             viewport: Viewport::new(gpu, format),
             gpu: gpu.clone(),
             camera_view: CameraView::new(gpu, format),
-            timing: MirrorTiming::default(),
+            timing: VisitTiming::default(),
             sound_director: SoundDirector::default(),
             scanned: ScannedVisitor::default(),
             fonts: Fonts::default(),
@@ -202,7 +202,7 @@ impl Kiosk {
             panic!("the booth's {name} thread has died");
         }
         let began = Instant::now();
-        self.timing.begin_frame(&self.gpu);
+        self.timing.begin_frame(&self.gpu, self.flow.state().capture_mode() != CaptureMode::Off);
         self.flow.starts_by_itself = self.settings.start_by_itself;
         self.update_flow(|flow| flow.tick(ui.input(|input| input.time)));
         if ui.input(|input| input.pointer.any_down() || !input.keys_down.is_empty()) {

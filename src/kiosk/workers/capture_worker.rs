@@ -3,11 +3,10 @@
 //! It looks at no pixel while its mode is off, and only consent or the operator's Set-up tab turns
 //! that on.
 
-use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use glam::{Vec2, Vec3};
 
@@ -15,23 +14,20 @@ use super::events::{CapturedScan, EventSender, LivePose, WorkerEvent, with_cause
 use super::face_cut_out::FaceCutOut;
 use super::presence::PresenceWatch;
 use super::preview::Preview;
+use super::running_scan::RunningScan;
 use super::set_up_view::SetUpView;
 use super::thread::Worker;
 use crate::capture::camera::white_sheet::{SheetMeasurement, SheetResult};
 use crate::capture::camera::{CameraFault, Exposure, FixedExposure};
-use crate::capture::{CaptureError, Feed, Frame, Source, bag};
+use crate::capture::{CaptureError, Feed, Frame, Source, at_own_speed};
 use crate::guide::{Guide, Hint, Observation};
 use crate::kiosk::flow::{CaptureMode, FlowEvent, Presence, VisitEvent, VisitId};
-use crate::landmarks::{Face, FaceTracker, HeadAngles, LandmarkError, Landmarker};
+use crate::landmarks::{Face, FaceTracker, HeadAngles, Landmarker};
 use crate::mirror::{FaceRig, MirrorTracker, Sighting};
 use crate::orientation::{self, OrientationSearch};
 use crate::pack::{Pack, PackError};
-use crate::scan::{Cue, Outcome, Scanner};
+use crate::scan::{Cue, Outcome};
 
-/// A visitor who cannot make every turn gets a scan of what has been seen by then.
-const LONGEST_SCAN_S: f64 = 25.0;
-/// A longer gap in a recording's times is not waited for.
-const LONGEST_GAP: Duration = Duration::from_millis(500);
 /// How often the visitor's presence is checked, and the light on their face is metered.
 const CHECK_INTERVAL_S: f64 = 0.3;
 
@@ -51,8 +47,6 @@ enum CaptureWorkerError {
     Pack(#[from] PackError),
     #[error(transparent)]
     Capture(#[from] CaptureError),
-    #[error(transparent)]
-    Landmarks(#[from] LandmarkError),
 }
 
 /// What is known of one visit. It is replaced for the next, so nothing is carried over.
@@ -79,12 +73,6 @@ struct CaptureSession<'a> {
     presence: PresenceWatch,
     last_check_s: f64,
     is_camera_lost: bool,
-}
-
-struct RunningScan<'a> {
-    scanner: Scanner<'a>,
-    began_s: f64,
-    recorder: Option<bag::Writer<BufWriter<File>>>,
 }
 
 pub fn spawn(
@@ -219,14 +207,14 @@ impl<'a> CaptureSession<'a> {
         }
         match self.request.mode {
             CaptureMode::Position { holds_exposure } => {
-                self.position(frame, holds_exposure, is_check_due)?;
+                self.position(frame, holds_exposure, is_check_due);
             }
-            CaptureMode::SetUp => self.show_set_up(frame, is_check_due)?,
-            CaptureMode::Scan => self.scan(frame)?,
+            CaptureMode::SetUp => self.show_set_up(frame, is_check_due),
+            CaptureMode::Scan => self.scan(frame),
             CaptureMode::WhiteSheet => self.measure_sheet(&frame),
-            CaptureMode::Mirror { needs_face } => self.mirror(&frame, needs_face, is_check_due)?,
+            CaptureMode::Mirror { needs_face } => self.mirror(&frame, needs_face, is_check_due),
             CaptureMode::Presence if is_check_due => {
-                let face = self.tracker.follow(self.landmarker, &frame)?;
+                let face = self.tracker.follow(self.landmarker, &frame);
                 self.report_face(face.as_ref());
                 self.set_exposure(Exposure::default());
             }
@@ -249,14 +237,9 @@ impl<'a> CaptureSession<'a> {
         self.events.send(WorkerEvent::Flow(FlowEvent::CameraLost(fault.to_string())));
     }
 
-    fn position(
-        &mut self,
-        frame: Frame,
-        holds_exposure: bool,
-        is_check_due: bool,
-    ) -> Result<(), CaptureWorkerError> {
-        let frame = self.upright(frame)?;
-        let face = self.tracker.follow(self.landmarker, &frame)?;
+    fn position(&mut self, frame: Frame, holds_exposure: bool, is_check_due: bool) {
+        let frame = self.upright(frame);
+        let face = self.tracker.follow(self.landmarker, &frame);
         let hint = self.guide.advise(&Observation::of(&frame, face.as_ref()));
         self.events.send_preview(self.request.visit, Preview::of(&frame, &[]));
         self.report_face(face.as_ref());
@@ -274,16 +257,15 @@ impl<'a> CaptureSession<'a> {
         if hint == Hint::Ready && matches!(self.feed, Feed::Played(_)) {
             self.held_frame = Some(frame);
         }
-        Ok(())
     }
 
     /// Turns the camera's frames, from this one on, if the visitor's face shows that they are not
     /// upright. A recording is upright already.
-    fn upright(&mut self, frame: Frame) -> Result<Frame, LandmarkError> {
+    fn upright(&mut self, frame: Frame) -> Frame {
         let (Feed::Live(camera), Some(search)) = (self.feed, &mut self.orientation) else {
-            return Ok(frame);
+            return frame;
         };
-        let Some(quarter_turns) = search.look(self.landmarker, &frame)? else { return Ok(frame) };
+        let Some(quarter_turns) = search.look(self.landmarker, &frame) else { return frame };
         self.orientation = None;
         if quarter_turns != 0 {
             self.tracker = FaceTracker::default();
@@ -294,18 +276,17 @@ impl<'a> CaptureSession<'a> {
                  from the start, set `quarter_turns = {in_all}` under [camera] in settings.toml"
             );
         }
-        Ok(frame.turned(quarter_turns))
+        frame.turned(quarter_turns)
     }
 
-    fn show_set_up(&mut self, frame: Frame, is_check_due: bool) -> Result<(), LandmarkError> {
-        let frame = self.upright(frame)?;
-        let face = self.tracker.follow(self.landmarker, &frame)?;
+    fn show_set_up(&mut self, frame: Frame, is_check_due: bool) {
+        let frame = self.upright(frame);
+        let face = self.tracker.follow(self.landmarker, &frame);
         let hint = self.guide.advise(&Observation::of(&frame, face.as_ref()));
         self.events.send_set_up_view(SetUpView::of(&frame, face.as_ref(), hint));
         if is_check_due {
             self.set_exposure(face.map_or(Exposure::default(), |face| metered_on(&face, &frame)));
         }
-        Ok(())
     }
 
     fn measure_sheet(&mut self, frame: &Frame) {
@@ -322,61 +303,44 @@ impl<'a> CaptureSession<'a> {
         self.events.send(WorkerEvent::WhiteSheet(outcome));
     }
 
-    fn scan(&mut self, mut frame: Frame) -> Result<(), CaptureWorkerError> {
-        let arrived = Instant::now();
-        let RunningScan { scanner, began_s, recorder } = self.scan.get_or_insert_with(|| {
-            let record = |folder| bag::Writer::new(BufWriter::new(tempfile::tempfile_in(folder)?));
-            let folder = self.request.records_in.as_ref();
-            RunningScan {
-                scanner: Scanner::new(self.landmarker),
-                began_s: frame.time_s,
-                recorder: folder.and_then(|folder| warn_unrecorded(record(folder))),
-            }
+    fn scan(&mut self, mut frame: Frame) {
+        let (arrived, camera_time_s) = (Instant::now(), frame.time_s);
+        let scan = self.scan.get_or_insert_with(|| {
+            RunningScan::begin(self.landmarker, camera_time_s, self.request.records_in.as_deref())
         });
-        let camera_time_s = frame.time_s;
-        frame.time_s -= *began_s;
-        recorder.take_if(|recorder| warn_unrecorded(recorder.write(&frame)).is_none());
-        scanner.push(&frame)?;
-        let progress = scanner.progress(&frame);
-        if progress.cue == Cue::Done || scanner.is_abandoned() || frame.time_s > LONGEST_SCAN_S {
-            let landmarks = scanner.landmarks_in(&frame);
+        let progress = scan.push(&mut frame);
+        if progress.cue == Cue::Done {
+            let landmarks = scan.scanner.landmarks_in(&frame);
             let cut_out = |(points, pixels): (&[Vec3], Vec<Vec2>)| {
                 (FaceCutOut::mirrored(&frame, points, &pixels), pixels)
             };
             let (face, pixels) = landmarks.map(cut_out).unzip();
             self.finish_scan(face.map(|face| (face, arrived)));
             if let Some((tracker, pixels)) = self.mirror.as_mut().zip(pixels) {
-                let nose_m = tracker.calibrate(self.landmarker, &frame, &pixels)?;
+                let nose_m = tracker.calibrate(self.landmarker, &frame, &pixels);
                 self.presence = PresenceWatch::new(nose_m.map(|nose_m| (camera_time_s, nose_m)));
             }
         } else {
             self.events.send_preview(self.request.visit, Preview::of(&frame, &progress.covered));
             self.report(VisitEvent::ScanProgress { cue: progress.cue, done: progress.done });
         }
-        Ok(())
     }
 
     /// `last_face` is from the last frame, with when that arrived.
     fn finish_scan(&mut self, last_face: Option<(FaceCutOut, Instant)>) {
-        let Some(RunningScan { scanner, recorder, .. }) = self.scan.take() else { return };
+        let Some(running) = self.scan.take() else { return };
         self.request.mode = CaptureMode::Paused;
         self.report(VisitEvent::ScanEnded);
         if let Some((face, arrived)) = last_face {
             self.events.send(WorkerEvent::LastFrame(self.request.visit, face, arrived));
         }
-        let Outcome { scan, report } = match scanner.finish() {
-            Ok(outcome) => outcome,
-            Err(error) => return self.events.fail_visit(self.request.visit, &error),
-        };
+        let (Outcome { scan, report }, recording) = running.finish();
         for advice in &report.operator_advice {
             tracing::warn!("{advice}");
         }
         match scan {
             Ok(scan) => {
                 self.mirror = Some(MirrorTracker::new(self.rig, &scan));
-                let recording = recorder.and_then(|recorder| {
-                    warn_unrecorded(recorder.finish().and_then(|file| Ok(file.into_inner()?)))
-                });
                 let captured = Box::new(CapturedScan {
                     scan,
                     recording,
@@ -389,15 +353,10 @@ impl<'a> CaptureSession<'a> {
         }
     }
 
-    fn mirror(
-        &mut self,
-        frame: &Frame,
-        needs_face: bool,
-        is_check_due: bool,
-    ) -> Result<(), LandmarkError> {
+    fn mirror(&mut self, frame: &Frame, needs_face: bool, is_check_due: bool) {
         let arrived = Instant::now();
-        let Some(tracker) = &mut self.mirror else { return Ok(()) };
-        let sighting = tracker.track(self.landmarker, frame)?;
+        let Some(tracker) = &mut self.mirror else { return };
+        let sighting = tracker.track(self.landmarker, frame);
         if let Some(presence) = self.presence.judge(&sighting, frame, needs_face) {
             self.report(VisitEvent::Presence(presence));
         }
@@ -408,7 +367,6 @@ impl<'a> CaptureSession<'a> {
             // The scan's exposure suits the visitor, and may be too dark or bright to see anyone else.
             self.set_exposure(Exposure::default());
         }
-        Ok(())
     }
 
     /// A recording that ends before anyone is in place is played again.
@@ -452,22 +410,4 @@ fn metered_on(face: &Face, frame: &Frame) -> Exposure {
     let (low, high) =
         steps.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
     Exposure::Metered([low.floor() / STEPS, high.ceil() / STEPS])
-}
-
-/// A visit goes on without its recording.
-fn warn_unrecorded<T>(outcome: io::Result<T>) -> Option<T> {
-    outcome.inspect_err(|error| tracing::warn!("the scan is not recorded: {error}")).ok()
-}
-
-/// The same frames, each no sooner after the last than it was recorded.
-fn at_own_speed(frames: impl Source) -> impl Source {
-    let mut last: Option<(Instant, f64)> = None;
-    frames.inspect(move |frame| {
-        let Ok(frame) = frame else { return };
-        if let Some((shown, last_s)) = last {
-            let gap = Duration::try_from_secs_f64(frame.time_s - last_s).unwrap_or_default();
-            std::thread::sleep(gap.min(LONGEST_GAP).saturating_sub(shown.elapsed()));
-        }
-        last = Some((Instant::now(), frame.time_s));
-    })
 }

@@ -14,6 +14,7 @@ mod jobs;
 mod operator_service;
 mod presence;
 mod preview;
+mod running_scan;
 mod set_up_view;
 mod share_workers;
 mod sound_workers;

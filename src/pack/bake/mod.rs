@@ -37,7 +37,7 @@ pub fn run(group: &FileGroup, files: &Files) -> Result<Vec<(String, Vec<u8>)>, P
 
 fn bake(kind: AssetKind, inputs: &[&[u8]]) -> Result<Vec<u8>> {
     Ok(match (kind, inputs) {
-        (AssetKind::Network, [tflite]) => network::onnx_from_tflite(tflite)?,
+        (AssetKind::Network, [tflite]) => postcard::to_stdvec(&network::from_tflite(tflite)?)?,
         (AssetKind::Figure, [obj, rig, weights]) => {
             postcard::to_stdvec(&makehuman::figure(obj, rig, weights)?)?
         }

@@ -1,78 +1,69 @@
-//! Converts MediaPipe's TensorFlow Lite networks to ONNX, which `rten` runs.
+//! Converts MediaPipe's TensorFlow Lite networks to the pack's own [`NetworkGraph`].
 //!
 //! It supports only what those networks use. Anything else is refused with a message that names the
 //! operator and the option, because a network that is converted wrongly still runs.
-//!
-//! Images change from TensorFlow's channels-last layout (NHWC) to channels-first (NCHW) throughout,
-//! the input included. The elements of each output keep their original order.
 
 mod flatbuffer;
-mod onnx;
 #[cfg(test)]
 mod tests;
 mod tflite;
 
 use std::collections::HashMap;
 
+use glam::{I64Vec2, UVec2};
 use half::f16;
 
-use self::onnx::{Attribute, Graph};
 use self::tflite::{Builtin, Operator, Subgraph, TensorType, unsupported};
 use super::Result;
+use crate::pack::network::{Layer, NetworkGraph, Operation, Padding, Window};
 
-/// Converts a `.tflite` file to an `.onnx` file.
-pub fn onnx_from_tflite(tflite: &[u8]) -> Result<Vec<u8>> {
+/// Converts a `.tflite` file.
+pub fn from_tflite(tflite: &[u8]) -> Result<NetworkGraph> {
     let source = Subgraph::read(tflite)?;
+    let [input] = source.inputs[..] else {
+        return unsupported(format!("having {} inputs", source.inputs.len()));
+    };
+    let value = Value { number: 0, shape: source.tensor(input, TensorType::Float32)?.shape };
+    let (size, channels) = value.image_shape()?;
     let mut converter = Converter {
         source: &source,
-        graph: Graph::default(),
-        values: HashMap::new(),
+        layers: Vec::new(),
+        values: HashMap::from([(input, value)]),
         weights: HashMap::new(),
     };
-    for &input in &source.inputs {
-        let shape = source.tensor(input, TensorType::Float32)?.shape;
-        let value = Value { name: converter.graph.input(), shape };
-        value.image_shape()?;
-        converter.values.insert(input, value);
-    }
     source.visit_operators(|operator| converter.convert(operator))?;
-    for &output in &source.outputs {
-        let value = converter.value(output)?;
-        // The two layouts have the same order only if there is one pixel or one channel.
-        if let [_, height, width, channels] = value.shape[..]
-            && height * width > 1
-            && channels > 1
-        {
-            return unsupported(format!("an image as the output (tensor {output})"));
-        }
-        converter.graph.output(value.name);
-    }
-    Ok(converter.graph.into_model())
+    let outputs = source.outputs.iter().map(|&output| Ok(converter.value(output)?.number));
+    Ok(NetworkGraph {
+        input_size: size.as_uvec2(),
+        input_channels: channels as usize,
+        outputs: outputs.collect::<Result<_>>()?,
+        layers: converter.layers,
+    })
 }
 
 struct Converter<'a> {
     source: &'a Subgraph<'a>,
-    graph: Graph,
+    layers: Vec<Layer>,
     /// The tensors that the network computes, by index.
     values: HashMap<i32, Value>,
     /// The outputs of `DEQUANTIZE` operators, by index. These are evaluated during conversion.
     weights: HashMap<i32, Vec<f32>>,
 }
 
-/// A computed tensor. If it has four dimensions, it is an image, and is channels-first in ONNX.
-#[derive(Clone)]
+/// A computed tensor. If it has four dimensions, it is an image.
 struct Value {
-    /// Its name in the ONNX graph.
-    name: String,
-    /// Its shape in TensorFlow Lite.
+    /// Its number in the graph.
+    number: usize,
     shape: Vec<i64>,
 }
 
 impl Value {
-    /// The batch size, height, width and channels.
-    fn image_shape(&self) -> Result<[i64; 4]> {
-        let shape = &self.shape[..];
-        shape.try_into().or_else(|_| unsupported(format!("an image of shape {shape:?}")))
+    /// The width and height, and the channels.
+    fn image_shape(&self) -> Result<(I64Vec2, i64)> {
+        match self.shape[..] {
+            [1, height, width, channels] => Ok((I64Vec2::new(width, height), channels)),
+            _ => unsupported(format!("an image of shape {:?}", self.shape)),
+        }
     }
 }
 
@@ -82,28 +73,37 @@ impl Converter<'_> {
             return unsupported(format!("having {} outputs", operator.outputs.len()));
         };
         let shape = self.source.tensor(output, TensorType::Float32)?.shape;
-        let name = match (operator.builtin, &operator.inputs[..]) {
+        let operation = match (operator.builtin, &operator.inputs[..]) {
             (Builtin::Dequantize, &[input]) => return self.dequantize(input, output, &shape),
             (Builtin::Add, &[left, right]) => self.add(left, right)?,
             (Builtin::Relu, &[input]) => {
-                self.graph.node("Relu", vec![self.value(input)?.name], vec![])
+                self.value(input)?.image_shape()?;
+                Operation::Prelu(vec![0.0])
             }
-            (Builtin::Prelu, &[input, slopes]) => self.prelu(input, slopes)?,
+            (Builtin::Prelu, &[input, slopes]) => {
+                let (_, channels) = self.value(input)?.image_shape()?;
+                Operation::Prelu(self.weights(slopes, &[1, 1, channels])?)
+            }
             (Builtin::Conv2d | Builtin::DepthwiseConv2d, &[input, kernel, bias]) => {
                 self.convolution(operator, [input, kernel, bias], &shape)?
             }
             (Builtin::MaxPool2d, &[input]) => {
-                let input = self.value(input)?;
-                let size = ["filter_height", "filter_width"].map(|name| operator.option(name));
-                let attributes = window(operator, &input, size, &shape)?;
-                self.graph.node("MaxPool", vec![input.name], attributes)
+                let size = ["filter_width", "filter_height"].map(|name| operator.option(name));
+                Operation::MaxPool(window(operator, self.value(input)?, size.into(), &shape)?)
             }
             (Builtin::Pad, &[input, paddings]) => self.pad(input, paddings)?,
-            (Builtin::Reshape, &[input]) => self.reshape(input, &shape)?,
-            (Builtin::Concatenation, [_, ..]) => self.concatenation(operator, &shape)?,
+            (Builtin::Reshape, [_]) | (Builtin::Concatenation, [_, ..]) => {
+                flatten(operator, &shape)?
+            }
             (_, inputs) => return unsupported(format!("having {} inputs", inputs.len())),
         };
-        self.values.insert(output, Value { name, shape });
+        let computed = match operation {
+            Operation::Add | Operation::Flatten => &operator.inputs[..],
+            _ => &operator.inputs[..1],
+        };
+        let inputs = computed.iter().map(|&input| Ok(self.value(input)?.number));
+        self.layers.push(Layer { operation, inputs: inputs.collect::<Result<_>>()? });
+        self.values.insert(output, Value { number: self.layers.len(), shape });
         Ok(())
     }
 
@@ -115,82 +115,52 @@ impl Converter<'_> {
         Ok(())
     }
 
-    fn add(&mut self, left: i32, right: i32) -> Result<String> {
+    fn add(&self, left: i32, right: i32) -> Result<Operation> {
         let (left, right) = (self.value(left)?, self.value(right)?);
         if left.shape != right.shape {
             return unsupported(format!("broadcasting {:?} with {:?}", left.shape, right.shape));
         }
-        Ok(self.graph.node("Add", vec![left.name, right.name], vec![]))
-    }
-
-    fn prelu(&mut self, input: i32, slopes: i32) -> Result<String> {
-        let input = self.value(input)?;
-        let [.., channels] = input.image_shape()?;
-        let slopes = self.weights(slopes, &[1, 1, channels])?;
-        let slopes = self.graph.floats(&[channels, 1, 1], &slopes);
-        Ok(self.graph.node("PRelu", vec![input.name, slopes], vec![]))
+        Ok(Operation::Add)
     }
 
     fn convolution(
-        &mut self,
+        &self,
         operator: &Operator,
         [input, kernel, bias]: [i32; 3],
         output_shape: &[i64],
-    ) -> Result<String> {
+    ) -> Result<Operation> {
         let input = self.value(input)?;
-        let [.., channels] = input.image_shape()?;
+        let (_, channels) = input.image_shape()?;
         let kernel_shape = self.source.tensor(kernel, TensorType::Float32)?.shape;
         let [filters, height, width, _] = kernel_shape[..] else {
             return unsupported(format!("a kernel of shape {kernel_shape:?}"));
         };
-        let (filters, dims, groups) = match operator.builtin {
-            Builtin::DepthwiseConv2d => (1, [channels, 1, height, width], channels),
-            _ => (filters, [filters, channels, height, width], 1),
-        };
+        let is_depthwise = operator.builtin == Builtin::DepthwiseConv2d;
+        let (filters, results) = if is_depthwise { (1, channels) } else { (filters, filters) };
         // A kernel with other channels than its input would be a grouped convolution.
         let kernel = self.weights(kernel, &[filters, height, width, channels])?;
-        let bias = self.weights(bias, &dims[..1])?;
-        let mut attributes = window(operator, &input, [height, width], output_shape)?;
-        attributes.push(Attribute::integer("group", groups));
-        let kernel = self.graph.floats(&dims, &channels_first(&kernel, height * width, channels));
-        let bias = self.graph.floats(&dims[..1], &bias);
-        Ok(self.graph.node("Conv", vec![input.name, kernel, bias], attributes))
+        let biases = self.weights(bias, &[results])?;
+        let window = window(operator, input, I64Vec2::new(width, height), output_shape)?;
+        Ok(match is_depthwise {
+            true => Operation::DepthwiseConvolution { window, kernel, biases },
+            false => Operation::Convolution { window, kernel, biases },
+        })
     }
 
-    fn pad(&mut self, input: i32, paddings: i32) -> Result<String> {
-        let input = self.value(input)?;
-        input.image_shape()?;
-        let paddings = self.constant::<i32>(paddings, TensorType::Int32, &[4, 2])?;
-        let starts_then_ends = [0, 6, 2, 4, 1, 7, 3, 5].map(|i| i64::from(paddings[i]));
-        let paddings = self.graph.integers(&starts_then_ends);
-        Ok(self.graph.node("Pad", vec![input.name, paddings], vec![]))
+    fn pad(&self, input: i32, paddings: i32) -> Result<Operation> {
+        let (_, channels) = self.value(input)?.image_shape()?;
+        let paddings = self.constant::<u32>(paddings, TensorType::Int32, &[4, 2])?;
+        let [0, 0, above, below, left, right, 0, more_channels] = paddings[..] else {
+            return unsupported(format!("paddings of {paddings:?}"));
+        };
+        Ok(Operation::Pad {
+            padding: Padding { before: UVec2::new(left, above), after: UVec2::new(right, below) },
+            channels: channels as usize + more_channels as usize,
+        })
     }
 
-    /// Reshapes an image into something that is not one, which ends the channels-first layout.
-    fn reshape(&mut self, input: i32, shape: &[i64]) -> Result<String> {
-        let input = self.value(input)?;
-        input.image_shape()?;
-        if shape.len() == 4 {
-            return unsupported("a new_shape with four dimensions");
-        }
-        let to_channels_last = vec![Attribute::integers("perm", &[0, 2, 3, 1])];
-        let image = self.graph.node("Transpose", vec![input.name], to_channels_last);
-        let shape = self.graph.integers(shape);
-        Ok(self.graph.node("Reshape", vec![image, shape], vec![]))
-    }
-
-    fn concatenation(&mut self, operator: &Operator, shape: &[i64]) -> Result<String> {
-        let axis = operator.option("axis");
-        if shape.len() == 4 {
-            return unsupported(format!("axis = {axis} of an image"));
-        }
-        let inputs = operator.inputs.iter().map(|&input| Ok(self.value(input)?.name));
-        let inputs = inputs.collect::<Result<_>>()?;
-        Ok(self.graph.node("Concat", inputs, vec![Attribute::integer("axis", axis)]))
-    }
-
-    fn value(&self, tensor: i32) -> Result<Value> {
-        let value = self.values.get(&tensor).cloned();
+    fn value(&self, tensor: i32) -> Result<&Value> {
+        let value = self.values.get(&tensor);
         Ok(value.ok_or_else(|| format!("tensor {tensor} must be computed by the network"))?)
     }
 
@@ -227,47 +197,45 @@ impl Converter<'_> {
     }
 }
 
-/// The attributes of a sliding window whose height and width are `size`. It is padded as in
-/// TensorFlow, where an odd pixel of padding goes at the end.
+/// A reshape or a concatenation, if it keeps the elements in order and gives no image.
+fn flatten(operator: &Operator, shape: &[i64]) -> Result<Operation> {
+    match (operator.builtin, shape) {
+        (_, [_, _, _, _]) => unsupported("an image as the result"),
+        (Builtin::Reshape, _) => Ok(Operation::Flatten),
+        (_, [1, ..]) if operator.option("axis") == 1 => Ok(Operation::Flatten),
+        _ => unsupported(format!("axis = {} of {shape:?}", operator.option("axis"))),
+    }
+}
+
+/// A sliding window. It is padded as in TensorFlow, where an odd pixel of padding goes at the end.
 fn window(
     operator: &Operator,
     input: &Value,
-    size: [i64; 2],
+    size: I64Vec2,
     output_shape: &[i64],
-) -> Result<Vec<Attribute>> {
+) -> Result<Window> {
     const SAME: i64 = 0;
     const VALID: i64 = 1;
 
-    let [_, height, width, _] = input.image_shape()?;
-    let lengths = [height, width];
-    let strides = ["stride_h", "stride_w"].map(|name| operator.option(name));
-    if strides.iter().chain(&size).any(|&length| length < 1) {
-        return unsupported(format!("a filter of {size:?} with a stride of {strides:?}"));
+    let (lengths, _) = input.image_shape()?;
+    let stride = I64Vec2::from(["stride_w", "stride_h"].map(|name| operator.option(name)));
+    if stride.min(size).min_element() < 1 {
+        return unsupported(format!("a filter of {size} with a stride of {stride}"));
     }
     let padding = operator.option("padding");
     let positions = match padding {
         SAME => lengths,
-        VALID => [0, 1].map(|axis| lengths[axis] - size[axis] + 1),
+        VALID => lengths - size + 1,
         _ => return unsupported(format!("padding = {padding}")),
     };
-    let outputs = [0, 1].map(|axis| (positions[axis] + strides[axis] - 1) / strides[axis]);
-    if !matches!(output_shape, [_, rows, columns, _] if [*rows, *columns] == outputs) {
+    let outputs = (positions + stride - 1) / stride;
+    if !matches!(*output_shape, [_, rows, columns, _] if [columns, rows] == outputs.to_array()) {
         return Err(format!("padding = {padding} does not give the shape {output_shape:?}").into());
     }
-    let [y, x] = [0, 1]
-        .map(|axis| ((outputs[axis] - 1) * strides[axis] + size[axis] - lengths[axis]).max(0));
-    Ok(vec![
-        Attribute::integers("kernel_shape", &size),
-        Attribute::integers("strides", &strides),
-        Attribute::integers("pads", &[y / 2, x / 2, y - y / 2, x - x / 2]),
-    ])
-}
-
-/// Reorders each filter of a kernel from channels-last to channels-first.
-fn channels_first(filters: &[f32], pixels: i64, channels: i64) -> Vec<f32> {
-    let (pixels, channels) = (pixels as usize, channels as usize);
-    (filters.chunks(pixels * channels))
-        .flat_map(|filter| (0..channels).flat_map(|c| filter[c..].iter().step_by(channels)))
-        .copied()
-        .collect()
+    let added = ((outputs - 1) * stride + size - lengths).max(I64Vec2::ZERO).as_uvec2();
+    Ok(Window {
+        size: size.as_uvec2(),
+        stride: stride.as_uvec2(),
+        padding: Padding { before: added / 2, after: added - added / 2 },
+    })
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::onnx_from_tflite;
+use super::from_tflite;
+use crate::landmarks::inference::Model;
 
 use Field::{Bytes, Int, Ints, Table, Tables};
 
@@ -156,18 +157,16 @@ fn tensor(index: usize, field: usize) -> Vec<usize> {
 fn assert_refused(path: Vec<usize>, value: Field, message: &str) {
     let mut network = network();
     network.set(&path, value);
-    let error = onnx_from_tflite(&network.to_file()).expect_err(message).to_string();
+    let error = from_tflite(&network.to_file()).expect_err(message).to_string();
     assert!(error.contains(message), "{error}");
 }
 
 #[test]
 fn converted_network_computes_what_the_original_describes() {
-    let model = rten::Model::load(onnx_from_tflite(&network().to_file()).unwrap()).unwrap();
-    let image = rten_tensor::Tensor::from_data(&[1, 1, 2, 2], vec![-9.0_f32, 1.0, 3.0, 2.0]);
-    let output: rten_tensor::Tensor<f32> =
-        model.run_one(image.into(), None).unwrap().try_into().unwrap();
+    let model = Model::new(from_tflite(&network().to_file()).unwrap());
+    let outputs = model.run([-9.0, 1.0, 3.0, 2.0].map(|grey| [grey, 0.0, 0.0, 0.0]).into());
     // The largest pixel is 3, and (3 * 2 + 2) * 2 + 2 + 3 is 21.
-    assert_eq!(output.into_data(), [21.0, 0.0, 21.0, 0.0]);
+    assert_eq!(outputs, [[21.0, 0.0, 21.0, 0.0]]);
 }
 
 #[test]
@@ -189,7 +188,7 @@ fn fused_activation_is_refused_on_every_operator_that_can_have_one() {
 fn unsupported_option_is_named() {
     for (index, field, value, message) in [
         (CONV, 0, 2, "(CONV_2D): padding = 2"),
-        (CONV, 1, 0, "a stride of [1, 0]"),
+        (CONV, 1, 0, "a stride of [0, 1]"),
         (CONV, 2, 2, "padding = 0 does not give the shape [1, 2, 2, 1]"),
         (CONV, 4, 2, "dilation_w_factor = 2"),
         (CONV, 5, 2, "dilation_h_factor = 2"),
@@ -198,7 +197,7 @@ fn unsupported_option_is_named() {
         (DEPTHWISE, 3, 2, "depth_multiplier = 2"),
         (DEPTHWISE, 5, 2, "dilation_w_factor = 2"),
         (DEPTHWISE, 6, 2, "dilation_h_factor = 2"),
-        (POOL, 3, 0, "a filter of [2, 0]"),
+        (POOL, 3, 0, "a filter of [0, 2]"),
         (PAD, 0, 1, "(PAD): field 0 of its options"),
     ] {
         assert_refused(option(index, field), Int(value), message);
@@ -252,17 +251,14 @@ fn unsupported_operands_are_named() {
 }
 
 #[test]
-fn shape_that_the_change_of_layout_would_scramble_is_refused() {
+fn unsupported_shape_is_named() {
     let image = || Ints(vec![1, 1, 2, 2]);
     assert_refused(tensor(0, 0), Ints(vec![1, 4]), "an image of shape [1, 4]");
-    assert_refused(tensor(4 + RESHAPE, 0), image(), "(RESHAPE): a new_shape with four dimensions");
-    assert_refused(tensor(4 + CONCAT, 0), image(), "(CONCATENATION): axis = 1 of an image");
-
-    let mut network = network();
-    network.set(&tensor(4 + PAD, 0), image());
-    network.set(&[2, 0, 2], Ints(vec![4 + PAD as i32]));
-    let error = onnx_from_tflite(&network.to_file()).unwrap_err().to_string();
-    assert!(error.starts_with("an image as the output"), "{error}");
+    assert_refused(tensor(4 + RESHAPE, 0), image(), "(RESHAPE): an image as the result");
+    assert_refused(tensor(4 + CONCAT, 0), image(), "(CONCATENATION): an image as the result");
+    assert_refused(option(CONCAT, 0), Int(2), "(CONCATENATION): axis = 2 of [1, 4]");
+    let before_channels = [0, 0, 0, 0, 0, 0, 1, 0].map(i32::to_le_bytes).concat();
+    assert_refused(vec![4, 2, 0], Bytes(before_channels), "(PAD): paddings of [0, 0, 0");
 }
 
 #[test]
@@ -271,10 +267,10 @@ fn unsupported_model_is_named() {
     assert_refused(vec![2], Tables(vec![table([]); 2]), "2 subgraphs");
     assert_refused(vec![8], Int(1), "field 8 of the model");
     assert_refused(vec![2, 0, 5], Int(1), "field 5 of the subgraph");
-    assert!(onnx_from_tflite(b"not a network").is_err());
+    assert!(from_tflite(b"not a network").is_err());
 }
 
 #[test]
 fn damaged_file_is_converted_or_refused_without_a_panic() {
-    crate::fuzz::run(&[network().to_file()], |bytes| drop(onnx_from_tflite(bytes)));
+    crate::fuzz::run(&[network().to_file()], |bytes| drop(from_tflite(bytes)));
 }

@@ -1,7 +1,7 @@
-//! Times the reveal and the live mirror as the visitor gets them, and logs that after each visit.
+//! Times the screen's frames, the reveal and the live mirror as the visitor gets them, and logs that after each visit.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -14,12 +14,15 @@ const LONGEST_GAP_S: f32 = 1.0;
 const MAX_FRAMES: usize = 10_000;
 
 #[derive(Default)]
-pub struct MirrorTiming {
+pub struct VisitTiming {
     /// When the camera's frame arrived which the screen's present frame shows, and whether it ended a scan.
     showing: Option<(Instant, bool)>,
     last_frame: Option<Instant>,
     /// From then until the first avatar came.
     avatar_s: Option<f32>,
+    /// When the screen's last frame of this visit began, and the longest time from one to the next.
+    frame_began: Option<Instant>,
+    longest_frame: Duration,
     times: Arc<Mutex<Times>>,
 }
 
@@ -30,7 +33,7 @@ struct Times {
     frames: Vec<(Instant, f32)>,
 }
 
-impl MirrorTiming {
+impl VisitTiming {
     pub fn note_last_frame(&mut self, arrived: Instant) {
         (self.showing, self.last_frame) = (Some((arrived, true)), Some(arrived));
     }
@@ -45,7 +48,15 @@ impl MirrorTiming {
     }
 
     /// To be called before anything of the screen's next frame is drawn.
-    pub fn begin_frame(&mut self, gpu: &Gpu) {
+    pub fn begin_frame(&mut self, gpu: &Gpu, is_in_visit: bool) {
+        let last_began = std::mem::replace(&mut self.frame_began, is_in_visit.then(Instant::now));
+        self.longest_frame =
+            last_began.map_or(Duration::ZERO, |began| self.longest_frame.max(began.elapsed()));
+        if let Some(b) = last_began
+            && b.elapsed().as_millis() > 100
+        {
+            tracing::info!("TMP frame {:?}", b.elapsed());
+        }
         let Some((arrived, is_last_frame)) = self.showing.take() else { return };
         let times = self.times.clone();
         gpu.queue.on_submitted_work_done(move || {
@@ -60,7 +71,7 @@ impl MirrorTiming {
 
     /// Logs the visit's times, if it had a mirror, and starts again.
     pub fn finish(&mut self) {
-        let Self { avatar_s, times, .. } = std::mem::take(self);
+        let Self { avatar_s, longest_frame, times, .. } = std::mem::take(self);
         let Times { reveal_s, frames } = &*times.lock();
         if let Some([reveal_ms, avatar_ms]) = reveal_s
             .zip(avatar_s)
@@ -69,6 +80,7 @@ impl MirrorTiming {
             tracing::info!(
                 "after the scan's last frame, the reveal began in {reveal_ms:.0} ms and the avatar came in {avatar_ms:.0} ms"
             );
+            tracing::info!("the visit's longest frame took {} ms", longest_frame.as_millis());
         }
         let gaps_s = frames.windows(2).map(|pair| (pair[1].0 - pair[0].0).as_secs_f32());
         let gaps_s = Vec::from_iter(gaps_s.filter(|gap_s| *gap_s < LONGEST_GAP_S));
