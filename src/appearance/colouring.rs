@@ -1,6 +1,7 @@
 //! What the scan's own texture shows: the colours of the skin and the irises, and any beard.
 
 use glam::{Vec2, Vec3};
+use rayon::prelude::*;
 
 use crate::landmarks::index::{self, EYES};
 use crate::mesh::colour::{self, luminance};
@@ -55,7 +56,7 @@ pub fn measure(face: &Surface, landmarks: &[Vec3], irises: [Option<Vec3>; 2]) ->
     Colouring {
         skin,
         iris: iris_colour(&face.mesh.positions, colour, landmarks, irises, skin),
-        at_landmarks: landmarks.iter().map(at_landmark).collect(),
+        at_landmarks: landmarks.par_iter().map(at_landmark).collect(),
         has_beard: is_hairy(under_lip.lerp(chin, 0.4), Vec2::new(0.022, 0.011)),
         has_moustache: is_hairy(over_lip + Vec3::X * 0.012, Vec2::new(0.01, 0.0045)),
     }

@@ -22,7 +22,8 @@ impl<'a> HairBenchmark<'a> {
     ) -> Result<Self, AvatarError> {
         let likeness = builder.likeness(fit, look)?;
         let worn = WornParts::new(&builder.character, &builder.catalogue, &likeness.shape, look)?;
-        let head = builder.body_parts.of(&builder.character, &likeness, &worn.bare).swap_remove(0);
+        let head =
+            builder.body_parts.of(&builder.character, &likeness, &worn.bare, None).swap_remove(0);
         Ok(Self { builder, fit, likeness, head, worn })
     }
 

@@ -10,7 +10,7 @@ use super::worn_parts::BareSkin;
 use super::{AvatarError, Part, Role, part};
 use crate::catalogue::Catalogue;
 use crate::character::{Blendshape, Character, Eyeball, Garment, Influence, Lashes, Worn};
-use crate::facemap::{self, Likeness};
+use crate::facemap::{self, Likeness, MorphedLikeness};
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Grid, Mesh, Surface, centroid, colour, smoothstep, topology};
 use crate::pack::PackError;
@@ -54,6 +54,9 @@ pub struct BodyParts {
     lashes: Lashes,
     teeth: InMouth,
     tongue: InMouth,
+    inside_influences: Vec<Influence>,
+    /// For each blendshape: the vertices that it moves of the head, its inside, the teeth and the tongue.
+    moved: Vec<[Vec<usize>; 4]>,
 }
 
 struct BodyMaterials {
@@ -79,6 +82,11 @@ impl BodyParts {
         let depths = Vec::from_iter(
             topology::distances_to_border(&lining, DEEP_M).iter().map(|depth_m| depth_m / DEEP_M),
         );
+        let teeth = InMouth::new(character, &catalogue.wardrobe.face.teeth)?;
+        let tongue = InMouth::new(character, &catalogue.wardrobe.face.tongue)?;
+        let pieces =
+            [&character.skin.head, &character.skin.inside, &teeth.worn.piece, &tongue.worn.piece];
+        let moved = |morph| pieces.map(|piece| piece.points.moved_by(morph, &character.figure));
         let material = |name| catalogue.materials.get(name).copied();
         Ok(Self {
             materials: BodyMaterials {
@@ -92,35 +100,53 @@ impl BodyParts {
             depth_map: lining.paint(SIZE, &depths),
             depths,
             lashes: Lashes::new(&character.skin.head.on(rest), &character.eyeballs(rest)),
-            teeth: InMouth::new(character, &catalogue.wardrobe.face.teeth)?,
-            tongue: InMouth::new(character, &catalogue.wardrobe.face.tongue)?,
+            inside_influences: character.skin.inside.points.influences(&character.figure),
+            moved: character.blendshapes.iter().map(moved).collect(),
+            teeth,
+            tongue,
         })
     }
 
-    /// The head comes first, and has no texture yet.
-    pub fn of(&self, character: &Character, likeness: &Likeness, bare: &BareSkin) -> Vec<Part> {
-        let (skin, tones, materials) = (&character.skin, &likeness.tones, &self.materials);
-        let lowest_moved_m = character.nose_tip().y - BLENDSHAPE_REACH_M;
-        let at_rest = bare.piece.points.on(character.rest());
-        let neck =
-            Vec::from_iter((0..at_rest.len()).filter(|&vertex| at_rest[vertex].y > lowest_moved_m));
-        let positions = |blendshape: Option<Blendshape>| {
-            let face = likeness.morphed_by(character, blendshape);
-            let [head, mut inside] = face.head();
-            for (point, depth) in inside.iter_mut().zip(&self.depths) {
-                *point += SET_BACK_M * depth;
-            }
-            let [teeth, tongue] = [&self.teeth, &self.tongue].map(|one| one.on(&face.shape));
-            let mut body = bare.positions.clone();
-            for &vertex in &neck {
-                let [moved, still] = [&face.shape, &likeness.shape]
-                    .map(|shape| bare.piece.points.one_on(vertex, shape));
-                body[vertex] += moved - still;
-            }
-            let lashes = self.lashes.mesh(&head, &likeness.eyeballs).positions;
-            [head, inside, teeth, tongue, face.eyes(), body, lashes]
+    /// The head comes first, and has no texture yet. `others` are those of the same likeness in other
+    /// clothes, whose face is used again.
+    pub fn of(
+        &self,
+        character: &Character,
+        likeness: &Likeness,
+        bare: &BareSkin,
+        others: Option<&[Part]>,
+    ) -> Vec<Part> {
+        let face = || match others {
+            Some(others) => others.iter().filter(|part| part.role != Role::Body).cloned().collect(),
+            None => self.face(character, likeness),
         };
-        let [head_at, inside_at, teeth_at, tongue_at, _, body_at, _] = positions(None);
+        let body = || {
+            let mesh = bare.piece.at(bare.positions.clone());
+            let texture = facemap::body_texture(character, &mesh, &likeness.tones);
+            let body = Part::new(
+                Role::Body,
+                opaque("body", mesh, texture),
+                self.materials.skin,
+                bare.influences.clone(),
+            );
+            (body, bare_neck(character, bare, &likeness.shape))
+        };
+        let (mut parts, (body, neck)) = rayon::join(face, body);
+        // The lashes stay last.
+        parts.insert(parts.len() - 1, body);
+        part::build_morph_targets(&mut parts, |parts, blendshape| {
+            let face = likeness.morphed_by(character, Some(blendshape));
+            self.positions_with(&face, blendshape, parts, bare, &neck, &likeness.eyeballs)
+        });
+        parts
+    }
+
+    /// Every part but the body, without morph targets.
+    fn face(&self, character: &Character, likeness: &Likeness) -> Vec<Part> {
+        let (skin, tones, materials) = (&character.skin, &likeness.tones, &self.materials);
+        let face = likeness.morphed_by(character, None);
+        let head_at = Vec::from_iter((0..skin.head.uvs.len()).map(face.head_vertex()));
+        let inside_at = Vec::from_iter((0..skin.inside.uvs.len()).map(self.inside_vertex(&face)));
 
         let on_head =
             |mesh: &Mesh| vec![Influence::only(character.head_bone); mesh.positions.len()];
@@ -134,12 +160,8 @@ impl BodyParts {
         let head = Part::new(Role::Head, head, materials.skin, self.head_influences.clone());
         let lining = self.depth_map.map(|depth| (tones.skin[1] * LINING).lerp(DEEP_LINING, *depth));
         let inside = opaque("inside", skin.inside.at(inside_at), colour::encode(&lining));
-        let inside = Part::new(
-            Role::Interior,
-            inside,
-            materials.teeth,
-            skin.inside.points.influences(&character.figure),
-        );
+        let inside =
+            Part::new(Role::Interior, inside, materials.teeth, self.inside_influences.clone());
 
         let eyes = opaque(
             "eyes",
@@ -147,30 +169,49 @@ impl BodyParts {
             Eyeball::texture(tones.iris, tones.eye_white),
         );
         let eye_influences = on_head(&eyes.mesh);
-        let body = bare.piece.at(body_at);
-        let body_texture = body.used_part_of(&facemap::body_texture(character, tones));
-        let mut parts = vec![
+        vec![
             Part { finish: self.head_finish.clone(), ..head },
             inside.with_occlusion(Occlusion::even(0.3 * MOUTH_OPENNESS)),
             self.teeth.part(
                 "teeth",
-                teeth_at,
+                &likeness.shape,
                 TEETH_TINT * tones.eye_white.x.sqrt(),
                 materials.teeth,
             ),
-            self.tongue.part("tongue", tongue_at, TONGUE_TINT, materials.teeth),
+            self.tongue.part("tongue", &likeness.shape, TONGUE_TINT, materials.teeth),
             Part::new(Role::Eyes, eyes, materials.eye, eye_influences)
                 .with_occlusion(Occlusion::even(EYE_OPENNESS)),
-            Part::new(
-                Role::Body,
-                opaque("body", body, body_texture),
-                materials.skin,
-                bare.influences.clone(),
-            ),
             lashes,
-        ];
-        part::build_morph_targets(&mut parts, |blendshape| positions(Some(blendshape)).concat());
-        parts
+        ]
+    }
+
+    /// The vertices of each of the `parts`, with a blendshape. Only those that it moves are placed again.
+    fn positions_with(
+        &self,
+        face: &MorphedLikeness,
+        blendshape: Blendshape,
+        parts: &[Part],
+        bare: &BareSkin,
+        neck: &[(usize, Vec3)],
+        eyeballs: &[Eyeball; 2],
+    ) -> Vec<Vec3> {
+        let [mut head, mut inside, mut teeth, mut tongue, eyes, mut body] =
+            std::array::from_fn(|part| parts[part].surface.mesh.positions.clone());
+        let [of_head, of_inside, of_teeth, of_tongue] = &self.moved[blendshape as usize];
+        place(&mut head, of_head, face.head_vertex());
+        place(&mut inside, of_inside, self.inside_vertex(face));
+        place(&mut teeth, of_teeth, |vertex| self.teeth.vertex_on(vertex, &face.shape));
+        place(&mut tongue, of_tongue, |vertex| self.tongue.vertex_on(vertex, &face.shape));
+        for &(vertex, still) in neck {
+            body[vertex] += bare.piece.points.one_on(vertex, &face.shape) - still;
+        }
+        let lashes = self.lashes.mesh(&head, eyeballs).positions;
+        [head, inside, teeth, tongue, face.turned_eyes(eyes), body, lashes].concat()
+    }
+
+    fn inside_vertex(&self, face: &MorphedLikeness) -> impl Fn(usize) -> Vec3 {
+        let on_face = face.inside_vertex();
+        move |vertex| on_face(vertex) + SET_BACK_M * self.depths[vertex]
     }
 }
 
@@ -182,10 +223,10 @@ impl InMouth {
         let light = Vec::from_iter(
             mesh.positions.iter().map(|point| ((point.z - front_m) / DARKENING_M).exp()),
         );
-        let light = mesh.paint(SIZE, &light);
+        let (light, texture) = (mesh.paint(SIZE, &light), worn.texture());
         let colours = Grid::from_fn(SIZE, |at| {
             let uv = (at.as_vec2() + 0.5) / SIZE.as_vec2();
-            colour::sample_texture(&worn.texture, uv).truncate() * light.at(at)
+            colour::sample_texture(&texture, uv).truncate() * light.at(at)
         });
         let bite_m = centroid(mesh.positions.iter().copied()).y;
         let set_back = |point: &Vec3| {
@@ -200,17 +241,30 @@ impl InMouth {
         })
     }
 
-    fn on(&self, shape: &[Vec3]) -> Vec<Vec3> {
-        let points = self.worn.piece.points.on(shape);
-        points.iter().zip(&self.set_back_m).map(|(point, set_back_m)| point + set_back_m).collect()
+    fn vertex_on(&self, vertex: usize, shape: &[Vec3]) -> Vec3 {
+        self.worn.piece.points.one_on(vertex, shape) + self.set_back_m[vertex]
     }
 
-    fn part(&self, name: &str, positions: Vec<Vec3>, tint: Vec3, material: Material) -> Part {
+    fn part(&self, name: &str, shape: &[Vec3], tint: Vec3, material: Material) -> Part {
+        let positions =
+            (0..self.set_back_m.len()).map(|vertex| self.vertex_on(vertex, shape)).collect();
         let texture = colour::encode(&self.colours.map(|colour| colour * tint));
         let surface = opaque(name, self.worn.piece.at(positions), texture);
         Part::new(Role::Interior, surface, material, self.influences.clone())
             .with_occlusion(Occlusion::even(MOUTH_OPENNESS))
     }
+}
+
+/// The vertices of the bare skin that a blendshape may move, and where each is on the shape.
+fn bare_neck(character: &Character, bare: &BareSkin, shape: &[Vec3]) -> Vec<(usize, Vec3)> {
+    let (points, lowest_m) = (&bare.piece.points, character.nose_tip().y - BLENDSHAPE_REACH_M);
+    let neck =
+        (0..bare.positions.len()).filter(|&v| points.one_on(v, character.rest()).y > lowest_m);
+    neck.map(|vertex| (vertex, points.one_on(vertex, shape))).collect()
+}
+
+fn place(positions: &mut [Vec3], vertices: &[usize], position: impl Fn(usize) -> Vec3) {
+    vertices.iter().for_each(|&vertex| positions[vertex] = position(vertex));
 }
 
 fn opaque(name: &str, mesh: Mesh, texture: RgbaImage) -> Surface {

@@ -1,27 +1,26 @@
-//! Makes avatars: maps the face on, dresses the figure, stands it on the floor and rigs it.
+//! Makes avatars: maps the face on, dresses the figure and gives it its shows.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
 use image::RgbaImage;
 
+use super::assembly::Placement;
 use super::body_parts::BodyParts;
 use super::head_parts::{self, HeadDresser};
 use super::look_alike::SeenHead;
 use super::occlusion::OcclusionCache;
 use super::worn_parts::WornParts;
-use super::{Avatar, AvatarError, Look, Part, Role, colliders};
+use super::{Avatar, AvatarError, Look, Part};
 use crate::branding::Badge;
 use crate::catalogue::{self, Catalogue, Choices};
 use crate::character::Character;
 use crate::facemap::{FaceFit, FaceMapper, Likeness, MappingError};
 use crate::gpu::Gpu;
 use crate::hair::{ScalpPainter, ScalpTint};
-use crate::motion::{Joint, Library, Performance, Skeleton};
+use crate::motion::{Library, Performance, Skeleton};
 use crate::pack::Pack;
 use crate::scan::FaceScan;
-use crate::sway::Sway;
 
 /// How far ears are pressed in under a hat or a scarf.
 const PRESSED_EARS_M: f32 = -0.012;
@@ -47,18 +46,34 @@ pub struct AvatarBuilder {
     pub(super) body_parts: BodyParts,
     pub(super) mapper: FaceMapper,
     scalp_painter: ScalpPainter,
-    occlusion: OcclusionCache,
-    badge: Option<Arc<Badge>>,
+    pub(super) occlusion: OcclusionCache,
+    pub(super) badge: Option<Arc<Badge>>,
 }
 
-/// Where the head's texture comes from.
-enum FaceTexture {
-    Bake {
-        is_for_screen: bool,
-    },
-    Reuse(Arc<RgbaImage>),
-    /// There is none, as the shader blends the face.
-    Live,
+/// The steps of a build that a later look of the same visitor can often use again.
+pub(super) struct Intermediates {
+    likeness: Arc<Likeness>,
+    covers_ears: bool,
+    /// The person's own parts, in the figure's space.
+    body: Arc<[Part]>,
+    /// The head's baked texture, without the roots of the hair.
+    bare_face: Option<Arc<RgbaImage>>,
+    /// Those roots, and the texture with them.
+    roots: Option<ScalpTint>,
+    head_texture: Arc<RgbaImage>,
+    /// Before the arms were kept clear.
+    performance: Arc<Performance>,
+}
+
+/// The last avatar of the same fit.
+#[derive(Clone, Copy)]
+struct LastBuild<'a>(Option<&'a Avatar>);
+
+impl<'a> LastBuild<'a> {
+    /// Its steps, if they are the same for the new look.
+    fn steps_if(self, is_same: impl FnOnce(&Avatar) -> bool) -> Option<&'a Intermediates> {
+        self.0.filter(|last| is_same(last))?.intermediates.as_ref()
+    }
 }
 
 impl AvatarBuilder {
@@ -110,15 +125,12 @@ impl AvatarBuilder {
         look: &Look,
         blending: Blending,
     ) -> Result<Avatar, AvatarError> {
-        let face = match blending {
-            Blending::Baked => FaceTexture::Bake { is_for_screen: false },
-            Blending::Live => FaceTexture::Live,
-        };
-        self.build_with(fit, look, face)
+        let avatar = self.build_with(fit, look, blending, false, LastBuild(None))?;
+        Ok(Avatar { intermediates: None, ..avatar })
     }
 
-    /// Quicker than [`Self::build`]: the face is no finer than the screen can show, and it is not baked
-    /// again if the `last` avatar of this fit had the same one.
+    /// Quicker than [`Self::build`]: the face is no finer than the screen can show, and whatever the
+    /// `last` avatar of this fit has in common with it is not made again.
     pub fn build_for_screen(
         &self,
         fit: &FaceFit,
@@ -126,161 +138,127 @@ impl AvatarBuilder {
         blending: Blending,
         last: Option<&Avatar>,
     ) -> Result<Avatar, AvatarError> {
-        let same_face = last
-            .filter(|last| last.look.adjustments == look.adjustments)
-            .and_then(|last| last.bare_face.clone());
-        let face = match (blending, same_face) {
-            (Blending::Baked, Some(texture)) => FaceTexture::Reuse(texture),
-            (Blending::Baked, None) => FaceTexture::Bake { is_for_screen: true },
-            (Blending::Live, _) => FaceTexture::Live,
-        };
-        self.build_with(fit, look, face)
+        self.build_with(fit, look, blending, true, LastBuild(last))
     }
 
     fn build_with(
         &self,
         fit: &FaceFit,
         look: &Look,
-        face: FaceTexture,
+        blending: Blending,
+        is_for_screen: bool,
+        last: LastBuild,
     ) -> Result<Avatar, AvatarError> {
-        let likeness = self.likeness(fit, look)?;
-        let bake = || match face {
-            FaceTexture::Bake { is_for_screen } => {
-                self.mapper.bake(&likeness.mapping, is_for_screen).map(|face| Some(Arc::new(face)))
-            }
-            FaceTexture::Reuse(texture) => Ok(Some(texture)),
-            FaceTexture::Live => Ok(None),
+        let (character, catalogue) = (&self.character, &*self.catalogue);
+        let same_face = last.steps_if(|last| last.look.adjustments == look.adjustments);
+        let same_person = same_face.and(last.steps_if(|last| last.look.body == look.body));
+        let with_ears = match same_person {
+            Some(last) => last.likeness.clone(),
+            None => self.likeness(fit, look)?.into(),
         };
-        let (bare_face, parts) = rayon::join(bake, || self.parts(fit, look, &likeness));
-        let bare_face = bare_face.map_err(MappingError::from)?;
-        let (mut body, worn, roots) = parts?;
-        let (width, height) = LIVE_ROOTS_PX;
-        let texture = match (&bare_face, roots) {
-            (Some(face), Some(roots)) => self.scalp_painter.paint(face, &roots).into(),
-            (Some(face), None) => face.clone(),
-            (None, Some(roots)) => {
-                self.scalp_painter.paint(&RgbaImage::new(width, height), &roots).into()
-            }
-            (None, None) => RgbaImage::new(1, 1).into(),
-        };
-        for head in body.iter_mut().filter(|part| part.role == Role::Head) {
-            head.surface.texture = Arc::clone(&texture);
-            head_parts::dull_under_hair(&self.character, head, roots.as_ref(), fit.beard.as_ref());
+        let covers_ears = SeenHead::of(fit, &with_ears).covers_ears(&catalogue.wardrobe, look)?;
+        let mut likeness = with_ears.clone();
+        if covers_ears {
+            character.spread_ears(&mut Arc::make_mut(&mut likeness).shape, PRESSED_EARS_M);
         }
-        let avatar = self.assemble(look, &likeness.shape, likeness.figure_from_scan, body, worn)?;
-        Ok(Avatar { live: bare_face.is_none().then_some(likeness.mapping), bare_face, ..avatar })
-    }
+        let mut worn = WornParts::new(character, catalogue, &likeness.shape, look)?;
+        let placement =
+            Placement::new(character, &likeness.shape, likeness.figure_from_scan, &worn);
 
-    /// The person, what they wear, and what to paint on their scalp.
-    fn parts(
-        &self,
-        fit: &FaceFit,
-        look: &Look,
-        likeness: &Likeness,
-    ) -> Result<(Vec<Part>, WornParts, Option<ScalpTint>), AvatarError> {
-        let (character, catalogue, shape) = (&self.character, &*self.catalogue, &likeness.shape);
-        let mut worn = WornParts::new(character, catalogue, shape, look)?;
-        let body = self.body_parts.of(character, likeness, &worn.bare);
-        let roots = HeadDresser::new(self, fit, likeness, &body[0]).dress(look, &mut worn)?;
-        Ok((body, worn, roots))
+        let bake = || match (blending, same_face.and_then(|last| last.bare_face.clone())) {
+            (Blending::Live, _) => Ok(None),
+            (_, Some(texture)) => Ok(Some(texture)),
+            (_, None) => {
+                self.mapper.bake(&likeness.mapping, is_for_screen).map(|face| Some(face.into()))
+            }
+        };
+        let perform = || {
+            let is_same =
+                |last: &Avatar| last.look.moves_as(look) && last.skeleton == placement.skeleton;
+            match last.steps_if(is_same) {
+                Some(last) => Ok(last.performance.clone()),
+                None => self.perform(look, &placement.skeleton).map(Arc::new),
+            }
+        };
+        let dress = || {
+            let last_body =
+                same_person.filter(|last| last.covers_ears == covers_ears).map(|last| &last.body);
+            let body = match last_body {
+                Some(body) if last.steps_if(|last| last.look.outfit == look.outfit).is_some() => {
+                    body.clone()
+                }
+                others => self
+                    .body_parts
+                    .of(character, &likeness, &worn.bare, others.map(|parts| &parts[..]))
+                    .into(),
+            };
+            let roots = HeadDresser::new(self, fit, &likeness, &body[0]).dress(look, &mut worn);
+            roots.map(|roots| (body, roots))
+        };
+        let (bare_face, (dressed, performance)) = rayon::join(bake, || rayon::join(dress, perform));
+        let (bare_face, (body, roots), performance) =
+            (bare_face.map_err(MappingError::from)?, dressed?, performance?);
+
+        let is_painted = |last: &&Intermediates| {
+            last.roots == roots && last.bare_face.is_some() == bare_face.is_some()
+        };
+        let paint = || match same_face.filter(is_painted) {
+            Some(last) => last.head_texture.clone(),
+            None => self.head_texture(bare_face.as_ref(), roots.as_ref()),
+        };
+        let assemble = || {
+            let mut body = body.to_vec();
+            head_parts::dull_under_hair(
+                character,
+                &mut body[0],
+                roots.as_ref(),
+                fit.beard.as_ref(),
+            );
+            self.assemble(look, &likeness.shape, placement, (*performance).clone(), body, worn)
+        };
+        let (avatar, head_texture) = rayon::join(assemble, paint);
+        let mut avatar = avatar?;
+        avatar.parts[0].surface.texture = head_texture.clone();
+        avatar.live = bare_face.is_none().then(|| likeness.mapping.clone());
+        avatar.intermediates = Some(Intermediates {
+            likeness: with_ears,
+            covers_ears,
+            body,
+            bare_face,
+            roots,
+            head_texture,
+            performance,
+        });
+        Ok(avatar)
     }
 
     pub(super) fn likeness(&self, fit: &FaceFit, look: &Look) -> Result<Likeness, AvatarError> {
-        let wardrobe = &self.catalogue.wardrobe;
-        let build = wardrobe.bodies.get(&look.body)?;
-        let mut likeness = self.mapper.adjust(&self.character, fit, build, &look.adjustments)?;
-        if SeenHead::of(fit, &likeness).covers_ears(wardrobe, look)? {
-            self.character.spread_ears(&mut likeness.shape, PRESSED_EARS_M);
-        }
-        Ok(likeness)
+        let build = self.catalogue.wardrobe.bodies.get(&look.body)?;
+        Ok(self.mapper.adjust(&self.character, fit, build, &look.adjustments)?)
     }
 
-    /// Stands the parts on the floor at the visitor's size, and rigs them.
-    pub(super) fn assemble(
+    /// Without a face, it holds only the roots of the hair, and the shader blends the face.
+    fn head_texture(
+        &self,
+        face: Option<&Arc<RgbaImage>>,
+        roots: Option<&ScalpTint>,
+    ) -> Arc<RgbaImage> {
+        let (width, height) = LIVE_ROOTS_PX;
+        match (face, roots) {
+            (Some(face), Some(roots)) => self.scalp_painter.paint(face, roots).into(),
+            (Some(face), None) => face.clone(),
+            (None, Some(roots)) => {
+                self.scalp_painter.paint(&RgbaImage::new(width, height), roots).into()
+            }
+            (None, None) => RgbaImage::new(1, 1).into(),
+        }
+    }
+
+    pub(super) fn perform(
         &self,
         look: &Look,
-        shape: &[Vec3],
-        figure_from_scan: Affine3A,
-        mut parts: Vec<Part>,
-        worn: WornParts,
-    ) -> Result<Avatar, AvatarError> {
-        let character = &self.character;
-        parts.extend(worn.parts);
-        self.occlusion.of(character, &self.catalogue, look)?.apply(&mut parts);
-        let scale = figure_from_scan.x_axis.length().recip();
-        let vertices = parts.iter().flat_map(|part| &part.surface.mesh.positions);
-        let soles = vertices.map(|vertex| vertex.y).fold(f32::MAX, f32::min);
-        let model_from_figure = Affine3A::from_scale(Vec3::splat(scale))
-            * Affine3A::from_translation(Vec3::NEG_Y * soles);
-        for part in &mut parts {
-            part.resize(model_from_figure);
-        }
-        let mut rigs = worn.rigs;
-        for rig in &mut rigs {
-            for joint in rig.chains_m.iter_mut().flatten() {
-                *joint = model_from_figure.transform_point3(*joint);
-            }
-            rig.radius_m *= scale;
-            rig.max_swing_m *= scale;
-        }
-
-        let bones = character.figure.bones.iter().zip(character.pivots(shape));
-        let joints = bones.map(|(bone, pivot)| Joint {
-            name: bone.name.clone(),
-            parent: bone.parent,
-            rest_m: model_from_figure.transform_point3(pivot),
-        });
-        let skeleton = Skeleton { joints: joints.collect() };
-        let solid = parts.iter().filter(|part| part.role.is_solid() && !part.sways(&skeleton));
-        let mut solid =
-            Vec::from_iter(solid.flat_map(|part| part.surface.mesh.positions.iter().copied()));
-        // The thighs under a skirt are not drawn, but the skirt must clear them.
-        let hips_m = skeleton.joints[character.bone("Hips")?].rest_m.y;
-        let skin = character.skin_vertices().into_iter();
-        let skin = skin.map(|vertex| model_from_figure.transform_point3(shape[vertex as usize]));
-        solid.extend(skin.filter(|point| point.y < hips_m));
-        let specs = &self.catalogue.colliders;
-        let (performance, colliders) = rayon::join(
-            || self.perform(look, &skeleton),
-            || colliders::fitted(specs, character, shape, model_from_figure, &solid),
-        );
-        let crown = character
-            .skin_vertices()
-            .into_iter()
-            .map(|vertex| shape[vertex as usize].y)
-            .fold(f32::MIN, f32::max);
-        let height_m = (crown - soles) * scale;
-        let vertices = parts.iter().flat_map(|part| &part.surface.mesh.positions);
-        let hair_height_m = vertices.map(|vertex| vertex.y - height_m).fold(0.0, f32::max);
-        let (mut performance, colliders) = (performance?, colliders?);
-        let obstacles = colliders::obstacles(specs, &colliders, &solid, &rigs, hair_height_m);
-        performance.keep_arms_clear(&skeleton, &obstacles)?;
-        let [hips, left_foot, left_toes, right_foot, right_toes] =
-            ["Hips", "LeftFoot", "LeftToeBase", "RightFoot", "RightToeBase"]
-                .map(|name| character.bone(name));
-        Ok(Avatar {
-            look: look.clone(),
-            live: None,
-            badge: self.badge.clone(),
-            bare_face: None,
-            parts,
-            model_from_face: model_from_figure * figure_from_scan,
-            scale,
-            height_m,
-            hair_height_m,
-            ground_joints: [hips?, left_foot?, left_toes?, right_foot?, right_toes?],
-            twist_joints: character.twist_joints.clone(),
-            stage: self.catalogue.stages.get(&look.stage)?.clone(),
-            neck_joints: [character.bone("Neck")?, character.head_bone],
-            spine_joints: [character.bone("Spine1")?, character.bone("Spine2")?],
-            soundtrack: self.catalogue.music.soundtrack(&look.playlist, &performance).into(),
-            performance,
-            sway: Sway::new(&rigs, colliders, skeleton.joints.len(), scale),
-            skeleton,
-        })
-    }
-
-    fn perform(&self, look: &Look, skeleton: &Skeleton) -> Result<Performance, AvatarError> {
+        skeleton: &Skeleton,
+    ) -> Result<Performance, AvatarError> {
         let library = self.styles.get(&look.style)?;
         let shows = look.playlist.iter().map(|name| self.catalogue.shows.get(name));
         let shows = shows.collect::<Result<Vec<_>, _>>()?;

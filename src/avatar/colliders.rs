@@ -91,7 +91,7 @@ fn grown(shapes: &[Shape], vertices: &[Vec3], wraps_m: f32, held: f32) -> Vec<Sh
         let gaps_m = of_body().map(|(index, shape)| (index, shape.gap((*point).into()).width_m));
         gaps_m.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, gap_m)| gap_m.abs() < wraps_m)
     };
-    let wrapped = Vec::from_iter(vertices.iter().step_by(STRIDE).filter_map(nearest));
+    let wrapped: Vec<_> = vertices.par_iter().step_by(STRIDE).filter_map(nearest).collect();
     let grown = |(index, shape)| {
         let own = wrapped.iter().filter(|(nearest, _)| *nearest == index);
         widened(shape, quantile(own.map(|(_, gap_m)| *gap_m), held).unwrap_or(0.0))

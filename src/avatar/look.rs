@@ -46,6 +46,11 @@ impl Look {
         }
     }
 
+    /// Whether the same skeleton would move in the same way with both.
+    pub fn moves_as(&self, other: &Self) -> bool {
+        self.playlist == other.playlist && self.style == other.style && self.seed == other.seed
+    }
+
     /// A visitor's look on the booth's screen, until they choose.
     pub fn for_booth(catalogue: &Catalogue) -> Self {
         Self { playlist: catalogue.booth.playlist.clone(), ..Self::default_in(catalogue) }

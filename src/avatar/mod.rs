@@ -8,6 +8,7 @@ mod animator;
 mod animator_tests;
 #[cfg(test)]
 mod arm_tests;
+mod assembly;
 mod benchmark;
 mod body_parts;
 mod builder;
@@ -35,7 +36,6 @@ mod worn_parts;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use image::RgbaImage;
 
 pub use self::animator::{Animator, Layer};
 pub use self::benchmark::HairBenchmark;
@@ -93,8 +93,8 @@ pub struct Avatar {
     pub soundtrack: Arc<Soundtrack>,
     /// The event's, for its portrait and its clips.
     pub badge: Option<Arc<Badge>>,
-    /// The head's baked texture without the roots of the hair, which another hairstyle can use again.
-    bare_face: Option<Arc<RgbaImage>>,
+    /// Only an avatar for the screen keeps them.
+    intermediates: Option<builder::Intermediates>,
     skeleton: Skeleton,
     /// The neck's joint and the head's.
     neck_joints: [usize; 2],

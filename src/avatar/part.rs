@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::character::{Blendshape, Influence};
 use crate::hair::StripLayout;
 use crate::mesh::occlusion::Occlusion;
-use crate::mesh::{Levels, Mesh, MorphDelta, Surface, corners, topology};
+use crate::mesh::{Buckets, Levels, Mesh, MorphDelta, Surface, corners, topology};
 use crate::motion::Skeleton;
 use crate::render::Material;
 
@@ -143,7 +143,7 @@ impl Part {
 /// where two of them meet.
 pub fn build_morph_targets(
     parts: &mut [Part],
-    positions_with: impl Fn(Blendshape) -> Vec<Vec3> + Sync,
+    positions_with: impl Fn(&[Part], Blendshape) -> Vec<Vec3> + Sync,
 ) {
     let mut whole = Mesh::default();
     for part in &*parts {
@@ -165,21 +165,26 @@ pub fn build_morph_targets(
     }
     let normals =
         Vec::from_iter(welded.iter().map(|&vertex| sums[vertex as usize].normalize_or(Vec3::Z)));
+    let corners_of =
+        |(index, triangle): (usize, &[u32; 3])| triangle.map(|vertex| (vertex as usize, index));
+    let around = Buckets::new(welded.len(), triangles.iter().enumerate().flat_map(corners_of));
     let morph_target = |blendshape: &Blendshape| -> Vec<MorphDelta> {
-        let positions = positions_with(*blendshape);
+        let positions = positions_with(parts, *blendshape);
         // A blendshape moves few vertices, so only the normals around those are worked out again.
         let has_moved = Vec::from_iter(positions.iter().zip(&whole.positions).map(|(a, b)| a != b));
         let mut changes = vec![Vec3::ZERO; welded.len()];
-        for (&triangle, before) in
-            triangles.iter().zip(&areas).filter(|(t, _)| corners(&has_moved, **t) != [false; 3])
-        {
-            let change = area(&positions, triangle) - before;
-            for vertex in triangle {
-                changes[vertex as usize] += change;
+        let (mut is_done, mut has_turned) =
+            (vec![false; triangles.len()], vec![false; welded.len()]);
+        for &index in (0..welded.len()).filter(|&v| has_moved[v]).flat_map(|v| around.of(v)) {
+            if !std::mem::replace(&mut is_done[index], true) {
+                let change = area(&positions, triangles[index]) - areas[index];
+                for vertex in triangles[index] {
+                    changes[vertex as usize] += change;
+                    has_turned[vertex as usize] = true;
+                }
             }
         }
-        let changed = (0..welded.len())
-            .filter(|&v| has_moved[v] || changes[welded[v] as usize] != Vec3::ZERO);
+        let changed = (0..welded.len()).filter(|&v| has_moved[v] | has_turned[welded[v] as usize]);
         let deltas = changed.map(|vertex| {
             let first = welded[vertex] as usize;
             MorphDelta {
@@ -199,8 +204,12 @@ pub fn build_morph_targets(
     for part in parts {
         let own = first..first + part.normals.len();
         let of_part = |target: &Vec<MorphDelta>| {
-            let within = target.iter().filter(|delta| own.contains(&delta.vertex));
-            within.map(|delta| MorphDelta { vertex: delta.vertex - first, ..*delta }).collect()
+            let [from, to] =
+                [own.start, own.end].map(|end| target.partition_point(|delta| delta.vertex < end));
+            target[from..to]
+                .iter()
+                .map(|delta| MorphDelta { vertex: delta.vertex - first, ..*delta })
+                .collect()
         };
         part.morph_targets = targets.iter().map(of_part).collect();
         part.normals = normals[own.clone()].to_vec();

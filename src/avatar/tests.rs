@@ -5,9 +5,10 @@ use std::sync::{Arc, LazyLock};
 use glam::{IVec3, Quat, Vec3};
 use rayon::prelude::*;
 
+use super::assembly::Placement;
 use super::head_parts::HeadDresser;
 use super::look_alike::SeenHead;
-use super::worn_parts::WornParts;
+use super::worn_parts::{BareSkin, WornParts};
 use super::*;
 use crate::character::{Piece, morphed};
 use crate::mesh::{Mesh, Surface, corners, smoothstep};
@@ -77,17 +78,14 @@ static AVATARS: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
             skin.points.influences(&character.figure),
         );
         let worn = worn(&shape, &look);
-        Arc::new(
-            BUILDER
-                .assemble(
-                    &look,
-                    &shape,
-                    Affine3A::from_scale(Vec3::splat(size.recip())),
-                    vec![skin],
-                    worn,
-                )
-                .unwrap(),
-        )
+        let worn = WornParts {
+            bare: BareSkin { positions: skin.surface.mesh.positions.clone(), ..worn.bare },
+            ..worn
+        };
+        let figure_from_scan = Affine3A::from_scale(Vec3::splat(size.recip()));
+        let placement = Placement::new(character, &shape, figure_from_scan, &worn);
+        let performance = BUILDER.perform(&look, &placement.skeleton).unwrap();
+        Arc::new(BUILDER.assemble(&look, &shape, placement, performance, vec![skin], worn).unwrap())
     };
     HAIR.into_iter()
         .flat_map(|hair| SHOWS.map(|show| (hair, show)))

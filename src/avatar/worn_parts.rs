@@ -1,6 +1,9 @@
 //! Fits clothes and accessories to a shape, in the figure's space.
 
+use std::sync::Arc;
+
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::{AvatarError, Look, Part, Role, rigs};
 use crate::catalogue::Catalogue;
@@ -19,7 +22,7 @@ pub struct WornParts {
 /// The skin below the head that clothes do not hide.
 #[derive(Default)]
 pub struct BareSkin {
-    pub piece: Piece,
+    pub piece: Arc<Piece>,
     /// Its vertices on the shape, held under the clothes at their openings.
     pub positions: Vec<Vec3>,
     pub influences: Vec<Influence>,
@@ -61,6 +64,9 @@ impl WornParts {
 impl Dresser<'_> {
     fn add_outfit(&mut self, garments: &[Garment], dye: Option<Vec3>) -> Result<(), AvatarError> {
         let layers = self.character.layer(garments)?;
+        // While these are held, the steps below find the textures unpacked.
+        let unpack = |(worn, _): &(Worn, _)| rayon::join(|| worn.texture(), || worn.normal_map());
+        let _textures: Vec<_> = layers.garments.par_iter().map(unpack).collect();
         let mut outer = Vec::new();
         for ((garment, (worn, underlay)), number) in garments.iter().zip(&layers.garments).zip(1..)
         {
@@ -97,7 +103,7 @@ impl Dresser<'_> {
     }
 
     fn add(&mut self, mut part: Part, garment: &Garment, worn: &Worn) -> Result<(), AvatarError> {
-        part.normal_map.clone_from(&worn.normal_map);
+        part.normal_map = worn.normal_map();
         if let Some(name) = &garment.rig {
             let first_bone = self.worn.next_bone(self.character);
             self.worn.rigs.push(rigs::bind(

@@ -38,7 +38,7 @@ const LOOSE_M: f32 = 0.025;
 pub struct Layers {
     /// From the outermost, as the outfit lists them.
     pub garments: Vec<(Worn, Underlay)>,
-    pub skin: (Piece, Underlay),
+    pub skin: (Arc<Piece>, Underlay),
 }
 
 /// How a layer lies under those before it.
@@ -115,7 +115,7 @@ impl Character {
         Ok(layers)
     }
 
-    fn skin_under(&self, outer: &Outer) -> (Piece, Underlay) {
+    fn skin_under(&self, outer: &Outer) -> (Arc<Piece>, Underlay) {
         let quads = self.figure.skin.quads.iter().map(|quad| quad.vertices);
         let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
         let positions = self.rest()[..self.skin_vertices().len()].to_vec();
@@ -127,7 +127,7 @@ impl Character {
         let piece = self.skin.body(&self.figure, &hidden);
         let inner = Inner::Skin { neck_seam: &self.skin.neck_seam(self.rest()) };
         let underlay = outer.underlay(self, &piece, &NEAR_M, inner);
-        (piece, underlay)
+        (piece.into(), underlay)
     }
 }
 

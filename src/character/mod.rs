@@ -13,6 +13,7 @@ mod garment;
 mod lashes;
 mod layers;
 mod loft;
+mod packed_image;
 mod panels;
 mod piece;
 mod skin;

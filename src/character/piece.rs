@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::mesh::{Mesh, centroid, topology};
-use crate::pack::{Figure, Proxy};
+use crate::pack::{Figure, Morph, Proxy};
 
 /// Vertices of the figure, and the share of each.
 pub type Stencil = Vec<(u32, f32)>;
@@ -110,6 +110,14 @@ impl Points {
     pub fn one_on(&self, point: usize, shape: &[Vec3]) -> Vec3 {
         let (stencil, offset) = &self.0[point];
         stencil.iter().map(|&(v, share)| shape[v as usize] * share).sum::<Vec3>() + offset
+    }
+
+    /// The points that a morph moves.
+    pub fn moved_by(&self, morph: &Morph, figure: &Figure) -> Vec<usize> {
+        let mut is_moved = vec![false; figure.positions.len()];
+        morph.iter().for_each(|(vertex, _)| is_moved[*vertex as usize] = true);
+        let follows = |point: &usize| self.0[*point].0.iter().any(|(v, _)| is_moved[*v as usize]);
+        (0..self.0.len()).filter(follows).collect()
     }
 
     /// New points, each at an offset from one of these.

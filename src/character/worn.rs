@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::fabric::{Cloth, ClothPainter};
 use super::garment::{Garment, GarmentSource, Region};
+use super::packed_image::PackedImage;
 use super::{Character, Piece, Points, panels};
 use crate::mesh::{Grid, Surface, colour, smoothstep};
 use crate::pack::PackError;
@@ -26,8 +27,8 @@ const HEM_THICKNESS_M: f32 = 0.0025;
 /// A garment, ready to be fitted to a shape.
 pub struct Worn {
     pub piece: Piece,
-    pub texture: Arc<RgbaImage>,
-    pub normal_map: Option<Arc<RgbaImage>>,
+    texture: Arc<PackedImage>,
+    normal_map: Option<Arc<PackedImage>>,
     /// The figure's vertices that the pack says it covers.
     pub hides: Vec<u32>,
     /// The colour of what can be dyed, in linear RGB, and the share of that colour in each texel.
@@ -35,13 +36,16 @@ pub struct Worn {
 }
 
 impl Worn {
+    pub fn texture(&self) -> Arc<RgbaImage> {
+        self.texture.unpacked()
+    }
+
+    pub fn normal_map(&self) -> Option<Arc<RgbaImage>> {
+        self.normal_map.as_ref().map(|map| map.unpacked())
+    }
+
     pub fn surface(&self, name: &str, shape: &[Vec3], cut_out: bool) -> Surface {
-        Surface {
-            name: name.into(),
-            mesh: self.piece.on(shape),
-            texture: self.texture.clone(),
-            cut_out,
-        }
+        Surface { name: name.into(), mesh: self.piece.on(shape), texture: self.texture(), cut_out }
     }
 
     /// The same garment, with part of its mesh.
@@ -57,8 +61,8 @@ impl Worn {
 
     /// Its texture, with what can be dyed in another linear colour.
     pub fn dyed_texture(&self, dye: Vec3) -> Arc<RgbaImage> {
-        let Some((own, shares)) = &self.dye else { return self.texture.clone() };
-        let mut texture = RgbaImage::clone(&self.texture);
+        let Some((own, shares)) = &self.dye else { return self.texture() };
+        let mut texture = Arc::unwrap_or_clone(self.texture());
         let texels =
             texture.as_chunks_mut().0.par_iter_mut().zip(&shares[..]).with_min_len(1 << 14);
         texels.for_each(|([r, g, b, _], share)| {
@@ -103,7 +107,7 @@ impl Character {
             piece.append(part);
         }
         let Some(Cloth { albedo, normal_map, dye_shares }) = cloth else {
-            let texture = Arc::new(texture.unwrap_or_else(|| RgbaImage::new(1, 1)));
+            let texture = PackedImage::new(&texture.unwrap_or_else(|| RgbaImage::new(1, 1))).into();
             return Ok(Worn { piece, texture, normal_map: None, hides, dye: None });
         };
         // An edge that is tucked in must face outward, to be found under what covers it.
@@ -113,8 +117,8 @@ impl Character {
         let dyed = garment.fabrics.iter().find(|fabric| fabric.dyed);
         Ok(Worn {
             piece,
-            texture: Arc::new(albedo),
-            normal_map: Some(Arc::new(normal_map)),
+            texture: PackedImage::new(&albedo).into(),
+            normal_map: Some(PackedImage::new(&normal_map).into()),
             hides,
             dye: dyed.map(|fabric| (colour::linear_from_srgb(fabric.srgb), Arc::new(dye_shares))),
         })

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::source::SourceName;
 use super::vitals::Vitals;
 use crate::avatar::{Animator, Blending, HairBenchmark, Look};
+use crate::capture::at_own_speed;
 use crate::export;
 use crate::gpu::{Gpu, GpuError};
 use crate::guide::{Guide, Observation};
@@ -80,12 +81,16 @@ impl Args {
             anyhow::Ok((actors, host))
         })?;
         actors.warm_up()?;
+        for look in actors.slow_looks() {
+            actors.restyled_host(&look, &host)?;
+            gpu.flush()?;
+        }
         let builder = &actors.avatars;
         let mut look = Look::for_booth(&builder.catalogue);
         look.hair = self.hair.unwrap_or(look.hair);
 
         let (mut follower, mut guide) = (FaceTracker::default(), Guide::default());
-        let (mut frames, mut scanner) = (feed.frames()?, Scanner::new(&landmarker));
+        let (mut frames, mut scanner) = (at_own_speed(feed.frames()?), Scanner::new(&landmarker));
         while let Some(frame) = times.of("read_frame", || frames.next()).transpose()? {
             times.of("guide_frame", || {
                 let face = follower.follow(&landmarker, &frame);
@@ -114,6 +119,18 @@ impl Args {
             }
             qualities.insert(name, screen.adaptive.quality());
         }
+        let wardrobe = &builder.catalogue.wardrobe;
+        let mut change = |stage: &'static str, look: Look| {
+            let build = || actors.visitor(&fit, &look, Blending::Baked, Some(&actor));
+            actor = times.of(stage, build)?;
+            anyhow::Ok(gpu.flush()?)
+        };
+        for hair in wardrobe.hair.names() {
+            change("change_hair", Look { hair, ..look.clone() })?;
+        }
+        for outfit in wardrobe.outfits.names() {
+            change("change_outfit", Look { outfit, ..look.clone() })?;
+        }
         let folder = tempfile::tempdir()?;
         let whole = Arc::new(builder.build(
             &fit,
@@ -128,19 +145,9 @@ impl Args {
         let texturing = [TexturingBenchmark::new(&pack, 1)?, TexturingBenchmark::new(&pack, 10)?];
         for _ in 0..REPEATS {
             times.of("restyle", || actors.visitor(&fit, &look, Blending::Live, None))?;
+            gpu.flush()?;
             times.of("texture_10s_from_1min", || texturing[0].run())?;
             times.of("texture_10s_from_10min", || texturing[1].run())?;
-        }
-        let wardrobe = &builder.catalogue.wardrobe;
-        let mut change = |stage: &'static str, look: Look| {
-            let build = || actors.visitor(&fit, &look, Blending::Baked, Some(&actor));
-            times.of(stage, build).map(|changed| actor = changed)
-        };
-        for hair in wardrobe.hair.names() {
-            change("change_hair", Look { hair, ..look.clone() })?;
-        }
-        for outfit in wardrobe.outfits.names() {
-            change("change_outfit", Look { outfit, ..look.clone() })?;
         }
         let mut hair = HairBenchmark::new(builder, &fit, &look)?;
         for name in builder.catalogue.wardrobe.hair.names() {

@@ -99,16 +99,17 @@ pub fn seat_eyeballs(character: &Character, shape: &[Vec3]) -> [Eyeball; 2] {
     })
 }
 
-/// Points of skin on `shape`, as far from the eyeballs as they are on `plain`: the unmorphed figure,
+/// Places a point of the skin on `shape`, as far from the eyeballs as it is on `plain`: the unmorphed figure,
 /// with the same expression.
 pub fn conform_to_eyeballs(
     character: &Character,
     skin: &Points,
     [shape, plain]: [&[Vec3]; 2],
     eyeballs: &[Eyeball; 2],
-) -> Vec<Vec3> {
+) -> impl Fn(usize) -> Vec3 {
     let resting = character.eyeballs(character.rest());
-    let laid = |(point, position): (usize, Vec3)| {
+    move |point| {
+        let position = skin.one_on(point, shape);
         if eyeballs.iter().all(|eyeball| eyeball.clearance_m(position) > 3.0 * FREE_M) {
             return position;
         }
@@ -122,6 +123,5 @@ pub fn conform_to_eyeballs(
         let free_m = now_m.max(rest_m.min(ON_EYEBALL_M));
         let clearance_m = rest_m + (free_m - rest_m) * smoothstep(ON_EYEBALL_M, FREE_M, rest_m);
         position + (position - eyeball.centre).normalize_or(Vec3::Z) * (clearance_m - now_m)
-    };
-    skin.on(shape).into_iter().enumerate().map(laid).collect()
+    }
 }

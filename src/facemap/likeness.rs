@@ -8,6 +8,7 @@ use crate::character::{Blendshape, Character, Eyeball, Points, morphed};
 use crate::mesh::Mesh;
 use crate::pack::Morph;
 
+#[derive(Clone)]
 pub struct Likeness {
     /// It scales as well: the figure is not the visitor's true size.
     pub figure_from_scan: Affine3A,
@@ -86,41 +87,51 @@ impl ScanMapping {
 impl MorphedLikeness<'_> {
     /// The vertices of the head with the scan on it, and of its inside.
     pub fn head(&self) -> [Vec<Vec3>; 2] {
-        let (skin, Likeness { mapping, fold_corrections, .. }) =
-            (&self.character.skin, self.likeness);
-        let [mut head, mut inside] =
-            [&skin.head, &skin.inside].map(|piece| self.skin(&piece.points));
-        head.iter_mut().zip(mapping.displacements()).for_each(|(point, by)| *point += by);
-        head.iter_mut()
-            .chain(&mut inside)
-            .zip(fold_corrections)
-            .for_each(|(point, by)| *point += by);
-        [head, inside]
+        let skin = &self.character.skin;
+        [
+            (0..skin.head.uvs.len()).map(self.head_vertex()).collect(),
+            (0..skin.inside.uvs.len()).map(self.inside_vertex()).collect(),
+        ]
     }
 
-    /// Points of the skin, without any displacement.
-    pub fn skin(&self, points: &Points) -> Vec<Vec3> {
-        lids::conform_to_eyeballs(
-            self.character,
-            points,
-            [&self.shape, &self.plain],
-            &self.likeness.eyeballs,
-        )
+    /// Places one vertex of the head.
+    pub fn head_vertex(&self) -> impl Fn(usize) -> Vec3 {
+        let ScanMapping { offsets, shares, .. } = &self.likeness.mapping;
+        let skin = self.skin(&self.character.skin.head.points);
+        move |vertex| skin(vertex) + offsets[vertex] * shares[vertex] + self.fold_correction(vertex)
+    }
+
+    /// Places one vertex of its inside.
+    pub fn inside_vertex(&self) -> impl Fn(usize) -> Vec3 {
+        let (skin, first) =
+            (self.skin(&self.character.skin.inside.points), self.character.skin.head.uvs.len());
+        move |vertex| skin(vertex) + self.fold_correction(first + vertex)
+    }
+
+    fn fold_correction(&self, vertex: usize) -> Vec3 {
+        self.likeness.fold_corrections.get(vertex).copied().unwrap_or_default()
+    }
+
+    /// Places a point of the skin, without any displacement.
+    fn skin(&self, points: &Points) -> impl Fn(usize) -> Vec3 {
+        let shapes = [&self.shape[..], &self.plain];
+        lids::conform_to_eyeballs(self.character, points, shapes, &self.likeness.eyeballs)
     }
 
     /// The vertices of [`Eyeball::mesh`], turned as the figure's own eyes are.
-    pub fn eyes(&self) -> Vec<Vec3> {
-        let (rest, mut positions) =
-            (self.character.rest(), Eyeball::mesh(&self.likeness.eyeballs).positions);
-        let half = positions.len() / 2;
+    pub fn turned_eyes(&self, mut positions: Vec<Vec3>) -> Vec<Vec3> {
+        let (rest, half) = (self.character.rest(), positions.len() / 2);
         for (side, ball) in positions.chunks_mut(half).enumerate() {
             let (middle, centre) =
                 (self.character.eyeballs(rest)[side].centre, self.likeness.eyeballs[side].centre);
             let helpers = self.character.figure.eyes[side].iter().map(|&vertex| vertex as usize);
             let pupil = helpers.max_by(|&a, &b| rest[a].z.total_cmp(&rest[b].z)).unwrap_or(0);
-            let [ahead, now] = [rest[pupil], self.plain[pupil]].map(|at| (at - middle).normalize());
-            let turn = Quat::from_rotation_arc(ahead, now);
-            ball.iter_mut().for_each(|point| *point = centre + turn * (*point - centre));
+            if rest[pupil] != self.plain[pupil] {
+                let [ahead, now] =
+                    [rest[pupil], self.plain[pupil]].map(|at| (at - middle).normalize());
+                let turn = Quat::from_rotation_arc(ahead, now);
+                ball.iter_mut().for_each(|point| *point = centre + turn * (*point - centre));
+            }
         }
         positions
     }

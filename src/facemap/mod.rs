@@ -32,7 +32,7 @@ use self::bake::Baker;
 pub use self::beard::Beard;
 pub use self::blend::Blend;
 use self::fit::Fitter;
-pub use self::likeness::{Likeness, ScanMapping};
+pub use self::likeness::{Likeness, MorphedLikeness, ScanMapping};
 use self::maps::ArtistMaps;
 pub use self::maps::{built_in as built_in_maps, skin_finish};
 use self::project::{Projector, ScanMaps};
@@ -146,12 +146,13 @@ impl FaceMapper {
         }
         let head = &character.skin.head;
         let eyeballs = lids::seat_eyeballs(character, &shape);
-        let positions = lids::conform_to_eyeballs(
+        let place = lids::conform_to_eyeballs(
             character,
             &head.points,
             [&shape, character.rest()],
             &eyeballs,
         );
+        let positions = Vec::from_iter((0..head.uvs.len()).map(place));
         Ok(FaceFit {
             appearance: scan.appearance.clone(),
             missing_brows: lacks_brows.then(|| tones.brows()),
@@ -231,10 +232,8 @@ fn fitted_blendshapes(
     character.blendshapes.iter().zip(Blendshape::ALL).map(fitted).collect()
 }
 
-/// The character's body skin in a visitor's tone, matching the head where the two meet.
-pub fn body_texture(character: &Character, tones: &Tones) -> RgbaImage {
+/// The texture of some of the character's `body` in a visitor's tone, matching the head where the two meet.
+pub fn body_texture(character: &Character, body: &Mesh, tones: &Tones) -> RgbaImage {
     let neutral = maps::neutral_skin(character);
-    crate::mesh::colour::recoloured(&character.atlas, |skin| {
-        tones.skin[0] * maps::feature(skin, neutral)
-    })
+    body.used_part_of(&character.atlas, |skin| tones.skin[0] * maps::feature(skin, neutral))
 }

@@ -6,6 +6,8 @@ use glam::Vec3;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use crate::mesh::lanes::vectorised;
+
 /// The reach of each kernel and the size of the movement expected at that reach: the whole head,
 /// a nose or a jaw, and a lid or a lip.
 const SCALES_M: [(f32, f32); 3] = [(0.2, 0.006), (0.07, 0.003), (0.022, 0.001)];
@@ -60,7 +62,7 @@ impl Warp {
             for (lane, point) in batch.iter().enumerate() {
                 [places[0][lane], places[1][lane], places[2][lane]] = point.to_array();
             }
-            let [x, y, z] = self.moves(&places);
+            let [x, y, z] = vectorised!(_ => self.moves(&places));
             for (lane, point) in batch.iter_mut().enumerate() {
                 **point += Vec3::new(x[lane], y[lane], z[lane]);
             }
@@ -69,6 +71,7 @@ impl Warp {
     }
 
     /// Each axis has an array of its own, so that the compiler can use vector instructions.
+    #[inline(always)]
     fn moves(&self, [x, y, z]: &[[f32; LANES]; 3]) -> [[f32; LANES]; 3] {
         let mut moves = [[0.0; LANES]; 3];
         for (centre, strength) in &self.kernels {
@@ -89,7 +92,7 @@ fn covariance(distance_m: f32) -> f32 {
     let mut sum = 0.0;
     for (reach_m, size_m) in SCALES_M {
         let left = (1.0 - distance_m * reach_m.recip()).max(0.0);
-        sum += size_m * size_m * left.powi(4) * (5.0 - 4.0 * left);
+        sum += size_m * size_m * (left * left) * (left * left) * (5.0 - 4.0 * left);
     }
     sum
 }

@@ -94,6 +94,12 @@ impl Gpu {
         memory.iter().chain(&uses).map(|kind| kind.num_kept_from_user).sum()
     }
 
+    /// Carries out the uploads so far, which otherwise hold their memory until something is drawn.
+    pub fn flush(&self) -> Result<(), GpuError> {
+        self.submit("uploads", |_| {});
+        self.finish()
+    }
+
     /// Waits for all that has been submitted.
     pub fn finish(&self) -> Result<(), GpuError> {
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());

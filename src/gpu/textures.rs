@@ -1,12 +1,14 @@
 //! Pictures to and from the GPU.
 
 use glam::{UVec2, Vec3, Vec4};
+use half::f16;
+use half::slice::HalfFloatSliceExt;
 use image::RgbaImage;
+use rayon::prelude::*;
 use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::{Gpu, GpuError};
-use crate::mesh::bilinear::Square;
 use crate::mesh::{Grid, colour};
 
 /// What a picture's bytes mean.
@@ -76,27 +78,33 @@ impl Gpu {
             Encoding::Srgb => TextureFormat::Rgba8UnormSrgb,
             Encoding::Linear => TextureFormat::Rgba8Unorm,
         };
-        let mut description =
-            describe(label, format, levels[0].dimensions().into(), TextureUsages::TEXTURE_BINDING);
+        let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
+        let mut description = describe(label, format, levels[0].dimensions().into(), usage);
         description.mip_level_count = levels.len() as u32;
-        let bytes =
-            levels.iter().map(|level| level.as_raw().as_slice()).collect::<Vec<_>>().concat();
-        view(&self.device.create_texture_with_data(
-            &self.queue,
-            &description,
-            Default::default(),
-            &bytes,
-        ))
+        let texture = self.device.create_texture(&description);
+        for (level, mip_level) in levels.iter().zip(0..) {
+            let to = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
+            let layout = wgpu::TexelCopyBufferLayout {
+                bytes_per_row: Some(4 * level.width()),
+                ..Default::default()
+            };
+            let size = description.size.mip_level_size(mip_level, description.dimension);
+            self.queue.write_texture(to, level.as_raw(), layout, size);
+        }
+        view(&texture)
     }
 
     /// Vectors for a vertex shader to look up, in rows of a texture: small GPUs give it no buffers.
     pub fn vector_table(&self, label: &str, vectors: &[Vec3]) -> wgpu::TextureView {
         const WIDTH: usize = 1024;
-        let rows = vectors.len().div_ceil(WIDTH).max(1);
-        let padded = vectors.iter().chain(std::iter::repeat(&Vec3::ZERO)).take(rows * WIDTH);
-        let halves =
-            padded.flat_map(|vector| vector.extend(0.0).to_array().map(half::f16::from_f32));
-        let bytes: Vec<u8> = halves.flat_map(half::f16::to_le_bytes).collect();
+        // lavapipe compiles a shader again for a texture whose sides are powers of two, which stalls a
+        // frame. An odd number of rows, from three on, never is.
+        let rows = vectors.len().div_ceil(WIDTH).max(2) | 1;
+        let mut halves = vec![f16::ZERO; 4 * rows * WIDTH];
+        for (halves, vectors) in halves.chunks_mut(4 * WIDTH).zip(vectors.chunks(WIDTH)) {
+            let floats = Vec::from_iter(vectors.iter().map(|vector| vector.extend(0.0).to_array()));
+            halves[..4 * vectors.len()].convert_from_f32_slice(floats.as_flattened());
+        }
         let size = UVec2::new(WIDTH as u32, rows as u32);
         let description =
             describe(label, TextureFormat::Rgba16Float, size, TextureUsages::TEXTURE_BINDING);
@@ -104,7 +112,7 @@ impl Gpu {
             &self.queue,
             &description,
             Default::default(),
-            &bytes,
+            bytemuck::cast_slice(halves.reinterpret_cast()),
         ))
     }
 
@@ -151,22 +159,39 @@ fn describe(
 
 /// The next mipmap. Colours are mixed as light, and by their alpha, so that a cut-out has no fringe.
 fn halved(picture: &RgbaImage, encoding: Encoding) -> RgbaImage {
-    let (size, pixels) = (UVec2::from(picture.dimensions()), picture.as_chunks::<4>().0);
-    colour::picture(&Grid::par_from_fn((size / 2).max(UVec2::ONE), |at| {
-        let texels = Square::around(2.0 * at.as_vec2() + 0.5, size).values(|pixel| pixels[pixel]);
-        let mean = |channel: usize| {
-            ((texels.iter().map(|t| u32::from(t[channel])).sum::<u32>() + 2) / 4) as u8
-        };
-        if encoding == Encoding::Linear {
-            return [mean(0), mean(1), mean(2), mean(3)];
+    let (width, height) = (picture.width() as usize, picture.height() as usize);
+    let mut half = RgbaImage::new((picture.width() / 2).max(1), (picture.height() / 2).max(1));
+    let (pixels, half_width) = (picture.as_chunks::<4>().0, half.width() as usize);
+    let rows = half.as_chunks_mut().0.par_chunks_mut(half_width).with_min_len(16);
+    rows.enumerate().for_each(|(y, row)| {
+        let [upper, lower] =
+            [2 * y, (2 * y + 1).min(height - 1)].map(|y| &pixels[y * width..][..width]);
+        for (x, texel) in row.iter_mut().enumerate() {
+            let right = (2 * x + 1).min(width - 1);
+            *texel = mean([upper[2 * x], upper[right], lower[2 * x], lower[right]], encoding);
         }
-        let weighted = |&[r, g, b, a]: &[u8; 4]| {
-            colour::linear_from_srgb([r, g, b]).extend(1.0) * (f32::from(a) + 0.01)
-        };
-        let sum: Vec4 = texels.iter().map(weighted).sum();
-        let [r, g, b] = colour::srgb_from_linear((sum / sum.w).truncate());
-        [r, g, b, mean(3)]
-    }))
+    });
+    half
+}
+
+#[inline(always)]
+fn mean(texels: [[u8; 4]; 4], encoding: Encoding) -> [u8; 4] {
+    let [a, b, c, d] = texels;
+    if a == b && b == c && c == d {
+        return a;
+    }
+    let mean = |channel: usize| {
+        ((texels.iter().map(|t| u32::from(t[channel])).sum::<u32>() + 2) / 4) as u8
+    };
+    if encoding == Encoding::Linear {
+        return [mean(0), mean(1), mean(2), mean(3)];
+    }
+    let mut sum = Vec4::ZERO;
+    for [red, green, blue, alpha] in texels {
+        sum += colour::linear_from_srgb([red, green, blue]).extend(1.0) * (f32::from(alpha) + 0.01);
+    }
+    let [red, green, blue] = colour::srgb_from_linear((sum / sum.w).truncate());
+    [red, green, blue, mean(3)]
 }
 
 #[cfg(test)]

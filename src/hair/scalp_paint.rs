@@ -3,7 +3,7 @@
 //! The paint makes the hairline soft, and is all that is seen between the cards. It is in the head's own
 //! texture, so no simplified mesh can show a bald patch through it.
 
-use glam::{UVec2, Vec2, Vec3, Vec4};
+use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 use rayon::prelude::*;
 
@@ -11,12 +11,18 @@ use super::scalp::MIDDLE_M;
 use super::strand_pictures::hash;
 use super::{Hairline, Hairstyle};
 use crate::character::Character;
+use crate::mesh::bilinear::Squares;
+use crate::mesh::lanes::{
+    self, LANES, Simd, SimdBase, SimdFloat, SimdMask, Vec2x8, Vec3x8, f32x8, i32x8, vectorised,
+};
 use crate::mesh::sphere_map::angles_deg;
 use crate::mesh::{Grid, colour, smoothstep};
 
 const SIZE: UVec2 = UVec2::new(256, 128);
 /// The paint fades in between these distances from the hairline.
 const FADE_M: [f32; 2] = [-0.004, 0.017];
+/// The strokes move that fade in and out over this distance.
+const RAGGEDNESS_M: f32 = 0.008;
 /// Paint does not shine as the cards do. Without this much grey, it would be black specks between them.
 const SHINE: f32 = 0.007;
 /// No hair grows below this height.
@@ -40,8 +46,8 @@ pub struct ScalpTint {
 pub struct ScalpPainter {
     /// Where each texel is on the unmorphed head.
     points: Grid<Vec3>,
-    /// And in `strokes`.
-    places: Grid<Vec2>,
+    /// And in `strokes`, across and down.
+    places: [Grid<f32>; 2],
     /// A tile of noise.
     strokes: Grid<f32>,
 }
@@ -64,6 +70,22 @@ impl ScalpTint {
         }
     }
 
+    /// Their colour and their alpha, at these distances from the hairline and the parting.
+    #[inline(always)]
+    fn roots<S: Simd>(
+        &self,
+        stroke: f32x8<S>,
+        depth_m: f32x8<S>,
+        from_parting_m: f32x8<S>,
+    ) -> (Vec3x8<S>, f32x8<S>) {
+        let within = lanes::smoothstep(FADE_M[0], FADE_M[1], depth_m + RAGGEDNESS_M * stroke);
+        let parting = 0.45 * lanes::smoothstep(0.002, 0.0, from_parting_m.abs());
+        let alpha = within * (self.density + 0.9 * (1.0 - self.density) * stroke) * (1.0 - parting);
+        // A little light skin shows strongly through dark paint, so the fade is evened out for the eye.
+        let alpha = 1.0 - lanes::square(1.0 - alpha.min(1.0));
+        (Vec3x8::splat(stroke.simd, self.colour) * (1.0 - 0.7 * stroke), alpha)
+    }
+
     /// From 0 to 1: how much they hide of a point of the unmorphed head.
     pub fn cover(&self, point: Vec3) -> f32 {
         if point.y < NAPE_M {
@@ -81,50 +103,63 @@ impl ScalpPainter {
         let place = |point: &Vec3| (angles_deg(point - MIDDLE_M).abs() + 0.5) / STROKE_DEG;
         let stroke = |at: glam::IVec2| hash((at % STROKES as i32).as_vec2());
         let strokes = Grid::from_fn(UVec2::splat(STROKES + 1), stroke);
-        Self { places: points.map(place), points, strokes }
+        Self { places: [0, 1].map(|axis| points.map(|point| place(point)[axis])), points, strokes }
     }
 
-    /// Lays the paint over a texture of the head. Where that is transparent, the result has the paint's
+    /// Lays the paint over a texture of the head, whose width is a multiple of eight. Where that is transparent, the result has the paint's
     /// own alpha.
     pub fn paint(&self, skin: &RgbaImage, tint: &ScalpTint) -> RgbaImage {
-        let fields = Grid::par_from_fn(SIZE, |at| {
-            let point = self.points.at(at);
-            let depth_m = if point.y < NAPE_M { -1.0 } else { tint.hairline.depth_m(point) };
+        let depths_m = Grid::par_from_fn(SIZE, |at| match self.points.at(at) {
+            point if point.y < NAPE_M => -1.0,
+            point => tint.hairline.depth_m(point),
+        });
+        let from_parting_m = self.points.map(|point| {
             let is_parted = point.y > 0.09 && point.z > -0.16;
-            let from_parting_m = tint.parting_m.filter(|_| is_parted).map_or(1.0, |x| point.x - x);
-            self.places.at(at).extend(depth_m).extend(from_parting_m)
+            tint.parting_m.filter(|_| is_parted).map_or(1.0, |x| point.x - x)
         });
         let mut painted = skin.clone();
         let scale = SIZE.as_vec2() / UVec2::from(skin.dimensions()).as_vec2();
-        let rows = painted.par_chunks_mut(4 * skin.width() as usize).enumerate();
+        let rows = painted.as_chunks_mut().0.par_chunks_mut(skin.width() as usize).enumerate();
         rows.for_each(|(y, row)| {
-            for (x, texel) in row.as_chunks_mut().0.iter_mut().enumerate() {
-                let field = fields.sample((Vec2::new(x as f32, y as f32) + 0.5) * scale - 0.5);
-                if field.z > FADE_M[0] - 0.004 {
-                    *texel = over(self.roots(field, tint), *texel);
+            vectorised!(simd => for (group, texels) in row.as_chunks_mut().0.iter_mut().enumerate() {
+                let at = Vec2x8::row_from(simd, Vec2::new((group * LANES) as f32, y as f32));
+                let squares = Squares::around((at + 0.5) * scale - 0.5, SIZE);
+                let depth_m = squares.mix(squares.values(&depths_m));
+                if depth_m.simd_gt(FADE_M[0] - RAGGEDNESS_M / 2.0).any_true() {
+                    let from_parting_m = squares.mix(squares.values(&from_parting_m));
+                    let (colour, alpha) = tint.roots(self.stroke(&squares), depth_m, from_parting_m);
+                    lay_over(colour, alpha, texels);
                 }
-            }
+            })
         });
         painted
     }
 
-    /// The colour and the alpha, from a place in the strokes and the distances from the hairline and the
-    /// parting.
-    fn roots(&self, field: Vec4, tint: &ScalpTint) -> Vec4 {
-        let place = field.truncate().truncate() / STROKES as f32;
-        let stroke =
-            self.strokes.sample((place - place.as_ivec2().as_vec2()) * STROKES as f32) - 0.5;
-        let within = smoothstep(FADE_M[0], FADE_M[1], field.z + 0.008 * stroke);
-        let parting = 0.45 * smoothstep(0.002, 0.0, field.w.abs());
-        let alpha = within * (tint.density + 0.9 * (1.0 - tint.density) * stroke) * (1.0 - parting);
-        // A little light skin shows strongly through dark paint, so the fade is evened out for the eye.
-        (tint.colour * (1.0 - 0.7 * stroke)).extend(1.0 - (1.0 - alpha.min(1.0)).powi(2))
+    /// From -0.5 to 0.5.
+    #[inline(always)]
+    fn stroke<S: Simd>(&self, squares: &Squares<S>) -> f32x8<S> {
+        let [across, down] = &self.places;
+        let place =
+            Vec2x8 { x: squares.mix(squares.values(across)), y: squares.mix(squares.values(down)) };
+        let tile = (place * (STROKES as f32).recip()).floor();
+        self.strokes.sample_lanes(place - tile * STROKES as f32) - 0.5
     }
 }
 
-fn over(paint: Vec4, [red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
-    let under = f32::from(alpha) / 255.0 * (1.0 - paint.w);
-    let mixed = paint.truncate() * paint.w + colour::linear_from_srgb([red, green, blue]) * under;
-    let [red, green, blue] = colour::srgb_from_linear(mixed / (paint.w + under).max(1e-4));
-    [red, green, blue, (255.0 * (paint.w + under)).round() as u8]
+#[inline(always)]
+fn lay_over<S: Simd>(paint: Vec3x8<S>, alpha: f32x8<S>, texels: &mut [[u8; 4]; LANES]) {
+    let skin = Vec3x8::from_fn(
+        alpha.simd,
+        #[inline(always)]
+        |lane| {
+            let [red, green, blue, _] = texels[lane];
+            colour::linear_from_srgb([red, green, blue])
+        },
+    );
+    let under =
+        f32x8::from_fn(alpha.simd, |lane| f32::from(texels[lane][3])) / 255.0 * (1.0 - alpha);
+    let mixed = (paint * alpha + skin * under) * (1.0 / (alpha + under).max(1e-4));
+    let alphas: i32x8<S> = (255.0 * (alpha + under) + 0.5).to_int();
+    *texels = colour::opaque_lanes(mixed);
+    texels.iter_mut().zip(*alphas).for_each(|(texel, alpha)| texel[3] = alpha as u8);
 }

@@ -6,6 +6,7 @@
 pub mod align;
 pub mod bilinear;
 mod blur;
+mod buckets;
 pub mod colour;
 pub mod curve;
 mod grid;
@@ -29,7 +30,9 @@ pub const LEVELS_OF_DETAIL: usize = 4;
 /// The triangles of each level of detail, from the finest.
 pub type Levels = [Vec<[u32; 3]>; LEVELS_OF_DETAIL];
 
+pub use self::buckets::Buckets;
 pub use self::grid::{Grid, Linear};
+use self::lanes::{LANES, SimdBase, SimdMask, Vec3x8, vectorised};
 
 /// An indexed triangle mesh with one texture coordinate for each vertex. Triangles wind
 /// anticlockwise when seen from outside.
@@ -124,11 +127,13 @@ impl Mesh {
         values.extended(&known)
     }
 
-    /// Keeps the texels that this mesh's UV islands cover, and inpaints all the others.
-    pub fn used_part_of(&self, texture: &RgbaImage) -> RgbaImage {
+    /// Keeps the texels that this mesh's UV islands cover, with a `change` of their linear colour, and
+    /// inpaints all the others.
+    pub fn used_part_of(&self, texture: &RgbaImage, change: impl Fn(Vec3) -> Vec3) -> RgbaImage {
         let mut used = Grid::filled(texture.dimensions().into(), [0; 4]);
         raster::cover(used.size(), &self.texels(used.size()), &self.triangles, |texel, _| {
-            used[texel] = texture.as_chunks().0[texel];
+            let [red, green, blue, _] = texture.as_chunks().0[texel];
+            used[texel] = colour::opaque(change(colour::linear_from_srgb([red, green, blue])));
         });
         colour::filled_in(used)
     }
@@ -193,12 +198,18 @@ pub fn centroid(points: impl IntoIterator<Item = Vec3>) -> Vec3 {
 pub fn nearest(points: &[Vec3], to: Vec3) -> Option<usize> {
     let mut nearest = 0;
     let mut least = f32::INFINITY;
-    for (index, point) in points.iter().enumerate() {
-        let squared = point.distance_squared(to);
-        if squared < least {
-            (nearest, least) = (index, squared);
+    vectorised!(simd => for (group, points) in points.chunks(LANES).enumerate() {
+        let is_whole = points.len() == LANES;
+        if is_whole && (Vec3x8::load(simd, points) - to).length_squared().simd_lt(least).all_false() {
+            continue;
         }
-    }
+        for (index, point) in (group * LANES..).zip(points) {
+            let squared = point.distance_squared(to);
+            if squared < least {
+                (nearest, least) = (index, squared);
+            }
+        }
+    });
     (!points.is_empty()).then_some(nearest)
 }
 

@@ -6,14 +6,14 @@
 use glam::{Affine3A, Quat, Vec3};
 
 /// A hierarchy of joints.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Skeleton {
     /// Parents come before their children.
     pub joints: Vec<Joint>,
 }
 
 /// One joint of a [`Skeleton`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Joint {
     pub name: String,
     pub parent: Option<usize>,

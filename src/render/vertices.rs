@@ -7,7 +7,7 @@ use wgpu::VertexFormat::{
 };
 
 use super::{BLANK_TARGET, LiveHead, MeshDesc};
-use crate::mesh::MorphDelta;
+use crate::mesh::Buckets;
 
 pub const FORMAT: &[VertexFormat] =
     &[Float32x3, Float32x3, Snorm8x4, Float32x2, Uint8x4, Float32x4, Uint32x3, Snorm8x4, Snorm16x2];
@@ -58,14 +58,18 @@ pub fn of(desc: MeshDesc) -> (Vec<Vertex>, Vec<Vec3>) {
     let mut vertices: Vec<Vertex> = (0..mesh.positions.len()).map(vertex).collect();
     let targets = desc.morph_targets.iter().map(Vec::as_slice).enumerate();
     let targets = targets.chain([(BLANK_TARGET, desc.blank_target)]);
-    let mut deltas: Vec<(usize, &MorphDelta)> =
-        targets.flat_map(|(target, all)| all.iter().map(move |delta| (target, delta))).collect();
-    deltas.sort_by_key(|(_, delta)| delta.vertex);
-    for (index, (target, delta)) in deltas.iter().enumerate().rev() {
-        vertices[delta.vertex].morph_mask[target / 32] |= 1 << (target % 32);
-        vertices[delta.vertex].first_delta = index as u32;
+    let deltas = targets.flat_map(|(target, all)| {
+        all.iter().map(move |delta| (delta.vertex, (target as u32, [delta.position, delta.normal])))
+    });
+    let (deltas, mut table) = (Buckets::new(vertices.len(), deltas), Vec::new());
+    for (index, vertex) in vertices.iter_mut().enumerate() {
+        vertex.first_delta = table.len() as u32;
+        for &(target, delta) in deltas.of(index) {
+            vertex.morph_mask[target as usize / 32] |= 1 << (target % 32);
+            table.push(delta);
+        }
     }
-    (vertices, deltas.iter().flat_map(|(_, delta)| [delta.position, delta.normal]).collect())
+    (vertices, table.into_flattened())
 }
 
 /// The head without its displacement, which the shader finds again.

@@ -32,8 +32,11 @@ const MIN_KEYFRAMES: usize = 12;
 /// Each iteration removes at most half of the error, because optical flow is smooth. Four leave a chin
 /// 2 mm out under some sensors.
 const ITERATIONS: usize = 5;
+/// The iterations of the early stage, and as many of the late one. With two at the end, the frames that
+/// came last leave the texture less sharp.
+const STAGE_ITERATIONS: usize = 3;
 /// The levels of optical flow. Only the first iteration needs the blurred one.
-pub const FLOW_LEVELS: [Level; 2] =
+const FLOW_LEVELS: [Level; 2] =
     [Level { blur: 2, iterations: 3 }, Level { blur: 1, iterations: 2 }];
 /// The iterations of conjugate gradients in each. What they leave is left to the next.
 const CONJUGATE_GRADIENT_ITERATIONS: usize = 40;
@@ -48,9 +51,37 @@ pub fn has_turned(keyframes: &[TrackedDepth]) -> bool {
     keyframes.len() >= MIN_KEYFRAMES
 }
 
+/// Which part of a scan's adjustment is made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AdjustmentStage {
+    /// While the head is still turning.
+    Early,
+    /// At the end, from the early result.
+    Late,
+    /// At the end, from nothing.
+    Whole,
+}
+
+impl AdjustmentStage {
+    /// The levels of optical flow in its first iteration.
+    pub fn flow_levels(self) -> &'static [Level] {
+        &FLOW_LEVELS[usize::from(self == Self::Late)..]
+    }
+}
+
+/// The depth sensor's error in each cell of a grid over its rays, in metres.
+pub struct SensorBias(Vec<f32>);
+
+impl Default for SensorBias {
+    fn default() -> Self {
+        Self(vec![0.0; BIAS_CELLS.pow(2) as usize])
+    }
+}
+
 /// What bundle adjustment corrects.
 pub struct BundleAdjustment<'a> {
     pub fusion: &'a mut Fusion,
+    pub bias: &'a mut SensorBias,
     pub height_field: &'a mut RadialHeightField,
     pub keyframes: &'a mut [TrackedDepth],
     pub views: &'a mut [ColourView],
@@ -60,24 +91,26 @@ pub struct BundleAdjustment<'a> {
 
 impl BundleAdjustment<'_> {
     /// Runs the iterations. `shadings` is the light in each view, which optical flow must ignore.
-    pub fn run(mut self, shadings: &[ViewShading]) {
-        let mut biases_m = vec![0.0; BIAS_CELLS.pow(2) as usize];
+    pub fn run(mut self, shadings: &[ViewShading], stage: AdjustmentStage) {
+        let iterations =
+            if stage == AdjustmentStage::Whole { ITERATIONS } else { STAGE_ITERATIONS };
         let unknowns = Unknowns::new(self.views.len() + self.keyframes.len());
-        for iteration in 0..ITERATIONS {
-            let levels = &FLOW_LEVELS[iteration.min(1)..];
+        for iteration in 0..iterations {
+            let levels = if iteration == 0 { stage.flow_levels() } else { &FLOW_LEVELS[1..] };
             let surfels = self.fusion.sample_surfels(SURFEL_SPACING / 2);
             let (by_depth, by_colour) = rayon::join(
-                || self.by_depth(&unknowns, &surfels, &biases_m),
+                || self.by_depth(&unknowns, &surfels, &self.bias.0),
                 || self.by_colour(&unknowns, shadings, levels),
             );
-            let calibration = self.views[0].calibration.priors(iteration + 1 == ITERATIONS);
-            let priors = unknowns.priors(calibration, &biases_m);
+            let is_last = stage != AdjustmentStage::Early && iteration + 1 == iterations;
+            let calibration = self.views[0].calibration.priors(is_last);
+            let priors = unknowns.priors(calibration, &self.bias.0);
             // Keyframes have no colour.
             let by_colour = by_colour.into_iter().chain(std::iter::repeat_with(Vec::new));
             let poses = by_depth.into_iter().zip(by_colour);
             let poses = Vec::from_iter(poses.map(|(short, long)| PoseEquations { short, long }));
             let solution = least_squares::solve(&poses, &priors, CONJUGATE_GRADIENT_ITERATIONS);
-            for (bias_m, step_m) in biases_m.iter_mut().zip(&solution[unknowns.biases..]) {
+            for (bias_m, step_m) in self.bias.0.iter_mut().zip(&solution[unknowns.biases..]) {
                 *bias_m += step_m;
             }
             self.apply(&unknowns, &solution, &surfels);

@@ -1,5 +1,7 @@
 //! A colour image of the head, and the projection of the head into it.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3A};
 use image::RgbImage;
 
@@ -13,7 +15,7 @@ use crate::mesh::lanes::{Simd, Vec3x8};
 #[derive(Clone)]
 pub struct ColourView {
     /// The image, cropped to the head.
-    pub picture: RgbImage,
+    pub picture: Arc<RgbImage>,
     /// The intrinsics of the cropped image.
     pub lens: Lens,
     /// The extrinsics that the camera states.

@@ -62,6 +62,11 @@ impl TurnRange {
         (self.left_deg + self.right_deg) / (WANTED.left_deg + WANTED.right_deg)
     }
 
+    /// Whether the turns to the left and to the right have both been made.
+    pub fn has_both_sides(&self) -> bool {
+        self.left_deg >= WANTED.left_deg && self.right_deg >= WANTED.right_deg
+    }
+
     /// What to ask for after `elapsed_s` of scanning, and how much of the scan is done.
     pub fn next(&self, elapsed_s: f64) -> (Cue, f32) {
         let portrait = (Cue::LookAhead, (elapsed_s / PORTRAIT_S).min(1.0) as f32);

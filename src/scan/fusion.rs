@@ -55,6 +55,7 @@ impl FusedNode {
 }
 
 /// The face's shape as it is being fused.
+#[derive(Clone)]
 pub struct Fusion {
     pub anatomy: Anatomy,
     pub projection: SphericalProjection,

@@ -82,6 +82,11 @@ impl LightingFit {
         Self { parameters: usual_light(), gains, tone, error: 0.1 }
     }
 
+    /// Takes the light that another fit found in the same hall.
+    pub fn start_from(&mut self, other: &Self) {
+        (self.parameters, self.error) = (other.parameters, other.error);
+    }
+
     /// The light that is fitted so far.
     pub fn lighting(&self) -> Lighting {
         Lighting::new(self.parameters.as_slice())

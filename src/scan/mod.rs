@@ -23,6 +23,7 @@ mod conditions;
 mod coverage;
 mod depth_patch;
 mod depth_samples;
+mod early_adjustment;
 mod eyes;
 mod files;
 mod fusion;

@@ -8,13 +8,14 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::albedo::Albedo;
-use super::bundle_adjustment::{BundleAdjustment, FLOW_LEVELS};
+use super::bundle_adjustment::{AdjustmentStage, BundleAdjustment, SensorBias};
 use super::colour_view::ColourView;
 use super::conditions::Conditions;
 use super::depth_patch::TrackedDepth;
 use super::fusion::Fusion;
 use super::height_field::RadialHeightField;
 use super::light_estimator::LightEstimator;
+use super::lighting_fit::LightingFit;
 use super::shape_refinement::ShapeRefinement;
 use super::unwrap::{Channels, UnwrappedView};
 use super::view_light::{ViewLight, ViewShading};
@@ -40,10 +41,20 @@ pub struct Reconstruction {
 }
 
 impl Reconstruction {
-    /// Unwraps the views, and finds the light roughly. `views` must begin with the portrait.
-    pub fn new(fusion: &Fusion, height_field: RadialHeightField, views: Vec<ColourView>) -> Self {
+    /// Unwraps the views, and finds the light roughly, from an earlier fit of it if there is one.
+    /// `views` must begin with the portrait.
+    pub fn new(
+        fusion: &Fusion,
+        height_field: RadialHeightField,
+        views: Vec<ColourView>,
+        light: Option<LightingFit>,
+    ) -> Self {
         let unwrapped = UnwrappedView::of_each(&height_field, &fusion.anatomy, &views);
-        let light_estimator = LightEstimator::new(&height_field, &views, &unwrapped);
+        let mut light_estimator = LightEstimator::new(&height_field, &views, &unwrapped);
+        let rounds = light.map_or(FIRST_LIGHT_ROUNDS, |light| {
+            light_estimator.fit.start_from(&light);
+            1
+        });
         let mut face = Self {
             height_field,
             views,
@@ -52,24 +63,38 @@ impl Reconstruction {
             lights: Vec::new(),
             is_refined: false,
         };
-        face.fit_light(FIRST_LIGHT_ROUNDS);
+        face.fit_light(rounds);
         face
     }
 
-    /// Corrects the poses, the calibration and the shape. The head must have turned. `noise_m` is
-    /// how far single depth images lay from the fused face.
-    pub fn refine(&mut self, fusion: &mut Fusion, keyframes: &mut [TrackedDepth], noise_m: f32) {
+    /// Corrects the poses, the calibration and the broad shape. The head must have turned.
+    pub fn adjust(
+        &mut self,
+        fusion: &mut Fusion,
+        keyframes: &mut [TrackedDepth],
+        bias: &mut SensorBias,
+        stage: AdjustmentStage,
+    ) {
         let Self { height_field, views, unwrapped, lights, .. } = self;
         let normals = height_field.smooth_normals(ROUGH_NORMALS_BLUR);
         let shadings: Vec<ViewShading> = (&*lights, &*unwrapped)
             .into_par_iter()
             .map(|(light, layer)| {
-                ViewShading::new(light, height_field, &normals, layer, &FLOW_LEVELS)
+                ViewShading::new(light, height_field, &normals, layer, stage.flow_levels())
             })
             .collect();
-        BundleAdjustment { fusion, height_field, keyframes, views, unwrapped }.run(&shadings);
+        BundleAdjustment { fusion, bias, height_field, keyframes, views, unwrapped }
+            .run(&shadings, stage);
+    }
 
-        let mut refinement = ShapeRefinement::new(height_field, views.len(), noise_m);
+    pub fn into_light(self) -> LightingFit {
+        self.light_estimator.fit
+    }
+
+    /// Corrects the fine shape, after [`Self::adjust`]. `noise_m` is how far single depth images lay
+    /// from the fused face.
+    pub fn refine(&mut self, noise_m: f32) {
+        let mut refinement = ShapeRefinement::new(&self.height_field, self.views.len(), noise_m);
         self.refine_shape(&mut refinement);
         self.fit_light(1);
         self.refine_shape(&mut refinement);

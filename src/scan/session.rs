@@ -8,8 +8,10 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::anatomy::{Anatomy, MovedParts};
+use super::bundle_adjustment::AdjustmentStage;
 use super::coverage::Cue;
 use super::depth_patch::{DepthPatch, TrackedDepth};
+use super::early_adjustment::PendingAdjustment;
 use super::files::{self, FaceScan};
 use super::fusion::Fusion;
 use super::height_field::RadialHeightField;
@@ -61,6 +63,8 @@ pub struct ScanSession {
     snapshots: Snapshots,
     landmark_observer: LandmarkObserver,
     jaw_observer: JawObserver,
+    /// From when the head has turned to both sides.
+    early_adjustment: Option<PendingAdjustment>,
     figures: ScanMeasurements,
     first_bearing_deg: Vec2,
     /// The last pose that was found.
@@ -98,6 +102,7 @@ impl ScanSession {
             snapshots: Snapshots::default(),
             landmark_observer: LandmarkObserver::new(face),
             jaw_observer: JawObserver::default(),
+            early_adjustment: None,
             figures: ScanMeasurements::default(),
             first_bearing_deg: bearing_deg(depth_from_head),
             depth_from_head,
@@ -154,6 +159,19 @@ impl ScanSession {
         figures
             .turn_range
             .include(bearing_deg(alignment.depth_from_head) - Vec2::Y * self.first_bearing_deg.y);
+        self.start_early_adjustment();
+    }
+
+    fn start_early_adjustment(&mut self) {
+        let turn_range = &self.figures.turn_range;
+        let is_due = turn_range.has_both_sides()
+            && turn_range.next(self.found_s - self.began_s).0 != Cue::Done
+            && bundle_adjustment::has_turned(&self.keyframes);
+        if is_due && self.early_adjustment.is_none() {
+            let (fusion, keyframes) = (self.fusion.clone(), self.keyframes.clone());
+            self.early_adjustment =
+                PendingAdjustment::start(fusion, keyframes, self.views.chosen());
+        }
     }
 
     fn is_worth_fusing(&self, tracked: &TrackedDepth) -> bool {
@@ -236,9 +254,9 @@ impl ScanSession {
     /// Builds the face. `frames` is the number that were read, including those before the session
     /// began.
     pub fn finish(mut self, landmarker: &Landmarker, frames: usize) -> Outcome {
-        let views = self.views.finish();
+        let mut views = self.views.chosen();
         let has_turned = bundle_adjustment::has_turned(&self.keyframes);
-        let height_field = RadialHeightField::of(&self.fusion, has_turned);
+        let mut height_field = RadialHeightField::of(&self.fusion, has_turned);
         let figures = ScanMeasurements {
             frames,
             fused_frames: self.fusion.frames(),
@@ -252,9 +270,21 @@ impl ScanSession {
             return Outcome { scan: Err(refusal), report: ScanReport::on(figures) };
         }
 
-        let mut face = Reconstruction::new(&self.fusion, height_field, views);
+        let early = self.early_adjustment.and_then(PendingAdjustment::wait);
+        if let Some(early) = &early {
+            early.apply(&mut self.fusion, &mut height_field, &mut self.keyframes, &mut views);
+        }
+        let stage = if early.is_some() { AdjustmentStage::Late } else { AdjustmentStage::Whole };
+        let (bias, light) = early.map(|early| (early.bias, early.light)).unzip();
+        let mut face = Reconstruction::new(&self.fusion, height_field, views, light);
         if has_turned {
-            face.refine(&mut self.fusion, &mut self.keyframes, figures.noise_mm / 1000.0);
+            face.adjust(
+                &mut self.fusion,
+                &mut self.keyframes,
+                &mut bias.unwrap_or_default(),
+                stage,
+            );
+            face.refine(figures.noise_mm / 1000.0);
         }
         let (height_field, portrait) = (&face.height_field, &face.views[0]);
         let mut landmarks =

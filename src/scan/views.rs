@@ -91,7 +91,7 @@ impl ViewSelector {
             let middle = colour_from_head.transform_point3(super::HEAD_MIDDLE_M);
             let (corner, size) = lens.window(middle, fusion.anatomy.radius_m());
             let view = || ColourView {
-                picture: cropped(&frame.colour, corner, size),
+                picture: cropped(&frame.colour, corner, size).into(),
                 lens: lens.cropped(corner, size),
                 colour_from_depth: frame.calibration.colour_from_depth,
                 calibration: ColourCalibration::default(),
@@ -124,15 +124,15 @@ impl ViewSelector {
 
     /// The portrait, then the views that are best and furthest from those before them. Views that
     /// are much darker than the portrait are left out.
-    pub fn finish(self) -> Vec<ColourView> {
+    pub fn chosen(&self) -> Vec<ColourView> {
         const MIN_BRIGHTNESS_RATIO: f32 = 0.6;
         /// A second view from the same direction is worth as much as a gap of this angle.
         const SAME_DIRECTION_DEG: f32 = 2.0;
         /// An open jaw drags the cheeks, so such a view is used only to fill a gap of this angle.
         const NEEDED_GAP_DEG: f32 = 15.0;
-        let mut chosen = Vec::from_iter(self.portrait.map(|kept| kept.view));
+        let mut chosen = Vec::from_iter(self.portrait.as_ref().map(|kept| kept.view.clone()));
         let least = chosen.first().map_or(0.0, |view| MIN_BRIGHTNESS_RATIO * view.brightness);
-        let mut others = Vec::from_iter(self.by_direction.into_values());
+        let mut others = Vec::from_iter(self.by_direction.values());
         others.retain(|other| other.view.brightness >= least);
         while chosen.len() < MAX_VIEWS {
             let gap_deg = |view: &ColourView| {
@@ -144,13 +144,13 @@ impl ViewSelector {
                 !other.view.tracked.moved.jaw || gap_deg(&other.view) > NEEDED_GAP_DEG
             });
             let worth = |index: &usize| {
-                let Candidate { view, score } = &others[*index];
+                let Candidate { view, score } = others[*index];
                 score.sqrt() * (gap_deg(view) + SAME_DIRECTION_DEG)
             };
             let Some(best) = (0..others.len()).max_by(|a, b| worth(a).total_cmp(&worth(b))) else {
                 break;
             };
-            chosen.push(others.swap_remove(best).view);
+            chosen.push(others.swap_remove(best).view.clone());
         }
         chosen
     }

@@ -58,4 +58,11 @@ impl ActorBuilder {
         let look = Look::default_in(&self.avatars.catalogue);
         self.visitor(&self.host, &look, Blending::Live, None).map(drop)
     }
+
+    /// The looks that take long only the first time that anyone wears them: the host's in each outfit.
+    pub fn slow_looks(&self) -> Vec<Look> {
+        let catalogue = &self.avatars.catalogue;
+        let outfits = catalogue.wardrobe.outfits.names().into_iter();
+        outfits.map(|outfit| Look { outfit, ..Look::for_host(catalogue) }).collect()
+    }
 }

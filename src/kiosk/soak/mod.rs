@@ -359,9 +359,8 @@ impl Soak {
             Some(egui::Rect::from_min_size(egui::Pos2::ZERO, SCREEN / self.context.zoom_factor()));
         let input = egui::RawInput { time: Some(self.now_s), screen_rect, ..Default::default() };
         self.context.run_ui(input, |ui| self.kiosk.frame(ui)).drop_without_applying_deltas();
-        // Nothing paints this screen, and pictures are only uploaded with some commands.
-        self.gpu.submit("uploads", |_| {});
-        Ok(self.gpu.finish()?)
+        // Nothing paints this screen.
+        Ok(self.gpu.flush()?)
     }
 }
 

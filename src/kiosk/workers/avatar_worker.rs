@@ -51,6 +51,8 @@ struct AvatarWorker {
     actors: ActorBuilder,
     /// As it greets visitors. Each of them is revealed out of its shape.
     host: Actor,
+    /// Those that the host has yet to try on, so that no visitor waits for them.
+    slow_looks: Vec<Look>,
     pictures: ChoicePictures,
     /// For portraits and those pictures.
     renderer: SceneRenderer,
@@ -130,6 +132,7 @@ impl AvatarWorker {
         events.send(WorkerEvent::AvatarsReady { styles: actors.avatars.styles.names() });
         Ok(Self {
             pictures: ChoicePictures::open(catalogue, &resources.pack_folder, events),
+            slow_looks: actors.slow_looks(),
             actors,
             host,
             renderer,
@@ -186,6 +189,9 @@ impl AvatarWorker {
     fn do_idle_step(&mut self) -> bool {
         if let Some(job) = self.resources.pages.next_job(Urgency::AtOnce, Instant::now()) {
             self.run(&job);
+        } else if let Some(look) = self.slow_looks.pop() {
+            // A look that cannot be made is reported when somebody chooses it.
+            drop(self.actors.restyled_host(&look, &self.host));
         } else if !self.pictures.is_complete() {
             self.pictures.draw_next(&self.actors, &self.host, &mut self.renderer, &self.events);
         } else {

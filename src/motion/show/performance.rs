@@ -23,6 +23,7 @@ const HIPS_FOLLOWING_S: f32 = 0.9;
 /// In forearm lengths.
 const HAND_LENGTH: f32 = 0.75;
 
+#[derive(Clone)]
 pub struct Performance {
     pub clip: Clip,
     /// The greatest height of a fingertip.

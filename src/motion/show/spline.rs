@@ -12,12 +12,16 @@ pub type Keyframe = (f32, Vec<f32>);
 #[derive(Default)]
 pub struct Spline {
     keys: Vec<Keyframe>,
+    /// The tangent of each number at each key.
+    slopes: Vec<Vec<f32>>,
 }
 
 impl Spline {
     /// Takes two or more keys at rising times. The curve starts and ends at rest.
     pub fn through(keys: Vec<Keyframe>) -> Self {
-        Self { keys }
+        let slopes =
+            |key: usize| (0..keys[key].1.len()).map(|axis| slope(&keys, key, axis)).collect();
+        Self { slopes: (0..keys.len()).map(slopes).collect(), keys }
     }
 
     /// The first `N` numbers at a time. Before the first key and after the last, they are constant.
@@ -30,7 +34,7 @@ impl Spline {
         let span_s = to_s - from_s;
         let t = ((time_s - from_s) / span_s).clamp(0.0, 1.0);
         std::array::from_fn(|axis| {
-            let bow = (1.0 - t) * self.slope(next - 1, axis) - t * self.slope(next, axis);
+            let bow = (1.0 - t) * self.slopes[next - 1][axis] - t * self.slopes[next][axis];
             let eased = from[axis] + (to[axis] - from[axis]) * t * t * (3.0 - 2.0 * t);
             eased + span_s * t * (1.0 - t) * bow
         })
@@ -43,17 +47,17 @@ impl Spline {
     pub fn vector_at(&self, time_s: f32) -> Vec3 {
         self.at(time_s).into()
     }
+}
 
-    /// The tangent at a key: the harmonic mean of the slopes on either side, or zero if their signs
-    /// differ.
-    fn slope(&self, key: usize, axis: usize) -> f32 {
-        let Some([before, here, after]) = self.keys.get(key.wrapping_sub(1)..key + 2) else {
-            return 0.0;
-        };
-        let chord = |from: &Keyframe, to: &Keyframe| (to.1[axis] - from.1[axis]) / (to.0 - from.0);
-        let (into, out) = (chord(before, here), chord(here, after));
-        if into * out > 0.0 { 2.0 * into * out / (into + out) } else { 0.0 }
-    }
+/// The tangent at a key: the harmonic mean of the slopes on either side, or zero if their signs
+/// differ.
+fn slope(keys: &[Keyframe], key: usize, axis: usize) -> f32 {
+    let Some([before, here, after]) = keys.get(key.wrapping_sub(1)..key + 2) else {
+        return 0.0;
+    };
+    let chord = |from: &Keyframe, to: &Keyframe| (to.1[axis] - from.1[axis]) / (to.0 - from.0);
+    let (into, out) = (chord(before, here), chord(here, after));
+    if into * out > 0.0 { 2.0 * into * out / (into + out) } else { 0.0 }
 }
 
 #[cfg(test)]
