@@ -20,7 +20,12 @@ impl<'a> HairBenchmark<'a> {
         fit: &'a FaceFit,
         look: &Look,
     ) -> Result<Self, AvatarError> {
-        let likeness = builder.likeness(fit, look)?;
+        let likeness = builder.mapper.adjust(
+            &builder.character,
+            fit,
+            builder.shape(fit, look)?,
+            &look.adjustments,
+        )?;
         let worn = WornParts::new(&builder.character, &builder.catalogue, &likeness.shape, look)?;
         let head =
             builder.body_parts.of(&builder.character, &likeness, &worn.bare, None).swap_remove(0);

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use glam::Vec3;
 use image::RgbaImage;
 
 use super::assembly::Placement;
@@ -152,32 +153,31 @@ impl AvatarBuilder {
         let (character, catalogue) = (&self.character, &*self.catalogue);
         let same_face = last.steps_if(|last| last.look.adjustments == look.adjustments);
         let same_person = same_face.and(last.steps_if(|last| last.look.body == look.body));
-        let with_ears = match same_person {
-            Some(last) => last.likeness.clone(),
-            None => self.likeness(fit, look)?.into(),
+        let shape = match same_person {
+            Some(last) => last.likeness.shape.clone(),
+            None => self.shape(fit, look)?,
         };
+        let map = || match same_person {
+            Some(last) => Ok(last.likeness.clone()),
+            None => {
+                self.mapper.adjust(character, fit, shape.clone(), &look.adjustments).map(Arc::new)
+            }
+        };
+        // The shows are made while the graphics device still draws the fit's maps.
+        let (with_ears, standing) = rayon::join(map, || self.stand(fit, look, &shape, last));
+        let (with_ears, (mut worn, placement, performance)) = (with_ears?, standing?);
         let covers_ears = SeenHead::of(fit, &with_ears).covers_ears(&catalogue.wardrobe, look)?;
         let mut likeness = with_ears.clone();
         if covers_ears {
             character.spread_ears(&mut Arc::make_mut(&mut likeness).shape, PRESSED_EARS_M);
+            worn = WornParts::new(character, catalogue, &likeness.shape, look)?;
         }
-        let mut worn = WornParts::new(character, catalogue, &likeness.shape, look)?;
-        let placement =
-            Placement::new(character, &likeness.shape, likeness.figure_from_scan, &worn);
 
         let bake = || match (blending, same_face.and_then(|last| last.bare_face.clone())) {
             (Blending::Live, _) => Ok(None),
             (_, Some(texture)) => Ok(Some(texture)),
             (_, None) => {
                 self.mapper.bake(&likeness.mapping, is_for_screen).map(|face| Some(face.into()))
-            }
-        };
-        let perform = || {
-            let is_same =
-                |last: &Avatar| last.look.moves_as(look) && last.skeleton == placement.skeleton;
-            match last.steps_if(is_same) {
-                Some(last) => Ok(last.performance.clone()),
-                None => self.perform(look, &placement.skeleton).map(Arc::new),
             }
         };
         let dress = || {
@@ -195,9 +195,8 @@ impl AvatarBuilder {
             let roots = HeadDresser::new(self, fit, &likeness, &body[0]).dress(look, &mut worn);
             roots.map(|roots| (body, roots))
         };
-        let (bare_face, (dressed, performance)) = rayon::join(bake, || rayon::join(dress, perform));
-        let (bare_face, (body, roots), performance) =
-            (bare_face.map_err(MappingError::from)?, dressed?, performance?);
+        let (bare_face, dressed) = rayon::join(bake, dress);
+        let (bare_face, (body, roots)) = (bare_face.map_err(MappingError::from)?, dressed?);
 
         let is_painted = |last: &&Intermediates| {
             last.roots == roots && last.bare_face.is_some() == bare_face.is_some()
@@ -232,9 +231,28 @@ impl AvatarBuilder {
         Ok(avatar)
     }
 
-    pub(super) fn likeness(&self, fit: &FaceFit, look: &Look) -> Result<Likeness, AvatarError> {
+    pub(super) fn shape(&self, fit: &FaceFit, look: &Look) -> Result<Vec<Vec3>, AvatarError> {
         let build = self.catalogue.wardrobe.bodies.get(&look.body)?;
-        Ok(self.mapper.adjust(&self.character, fit, build, &look.adjustments)?)
+        Ok(fit.shape(&self.character, build, &look.adjustments)?)
+    }
+
+    /// Dresses a shape below the head, stands it on the floor, and makes its shows.
+    fn stand(
+        &self,
+        fit: &FaceFit,
+        look: &Look,
+        shape: &[Vec3],
+        last: LastBuild,
+    ) -> Result<(WornParts, Placement, Arc<Performance>), AvatarError> {
+        let worn = WornParts::new(&self.character, &self.catalogue, shape, look)?;
+        let placement = Placement::new(&self.character, shape, fit.figure_from_scan(shape), &worn);
+        let is_same =
+            |last: &Avatar| last.look.moves_as(look) && last.skeleton == placement.skeleton;
+        let performance = match last.steps_if(is_same) {
+            Some(last) => last.performance.clone(),
+            None => self.perform(look, &placement.skeleton)?.into(),
+        };
+        Ok((worn, placement, performance))
     }
 
     /// Without a face, it holds only the roots of the hair, and the shader blends the face.

@@ -28,6 +28,8 @@ mod part;
 #[cfg(test)]
 mod poke_through_tests;
 mod portrait_pose;
+#[cfg(test)]
+mod reuse_tests;
 mod rigs;
 #[cfg(test)]
 mod tests;
@@ -174,5 +176,10 @@ impl Avatar {
 /// One for all tests, with the built-in catalogue and no operator's files.
 #[cfg(test)]
 pub fn builder_for_tests() -> &'static AvatarBuilder {
-    &tests::BUILDER
+    static BUILDER: std::sync::LazyLock<AvatarBuilder> = std::sync::LazyLock::new(|| {
+        let (pack, catalogue) = (crate::pack::for_tests(), crate::catalogue::for_tests().clone());
+        AvatarBuilder::open(crate::gpu::for_tests(), &pack, catalogue, "no operator".as_ref())
+            .unwrap()
+    });
+    &BUILDER
 }

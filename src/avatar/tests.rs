@@ -35,15 +35,7 @@ const BUILDS: [(&str, f32); 3] = [
     ("universal-female-young-averagemuscle-maxweight", 0.75),
 ];
 
-pub(super) static BUILDER: LazyLock<AvatarBuilder> = LazyLock::new(|| {
-    AvatarBuilder::open(
-        crate::gpu::for_tests(),
-        &crate::pack::for_tests(),
-        crate::catalogue::for_tests().clone(),
-        "no operator".as_ref(),
-    )
-    .unwrap()
-});
+pub(super) static BUILDER: LazyLock<&AvatarBuilder> = LazyLock::new(super::builder_for_tests);
 /// Each hair in each show, with earrings, and with the skirt or a jacket. The first part is the whole skin.
 static AVATARS: LazyLock<Vec<Arc<Avatar>>> = LazyLock::new(|| {
     let dressed = |(number, (hair, show)): (usize, (&str, &str))| {

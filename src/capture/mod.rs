@@ -154,7 +154,7 @@ impl Frame {
 /// Reads a source on another thread, a few frames ahead of the caller. No frame is dropped.
 pub fn read_ahead(mut source: impl Source + 'static) -> impl Source {
     // Some frames take far longer than others, and the reader must not run dry or stall meanwhile.
-    const FRAMES_AHEAD: usize = 6;
+    const FRAMES_AHEAD: usize = 10;
     let (sender, receiver) = mpsc::sync_channel(FRAMES_AHEAD);
     spawn("frame-reader", move || source.try_for_each(|frame| sender.send(frame).ok()));
     receiver.into_iter()

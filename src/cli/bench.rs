@@ -80,11 +80,11 @@ impl Args {
             screen.open_with(&host, Shot::BODY)?;
             anyhow::Ok((actors, host))
         })?;
-        actors.warm_up()?;
-        for look in actors.slow_looks() {
-            actors.restyled_host(&look, &host)?;
-            gpu.flush()?;
+        for look in actors.warm_up_looks() {
+            screen.open_with(&actors.warm_up(&look, &host)?, Shot::BODY)?;
         }
+        // That drawing included the compiling of shaders.
+        screen.adaptive = AdaptiveQuality::new(gpu.is_software());
         let builder = &actors.avatars;
         let mut look = Look::for_booth(&builder.catalogue);
         look.hair = self.hair.unwrap_or(look.hair);

@@ -91,6 +91,27 @@ pub struct FaceFit {
     blendshapes: Vec<Morph>,
 }
 
+impl FaceFit {
+    /// The figure with this face, a build of body and the sliders.
+    pub fn shape(
+        &self,
+        character: &Character,
+        build: &MorphMix,
+        adjustments: &Adjustments,
+    ) -> Result<Vec<Vec3>, PackError> {
+        let strength = adjustments.get("blend");
+        let pairs = character.rest().iter().zip(&self.shape);
+        let blended = Vec::from_iter(pairs.map(|(plain, fitted)| plain.lerp(*fitted, strength)));
+        Ok(morphed(&blended, &character.sculpting(build, adjustments)?))
+    }
+
+    /// Takes the scan to the face of such a shape.
+    pub fn figure_from_scan(&self, shape: &[Vec3]) -> Affine3A {
+        let nose_moved = shape[NOSE_TIP_VERTEX] - self.shape[NOSE_TIP_VERTEX];
+        Affine3A::from_translation(nose_moved) * self.figure_from_scan
+    }
+}
+
 impl FaceMapper {
     /// `artists_maps` is a folder of replacements for the built-in maps. It need not exist.
     pub fn new(
@@ -166,12 +187,12 @@ impl FaceMapper {
         })
     }
 
-    /// Applies a build of body and the sliders to a fit, and displaces the head onto the scan.
+    /// Displaces the head onto the scan. `shape` is the fit's, with the same sliders.
     pub fn adjust(
         &self,
         character: &Character,
         fit: &FaceFit,
-        build: &MorphMix,
+        shape: Vec<Vec3>,
         adjustments: &Adjustments,
     ) -> Result<Likeness, MappingError> {
         let tones = blend::adjusted(fit.tones, adjustments);
@@ -182,16 +203,12 @@ impl FaceMapper {
         let shares = self.displacement_limits.iter().map(|limit| limit * strength).collect();
 
         let mix = |plain: &Vec3, fitted: &Vec3| plain.lerp(*fitted, strength);
-        let blended: Vec<Vec3> =
-            character.rest().iter().zip(&fit.shape).map(|(a, b)| mix(a, b)).collect();
-        let shape = morphed(&blended, &character.sculpting(build, adjustments)?);
         let blendshapes =
             character.blendshapes.iter().zip(&fit.blendshapes).map(|(plain, fitted)| {
                 plain.iter().zip(fitted).map(|((vertex, a), (_, b))| (*vertex, mix(a, b))).collect()
             });
-        let nose_moved = shape[NOSE_TIP_VERTEX] - fit.shape[NOSE_TIP_VERTEX];
         let mut likeness = Likeness {
-            figure_from_scan: Affine3A::from_translation(nose_moved) * fit.figure_from_scan,
+            figure_from_scan: fit.figure_from_scan(&shape),
             eyeballs: lids::seat_eyeballs(character, &shape),
             shape,
             tones,

@@ -4,6 +4,8 @@ mod bindings;
 mod pipeline;
 mod textures;
 
+use std::sync::Arc;
+
 use bytemuck::Pod;
 use parking_lot::ReentrantMutex;
 use wgpu::util::DeviceExt;
@@ -27,9 +29,6 @@ macro_rules! shader {
 }
 pub(crate) use shader;
 
-/// Whoever holds it is the only thread that submits work.
-pub static SUBMITTING: ReentrantMutex<()> = ReentrantMutex::new(());
-
 #[derive(Debug, thiserror::Error)]
 pub enum GpuError {
     #[error("no graphics driver was found; without a GPU, install mesa-vulkan-drivers")]
@@ -45,13 +44,22 @@ pub struct Gpu {
     instance: wgpu::Instance,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// Whoever holds it is the only thread that submits work to this device. On lavapipe, submitting
+    /// waits for the work before it, so one lock for all devices would tie the screen to an export.
+    pub submitting: Arc<ReentrantMutex<()>>,
 }
 
 impl Gpu {
     /// Every device is held to what small GPUs and OpenGL ES 3.1 can do.
     pub fn wanted(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let required_limits = wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits());
-        let memory_hints = wgpu::MemoryHints::MemoryUsage;
+        // A software device allocates from the program's own heap, so large blocks only hold on to memory.
+        let memory_hints = match adapter.get_info().device_type {
+            wgpu::DeviceType::Cpu => wgpu::MemoryHints::Manual {
+                suballocated_device_memory_block_size: 4 << 20..4 << 20,
+            },
+            _ => wgpu::MemoryHints::MemoryUsage,
+        };
         wgpu::DeviceDescriptor {
             label: Some("facebooth"),
             required_limits,
@@ -69,7 +77,7 @@ impl Gpu {
             );
             std::process::exit(1);
         });
-        Self { instance, device, queue }
+        Self { instance, device, queue, submitting: Arc::default() }
     }
 
     /// A device with no window. wgpu's own variables, such as `WGPU_BACKEND`, choose among several.
@@ -133,7 +141,7 @@ impl Gpu {
             .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
         record(&mut encoder);
         let commands = encoder.finish();
-        let _guard = SUBMITTING.lock();
+        let _guard = self.submitting.lock();
         self.queue.submit([commands]);
     }
 
@@ -178,6 +186,15 @@ pub fn for_tests() -> &'static Gpu {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn device_that_is_busy_holds_up_no_other() {
+        let (busy, other) = (Gpu::headless().unwrap(), for_tests());
+        let _submitting = busy.submitting.lock();
+        let (sender, flushed) = std::sync::mpsc::channel();
+        std::thread::spawn(move || sender.send(other.flush()));
+        flushed.recv_timeout(std::time::Duration::from_secs(300)).unwrap().unwrap();
+    }
 
     #[test]
     #[ignore = "the next test runs it as a process of its own"]

@@ -20,8 +20,6 @@ pub struct VisitTiming {
     last_frame: Option<Instant>,
     /// From then until the first avatar came.
     avatar_s: Option<f32>,
-    /// When the screen's last frame of this visit began, and the longest time from one to the next.
-    frame_began: Option<Instant>,
     longest_frame: Duration,
     times: Arc<Mutex<Times>>,
 }
@@ -47,16 +45,13 @@ impl VisitTiming {
         self.showing = Some((arrived, false));
     }
 
-    /// To be called before anything of the screen's next frame is drawn.
-    pub fn begin_frame(&mut self, gpu: &Gpu, is_in_visit: bool) {
-        let last_began = std::mem::replace(&mut self.frame_began, is_in_visit.then(Instant::now));
+    pub fn note_frame(&mut self, took: Duration, is_in_visit: bool) {
         self.longest_frame =
-            last_began.map_or(Duration::ZERO, |began| self.longest_frame.max(began.elapsed()));
-        if let Some(b) = last_began
-            && b.elapsed().as_millis() > 100
-        {
-            tracing::info!("TMP frame {:?}", b.elapsed());
-        }
+            if is_in_visit { self.longest_frame.max(took) } else { Duration::ZERO };
+    }
+
+    /// To be called before anything of the screen's next frame is drawn.
+    pub fn begin_frame(&mut self, gpu: &Gpu) {
         let Some((arrived, is_last_frame)) = self.showing.take() else { return };
         let times = self.times.clone();
         gpu.queue.on_submitted_work_done(move || {

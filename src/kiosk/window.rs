@@ -1,7 +1,8 @@
 //! The booth's window.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use eframe::egui_wgpu::WgpuSetupCreateNew;
 use eframe::{EframeWinitApplication, UserEvent};
@@ -15,7 +16,7 @@ use super::app::{Kiosk, KioskConfig};
 use super::paint::UiRenderer;
 use super::theme::Themed;
 use super::workers::Watchdog;
-use crate::gpu::{self, Gpu};
+use crate::gpu::Gpu;
 
 const WINDOWED_SIZE: [f32; 2] = [1280.0, 720.0];
 const MIN_SIZE: [f32; 2] = [320.0, 320.0];
@@ -34,13 +35,14 @@ pub enum WindowError {
     ScreenTooLarge,
 }
 
-struct App {
+struct App<'a> {
     kiosk: Kiosk,
     context: egui::Context,
     watchdog: Watchdog,
+    frame_time: &'a Cell<Duration>,
 }
 
-impl eframe::App for App {
+impl eframe::App for App<'_> {
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
         self.context.colours().background.to_normalized_gamma_f32()
     }
@@ -50,12 +52,14 @@ impl eframe::App for App {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.kiosk.note_frame(self.frame_time.take());
         self.kiosk.frame(ui);
     }
 }
 
 struct OpenWindow {
     window: Arc<Window>,
+    gpu: Gpu,
     max_side_px: u32,
 }
 
@@ -63,6 +67,8 @@ struct OpenWindow {
 struct EventFilter<'a> {
     eframe: EframeWinitApplication<'a>,
     opened: &'a OnceCell<OpenWindow>,
+    /// How long the last redraw took.
+    frame_time: &'a Cell<Duration>,
     is_fullscreen: bool,
     refusal: Option<WindowError>,
 }
@@ -78,7 +84,7 @@ pub fn open(config: KioskConfig, is_fullscreen: bool) -> Result<(), WindowError>
     options.wgpu_options.wgpu_setup =
         WgpuSetupCreateNew { device_descriptor: Arc::new(Gpu::wanted), ..graphics }.into();
 
-    let opened = OnceCell::new();
+    let (opened, frame_time) = (OnceCell::new(), &Cell::default());
     let create = |creation: &eframe::CreationContext| {
         let state = creation.wgpu_render_state.as_ref().ok_or(WindowError::Graphics)?;
         let window = creation.winit_window().ok_or(WindowError::Graphics)?.clone();
@@ -95,15 +101,16 @@ pub fn open(config: KioskConfig, is_fullscreen: bool) -> Result<(), WindowError>
         if gpu.is_software() && !format.is_srgb() {
             context.add_plugin(UiRenderer::new(&gpu, format, state.renderer.clone()));
         }
-        let app = App { kiosk, context: context.clone(), watchdog: Watchdog::start()? };
+        let app = App { kiosk, context: context.clone(), watchdog: Watchdog::start()?, frame_time };
         let max_side_px = gpu.device.limits().max_texture_dimension_2d.min(MAX_SIDE_PX);
-        opened.get_or_init(|| OpenWindow { window, max_side_px });
+        opened.get_or_init(|| OpenWindow { window, gpu, max_side_px });
         Ok(Box::new(app) as _)
     };
     let failed = |error: winit::error::EventLoopError| WindowError::Desktop(error.to_string());
     let events = EventLoop::with_user_event().build().map_err(failed)?;
     let eframe = eframe::create_native("Facebooth", options, Box::new(create), &events);
-    let mut filter = EventFilter { eframe, opened: &opened, is_fullscreen, refusal: None };
+    let mut filter =
+        EventFilter { eframe, opened: &opened, frame_time, is_fullscreen, refusal: None };
     events.run_app(&mut filter).map_err(failed)?;
     match filter.refusal.take() {
         Some(refusal) => Err(refusal),
@@ -114,7 +121,7 @@ pub fn open(config: KioskConfig, is_fullscreen: bool) -> Result<(), WindowError>
 impl EventFilter<'_> {
     /// Asks for a window that is too large to be made smaller. Returns whether it is too large.
     fn shrink_if_too_large(&self) -> bool {
-        let Some(OpenWindow { window, max_side_px }) = self.opened.get() else { return false };
+        let Some(OpenWindow { window, max_side_px, .. }) = self.opened.get() else { return false };
         let size = window.inner_size();
         let allowed =
             PhysicalSize::new(size.width.min(*max_side_px), size.height.min(*max_side_px));
@@ -133,8 +140,13 @@ impl ApplicationHandler<UserEvent> for EventFilter<'_> {
             return;
         }
         // wgpu refuses to resize a surface while another thread submits work.
-        let _alone = is_resize.then(|| gpu::SUBMITTING.lock());
+        let _alone =
+            self.opened.get().filter(|_| is_resize).map(|opened| opened.gpu.submitting.lock());
+        let redraw_began = matches!(event, WindowEvent::RedrawRequested).then(Instant::now);
         self.eframe.window_event(events, window, event);
+        if let Some(began) = redraw_began {
+            self.frame_time.set(began.elapsed());
+        }
     }
 
     fn resumed(&mut self, events: &ActiveEventLoop) {

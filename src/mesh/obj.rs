@@ -91,15 +91,9 @@ fn write_geometry(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
     let mut first_vertex = 1;
     for Surface { name, mesh, .. } in surfaces {
         writeln!(out, "o {name}\nusemtl {name}")?;
-        write_each(&mut out, &mesh.positions, |out, p| {
-            writeln!(out, "v {:.6} {:.6} {:.6}", p.x, p.y, p.z)
-        })?;
-        write_each(&mut out, &mesh.uvs, |out, uv| {
-            writeln!(out, "vt {:.5} {:.5}", uv.x, 1.0 - uv.y)
-        })?;
-        write_each(&mut out, &mesh.normals(), |out, n| {
-            writeln!(out, "vn {:.4} {:.4} {:.4}", n.x, n.y, n.z)
-        })?;
+        write_each(&mut out, &mesh.positions, |out, p| write_line(out, "v", &p.to_array(), 6))?;
+        write_each(&mut out, &mesh.uvs, |out, uv| write_line(out, "vt", &[uv.x, 1.0 - uv.y], 5))?;
+        write_each(&mut out, &mesh.normals(), |out, n| write_line(out, "vn", &n.to_array(), 4))?;
         write_each(&mut out, &mesh.triangles, |out, triangle| {
             let [a, b, c] = triangle.map(|vertex| vertex as usize + first_vertex);
             writeln!(out, "f {a}/{a}/{a} {b}/{b}/{b} {c}/{c}/{c}")
@@ -107,6 +101,18 @@ fn write_geometry(path: &Path, surfaces: &[Surface]) -> io::Result<()> {
         first_vertex += mesh.positions.len();
     }
     out.flush()
+}
+
+/// A keyword, and numbers with so many decimals. Whole numbers are several times as quick to format.
+fn write_line(out: &mut Vec<u8>, keyword: &str, values: &[f32], decimals: u32) -> io::Result<()> {
+    let (one, width) = (10_u64.pow(decimals), decimals as usize);
+    out.extend(keyword.as_bytes());
+    for value in values {
+        let units = (f64::from(value.abs()) * one as f64).round_ties_even() as u64;
+        out.extend(if value.is_sign_negative() { &b" -"[..] } else { b" " });
+        write!(out, "{}.{:0width$}", units / one, units % one)?;
+    }
+    writeln!(out)
 }
 
 /// Formatting numbers is most of the work, so the lines are made on every core.

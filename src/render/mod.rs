@@ -34,7 +34,7 @@ pub use self::quality::{AdaptiveQuality, RenderQuality};
 pub use self::renderer::Renderer;
 pub use self::reveal::{Reveal, RevealEffect};
 pub use self::stage::Stage;
-pub use self::uploader::MeshUploader;
+pub use self::uploader::{LodCache, MeshUploader};
 
 /// A vertex names its joints by bytes.
 pub const MAX_JOINTS: usize = 256;

@@ -13,27 +13,30 @@ use super::{GpuMesh, GpuStage, LodSource, MeshDesc, Stage, vertices};
 use crate::gpu::{Encoding, Geometry, Gpu};
 use crate::mesh::Levels;
 
+/// Levels of detail, by a mesh's own triangles. Another mesh with the same ones is simplified in the same
+/// way, which is several times as quick and hardly less exact. Its clones share them.
+#[derive(Clone, Default)]
+pub struct LodCache(Arc<Mutex<FxHashMap<Vec<[u32; 3]>, Levels>>>);
+
 pub struct MeshUploader {
     gpu: Gpu,
     material_layout: wgpu::BindGroupLayout,
     /// For a mesh that has no normal map or no detail.
     flat_normals: wgpu::TextureView,
-    /// By a mesh's own triangles. Another mesh with the same ones is simplified in the same way, which is
-    /// several times as quick and hardly less exact.
-    lods: Mutex<FxHashMap<Vec<[u32; 3]>, Levels>>,
+    pub lods: LodCache,
     /// Pictures that someone else keeps, such as a garment's.
     textures: Mutex<Vec<(Weak<RgbaImage>, wgpu::TextureView)>>,
     stages: Mutex<Vec<Arc<GpuStage>>>,
 }
 
 impl MeshUploader {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub fn new(gpu: &Gpu, lods: LodCache) -> Self {
         let flat = RgbaImage::from_pixel(1, 1, Rgba([128, 128, 255, 255]));
         Self {
             gpu: gpu.clone(),
             material_layout: material::layout(gpu),
             flat_normals: gpu.upload("flat normals", &flat, Encoding::Linear),
-            lods: Mutex::default(),
+            lods,
             textures: Mutex::default(),
             stages: Mutex::default(),
         }
@@ -118,7 +121,7 @@ impl MeshUploader {
 
     fn levels_of_detail(&self, desc: MeshDesc) -> Levels {
         let triangles = &desc.surface.mesh.triangles;
-        let known = desc.levels.cloned().or_else(|| self.lods.lock().get(triangles).cloned());
+        let known = desc.levels.cloned().or_else(|| self.lods.0.lock().get(triangles).cloned());
         known.unwrap_or_else(|| {
             let source = LodSource {
                 mesh: &desc.surface.mesh,
@@ -129,7 +132,7 @@ impl MeshUploader {
                 tolerance: desc.lod_tolerance,
             };
             let levels = source.levels();
-            self.lods.lock().insert(triangles.clone(), levels.clone());
+            self.lods.0.lock().insert(triangles.clone(), levels.clone());
             levels
         })
     }

@@ -24,8 +24,8 @@ const TEXELS_PER_NODE: u32 = 4;
 const DETAIL_SHARE: f32 = 0.4;
 /// A face that moves at this speed halves a view's weight in the high band, because of motion blur.
 const HALF_WEIGHT_SPEED_M_PER_S: f32 = 0.1;
-/// The radius of the blur that separates the two bands, in nodes.
-const LOW_BAND_BLUR: usize = 4;
+/// The radius of the blur that separates the two bands, in cells of two nodes a side.
+const LOW_BAND_BLUR: usize = 2;
 /// Optical flow aligns what bundle adjustment cannot, such as a changed expression. More iterations
 /// would begin to follow the noise.
 const FLOW: Level = Level { blur: 1, iterations: 1 };
@@ -81,11 +81,13 @@ pub fn paint(
     let source = |index: usize| {
         let (view, seen, layer) = (&views[index], &albedo.views[index], &unwrapped[index]);
         let sharpness = sharpness(view);
-        let mut ratios = Grid::filled(projection::SIZE, Vec4::ZERO);
+        let mut ratios = Grid::filled(projection::SIZE / 2, Vec4::ZERO);
         let nodes = || layer.seen_groups.iter().flat_map(|&first| first..first + LANES);
         for node in nodes() {
             let ratio = (albedo.mean[node] + BLACK) / (seen.colours[node] + BLACK);
-            ratios[node] = ratio.extend(1.0) * layer.weights[node];
+            let cell = projection::place_of(node) / 2;
+            ratios[cell.y as usize * projection::WIDTH / 2 + cell.x as usize] +=
+                ratio.extend(1.0) * layer.weights[node];
         }
         let ratios = ratios.blurred(LOW_BAND_BLUR);
         let mut gains = Grid::filled(projection::SIZE, Vec4::ZERO);
@@ -96,9 +98,10 @@ pub fn paint(
             let lead = seen.weights[node] * sharpness / best[node] - DETAIL_SHARE;
             if lead > 0.0 {
                 let unlit = (seen.colours[node] + 1e-4) / (layer.colours[node] + 1e-4);
-                let ratio = ratios[node].truncate() / ratios[node].w.max(MIN_WEIGHT);
-                gains[node] = (ratio * unlit).extend(1.0) * lead;
                 let at = projection::place_of(node);
+                let sum = ratios.sample(at.as_vec2() / 2.0 - 0.25);
+                let ratio = sum.truncate() / sum.w.max(MIN_WEIGHT);
+                gains[node] = (ratio * unlit).extend(1.0) * lead;
                 is_used.fill_rectangle(at, at + 1, true);
                 is_read.fill_rectangle(at - 1, at + 1, true);
             }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Actor;
-use crate::avatar::{AvatarBuilder, AvatarError, Blending, Look};
+use crate::avatar::{Avatar, AvatarBuilder, AvatarError, Blending, Look};
 use crate::facemap::FaceFit;
 use crate::gpu::Gpu;
-use crate::render::MeshUploader;
+use crate::render::{LodCache, MeshUploader};
 
 pub struct ActorBuilder {
     pub avatars: Arc<AvatarBuilder>,
@@ -16,7 +16,11 @@ pub struct ActorBuilder {
 
 impl ActorBuilder {
     pub fn new(gpu: &Gpu, avatars: Arc<AvatarBuilder>) -> Result<Self, AvatarError> {
-        Ok(Self { host: avatars.fit_host()?, uploader: MeshUploader::new(gpu), avatars })
+        Ok(Self {
+            host: avatars.fit_host()?,
+            uploader: MeshUploader::new(gpu, LodCache::default()),
+            avatars,
+        })
     }
 
     /// The character that greets visitors.
@@ -53,16 +57,40 @@ impl ActorBuilder {
         self.visitor(&self.host, look, Blending::Baked, Some(last))
     }
 
-    /// Fills the caches, so that the first visitor waits no longer than the rest.
-    pub fn warm_up(&self) -> Result<(), AvatarError> {
-        let look = Look::default_in(&self.avatars.catalogue);
-        self.visitor(&self.host, &look, Blending::Live, None).map(drop)
+    /// The same, when it is not for the screen's device.
+    pub fn restyled_host_avatar(&self, look: &Look, last: &Actor) -> Result<Avatar, AvatarError> {
+        self.avatars.build_for_screen(&self.host, look, Blending::Baked, Some(&last.avatar))
     }
 
-    /// The looks that take long only the first time that anyone wears them: the host's in each outfit.
-    pub fn slow_looks(&self) -> Vec<Look> {
-        let catalogue = &self.avatars.catalogue;
-        let outfits = catalogue.wardrobe.outfits.names().into_iter();
-        outfits.map(|outfit| Look { outfit, ..Look::for_host(catalogue) }).collect()
+    /// Looks that between them have every outfit, hairstyle, accessory and pair of glasses, and each
+    /// way of blending. Each takes long only the first time that it is made and drawn.
+    pub fn warm_up_looks(&self) -> Vec<(Look, Blending)> {
+        let (wardrobe, host) =
+            (&self.avatars.catalogue.wardrobe, Look::for_host(&self.avatars.catalogue));
+        let outfits =
+            wardrobe.outfits.names().into_iter().map(|outfit| Look { outfit, ..host.clone() });
+        let accessories = wardrobe.accessories.names().into_iter().skip(1);
+        let clothes =
+            outfits.chain(accessories.map(|accessory| Look { accessory, ..host.clone() }));
+        let mut looks = Vec::from_iter(clothes);
+        let (hair, glasses) = (wardrobe.hair.names(), wardrobe.glasses.names());
+        looks.resize(looks.len().max(hair.len()).max(glasses.len()), host.clone());
+        looks.iter_mut().zip(hair).for_each(|(look, hair)| look.hair = hair);
+        looks.iter_mut().zip(glasses).for_each(|(look, glasses)| look.glasses = glasses);
+        let baked = looks.into_iter().map(|look| (look, Blending::Baked));
+        std::iter::once((host, Blending::Live)).chain(baked).collect()
+    }
+
+    /// The host in one of the [`Self::warm_up_looks`].
+    pub fn warm_up(
+        &self,
+        (look, blending): &(Look, Blending),
+        last: &Actor,
+    ) -> Result<Actor, AvatarError> {
+        self.visitor(&self.host, look, *blending, Some(last))
+    }
+
+    pub(super) fn lods(&self) -> LodCache {
+        self.uploader.lods.clone()
     }
 }

@@ -27,18 +27,26 @@ use crate::avatar::Animator;
 use crate::gpu::{Gpu, GpuError};
 use crate::mesh::colour;
 pub use crate::render::{AdaptiveQuality, FrameArea, Reveal};
-use crate::render::{DrawList, MeshUploader, RenderQuality, Renderer};
+use crate::render::{DrawList, LodCache, MeshUploader, RenderQuality, Renderer};
 
 pub struct SceneRenderer {
     gpu: Gpu,
     renderer: Renderer,
     /// Kept while the avatar stays the same.
     actor: Option<Actor>,
+    /// For the avatars that it uploads itself. Without them, each is simplified anew.
+    lods: Option<LodCache>,
 }
 
 impl SceneRenderer {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), renderer: Renderer::new(gpu), actor: None }
+        Self { gpu: gpu.clone(), renderer: Renderer::new(gpu), actor: None, lods: None }
+    }
+
+    /// One for pictures of the avatars that `actors` makes for a screen. It may be on another device,
+    /// so it must upload them itself.
+    pub fn beside(actors: &ActorBuilder, gpu: &Gpu) -> Self {
+        Self { lods: Some(actors.lods()), ..Self::new(gpu) }
     }
 
     /// Gives it an avatar that is on the GPU already, so that [`Self::draw`] need not upload it.
@@ -57,7 +65,10 @@ impl SceneRenderer {
     ) -> &wgpu::Texture {
         let avatar = animator.avatar();
         self.actor.take_if(|actor| !Arc::ptr_eq(&actor.avatar, avatar));
-        let upload = || Actor::upload(&MeshUploader::new(&self.gpu), avatar.clone(), None);
+        let upload = || {
+            let uploader = MeshUploader::new(&self.gpu, self.lods.clone().unwrap_or_default());
+            Actor::upload(&uploader, avatar.clone(), None)
+        };
         let actor = self.actor.get_or_insert_with(upload);
         let camera = shot.camera(animator, size);
         let stage_from_model = shot.stage_from_model(animator);

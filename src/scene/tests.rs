@@ -20,8 +20,8 @@ use crate::scan::FaceScan;
 
 const SIZE: UVec2 = UVec2::new(500, 600);
 
-pub(super) static BUILDER: LazyLock<AvatarBuilder> =
-    LazyLock::new(|| builder(Path::new("no such folder")));
+pub(super) static BUILDER: LazyLock<&AvatarBuilder> =
+    LazyLock::new(crate::avatar::builder_for_tests);
 static MARKED: LazyLock<FaceScan> = LazyLock::new(|| scanned("marked"));
 
 fn builder(data: &Path) -> AvatarBuilder {
@@ -399,7 +399,11 @@ fn damaged_scan_gives_a_sound_head_or_says_why() {
 #[test]
 fn simplified_meshes_look_the_same_in_motion_and_in_a_blink() {
     let avatar = build(&BUILDER, &MARKED, &default_look(), Blending::Baked);
-    let actor = Actor::upload(&MeshUploader::new(gpu::for_tests()), avatar.clone(), None);
+    let actor = Actor::upload(
+        &MeshUploader::new(gpu::for_tests(), Default::default()),
+        avatar.clone(),
+        None,
+    );
     let head = avatar.parts.iter().position(|part| part.role == Role::Head).unwrap();
     let [fine, .., rough] = actor.meshes[head].lod_triangles;
     assert!(rough < fine / 4, "{rough} of {fine}");

@@ -24,6 +24,11 @@ const VISIBLE_PREFIX: &str = "unfinished-facebooth-export-";
 const UNLOCK_TIMEOUT: Duration = Duration::from_secs(120);
 const UNLOCK_POLL: Duration = Duration::from_millis(20);
 
+/// A name, and then the same with "-2", "-3" and so on.
+pub fn numbered(name: &str) -> impl Iterator<Item = String> {
+    std::iter::once(name.into()).chain((2_u32..).map(move |copy| format!("{name}-{copy}")))
+}
+
 #[cfg(test)]
 thread_local! {
     /// How many entries this thread has listed, as a measure of work that no clock disturbs.

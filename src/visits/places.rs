@@ -4,7 +4,7 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::disk::{Draft, entries, sync, sync_parent};
+use super::disk::{Draft, entries, numbered, sync, sync_parent};
 use crate::catalogue::EVENT_FILE;
 
 /// Events are looked for this many folders down, and in no more than so many folders of one place.
@@ -73,10 +73,7 @@ pub fn save_new(folder: &Path, stem: &str, ending: &str, contents: &[u8]) -> io:
     let written = draft.path().join(ending);
     fs_err::write(&written, contents)?;
     sync(&written)?;
-    let mut paths = (1..).map(|copy: u32| match copy {
-        1 => folder.join(format!("{stem}.{ending}")),
-        _ => folder.join(format!("{stem}-{copy}.{ending}")),
-    });
+    let mut paths = numbered(stem).map(|name| folder.join(format!("{name}.{ending}")));
     let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
     fs_err::rename(written, &path)?;
     sync_parent(&path)?;

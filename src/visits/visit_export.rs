@@ -56,11 +56,7 @@ impl VisitExporter {
                 let draft = Draft::visible(parent)?;
                 write_files(task, draft.path(), options)?;
                 task.checkpoint(1.0)?;
-                let names = (1..).map(|copy: u32| match copy {
-                    1 => format!("facebooth-{code}"),
-                    _ => format!("facebooth-{code}-{copy}"),
-                });
-                Ok(draft.publish(names)?)
+                Ok(draft.publish(disk::numbered(&format!("facebooth-{code}")))?)
             })?;
         if let Err(error) = self.store.note_export(code, jiff::Timestamp::now()) {
             tracing::debug!("the visit {code} is not marked as exported: {error}");

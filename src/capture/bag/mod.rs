@@ -4,6 +4,7 @@
 //! A file is read from start to end without its index. So it cannot seek, but memory is constant,
 //! and whatever a crash or an incomplete copy left can be recovered.
 
+mod lz4_frame;
 mod messages;
 mod records;
 #[cfg(test)]

@@ -1,10 +1,9 @@
 //! Reads the records and chunks of a ROS bag as one stream of messages.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, Read};
+use std::io::Read;
 
-use lz4_flex::frame::FrameDecoder;
-
+use super::lz4_frame::Buffer;
 use super::messages::seconds;
 use super::{MAGIC, op};
 use crate::capture::RecordingError;
@@ -19,7 +18,7 @@ pub struct BagReader<R> {
     header: Vec<u8>,
     data: Vec<u8>,
     /// The current chunk's records. Those from `position` on have not been read yet.
-    chunk: Vec<u8>,
+    chunk: Buffer,
     position: usize,
     /// Why `chunk` is incomplete. It is reported after the complete records have been read.
     chunk_error: Option<RecordingError>,
@@ -46,7 +45,7 @@ impl<R: Read> BagReader<R> {
                 topics: HashMap::new(),
                 header: Vec::new(),
                 data: Vec::new(),
-                chunk: Vec::new(),
+                chunk: Buffer::default(),
                 position: 0,
                 chunk_error: None,
                 expects_index: false,
@@ -60,7 +59,7 @@ impl<R: Read> BagReader<R> {
     /// The next message.
     pub fn next(&mut self) -> Result<Option<Message<'_>>, RecordingError> {
         let (connection, time, length) = loop {
-            if self.position == self.chunk.len() {
+            if self.position == self.chunk.bytes().len() {
                 if let Some(error) = self.chunk_error.take() {
                     return Err(error);
                 } else if !self.load()? {
@@ -68,11 +67,11 @@ impl<R: Read> BagReader<R> {
                 }
                 continue;
             }
-            let mut rest = Decoder(&self.chunk[self.position..]);
+            let mut rest = Decoder(&self.chunk.bytes()[self.position..]);
             let record = rest.bytes().and_then(|header| Ok((Decoder(header), rest.bytes()?)));
             let (header, data) =
                 record.map_err(|error| self.chunk_error.take().unwrap_or(error))?;
-            self.position = self.chunk.len() - rest.0.len();
+            self.position = self.chunk.bytes().len() - rest.0.len();
             let connection: u32 = header.field("conn")?.get()?;
             if header.field("op")?.get::<u8>()? == op::MESSAGE {
                 let time = header.field("time").and_then(|mut time| time.get());
@@ -85,7 +84,7 @@ impl<R: Read> BagReader<R> {
             .topics
             .get(&connection)
             .ok_or(RecordingError::Damaged("a message has no topic"))?;
-        let payload = Decoder(&self.chunk[self.position - length..self.position]);
+        let payload = Decoder(&self.chunk.bytes()[self.position - length..self.position]);
         Ok(Some(Message { topic, arrival_s: seconds(time), payload }))
     }
 
@@ -107,13 +106,14 @@ impl<R: Read> BagReader<R> {
             op::BAG_HEADER => self.expects_index = header.field("index_pos")?.get::<u64>()? != 0,
             op::CHUNK_INFO => self.expects_index = false,
             op::CHUNK => match header.field("compression")?.0 {
-                b"none" => std::mem::swap(&mut self.chunk, &mut self.data),
+                b"none" => self.chunk.extend(&self.data),
                 // A crash leaves its last chunk with no length.
                 b"lz4" if self.data.is_empty() => return Err(RecordingError::CutOff),
                 b"lz4" => {
                     let size = within_limit(header.field("size")?.get()?)?;
-                    let decoder = FrameDecoder::new(&self.data[..]).take(size + 1);
-                    if append_all(decoder, &mut self.chunk).is_err() && self.chunk_error.is_none() {
+                    if self.chunk.decompress(&self.data, size as usize).is_none()
+                        && self.chunk_error.is_none()
+                    {
                         return Err(RecordingError::Damaged("a chunk does not decompress"));
                     }
                 }
@@ -127,7 +127,7 @@ impl<R: Read> BagReader<R> {
             // A crash leaves its last raw chunk with a length of zero and its records outside it.
             op::MESSAGE | op::CONNECTION if self.chunk_error.is_none() => {
                 for block in [&self.header, &self.data] {
-                    self.chunk.extend((block.len() as u32).to_le_bytes());
+                    self.chunk.extend(&(block.len() as u32).to_le_bytes());
                     self.chunk.extend(block);
                 }
             }
@@ -135,16 +135,6 @@ impl<R: Read> BagReader<R> {
         }
         Ok(true)
     }
-}
-
-/// Like `read_to_end`, which would first fill the room with zeros.
-fn append_all(mut input: impl BufRead, bytes: &mut Vec<u8>) -> io::Result<()> {
-    while let next @ [_, ..] = input.fill_buf()? {
-        let length = next.len();
-        bytes.extend_from_slice(next);
-        input.consume(length);
-    }
-    Ok(())
 }
 
 /// Reads a length, and then that many bytes, or as many as there are. Returns false if the file

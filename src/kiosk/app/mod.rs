@@ -175,6 +175,11 @@ impl Kiosk {
     }
 
     /// What egui takes up in its next frame.
+    /// Takes how long the window took over its last frame, from the input until it was presented.
+    pub fn note_frame(&mut self, took: Duration) {
+        self.timing.note_frame(took, self.flow.state().capture_mode() != CaptureMode::Off);
+    }
+
     fn apply_to_screen(&mut self, context: &egui::Context) {
         self.fonts.apply(context, &self.language);
         let rotation = ScreenRotation { quarter_turns: self.settings.screen.quarter_turns.0 };
@@ -202,7 +207,7 @@ impl Kiosk {
             panic!("the booth's {name} thread has died");
         }
         let began = Instant::now();
-        self.timing.begin_frame(&self.gpu, self.flow.state().capture_mode() != CaptureMode::Off);
+        self.timing.begin_frame(&self.gpu);
         self.flow.starts_by_itself = self.settings.start_by_itself;
         self.update_flow(|flow| flow.tick(ui.input(|input| input.time)));
         if ui.input(|input| input.pointer.any_down() || !input.keys_down.is_empty()) {
@@ -318,6 +323,7 @@ impl Kiosk {
             self.workers.capture.send(request.clone());
             self.capture_request = request;
         }
+        self.workers.jobs.set_welcoming(*state == State::Attract);
         if *state == self.synced_state {
             return;
         }

@@ -59,6 +59,7 @@ impl Kiosk {
                 self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
             }
             WorkerEvent::Host(host) => self.viewport.set_host(host),
+            WorkerEvent::WarmUp(host) => self.viewport.warm_up(&host),
             WorkerEvent::RestyledHost(host) => {
                 if self.operator_panel.as_ref().is_some_and(OperatorPanel::shows_sway) {
                     self.viewport.show_instead(host);

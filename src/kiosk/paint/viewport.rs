@@ -9,14 +9,14 @@ use glam::{UVec2, Vec2, Vec3};
 use super::blit::{Blit, BlitShape};
 use super::playback::{Playback, Staging};
 use super::reveal::{FLIGHT_S, Flight, FlyingFace, MORPH_S};
-use crate::avatar::Look;
+use crate::avatar::{Animator, Look};
 use crate::gpu::{self, Gpu};
 use crate::kiosk::theme::Themed;
 use crate::kiosk::workers::FaceCutOut;
 use crate::landmarks::HeadAngles;
 use crate::mesh::smoothstep;
 use crate::mirror::FacePose;
-use crate::scene::{Actor, AdaptiveQuality, FrameArea, SceneRenderer};
+use crate::scene::{Actor, AdaptiveQuality, FrameArea, SceneRenderer, Shot};
 
 /// A larger window is drawn at this many pixels, and stretched.
 const MAX_PIXELS: f32 = 1920.0 * 1080.0;
@@ -112,6 +112,16 @@ impl Viewport {
         if let Some(playback) = &mut self.playback {
             playback.set_actor(actor);
         }
+    }
+
+    /// Draws a character out of sight. A driver compiles what a mesh needs when it is first drawn, which
+    /// takes lavapipe up to 0.7 s, and no visitor should see that.
+    pub fn warm_up(&mut self, actor: &Actor) {
+        const SIZE_PX: UVec2 = UVec2::splat(32);
+        let animator = Animator::at(actor.avatar.clone(), 0.0);
+        self.renderer.set_actor(actor);
+        self.renderer.draw(&animator, Shot::BODY, SIZE_PX, self.qualities[0].quality());
+        self.renderer.clear();
     }
 
     pub fn set_host_face(&mut self, context: &Context, face: FaceCutOut) {

@@ -1,11 +1,13 @@
 //! The thread that builds the host's and the visitor's avatars, and writes the files of one that is
 //! kept. Only it holds a visitor's scan once the scan is done. With nothing else to do, it makes the
-//! portrait and the 3D model of each take-home page, and draws the pictures of the choices.
+//! portrait and the 3D model of each take-home page, draws the pictures of the choices, and has the host
+//! try on every look.
 
+use std::collections::VecDeque;
 use std::error::Error;
 use std::io::{self, Seek};
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
@@ -16,7 +18,7 @@ use super::face_cut_out::FaceCutOut;
 use super::jobs::{AvatarResources, JobSignals, OpenError};
 use super::thread::Worker;
 use crate::appearance::Head;
-use crate::avatar::{Animator, AvatarBuilder, AvatarError, Blending, Look, PortraitPose};
+use crate::avatar::{Animator, Avatar, AvatarBuilder, AvatarError, Blending, Look, PortraitPose};
 use crate::catalogue::Catalogue;
 use crate::export;
 use crate::facemap::FaceFit;
@@ -52,7 +54,9 @@ struct AvatarWorker {
     /// As it greets visitors. Each of them is revealed out of its shape.
     host: Actor,
     /// Those that the host has yet to try on, so that no visitor waits for them.
-    slow_looks: Vec<Look>,
+    warm_up_looks: VecDeque<(Look, Blending)>,
+    /// The last of those, until the screen has drawn it.
+    warming_up: Weak<Avatar>,
     pictures: ChoicePictures,
     /// For portraits and those pictures.
     renderer: SceneRenderer,
@@ -126,13 +130,17 @@ impl AvatarWorker {
             ActorBuilder::new(gpu, resources.open_builder(gpu, catalogue.clone())?.into())?;
         let host = first_host(&actors)?;
         events.send(WorkerEvent::Host(host.clone()));
-        let mut renderer = SceneRenderer::new(gpu);
-        events.send(WorkerEvent::HostFace(host_face(&actors, &host, &mut renderer)?));
-        actors.warm_up()?;
+        events.send(WorkerEvent::HostFace(host_face(
+            &actors,
+            &host,
+            &mut SceneRenderer::new(gpu),
+        )?));
+        let renderer = SceneRenderer::beside(&actors, &resources.gpu_for_files()?);
         events.send(WorkerEvent::AvatarsReady { styles: actors.avatars.styles.names() });
         Ok(Self {
             pictures: ChoicePictures::open(catalogue, &resources.pack_folder, events),
-            slow_looks: actors.slow_looks(),
+            warm_up_looks: actors.warm_up_looks().into(),
+            warming_up: Weak::new(),
             actors,
             host,
             renderer,
@@ -179,21 +187,27 @@ impl AvatarWorker {
                 Err(RecvTimeoutError::Timeout) => {}
                 received => return received.ok(),
             }
-            let has_worked = !jobs.is_paused() && self.do_idle_step();
+            let has_worked = !jobs.is_paused() && self.do_idle_step(jobs);
             wait = if has_worked { Duration::ZERO } else { IDLE_POLL };
         }
     }
 
     /// Returns whether there was anything to do. A page's first files are made here because this thread's
     /// builder has the visitor's clothes made already.
-    fn do_idle_step(&mut self) -> bool {
+    fn do_idle_step(&mut self, jobs: &JobSignals) -> bool {
         if let Some(job) = self.resources.pages.next_job(Urgency::AtOnce, Instant::now()) {
             self.run(&job);
-        } else if let Some(look) = self.slow_looks.pop() {
-            // A look that cannot be made is reported when somebody chooses it.
-            drop(self.actors.restyled_host(&look, &self.host));
         } else if !self.pictures.is_complete() {
             self.pictures.draw_next(&self.actors, &self.host, &mut self.renderer, &self.events);
+        } else if jobs.is_welcoming()
+            && self.warming_up.strong_count() == 0
+            && let Some(look) = self.warm_up_looks.pop_front()
+        {
+            // A look that cannot be made is reported when somebody chooses it.
+            if let Ok(actor) = self.actors.warm_up(&look, &self.host) {
+                self.warming_up = Arc::downgrade(&actor.avatar);
+                self.events.send(WorkerEvent::WarmUp(actor));
+            }
         } else {
             return false;
         }
@@ -311,8 +325,6 @@ impl AvatarWorker {
             recording.rewind()?;
             io::copy(recording, &mut fs_err::File::create(draft.path().join(RECORDING_FILE))?)?;
         }
-        // The actor's meshes are on the device already, so the portrait need not upload them again.
-        self.renderer.set_actor(actor);
         export::save_essentials(draft.path(), &captured.scan, &actor.avatar, &mut self.renderer)?;
         Ok(draft)
     }

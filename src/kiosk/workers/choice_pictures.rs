@@ -6,12 +6,13 @@
 use std::collections::VecDeque;
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
 use image::{ImageFormat, RgbaImage};
 
 use super::events::{EventSender, WorkerEvent, with_causes};
-use crate::avatar::{Animator, Look};
+use crate::avatar::{Animator, Avatar, Look};
 use crate::catalogue::{self, Catalogue, Hairdo};
 use crate::kiosk::choices::Choice;
 use crate::scene::{Actor, ActorBuilder, FrameArea, Reveal, SceneRenderer, Shot};
@@ -131,8 +132,7 @@ fn draw(
         look.stage = plain.into();
     }
     choice.choose(&mut look, name);
-    let actor = actors.restyled_host(&look, host)?;
-    let avatar = &actor.avatar;
+    let avatar = Arc::new(actors.restyled_host_avatar(&look, host)?);
     let zoomed = |zoom: f32, middle_y: f32| FrameArea {
         middle: Vec2::new(0.5, middle_y),
         size: Vec2::splat(zoom),
@@ -155,10 +155,9 @@ fn draw(
     };
     let reveal = Reveal { colour: 0.0, ..Reveal::DONE };
     let time_s = match choice {
-        Choice::Show => avatar.picture_s().unwrap_or_else(|| liveliest_moment_s(&actor)),
+        Choice::Show => avatar.picture_s().unwrap_or_else(|| liveliest_moment_s(&avatar)),
         _ => 0.0,
     };
-    renderer.set_actor(&actor);
     Ok(renderer.render_image(
         &Animator::at(avatar.clone(), time_s),
         Shot { reveal, ..shot },
@@ -167,11 +166,11 @@ fn draw(
 }
 
 /// When the joints are turned furthest from the stance.
-fn liveliest_moment_s(actor: &Actor) -> f64 {
-    let mut animator = Animator::at(actor.avatar.clone(), 0.0);
+fn liveliest_moment_s(avatar: &Arc<Avatar>) -> f64 {
+    let mut animator = Animator::at(avatar.clone(), 0.0);
     let stance = animator.palette().to_vec();
     let moments = (1..SHOW_MOMENTS).map(|moment| {
-        let time_s = actor.avatar.duration_s() * f64::from(moment) / f64::from(SHOW_MOMENTS);
+        let time_s = avatar.duration_s() * f64::from(moment) / f64::from(SHOW_MOMENTS);
         animator.seek(time_s);
         let turns = animator
             .palette()

@@ -40,6 +40,8 @@ pub enum WorkerEvent {
     Host(Actor),
     /// The same in another look, for the operator.
     RestyledHost(Actor),
+    /// The host in a look that the screen should draw once, out of sight.
+    WarmUp(Actor),
     /// Its face, for the welcome screen.
     HostFace(FaceCutOut),
     /// Avatars can be made, with the styles of motion capture that have these names.

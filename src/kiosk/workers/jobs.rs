@@ -15,6 +15,7 @@ use crate::visits::{EventStore, JobControl, OpenPages, VisitExporter, VisitStore
 #[derive(Default)]
 pub struct JobSignals {
     is_paused: AtomicBool,
+    is_welcoming: AtomicBool,
     is_export_cancelled: AtomicBool,
     is_closing: AtomicBool,
 }
@@ -26,6 +27,15 @@ impl JobSignals {
 
     pub(super) fn is_paused(&self) -> bool {
         self.is_paused.load(Ordering::Relaxed)
+    }
+
+    /// Whether the welcome screen is up, where a slow frame spoils nobody's visit.
+    pub fn set_welcoming(&self, is_welcoming: bool) {
+        self.is_welcoming.store(is_welcoming, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_welcoming(&self) -> bool {
+        self.is_welcoming.load(Ordering::Relaxed)
     }
 
     /// To be cleared before the next export is asked for.
@@ -88,10 +98,14 @@ impl AvatarResources {
         Ok(AvatarBuilder::open(gpu, &pack, catalogue, self.store.data_folder())?)
     }
 
+    /// A software device does one thing at a time, so on the screen's a job would hold up frames.
+    pub fn gpu_for_files(&self) -> Result<Gpu, GpuError> {
+        if self.gpu.is_software() { Gpu::headless() } else { Ok(self.gpu.clone()) }
+    }
+
     /// It takes much memory, so a worker keeps it only while it has jobs.
     pub fn open_exporter(&self) -> Result<VisitExporter, OpenError> {
-        // A software device does one thing at a time, so on the screen's a job would hold up frames.
-        let gpu = if self.gpu.is_software() { Gpu::headless()? } else { self.gpu.clone() };
+        let gpu = self.gpu_for_files()?;
         Ok(VisitExporter {
             store: self.store.clone(),
             events: self.event_store.clone(),

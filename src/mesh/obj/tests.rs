@@ -166,3 +166,14 @@ fn fuzzed_files_are_read_or_refused() {
         });
     }
 }
+
+#[test]
+fn numbers_are_written_as_the_standard_library_rounds_them() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let random = (0..2000).map(|_| (rng.f32() - 0.5) * 10_f32.powi(rng.i32(-7..5)));
+    for value in random.chain([0.0, -0.0, 0.999_999_9, 0.015_625, 1799.5]) {
+        let mut line = Vec::new();
+        super::write_line(&mut line, "v", &[value], 5).unwrap();
+        assert_eq!(String::from_utf8(line).unwrap(), format!("v {value:.5}\n"));
+    }
+}
