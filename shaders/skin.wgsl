@@ -8,9 +8,6 @@ const TRANSMITTED = vec3f(0.55, 0.16, 0.08);
 // Fresnel's law makes a rim light look like sweat. A photographer would use powder.
 const RIM_SPECULAR = 0.2;
 
-// The cheap tier's vertices miss the peak of a highlight, which would leave dark skin darker still.
-const CHEAP_SPECULAR = 1.2;
-
 fn albedo_uv(surface: Surface) -> vec2f {
     return surface.uv;
 }
@@ -30,7 +27,7 @@ fn shade(surface: Surface, albedo: vec3f) -> vec3f {
         let through = TRANSMITTED * surface.thinness * saturate(0.4 - n_dot_l) * saturate(0.3 - dot(light.direction, surface.to_eye));
         let wide = specular_ggx(oily, surface.to_eye, light, surface.roughness, f0);
         let specular = mix(wide, specular_ggx(oily, surface.to_eye, light, NARROW_LOBE * surface.roughness, f0), NARROW_SHARE);
-        colour += light.colour * (albedo * (diffuse + through) + specular * surface.shine * select(CHEAP_SPECULAR, 1.0, BEST) * seen * select(1.0, RIM_SPECULAR, i > 1));
+        colour += light.colour * (albedo * (diffuse + through) + specular * surface.shine * seen * select(1.0, RIM_SPECULAR, i > 1));
     }
     return colour;
 }

@@ -56,7 +56,7 @@ pub fn find(image: &FaceImage, marks: &[Vec3]) -> Option<Frames> {
         return None;
     }
     // The brows may be darker than the top of a rim, so it is looked for only at a likely height.
-    let heights = (0..12).map(|step| (-lower.radii.y - 6.0 + step as f32).max(11.0));
+    let heights = (0..15).map(|step| (-lower.radii.y - 6.0 + step as f32).max(11.0));
     let (upper, _) =
         best(heights.map(|height| Arc { radii: lower.radii.with_y(height), ..lower }).collect())?;
     let colours =
@@ -141,9 +141,12 @@ impl Arc {
     /// A few strong marks count for little, because a rim is unbroken.
     fn contrast(self, brightness: &Grid<f32>) -> f32 {
         const MOST: f32 = 0.7;
-        let ridges = self
-            .points()
-            .map(|(point, normal)| self.ridge(brightness, point, normal).clamp(-0.1, MOST));
+        /// What lies above that still counts this much, or every arc that touches a bold rim would tie.
+        const EXCESS_SHARE: f32 = 0.05;
+        let ridges = self.points().map(|(point, normal)| {
+            let ridge = self.ridge(brightness, point, normal);
+            ridge.clamp(-0.1, MOST) + EXCESS_SHARE * (ridge - MOST).max(0.0)
+        });
         let ridges = Vec::from_iter(ridges);
         let mean = ridges.iter().sum::<f32>() / ridges.len() as f32;
         mean.midpoint(quantile(ridges, 0.4).unwrap_or(0.0))

@@ -71,7 +71,7 @@ impl Role {
     /// Multiplies the error of each of its levels of detail.
     pub fn lod_tolerance(self) -> f32 {
         match self {
-            Self::Head => 0.55,
+            Self::Head => 0.5,
             Self::Interior => 2.0,
             _ => 0.7,
         }

@@ -16,8 +16,8 @@ fn assert_same(found: &Avatar, expected: &Avatar, change: usize) {
         assert!(is_same, "{} after change {change}", found.surface.name);
     }
     let middle_pose = |avatar: &Avatar| {
-        let poses = &avatar.performance.clip.poses;
-        format!("{:?}", (poses.len(), &poses[poses.len() / 2]))
+        let clip = &avatar.performance.clip;
+        format!("{:?}", (clip.duration_s(), clip.pose_at(clip.duration_s() / 2.0)))
     };
     assert_eq!(middle_pose(found), middle_pose(expected), "change {change}");
     assert_eq!(found.live.is_some(), expected.live.is_some(), "change {change}");

@@ -45,7 +45,7 @@ const PROFILE_TURNS: [f32; 2] = [0.75, 0.87];
 const GLASSES_M: f32 = 0.01;
 
 /// From the centre of an adult's eyeball to its iris.
-const EYE_RADIUS_M: f32 = 0.011;
+const EYE_RADIUS_M: f32 = 0.0104;
 /// The iris is misplaced by about this much on a face that looks at the camera,
 const IRIS_ERROR_M: f32 = 0.0006;
 /// or by this many pixels if they are larger,

@@ -33,12 +33,13 @@ pub struct EarlyAdjustment {
 pub struct PendingAdjustment(Receiver<EarlyAdjustment>);
 
 impl PendingAdjustment {
-    /// `None` if no thread can be started. `views` begins with the portrait.
+    /// `None` if there is no view, or no thread can be started. `views` begins with the portrait.
     pub fn start(
         fusion: Fusion,
         keyframes: Vec<TrackedDepth>,
         views: Vec<ColourView>,
     ) -> Option<Self> {
+        views.first()?;
         // On the shared threads, a caller that is one of them could wait for itself.
         let threads = rayon::ThreadPoolBuilder::new().thread_name(|_| "early adjustment".into());
         let (sender, receiver) = mpsc::channel();

@@ -7,13 +7,18 @@ use crate::avatar::{AvatarBuilder, Blending, Look};
 
 /// The host as a bust of 120 mm. The voxels are coarse, which is quicker and leaves more thin places.
 fn bust(builder: &AvatarBuilder, hair: &str, glasses: &str) -> Bust {
+    blended_bust(builder, hair, glasses, Blending::Live)
+}
+
+/// Only a baked face has its colours.
+fn blended_bust(builder: &AvatarBuilder, hair: &str, glasses: &str, blending: Blending) -> Bust {
     let look = Look {
         hair: hair.into(),
         glasses: glasses.into(),
         playlist: vec!["idle".into()],
         ..Look::default_in(&builder.catalogue)
     };
-    let avatar = builder.build(&builder.fit_host().unwrap(), &look, Blending::Live).unwrap();
+    let avatar = builder.build(&builder.fit_host().unwrap(), &look, blending).unwrap();
     Bust::sampled(&Arc::new(avatar), BustHeight::default(), 2.5 * VOXEL_M)
 }
 
@@ -63,7 +68,7 @@ fn every_hairstyle_gives_one_closed_solid_that_stands() {
 fn assimp_reads_the_3mf_with_its_size_and_colours() {
     let folder = tempfile::tempdir().unwrap();
     let [own, converted] = ["bust.3mf", "bust.ply"].map(|name| folder.path().join(name));
-    let bust = bust(crate::avatar::builder_for_tests(), "bob", "none");
+    let bust = blended_bust(crate::avatar::builder_for_tests(), "bob", "none", Blending::Baked);
     bust.save_3mf(&own).unwrap();
     let assimp = Command::new("assimp").arg("export").args([&own, &converted]).output().unwrap();
     assert!(assimp.status.success(), "{assimp:?}");
