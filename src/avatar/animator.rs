@@ -4,11 +4,11 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, EulerRot, FloatExt, Quat, Vec3};
+use glam::{Affine3A, FloatExt, Quat, Vec3};
 
 use super::{Avatar, PortraitPose, idle_face};
 use crate::character::{Expression, TwistJoint};
-use crate::mesh::{Surface, smoothstep};
+use crate::mesh::{Surface, quat_from_degrees, smoothstep};
 use crate::motion::{CameraCue, Lighting, Pose};
 use crate::sway::Sway;
 
@@ -119,8 +119,7 @@ impl Animator {
         if let Some(layer) = avatar.look.portrait_pose.as_ref().map(PortraitPose::layer) {
             return Self::with_layer(avatar, 0.0, layer);
         }
-        let [yaw, pitch, roll] = PORTRAIT_HEAD_DEG.map(f32::to_radians);
-        let head = Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll);
+        let head = quat_from_degrees(PORTRAIT_HEAD_DEG);
         let layer = Layer { turn_rad: PORTRAIT_TURN_DEG.to_radians(), head, ..Layer::default() };
         let mut animator = Self::with_layer(avatar, 0.0, layer);
         animator.layer.expression = idle_face::posing(animator.to_audience());

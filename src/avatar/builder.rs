@@ -11,12 +11,13 @@ use super::body_parts::BodyParts;
 use super::head_parts::{self, HeadDresser};
 use super::look_alike::SeenHead;
 use super::occlusion::OcclusionCache;
+use super::reuse::{Intermediates, LastBuild};
 use super::worn_parts::WornParts;
-use super::{Avatar, AvatarError, Look, Part};
+use super::{Avatar, AvatarError, Look};
 use crate::branding::Badge;
 use crate::catalogue::{self, Catalogue, Choices};
 use crate::character::Character;
-use crate::facemap::{FaceFit, FaceMapper, Likeness, MappingError};
+use crate::facemap::{FaceFit, FaceMapper, MappingError};
 use crate::gpu::Gpu;
 use crate::hair::{ScalpPainter, ScalpTint};
 use crate::motion::{Library, Performance, Skeleton};
@@ -49,32 +50,6 @@ pub struct AvatarBuilder {
     scalp_painter: ScalpPainter,
     pub(super) occlusion: OcclusionCache,
     pub(super) badge: Option<Arc<Badge>>,
-}
-
-/// The steps of a build that a later look of the same visitor can often use again.
-pub(super) struct Intermediates {
-    likeness: Arc<Likeness>,
-    covers_ears: bool,
-    /// The person's own parts, in the figure's space.
-    body: Arc<[Part]>,
-    /// The head's baked texture, without the roots of the hair.
-    bare_face: Option<Arc<RgbaImage>>,
-    /// Those roots, and the texture with them.
-    roots: Option<ScalpTint>,
-    head_texture: Arc<RgbaImage>,
-    /// Before the arms were kept clear.
-    performance: Arc<Performance>,
-}
-
-/// The last avatar of the same fit.
-#[derive(Clone, Copy)]
-struct LastBuild<'a>(Option<&'a Avatar>);
-
-impl<'a> LastBuild<'a> {
-    /// Its steps, if they are the same for the new look.
-    fn steps_if(self, is_same: impl FnOnce(&Avatar) -> bool) -> Option<&'a Intermediates> {
-        self.0.filter(|last| is_same(last))?.intermediates.as_ref()
-    }
 }
 
 impl AvatarBuilder {
@@ -151,8 +126,8 @@ impl AvatarBuilder {
         last: LastBuild,
     ) -> Result<Avatar, AvatarError> {
         let (character, catalogue) = (&self.character, &*self.catalogue);
-        let same_face = last.steps_if(|last| last.look.adjustments == look.adjustments);
-        let same_person = same_face.and(last.steps_if(|last| last.look.body == look.body));
+        let same_face = last.with_same_face(look);
+        let same_person = last.with_same_person(look);
         let shape = match same_person {
             Some(last) => last.likeness.shape.clone(),
             None => self.shape(fit, look)?,
@@ -184,9 +159,7 @@ impl AvatarBuilder {
             let last_body =
                 same_person.filter(|last| last.covers_ears == covers_ears).map(|last| &last.body);
             let body = match last_body {
-                Some(body) if last.steps_if(|last| last.look.outfit == look.outfit).is_some() => {
-                    body.clone()
-                }
+                Some(body) if last.with_same_outfit(look).is_some() => body.clone(),
                 others => self
                     .body_parts
                     .of(character, &likeness, &worn.bare, others.map(|parts| &parts[..]))
@@ -246,9 +219,7 @@ impl AvatarBuilder {
     ) -> Result<(WornParts, Placement, Arc<Performance>), AvatarError> {
         let worn = WornParts::new(&self.character, &self.catalogue, shape, look)?;
         let placement = Placement::new(&self.character, shape, fit.figure_from_scan(shape), &worn);
-        let is_same =
-            |last: &Avatar| last.look.moves_as(look) && last.skeleton == placement.skeleton;
-        let performance = match last.steps_if(is_same) {
+        let performance = match last.with_same_motion(look, &placement.skeleton) {
             Some(last) => last.performance.clone(),
             None => self.perform(look, &placement.skeleton)?.into(),
         };

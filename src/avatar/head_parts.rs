@@ -247,9 +247,10 @@ pub fn dull_under_hair(
     roots: Option<&ScalpTint>,
     beard: Option<&Beard>,
 ) {
-    for (vertex, point) in character.unmorphed_head().iter().enumerate() {
+    let vertices = head.finish.par_iter_mut().zip(character.unmorphed_head()).enumerate();
+    vertices.for_each(|(vertex, (finish, point))| {
         let scalp = roots.map_or(0.0, |roots| roots.cover(*point));
         let cover = scalp.max(beard.map_or(0.0, |beard| beard.densities[vertex]));
-        head.finish[vertex].x = head.finish[vertex].x * (1.0 - cover) - cover;
-    }
+        finish.x = finish.x * (1.0 - cover) - cover;
+    });
 }

@@ -3,13 +3,13 @@
 //! The tracker's poses are smooth already. They only come less often than frames, so the head eases
 //! toward the latest one, and the shoulders follow it late and by a part.
 
-use glam::{EulerRot, FloatExt, Quat, Vec3};
+use glam::{FloatExt, Vec3};
 
 use super::{Animator, Layer};
 use crate::character::Blendshape::{EyeBlinkLeft, EyeBlinkRight};
 use crate::character::Expression;
 use crate::landmarks::HeadAngles;
-use crate::mesh::smoothstep;
+use crate::mesh::{quat_from_degrees, smoothstep};
 use crate::mirror::FacePose;
 
 /// The time constants with which the head and the chest follow.
@@ -96,12 +96,13 @@ impl Mirroring {
 
         let [show, control] = [self.show, self.control].map(|share| smoothstep(0.0, 1.0, share));
         let breath_deg = BREATH_DEG * (std::f32::consts::TAU * self.breath_s / BREATH_S).sin();
-        let chest = rotation((self.chest_deg * control + Vec3::Y * breath_deg) * (1.0 - show));
+        let turn = |degrees: Vec3| quat_from_degrees((degrees * (1.0 - show)).into());
+        let chest = turn(self.chest_deg * control + Vec3::Y * breath_deg);
         animator.show_weight = show;
         animator.idle_weight = 1.0 - control;
         animator.layer = Layer {
             chest,
-            head: chest.inverse() * rotation(self.head_deg * control * (1.0 - show)),
+            head: chest.inverse() * turn(self.head_deg * control),
             expression: expression.scaled(control),
             ..animator.layer
         };
@@ -132,9 +133,4 @@ impl Mirroring {
 
 fn step_toward(share: f32, is_up: bool, step: f32) -> f32 {
     (share + if is_up { step } else { -step }).clamp(0.0, 1.0)
-}
-
-fn rotation(degrees: Vec3) -> Quat {
-    let [yaw, pitch, roll] = degrees.to_array().map(f32::to_radians);
-    Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll)
 }

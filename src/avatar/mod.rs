@@ -28,6 +28,7 @@ mod part;
 #[cfg(test)]
 mod poke_through_tests;
 mod portrait_pose;
+mod reuse;
 #[cfg(test)]
 mod reuse_tests;
 mod rigs;
@@ -96,7 +97,7 @@ pub struct Avatar {
     /// The event's, for its portrait and its clips.
     pub badge: Option<Arc<Badge>>,
     /// Only an avatar for the screen keeps them.
-    intermediates: Option<builder::Intermediates>,
+    intermediates: Option<reuse::Intermediates>,
     skeleton: Skeleton,
     /// The neck's joint and the head's.
     neck_joints: [usize; 2],

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Layer;
 use crate::character::{Blendshape, Expression};
+use crate::mesh::quat_from_degrees;
 
 /// No neck turns further. A stored angle beyond it is taken as this.
 const MAX_ANGLE_DEG: f32 = 70.0;
@@ -37,9 +38,7 @@ impl PortraitPose {
 
     pub(super) fn layer(&self) -> Layer {
         let turn = |degrees: [f32; 3]| {
-            let [yaw, pitch, roll] =
-                degrees.map(|angle| angle.clamp(-MAX_ANGLE_DEG, MAX_ANGLE_DEG).to_radians());
-            Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll)
+            quat_from_degrees(degrees.map(|angle| angle.clamp(-MAX_ANGLE_DEG, MAX_ANGLE_DEG)))
         };
         let weight =
             |one: &Blendshape| Some((*one, self.expression.get(one.name())?.clamp(0.0, 1.0)));

@@ -6,7 +6,9 @@
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::piece::{Piece, Stencil, merged};
+use super::influence::merged;
+use super::piece::Piece;
+use super::points::Stencil;
 use crate::pack::Quad;
 
 /// A vertex of the mesh and its texture coordinate, as indices.

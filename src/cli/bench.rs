@@ -80,11 +80,9 @@ impl Args {
             screen.open_with(&host, Shot::BODY)?;
             anyhow::Ok((actors, host))
         })?;
-        for look in actors.warm_up_looks() {
-            screen.open_with(&actors.warm_up(&look, &host)?, Shot::BODY)?;
+        for (look, blending) in actors.warm_up_looks() {
+            screen.open_with(&actors.restyled_host(&look, blending, &host)?, Shot::BODY)?;
         }
-        // That drawing included the compiling of shaders.
-        screen.adaptive = AdaptiveQuality::new(gpu.is_software());
         let builder = &actors.avatars;
         let mut look = Look::for_booth(&builder.catalogue);
         look.hair = self.hair.unwrap_or(look.hair);
@@ -113,6 +111,7 @@ impl Args {
             for frame in 0..SETTLING_FRAMES + DRAWN_FRAMES {
                 times.of("move_frame", || animator.seek(f64::from(frame) / 30.0));
                 let took = screen.draw(&animator, shot)?;
+                screen.adaptive.note(took.as_secs_f32());
                 if frame >= SETTLING_FRAMES {
                     times.note(name, took);
                 }
@@ -169,6 +168,7 @@ impl Args {
 }
 
 impl OffscreenView<'_> {
+    /// A first picture includes uploads and the compiling of shaders, so the quality takes no note of it.
     fn open_with(&mut self, actor: &Actor, shot: Shot) -> Result<Duration, GpuError> {
         self.renderer.set_actor(actor);
         self.draw(&Animator::at(actor.avatar.clone(), 0.0), shot)
@@ -178,7 +178,6 @@ impl OffscreenView<'_> {
         let began = Instant::now();
         self.renderer.draw(animator, shot, SCREEN, self.adaptive.quality());
         self.gpu.finish()?;
-        self.adaptive.note(began.elapsed().as_secs_f32());
         Ok(began.elapsed())
     }
 }

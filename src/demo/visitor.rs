@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{EulerRot, Quat, UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 use rayon::prelude::*;
 
@@ -16,7 +16,7 @@ use super::script::Moment;
 use super::spec::{self, VisitorSpec};
 use crate::catalogue::Wardrobe;
 use crate::character::{Blendshape, Character, Eyeball, NOSE_TIP_VERTEX, Piece, Points, morphed};
-use crate::mesh::{Grid, Surface, colour, quantile, smoothstep};
+use crate::mesh::{Grid, Surface, colour, quantile, quat_from_degrees, smoothstep};
 use crate::pack::PackError;
 
 /// The centre of the bump on the right cheek, from the nose tip as seen from the front.
@@ -173,9 +173,8 @@ impl VisitorPart {
         const FACING: Vec3 = Vec3::new(1.0, -1.0, -1.0);
         let Self { surface, normals, motion } = self;
         let angles = moment.angles;
-        let [left, down, roll] =
-            [angles.left_deg, angles.down_deg, angles.roll_deg].map(f32::to_radians);
-        let turn = glam::Mat3A::from_quat(Quat::from_euler(EulerRot::YXZ, left, down, roll));
+        let degrees = [angles.left_deg, angles.down_deg, angles.roll_deg];
+        let turn = glam::Mat3A::from_quat(quat_from_degrees(degrees));
         let turned = |vector: Vec3, on_head: f32| vector.lerp(turn * vector, on_head);
         let on_head = || motion.on_head.iter().copied().chain(std::iter::repeat(1.0));
         let mut positions = surface.mesh.positions.clone();

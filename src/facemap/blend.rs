@@ -1,7 +1,7 @@
 //! Everything that `shaders/blend.wgsl` reads, bound for one visitor.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{EulerRot, Mat3, Mat4, Quat, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec3, Vec4};
 use wgpu::AddressMode;
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -12,6 +12,7 @@ use crate::character::Eyeball;
 use crate::character::adjustments::Adjustments;
 use crate::gpu::{Gpu, Slot};
 use crate::mesh::colour::luminance;
+use crate::mesh::quat_from_degrees;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -95,11 +96,10 @@ pub fn adjusted(mut tones: Tones, adjustments: &Adjustments) -> Tones {
 
 /// Moves the scan about its nose tip.
 fn alignment(adjustments: &Adjustments, nose_tip: Vec3) -> Mat4 {
-    let [yaw, pitch, roll] =
-        ["yaw_deg", "pitch_deg", "roll_deg"].map(|name| adjustments.get(name).to_radians());
+    let degrees = ["yaw_deg", "pitch_deg", "roll_deg"].map(|name| adjustments.get(name));
     Mat4::from_scale_rotation_translation(
         Vec3::splat(adjustments.get("scale")),
-        Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll),
+        quat_from_degrees(degrees),
         nose_tip + Vec3::Z * adjustments.get("depth_mm") / 1000.0,
     ) * Mat4::from_translation(-nose_tip)
 }

@@ -13,7 +13,7 @@ use crate::mesh::lanes::vectorised;
 const SCALES_M: [(f32, f32); 3] = [(0.2, 0.006), (0.07, 0.003), (0.022, 0.001)];
 
 /// Points are moved this many at a time.
-const LANES: usize = 32;
+const BATCH: usize = 32;
 
 /// A point, and where the warp should take it.
 pub struct Constraint {
@@ -57,8 +57,8 @@ impl Warp {
         let mut near = Vec::from_iter(
             moved.iter_mut().filter(|point| point.clamp(low, high.max(low)) == **point),
         );
-        near.par_chunks_mut(LANES).for_each(|batch| {
-            let mut places = [[0.0; LANES]; 3];
+        near.par_chunks_mut(BATCH).for_each(|batch| {
+            let mut places = [[0.0; BATCH]; 3];
             for (lane, point) in batch.iter().enumerate() {
                 [places[0][lane], places[1][lane], places[2][lane]] = point.to_array();
             }
@@ -72,10 +72,10 @@ impl Warp {
 
     /// Each axis has an array of its own, so that the compiler can use vector instructions.
     #[inline(always)]
-    fn moves(&self, [x, y, z]: &[[f32; LANES]; 3]) -> [[f32; LANES]; 3] {
-        let mut moves = [[0.0; LANES]; 3];
+    fn moves(&self, [x, y, z]: &[[f32; BATCH]; 3]) -> [[f32; BATCH]; 3] {
+        let mut moves = [[0.0; BATCH]; 3];
         for (centre, strength) in &self.kernels {
-            for lane in 0..LANES {
+            for lane in 0..BATCH {
                 let share = covariance(centre.distance(Vec3::new(x[lane], y[lane], z[lane])));
                 moves[0][lane] += strength.x * share;
                 moves[1][lane] += strength.y * share;

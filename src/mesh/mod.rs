@@ -23,7 +23,7 @@ pub mod topology;
 use std::ops::{Add, Mul};
 use std::sync::Arc;
 
-use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
+use glam::{Affine3A, EulerRot, Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
 pub const LEVELS_OF_DETAIL: usize = 4;
@@ -231,6 +231,12 @@ pub fn shortest_arc(from: Vec3, to: Vec3) -> Quat {
 pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
+}
+
+/// The rotation by a yaw about Y, a pitch about the turned X, and a roll about the turned Z.
+pub fn quat_from_degrees(yaw_pitch_roll: [f32; 3]) -> Quat {
+    let [yaw, pitch, roll] = yaw_pitch_roll.map(f32::to_radians);
+    Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll)
 }
 
 #[cfg(test)]

@@ -38,8 +38,6 @@ pub struct MeshDesc<'a> {
     pub lod_tolerance: f32,
     /// The triangles of each level of detail. Without them, the mesh is simplified.
     pub levels: Option<&'a Levels>,
-    /// Its albedo comes from a visitor, so no cache may keep it.
-    pub is_personal: bool,
     pub live: Option<LiveHead<'a>>,
 }
 
@@ -60,6 +58,8 @@ pub struct GpuMesh {
     /// A few of its vertices, which tell roughly where it is.
     pub(super) probes: Vec<(Vec3, Influence)>,
     pub(super) material: wgpu::BindGroup,
+    /// The material's pictures. For as long as they are held, another mesh may use them too.
+    pub(super) _textures: [Arc<wgpu::TextureView>; 3],
     /// The maps of a live head.
     pub(super) blend: Option<wgpu::BindGroup>,
 }

@@ -22,10 +22,10 @@ pub struct MeshUploader {
     gpu: Gpu,
     material_layout: wgpu::BindGroupLayout,
     /// For a mesh that has no normal map or no detail.
-    flat_normals: wgpu::TextureView,
+    flat_normals: Arc<wgpu::TextureView>,
     pub lods: LodCache,
-    /// Pictures that someone else keeps, such as a garment's.
-    textures: Mutex<Vec<(Weak<RgbaImage>, wgpu::TextureView)>>,
+    /// The pictures that some mesh has on the GPU. None is kept alive here, as it may show a visitor.
+    textures: Mutex<Vec<(Weak<RgbaImage>, Weak<wgpu::TextureView>)>>,
     stages: Mutex<Vec<Arc<GpuStage>>>,
 }
 
@@ -35,7 +35,7 @@ impl MeshUploader {
         Self {
             gpu: gpu.clone(),
             material_layout: material::layout(gpu),
-            flat_normals: gpu.upload("flat normals", &flat, Encoding::Linear),
+            flat_normals: gpu.upload("flat normals", &flat, Encoding::Linear).into(),
             lods,
             textures: Mutex::default(),
             stages: Mutex::default(),
@@ -61,20 +61,15 @@ impl MeshUploader {
             Some(map) => self.shared_texture(name, map, Encoding::Linear),
             None => self.flat_normals.clone(),
         };
-        let albedo = match desc.is_personal {
-            true => gpu.upload(name, &desc.surface.texture, Encoding::Srgb),
-            false => self.shared_texture(name, &desc.surface.texture, Encoding::Srgb),
-        };
-        let detail = desc.material.detail.map(|detail| detail.pattern.normal_map());
-        let maps = [
-            albedo,
+        let textures = [
+            self.shared_texture(name, &desc.surface.texture, Encoding::Srgb),
             normals(desc.normal_map),
-            normals(detail),
-            gpu.vector_table(name, &morph_deltas),
+            normals(desc.material.detail.map(|detail| detail.pattern.normal_map())),
         ];
+        let morph_table = gpu.vector_table(name, &morph_deltas);
+        let maps = textures.iter().map(Arc::as_ref).chain([&morph_table]);
         let uniform = gpu.uniform(name, &MaterialUniform::new(desc));
-        let resources =
-            [uniform.as_entire_binding()].into_iter().chain(maps.iter().map(TextureView));
+        let resources = [uniform.as_entire_binding()].into_iter().chain(maps.map(TextureView));
         GpuMesh {
             variant: MeshVariant {
                 model: desc.material.model,
@@ -97,6 +92,7 @@ impl MeshUploader {
             probes: desc.probes(),
             material: gpu.bind(name, &self.material_layout, resources),
             blend: desc.live.map(|live| live.mapping.blend.group.clone()),
+            _textures: textures,
         }
     }
 
@@ -105,17 +101,18 @@ impl MeshUploader {
         label: &str,
         picture: &Arc<RgbaImage>,
         encoding: Encoding,
-    ) -> wgpu::TextureView {
+    ) -> Arc<wgpu::TextureView> {
         let key = Arc::downgrade(picture);
         let mut textures = self.textures.lock();
-        textures.retain(|(kept, _)| kept.strong_count() > 0);
-        if let Some((_, texture)) = textures.iter().find(|(kept, _)| kept.ptr_eq(&key)) {
-            return texture.clone();
+        textures.retain(|(_, texture)| texture.strong_count() > 0);
+        let known = textures.iter().find(|(kept, _)| kept.ptr_eq(&key));
+        if let Some(texture) = known.and_then(|(_, texture)| texture.upgrade()) {
+            return texture;
         }
         // Uploading runs on rayon's pool, where this thread may take up another upload.
         drop(textures);
-        let texture = self.gpu.upload(label, picture, encoding);
-        self.textures.lock().push((key, texture.clone()));
+        let texture = Arc::new(self.gpu.upload(label, picture, encoding));
+        self.textures.lock().push((key, Arc::downgrade(&texture)));
         texture
     }
 

@@ -86,3 +86,28 @@ impl ViewProjection {
         self.colour_from_head.inverse().translation.into()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::lanes::{LANES, vectorised};
+
+    #[test]
+    fn lanes_are_exposed_where_single_points_are() {
+        let projection = ViewProjection {
+            colour_from_head: Affine3A::from_rotation_translation(
+                Quat::from_rotation_y(2.8),
+                Vec3::Z / 2.0,
+            ),
+            velocity: Affine3A::from_rotation_translation(Quat::from_rotation_x(1.0), Vec3::X),
+            readout_s: Vec3A::new(0.01, 0.04, 0.0),
+        };
+        let mut rng = fastrand::Rng::with_seed(1);
+        let points = [(); LANES].map(|()| Vec3::new(rng.f32(), rng.f32(), rng.f32()) / 10.0);
+        let mut exposed = points;
+        vectorised!(simd => projection.exposed_lanes(Vec3x8::load(simd, &points)).store(&mut exposed));
+        for (point, exposed) in points.into_iter().zip(exposed) {
+            assert!(exposed.abs_diff_eq(projection.exposed(point), 1e-6), "{exposed} for {point}");
+        }
+    }
+}

@@ -162,3 +162,31 @@ fn merged<const MERGE: usize>(
     }
     depth_m
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lanes_find_the_same_depths_holes_and_borders_as_single_points() {
+        let (mut rng, size) = (fastrand::Rng::with_seed(1), UVec2::new(12, 9));
+        let depth_m =
+            Grid::from_fn(size, |_| if rng.f32() < 0.1 { 0.0 } else { 0.5 + 0.01 * rng.f32() });
+        let lens = Lens::pinhole(size, Vec2::splat(10.0), size.as_vec2() / 2.0);
+        let (patch, mut found) = (DepthPatch { lens, depth_m }, 0);
+        for _ in 0..200 {
+            let points = [(); LANES].map(|()| Vec3::new(rng.f32() - 0.5, rng.f32() - 0.5, 0.7));
+            let depths_m =
+                vectorised!(simd => *patch.depth_toward_lanes(Vec3x8::load(simd, &points)));
+            for (point, depth_m) in points.into_iter().zip(depths_m) {
+                let expected_m = patch.depth_toward(point).unwrap_or(0.0);
+                assert!(
+                    (depth_m - expected_m).abs() < 1e-6,
+                    "{depth_m} for {expected_m} at {point}"
+                );
+                found += usize::from(depth_m > 0.0);
+            }
+        }
+        assert!((100..1500).contains(&found), "{found} points were on the surface");
+    }
+}

@@ -30,7 +30,6 @@ impl Actor {
                 normal_map: part.normal_map.as_ref(),
                 occlusion: &part.occlusion,
                 finish: &part.finish,
-                is_personal: !matches!(part.role, Role::Clothes | Role::Accessory),
                 normals: &part.normals,
                 tangents: &part.surface.mesh.tangents(&part.normals),
                 influences: &part.influences,

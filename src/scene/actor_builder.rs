@@ -53,11 +53,16 @@ impl ActorBuilder {
     }
 
     /// The host in another look. What has not changed since `last` is reused.
-    pub fn restyled_host(&self, look: &Look, last: &Actor) -> Result<Actor, AvatarError> {
-        self.visitor(&self.host, look, Blending::Baked, Some(last))
+    pub fn restyled_host(
+        &self,
+        look: &Look,
+        blending: Blending,
+        last: &Actor,
+    ) -> Result<Actor, AvatarError> {
+        self.visitor(&self.host, look, blending, Some(last))
     }
 
-    /// The same, when it is not for the screen's device.
+    /// The same with a baked face, when it is not for the screen's device.
     pub fn restyled_host_avatar(&self, look: &Look, last: &Actor) -> Result<Avatar, AvatarError> {
         self.avatars.build_for_screen(&self.host, look, Blending::Baked, Some(&last.avatar))
     }
@@ -79,15 +84,6 @@ impl ActorBuilder {
         looks.iter_mut().zip(glasses).for_each(|(look, glasses)| look.glasses = glasses);
         let baked = looks.into_iter().map(|look| (look, Blending::Baked));
         std::iter::once((host, Blending::Live)).chain(baked).collect()
-    }
-
-    /// The host in one of the [`Self::warm_up_looks`].
-    pub fn warm_up(
-        &self,
-        (look, blending): &(Look, Blending),
-        last: &Actor,
-    ) -> Result<Actor, AvatarError> {
-        self.visitor(&self.host, look, *blending, Some(last))
     }
 
     pub(super) fn lods(&self) -> LodCache {

@@ -23,7 +23,7 @@ use image::RgbaImage;
 pub use self::actor::Actor;
 pub use self::actor_builder::ActorBuilder;
 pub use self::shot::Shot;
-use crate::avatar::Animator;
+use crate::avatar::{Animator, Avatar};
 use crate::gpu::{Gpu, GpuError};
 use crate::mesh::colour;
 pub use crate::render::{AdaptiveQuality, FrameArea, Reveal};
@@ -64,12 +64,7 @@ impl SceneRenderer {
         quality: RenderQuality,
     ) -> &wgpu::Texture {
         let avatar = animator.avatar();
-        self.actor.take_if(|actor| !Arc::ptr_eq(&actor.avatar, avatar));
-        let upload = || {
-            let uploader = MeshUploader::new(&self.gpu, self.lods.clone().unwrap_or_default());
-            Actor::upload(&uploader, avatar.clone(), None)
-        };
-        let actor = self.actor.get_or_insert_with(upload);
+        let actor = self.actor_of(avatar);
         let camera = shot.camera(animator, size);
         let stage_from_model = shot.stage_from_model(animator);
         let overlay = shot.colliders.then(|| {
@@ -102,6 +97,9 @@ impl SceneRenderer {
         shot: Shot,
         size: UVec2,
     ) -> Result<RgbaImage, GpuError> {
+        // The uploads give their memory back before the best tier's targets take theirs.
+        self.actor_of(animator.avatar());
+        self.gpu.flush()?;
         let picture = self.draw(animator, shot, size, RenderQuality::GOOD).clone();
         Ok(colour::picture(&self.gpu.read_texels(&picture)?))
     }
@@ -128,5 +126,15 @@ impl SceneRenderer {
     pub fn clear(&mut self) {
         self.actor = None;
         self.renderer.free_targets();
+    }
+
+    /// Uploads the avatar, unless it is the last one.
+    fn actor_of(&mut self, avatar: &Arc<Avatar>) -> Actor {
+        self.actor.take_if(|actor| !Arc::ptr_eq(&actor.avatar, avatar));
+        let upload = || {
+            let uploader = MeshUploader::new(&self.gpu, self.lods.clone().unwrap_or_default());
+            Actor::upload(&uploader, avatar.clone(), None)
+        };
+        self.actor.get_or_insert_with(upload).clone()
     }
 }

@@ -58,6 +58,8 @@ pub struct Kiosk {
     pub(super) visitor_ui: VisitorUi,
     pub(super) workers: Workers,
     pub(super) fonts: Fonts,
+    /// Whether the host has tried on every look of the catalogue.
+    pub(super) is_warmed_up: bool,
     /// That of another event, until no visitor is there.
     next_catalogue: Option<Arc<Catalogue>>,
     badge: ScreenBadge,
@@ -131,6 +133,7 @@ impl Kiosk {
             sound_director: SoundDirector::default(),
             scanned: ScannedVisitor::default(),
             fonts: Fonts::default(),
+            is_warmed_up: false,
             next_catalogue: None,
             badge: ScreenBadge::default(),
             tally: Tally::default(),
@@ -174,12 +177,12 @@ impl Kiosk {
         self.badge = ScreenBadge::new(context, branding);
     }
 
-    /// What egui takes up in its next frame.
     /// Takes how long the window took over its last frame, from the input until it was presented.
     pub fn note_frame(&mut self, took: Duration) {
         self.timing.note_frame(took, self.flow.state().capture_mode() != CaptureMode::Off);
     }
 
+    /// What egui takes up in its next frame.
     fn apply_to_screen(&mut self, context: &egui::Context) {
         self.fonts.apply(context, &self.language);
         let rotation = ScreenRotation { quarter_turns: self.settings.screen.quarter_turns.0 };
@@ -198,6 +201,7 @@ impl Kiosk {
         self.look = Look::for_booth(&catalogue);
         self.catalogue = catalogue;
         self.choice_pictures.clear();
+        self.is_warmed_up = false;
         self.apply_branding(context);
     }
 

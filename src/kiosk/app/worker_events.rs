@@ -59,7 +59,12 @@ impl Kiosk {
                 self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
             }
             WorkerEvent::Host(host) => self.viewport.set_host(host),
-            WorkerEvent::WarmUp(host) => self.viewport.warm_up(&host),
+            WorkerEvent::WarmUp { host, is_last } => {
+                if let Some(host) = host {
+                    self.viewport.warm_up(&host);
+                }
+                self.is_warmed_up = is_last;
+            }
             WorkerEvent::RestyledHost(host) => {
                 if self.operator_panel.as_ref().is_some_and(OperatorPanel::shows_sway) {
                     self.viewport.show_instead(host);

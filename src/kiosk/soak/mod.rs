@@ -208,6 +208,8 @@ impl Soak {
         }
         self.camera.play(CameraScene::Empty);
         self.run(2.0, |kiosk| *kiosk.flow.state() == State::Attract)?;
+        // What the booth holds can only be compared between visits once it has no work of its own.
+        self.run(0.0, |kiosk| kiosk.is_warmed_up)?;
         (0..3).try_for_each(|_| self.frame())?;
         self.check_disk()
     }

@@ -201,13 +201,12 @@ impl AvatarWorker {
             self.pictures.draw_next(&self.actors, &self.host, &mut self.renderer, &self.events);
         } else if jobs.is_welcoming()
             && self.warming_up.strong_count() == 0
-            && let Some(look) = self.warm_up_looks.pop_front()
+            && let Some((look, blending)) = self.warm_up_looks.pop_front()
         {
-            // A look that cannot be made is reported when somebody chooses it.
-            if let Ok(actor) = self.actors.warm_up(&look, &self.host) {
-                self.warming_up = Arc::downgrade(&actor.avatar);
-                self.events.send(WorkerEvent::WarmUp(actor));
-            }
+            let host = self.actors.restyled_host(&look, blending, &self.host).ok();
+            self.warming_up =
+                host.as_ref().map_or(Weak::new(), |host| Arc::downgrade(&host.avatar));
+            self.events.send(WorkerEvent::WarmUp { host, is_last: self.warm_up_looks.is_empty() });
         } else {
             return false;
         }
@@ -252,7 +251,7 @@ impl AvatarWorker {
                 }
             }
             AvatarRequest::RestyleHost(look) => {
-                match self.actors.restyled_host(&look, &self.host) {
+                match self.actors.restyled_host(&look, Blending::Baked, &self.host) {
                     Ok(host) => self.events.send(WorkerEvent::RestyledHost(host)),
                     Err(error) => {
                         tracing::warn!("the host keeps its look: {}", with_causes(&error))

@@ -41,7 +41,11 @@ pub enum WorkerEvent {
     /// The same in another look, for the operator.
     RestyledHost(Actor),
     /// The host in a look that the screen should draw once, out of sight.
-    WarmUp(Actor),
+    WarmUp {
+        /// None for a look that cannot be made, which is reported when somebody chooses it.
+        host: Option<Actor>,
+        is_last: bool,
+    },
     /// Its face, for the welcome screen.
     HostFace(FaceCutOut),
     /// Avatars can be made, with the styles of motion capture that have these names.

@@ -24,7 +24,7 @@ pub fn spawn(
     signals: Arc<JobSignals>,
     events: EventSender,
 ) -> io::Result<Worker<ExportRequest>> {
-    Worker::spawn("export", move |requests| {
+    Worker::spawn_in_background("export", move |requests| {
         for request in requests {
             let outcome = export(&request, &resources, &signals, &events);
             match &outcome {

@@ -19,7 +19,7 @@ pub fn spawn_files(
     resources: AvatarResources,
     signals: Arc<JobSignals>,
 ) -> io::Result<Worker<Infallible>> {
-    Worker::spawn("share files", move |closing| {
+    Worker::spawn_in_background("share files", move |closing| {
         let pages = &*resources.pages;
         let control = |_| match signals.for_share_files() {
             // A new visitor's 3D view gets the processor first.
