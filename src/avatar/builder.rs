@@ -91,7 +91,7 @@ impl AvatarBuilder {
 
     /// Does the work on a scan that every look shares.
     pub fn fit(&self, scan: &FaceScan) -> Result<FaceFit, MappingError> {
-        self.mapper.fit(&self.character, scan)
+        self.mapper.fit(&self.character, scan, false)
     }
 
     /// An avatar at the best quality, for files.

@@ -45,12 +45,9 @@ impl AvatarBuilder {
         mesh.uvs.clone_from(&character.skin.head_in_atlas);
         let texture = Arc::new(colour::recoloured(&character.atlas, |skin| skin * TINT));
         let surface = Surface { name: String::new(), mesh, texture, cut_out: false };
-        let mut fit = self.fit(&FaceScan {
-            surface,
-            landmarks: character.anchors.on(&shape),
-            irises: None,
-            appearance: None,
-        })?;
+        let landmarks = character.anchors.on(&shape);
+        let scan = FaceScan { surface, landmarks, irises: None, appearance: None };
+        let mut fit = self.mapper.fit(character, &scan, true)?;
         fit.missing_brows = Some(BROWS);
         Ok(fit)
     }

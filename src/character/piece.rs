@@ -23,22 +23,11 @@ impl Piece {
         polygons: impl IntoIterator<Item = Vec<Key>>,
         corner: impl Fn(Key) -> (Stencil, Vec3, Vec2),
     ) -> Self {
-        let (mut piece, mut vertex_of) = (Self::default(), FxHashMap::default());
-        for polygon in polygons {
-            let mut vertex = |key: Key| {
-                *vertex_of.entry(key).or_insert_with(|| {
-                    let (stencil, offset, uv) = corner(key);
-                    piece.points.push(&stencil, offset);
-                    piece.uvs.push(uv);
-                    piece.uvs.len() as u32 - 1
-                })
-            };
-            let vertices: Vec<u32> = polygon.into_iter().map(&mut vertex).collect();
-            piece
-                .triangles
-                .extend(vertices[1..].windows(2).map(|pair| [vertices[0], pair[0], pair[1]]));
-        }
-        piece
+        let (keys, triangles) = triangulated(polygons);
+        let corners =
+            keys.into_iter().map(corner).map(|(stencil, offset, uv)| ((stencil, offset), uv));
+        let (points, uvs): (Vec<_>, _) = corners.unzip();
+        Self { points: Points::from_iter(points), uvs, triangles }
     }
 
     /// The triangles whose first vertex is kept.
@@ -49,22 +38,24 @@ impl Piece {
     /// Without some triangles, and the vertices that only they use.
     pub fn without(&self, is_removed: impl Fn(&[u32; 3]) -> bool) -> Self {
         let kept = self.triangles.iter().filter(|triangle| !is_removed(triangle));
-        Self::from_polygons(kept.map(|triangle| triangle.to_vec()), |vertex: u32| {
-            let (stencil, offset) = self.points.get(vertex as usize);
-            (stencil.to_vec(), offset, self.uvs[vertex as usize])
-        })
+        let (vertices, triangles) = triangulated(kept.map(|triangle| triangle.map(|v| v as usize)));
+        Self {
+            points: self.points.pinned(vertices.iter().map(|&vertex| (vertex, Vec3::ZERO))),
+            uvs: vertices.iter().map(|&vertex| self.uvs[vertex]).collect(),
+            triangles,
+        }
     }
 
     /// Adds a strip along each open edge, which goes `thickness_m` inward from the surface on `rest`.
     pub fn turn_edges_in(&mut self, rest: &[Vec3], thickness_m: f32) {
         let mesh = self.on(rest);
         let normals = mesh.normals();
+        let mut pins = Vec::from_iter((0..self.uvs.len()).map(|vertex| (vertex, Vec3::ZERO)));
         let mut inner_of = FxHashMap::default();
         for (from, to) in topology::border_edges(&mesh) {
             let [inner_from, inner_to] = [from, to].map(|vertex| {
                 *inner_of.entry(vertex).or_insert_with(|| {
-                    let inward_m = -normals[vertex] * thickness_m;
-                    self.points.append(&self.points.pinned([(vertex, inward_m)]));
+                    pins.push((vertex, -normals[vertex] * thickness_m));
                     self.uvs.push(self.uvs[vertex]);
                     self.uvs.len() as u32 - 1
                 })
@@ -72,12 +63,13 @@ impl Piece {
             self.triangles
                 .extend([[to as u32, from as u32, inner_from], [to as u32, inner_from, inner_to]]);
         }
+        self.points = self.points.pinned(pins);
     }
 
     pub fn append(&mut self, other: Self) {
         let first = self.uvs.len() as u32;
         self.triangles.extend(other.triangles.iter().map(|t| t.map(|vertex| vertex + first)));
-        self.points.append(&other.points);
+        self.points = self.points.followed_by(&other.points);
         self.uvs.extend(other.uvs);
     }
 
@@ -90,4 +82,22 @@ impl Piece {
     pub fn at(&self, positions: Vec<Vec3>) -> Mesh {
         Mesh { positions, uvs: self.uvs.clone(), triangles: self.triangles.clone() }
     }
+}
+
+/// The corners of the polygons in the order of their first use, and a fan of triangles for each polygon.
+fn triangulated<Key: Copy + Eq + Hash>(
+    polygons: impl IntoIterator<Item = impl IntoIterator<Item = Key>>,
+) -> (Vec<Key>, Vec<[u32; 3]>) {
+    let (mut keys, mut triangles, mut vertex_of) = (Vec::new(), Vec::new(), FxHashMap::default());
+    for polygon in polygons {
+        let vertex = |key: Key| {
+            *vertex_of.entry(key).or_insert_with(|| {
+                keys.push(key);
+                keys.len() as u32 - 1
+            })
+        };
+        let vertices = Vec::from_iter(polygon.into_iter().map(vertex));
+        triangles.extend(vertices[1..].windows(2).map(|pair| [vertices[0], pair[0], pair[1]]));
+    }
+    (keys, triangles)
 }

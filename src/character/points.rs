@@ -1,6 +1,7 @@
 //! Points that are weighted sums of the figure's vertices, and so follow any shape.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
@@ -12,22 +13,26 @@ use crate::pack::{Figure, Morph, Proxy};
 /// Vertices of the figure, and the share of each.
 pub type Stencil = Vec<(u32, f32)>;
 
-/// Each is a weighted sum of the figure's vertices, and an offset. The wardrobe has too many for each
-/// stencil to be a vector of its own.
+/// Each is a weighted sum of the figure's vertices, and an offset.
 #[derive(Clone, Debug, Default)]
 pub struct Points {
-    /// The stencils, one after another.
-    terms: Vec<(u32, f32)>,
-    /// For each point: where its stencil ends, and its offset.
-    ends: Vec<(u32, Vec3)>,
+    /// The stencils, one after another. They are most of the wardrobe's memory, so points that are
+    /// [pinned](Self::pinned) to others share them.
+    terms: Arc<[(u32, f32)]>,
+    /// For each point: its stencil among those, and its offset.
+    points: Vec<(Range<u32>, Vec3)>,
 }
 
 impl<S: AsRef<[(u32, f32)]>> FromIterator<(S, Vec3)> for Points {
     fn from_iter<I: IntoIterator<Item = (S, Vec3)>>(all: I) -> Self {
-        let mut points = Self::default();
-        all.into_iter().for_each(|(stencil, offset)| points.push(stencil.as_ref(), offset));
-        points.terms.shrink_to_fit();
-        points
+        let mut terms = Vec::new();
+        let point = |(stencil, offset): (S, Vec3)| {
+            let start = terms.len() as u32;
+            terms.extend_from_slice(stencil.as_ref());
+            (start..terms.len() as u32, offset)
+        };
+        let points = all.into_iter().map(point).collect();
+        Self { terms: terms.into(), points }
     }
 }
 
@@ -123,10 +128,18 @@ impl Points {
     /// New points, each at an offset from one of these.
     pub fn pinned(&self, pins: impl IntoIterator<Item = (usize, Vec3)>) -> Self {
         let pin = |(point, further): (usize, Vec3)| {
-            let (stencil, offset) = self.get(point);
-            (stencil, offset + further)
+            let (stencil, offset) = &self.points[point];
+            (stencil.clone(), offset + further)
         };
-        pins.into_iter().map(pin).collect()
+        Self { terms: self.terms.clone(), points: pins.into_iter().map(pin).collect() }
+    }
+
+    /// These points, and then the `others`.
+    pub fn followed_by(&self, others: &Self) -> Self {
+        [self, others]
+            .into_iter()
+            .flat_map(|all| all.indices().map(|point| all.get(point)))
+            .collect()
     }
 
     /// The skin weights of each point, mixed from those of its vertices.
@@ -140,26 +153,14 @@ impl Points {
         self.indices().into_par_iter().map(influence).collect()
     }
 
-    pub(super) fn push(&mut self, stencil: &[(u32, f32)], offset: Vec3) {
-        self.terms.extend(stencil);
-        self.ends.push((self.terms.len() as u32, offset));
-    }
-
-    pub(super) fn append(&mut self, others: &Self) {
-        for (stencil, offset) in others.indices().map(|point| others.get(point)) {
-            self.push(stencil, offset);
-        }
-    }
-
     /// A point's stencil and offset.
     #[inline]
-    pub(super) fn get(&self, point: usize) -> (&[(u32, f32)], Vec3) {
-        let start = point.checked_sub(1).map_or(0, |before| self.ends[before].0);
-        let (end, offset) = self.ends[point];
+    fn get(&self, point: usize) -> (&[(u32, f32)], Vec3) {
+        let (Range { start, end }, offset) = self.points[point];
         (&self.terms[start as usize..end as usize], offset)
     }
 
     fn indices(&self) -> Range<usize> {
-        0..self.ends.len()
+        0..self.points.len()
     }
 }

@@ -137,8 +137,14 @@ impl FaceMapper {
         })
     }
 
-    /// Aligns a scan with the figure, measures its colours, and fits the figure's shape to it.
-    pub fn fit(&self, character: &Character, scan: &FaceScan) -> Result<FaceFit, MappingError> {
+    /// Aligns a scan with the figure, measures its colours, and fits the figure's shape to it. A fit
+    /// that `is_for_screen` is no finer than the screen can show, and must not be exported.
+    pub fn fit(
+        &self,
+        character: &Character,
+        scan: &FaceScan,
+        is_for_screen: bool,
+    ) -> Result<FaceFit, MappingError> {
         let anchors = character.anchors.on(character.rest());
         let mut aligned = AlignedScan::new(scan, &anchors)?;
         let irises = aligned
@@ -156,8 +162,9 @@ impl FaceMapper {
         let lacks_brows = seen.is_some_and(|seen| hidden_skin::remove(&mut aligned, seen));
         lids::darken_scanned_eyes(&mut aligned, tones.skin[0]);
         lips::shut(&mut aligned, tones.skin[0]);
+        let size = if self.is_coarse(is_for_screen) { project::COARSE } else { project::FINE };
         let (maps, (unwarped, warp)) = rayon::join(
-            || self.projector.project(&self.gpu, &aligned, character.nose_tip()),
+            || self.projector.project(&self.gpu, &aligned, character.nose_tip(), size),
             || self.fitter.fit(character, &aligned),
         );
         let mut shape = warp.apply(&unwarped);
@@ -222,8 +229,13 @@ impl FaceMapper {
 
     /// The head's colour as one texture.
     pub fn bake(&self, mapping: &ScanMapping, is_for_screen: bool) -> Result<RgbaImage, GpuError> {
-        let size = if is_for_screen && self.gpu.is_software() { bake::COARSE } else { bake::FINE };
+        let size = if self.is_coarse(is_for_screen) { bake::COARSE } else { bake::FINE };
         self.baker.paint(&self.gpu, &mapping.blend, &mapping.on_scan(), size)
+    }
+
+    /// A software device draws the screen too small for the finest textures to show.
+    fn is_coarse(&self, is_for_screen: bool) -> bool {
+        is_for_screen && self.gpu.is_software()
     }
 }
 

@@ -14,7 +14,9 @@ use crate::mesh::corners;
 /// The front comes first. The sides are turned as far as a cheek faces.
 const YAWS_DEG: [f32; 3] = [0.0, 60.0, -60.0];
 /// A little over a quarter of a millimetre a texel.
-const SIZE: UVec2 = UVec2::splat(1024);
+pub const FINE: UVec2 = UVec2::splat(1024);
+/// As fine as a [coarse bake](super::bake::COARSE), in a quarter of the memory.
+pub const COARSE: UVec2 = UVec2::splat(512);
 /// The middle of the maps, from the nose tip.
 const CENTRE_M: Vec3 = Vec3::new(0.0, 0.015, -0.05);
 const FORMATS: [TextureFormat; 2] = [TextureFormat::Rgba16Float, TextureFormat::Rgba8Unorm];
@@ -52,7 +54,13 @@ impl Projector {
         Self { pipeline: draw.build(gpu), layout }
     }
 
-    pub fn project(&self, gpu: &Gpu, aligned: &AlignedScan, nose_tip: Vec3) -> ScanMaps {
+    pub fn project(
+        &self,
+        gpu: &Gpu,
+        aligned: &AlignedScan,
+        nose_tip: Vec3,
+        size: UVec2,
+    ) -> ScanMaps {
         let AlignedScan { mesh, normals, trust, gains, .. } = aligned;
         let vertex = |i: usize| {
             let (p, n, uv, gain) =
@@ -67,11 +75,11 @@ impl Projector {
             &(0..trust.len()).map(vertex).collect::<Vec<_>>(),
             &seen.concat(),
         );
-        let texture = gpu.upload_flat("scan", &aligned.texture, 3 * SIZE.x / 2, Encoding::Linear);
+        let texture = gpu.upload_flat("scan", &aligned.texture, 3 * size.x / 2, Encoding::Linear);
         let sampler = gpu.sampler(Default::default());
         let maps =
-            FORMATS.map(|format| gpu.target("scan map", format, SIZE, YAWS_DEG.len() as u32, 1));
-        let depth = gpu::view(&gpu.target("scan depth", DEPTH_FORMAT, SIZE, 1, 1));
+            FORMATS.map(|format| gpu.target("scan map", format, size, YAWS_DEG.len() as u32, 1));
+        let depth = gpu::view(&gpu.target("scan depth", DEPTH_FORMAT, size, 1, 1));
         let map_from_figure = YAWS_DEG.map(|yaw_deg| {
             Mat4::from_rotation_y(-yaw_deg.to_radians())
                 * Mat4::from_translation(-nose_tip - CENTRE_M)
