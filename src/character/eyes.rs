@@ -6,7 +6,7 @@ use glam::{Quat, UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
 use super::morphed;
-use crate::mesh::{Grid, Mesh, colour, shortest_arc, smoothstep};
+use crate::mesh::{Aabb, Grid, Mesh, colour, shortest_arc, smoothstep};
 use crate::pack::{Figure, Morph};
 
 /// Of the ball's radius. The figure's eyeballs are larger than life, and its irises are not.
@@ -24,7 +24,7 @@ pub struct Eyeball {
 impl Eyeball {
     /// The ball that points on its surface span.
     pub fn through(points: impl Iterator<Item = Vec3>) -> Self {
-        let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(l, h), p| (l.min(p), h.max(p)));
+        let Aabb { low, high } = Aabb::around(points);
         Self { centre: low.midpoint(high), radius_m: (high - low).element_sum() / 6.0 }
     }
 

@@ -49,6 +49,8 @@ pub enum ExportError {
     QrCode,
     #[error("cannot write {}: {}", .0.display(), .1)]
     Picture(PathBuf, image::ImageError),
+    #[error("cannot read {}: {}", .0.display(), .1)]
+    ReadPicture(PathBuf, image::ImageError),
     #[error("cannot draw the plot: {0}")]
     Plot(String),
     #[error("cannot write the GIF")]

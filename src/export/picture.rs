@@ -34,7 +34,7 @@ pub fn save_picture(path: &Path, picture: &RgbaImage) -> Result<(), ExportError>
 /// Writes a copy of the picture in the file `original`.
 pub fn save_as_jpeg(path: &Path, original: &Path) -> Result<(), ExportError> {
     let picture =
-        image::open(original).map_err(|error| ExportError::Picture(path.into(), error))?;
+        image::open(original).map_err(|error| ExportError::ReadPicture(original.into(), error))?;
     save_jpeg(path, &picture.into_rgb8(), None)
 }
 

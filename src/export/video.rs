@@ -212,5 +212,5 @@ pub fn save_gif_of_mp4(path: &Path, mp4: &Path) -> Result<(), ExportError> {
 
 fn failure(ffmpeg: &Output) -> ExportError {
     let message = String::from_utf8_lossy(&ffmpeg.stderr);
-    ExportError::Ffmpeg(message.lines().next().unwrap_or_default().into())
+    ExportError::Ffmpeg(message.lines().next().map_or(ffmpeg.status.to_string(), Into::into))
 }

@@ -70,7 +70,7 @@ pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
     let recipes = MapsFile::built_in();
     let head = character.skin.head.on(character.rest());
     let paint = |channels: [&[Ellipsoid]; 3]| {
-        let points_mm = head.positions.iter().map(|point| (point - character.nose_tip()) * 1000.0);
+        let points_mm = character.unmorphed_head().iter().map(|point| point * 1000.0);
         let colours = points_mm.map(|point| channels.map(|recipe| value(recipe, point)).into());
         head.paint(SIZE, &colours.collect::<Vec<Vec3>>())
     };
@@ -90,10 +90,10 @@ pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
 pub fn skin_finish(character: &Character) -> Vec<Vec2> {
     let recipes = MapsFile::built_in();
     let finish = |point: &Vec3| {
-        let point_mm = (point - character.nose_tip()) * 1000.0;
+        let point_mm = point * 1000.0;
         Vec2::new(value(&recipes.gloss, point_mm), value(&recipes.thinness, point_mm))
     };
-    character.skin.head.points.on(character.rest()).iter().map(finish).collect()
+    character.unmorphed_head().iter().map(finish).collect()
 }
 
 /// For each vertex of the head, from 0 to 1: whether a beard that the scan shows carries on to it.

@@ -46,8 +46,8 @@ impl Tones {
         let mut skin = between_ranks(&colours_where(aligned, on_face), PLAIN_SKIN);
         let redness = |colour: &Vec3| colour.x / colour.y.max(1e-4);
         skin.sort_by(|a, b| redness(a).total_cmp(&redness(b)));
-        let skin =
-            [&skin[..], &skin[skin.len() * 3 / 4..]].map(|half| mean(half).unwrap_or(MIDDLE_SKIN));
+        let skin = [&skin[..], &skin[skin.len() * 3 / 4..]]
+            .map(|samples| mean(samples).unwrap_or(MIDDLE_SKIN));
 
         let below_lips = |point: Vec3| {
             point.y < aligned.landmarks[index::UNDER_LIP].y && point.distance(nose_tip) < FACE_M

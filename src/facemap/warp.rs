@@ -6,6 +6,7 @@ use glam::Vec3;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use crate::mesh::Aabb;
 use crate::mesh::lanes::vectorised;
 
 /// The reach of each kernel and the size of the movement expected at that reach: the whole head,
@@ -50,9 +51,8 @@ impl Warp {
     }
 
     pub fn apply(&self, points: &[Vec3]) -> Vec<Vec3> {
-        let centres = || self.kernels.iter().map(|(centre, _)| *centre);
-        let low = centres().fold(Vec3::MAX, Vec3::min) - SCALES_M[0].0;
-        let high = centres().fold(Vec3::MIN, Vec3::max) + SCALES_M[0].0;
+        let centres = self.kernels.iter().map(|(centre, _)| *centre);
+        let Aabb { low, high } = Aabb::around(centres).grown(SCALES_M[0].0);
         let mut moved = points.to_vec();
         let mut near = Vec::from_iter(
             moved.iter_mut().filter(|point| point.clamp(low, high.max(low)) == **point),

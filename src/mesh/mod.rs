@@ -3,6 +3,7 @@
 //! Everything here runs on the CPU. Meshes are in metres. The V texture coordinate runs down the
 //! image, as in wgpu; only [`obj`] flips it.
 
+mod aabb;
 pub mod align;
 pub mod bilinear;
 mod blur;
@@ -30,6 +31,7 @@ pub const LEVELS_OF_DETAIL: usize = 4;
 /// The triangles of each level of detail, from the finest.
 pub type Levels = [Vec<[u32; 3]>; LEVELS_OF_DETAIL];
 
+pub use self::aabb::Aabb;
 pub use self::buckets::Buckets;
 pub use self::grid::{Grid, Linear};
 use self::lanes::{LANES, SimdBase, SimdMask, Vec3x8, vectorised};

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Mesh, corners};
 
-/// A few triangles of a garment across.
+/// The side of a cell, which holds a few triangles of a garment.
 const CELL_M: f32 = 0.02;
 
 pub struct RayCaster<'a> {

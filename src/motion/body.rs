@@ -57,6 +57,7 @@ impl BodyPart {
     /// The hip, knee and ankle joints of the left leg, then of the right.
     pub const LEGS: [[Self; 3]; 2] =
         [[LeftUpLeg, LeftLeg, LeftFoot], [RightUpLeg, RightLeg, RightFoot]];
+    pub const TOES: [Self; 2] = [LeftToeBase, RightToeBase];
 
     pub fn is_leg(self) -> bool {
         self >= LeftUpLeg
@@ -134,12 +135,14 @@ impl JointMap {
     }
 }
 
+/// The same rotation on the other side of the body.
+pub fn mirrored(rotation: Quat) -> Quat {
+    Quat::from_xyzw(rotation.x, -rotation.y, -rotation.z, rotation.w)
+}
+
 /// The rotations of a pose of the standard body, with left and right exchanged.
 pub fn mirror_image(pose: &Pose) -> Pose {
-    let rotations = BodyPart::ALL.map(|part| {
-        let rotation = pose.rotations[part.opposite() as usize];
-        Quat::from_xyzw(rotation.x, -rotation.y, -rotation.z, rotation.w)
-    });
+    let rotations = BodyPart::ALL.map(|part| mirrored(pose.rotations[part.opposite() as usize]));
     Pose::from_rotations(rotations.into())
 }
 

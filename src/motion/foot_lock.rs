@@ -31,9 +31,7 @@ pub fn apply(retargeter: &Retargeter, sketch: &Clip, textured: &mut Clip, remove
     let contacts = [0, 1].map(|side| FootContact::of(retargeter, sketch, side, remove_sliding));
     textured.poses.par_iter_mut().zip(&sketch.poses).enumerate().for_each(
         |(frame, (pose, keyed))| {
-            for (contact, toes) in
-                contacts.iter().zip([BodyPart::LeftToeBase, BodyPart::RightToeBase])
-            {
+            for (contact, toes) in contacts.iter().zip(BodyPart::TOES) {
                 for joint in BodyPart::LEGS[contact.side]
                     .into_iter()
                     .chain([toes])
@@ -79,7 +77,7 @@ struct FootContact {
 
 impl FootContact {
     fn of(retargeter: &Retargeter, sketch: &Clip, side: usize, remove_sliding: bool) -> Self {
-        let ends = [BodyPart::LEGS[side][2], [BodyPart::LeftToeBase, BodyPart::RightToeBase][side]];
+        let ends = [BodyPart::LEGS[side][2], BodyPart::TOES[side]];
         let positions_m = |pose| {
             ends.map(|part| retargeter.skeleton.model_transform(pose, retargeter.joint_map[part]).0)
         };

@@ -147,10 +147,10 @@ impl ChainGroup {
     /// For each bone, its pivot in the rest pose and the joint of the body that is its parent.
     /// `None` means that its parent is the bone before it.
     pub fn pivots(&self) -> impl Iterator<Item = (Vec3, Option<usize>)> {
-        let pivot = |tube: &ChainLink| {
+        let pivot = |link: &ChainLink| {
             (
-                self.particles[tube.particles[0]].rest_m.into(),
-                tube.particles[0].is_multiple_of(self.chain_length).then_some(self.carriers[0]),
+                self.particles[link.particles[0]].rest_m.into(),
+                link.particles[0].is_multiple_of(self.chain_length).then_some(self.carriers[0]),
             )
         };
         self.bone_links.iter().map(pivot)

@@ -102,7 +102,7 @@ impl Shape {
         SignedDistance { width_m: distance_m - radius_m, outward }
     }
 
-    /// The signed distance, if it is less than `least_m`. Most points are further away, and
+    /// The signed distance, if it is less than `limit_m`. Most points are further away, and
     /// rejecting them needs no square root.
     #[inline]
     pub fn gap_below(&self, limit_m: f32, point_m: Vec3A) -> Option<SignedDistance> {

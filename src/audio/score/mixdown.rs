@@ -14,7 +14,7 @@ use crate::audio::synth::{Instrument, add_echo, add_reverb, pan_gains};
 /// Ducking takes this long to begin, so that it makes no click, and this long to end.
 const DUCK_ATTACK_S: f32 = 0.004;
 const DUCK_RELEASE_S: f32 = 0.22;
-/// The few notes of a guiding tone are then one task, which never waits for a busy thread pool.
+/// The fewest notes in a parallel task. A short signal is then one task, and never waits for a busy pool.
 const NOTES_PER_TASK: usize = 2;
 
 /// An instrument and its place in the mix.

@@ -6,17 +6,12 @@
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
 
+use crate::mesh::Aabb;
+
 /// The cells along an edge of a block.
 pub const CELLS: i32 = 16;
 const SIDE: i32 = CELLS + 1;
 pub const SAMPLES: usize = (SIDE * SIDE * SIDE) as usize;
-
-/// A box along the axes.
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    pub low: Vec3,
-    pub high: Vec3,
-}
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -35,23 +30,6 @@ pub struct Block {
 /// For each block, the indices of the things that reach into it.
 pub struct Bins(FxHashMap<IVec3, Vec<u32>>);
 
-impl Bounds {
-    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
-        let empty = Self { low: Vec3::MAX, high: Vec3::MIN };
-        let add = |all: Self, point| Self { low: all.low.min(point), high: all.high.max(point) };
-        points.into_iter().fold(empty, add)
-    }
-
-    pub fn grown(self, by_m: f32) -> Self {
-        Self { low: self.low - by_m, high: self.high + by_m }
-    }
-
-    /// The first and the last place of the lattice that are inside it.
-    pub fn places(self, voxel_m: f32) -> [IVec3; 2] {
-        [(self.low / voxel_m).ceil().as_ivec3(), (self.high / voxel_m).floor().as_ivec3()]
-    }
-}
-
 impl Block {
     /// `key` counts blocks from the origin. `distance_m` gives the field before anything is drawn.
     pub fn new(key: IVec3, voxel_m: f32, distance_m: impl Fn(Vec3) -> f32) -> Self {
@@ -68,7 +46,7 @@ impl Block {
 
     /// Visits each sample inside `bounds`, with its index and its point.
     #[inline]
-    pub fn update(&mut self, bounds: Bounds, mut visit: impl FnMut(usize, Vec3, &mut Sample)) {
+    pub fn update(&mut self, bounds: Aabb, mut visit: impl FnMut(usize, Vec3, &mut Sample)) {
         let [low, high] = bounds.places(self.voxel_m);
         let (low, end) = (low.max(self.first), high.min(self.first + CELLS) + 1);
         for z in low.z..end.z {
@@ -84,12 +62,12 @@ impl Block {
 
     pub fn update_all(&mut self, mut visit: impl FnMut(Vec3, &mut Sample)) {
         let ends = [self.first - 1, self.first + SIDE].map(|end| end.as_vec3() * self.voxel_m);
-        self.update(Bounds::around(ends), |_, point, sample| visit(point, sample));
+        self.update(Aabb::around(ends), |_, point, sample| visit(point, sample));
     }
 }
 
 impl Bins {
-    pub fn new(things: impl Iterator<Item = Bounds>, voxel_m: f32) -> Self {
+    pub fn new(things: impl Iterator<Item = Aabb>, voxel_m: f32) -> Self {
         let mut bins: FxHashMap<IVec3, Vec<u32>> = FxHashMap::default();
         for (bounds, index) in things.zip(0..) {
             let [low, high] = bounds.places(voxel_m);

@@ -6,12 +6,12 @@ use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
 use super::base::{self, Base};
-use super::block::{Bins, Block, Bounds};
+use super::block::{Bins, Block};
 use super::lock::{Section, Segment};
 use super::sheet::Sheet;
 use super::{hair, relief};
 use crate::avatar::{Animator, Avatar, Part, Role};
-use crate::mesh::{Surface, centroid, colour, nearest};
+use crate::mesh::{Aabb, Surface, centroid, colour, nearest};
 
 /// The thinnest that anything free-standing is printed. It is three lines of a common nozzle.
 const WALL_MM: f32 = 1.2;
@@ -56,7 +56,7 @@ impl Figure {
             parts.flat_map(|(_, surface)| surface.mesh.positions.iter().copied())
         };
 
-        let top_m = Bounds::around(points_of(|_| true)).high.y;
+        let top_m = Aabb::around(points_of(|_| true)).high.y;
         let wall_m = WALL_MM / height_mm * (top_m - base::FLOOR_M);
         let face_from_bust = Affine3A::from_scale(Vec3::splat(avatar.scale.recip()))
             * (bust_from_model * animator.model_from_face()).inverse();
@@ -92,10 +92,10 @@ impl Figure {
     }
 
     /// Everything that is drawn at this size of voxel.
-    pub fn bounds(&self, voxel_m: f32) -> Bounds {
+    pub fn bounds(&self, voxel_m: f32) -> Aabb {
         let sheets = self.sheets.iter().flat_map(|sheet| sheet.bounds(voxel_m));
         let all = sheets.chain(self.segments.iter().map(|segment| segment.bounds(voxel_m)));
-        Bounds::around(all.flat_map(|bounds| [bounds.low, bounds.high]))
+        Aabb::around(all.flat_map(|bounds| [bounds.low, bounds.high]))
     }
 
     pub fn binned(&self, voxel_m: f32) -> BinnedFigure<'_> {

@@ -4,8 +4,9 @@ use std::f32::consts::TAU;
 
 use glam::{FloatExt, Vec3, Vec3A};
 
-use super::block::{Block, Bounds};
+use super::block::Block;
 use super::sheet::BAND;
+use crate::mesh::Aabb;
 
 /// The grooves of a combed lock are this far apart.
 const GROOVE_SPACING_M: f32 = 0.0045;
@@ -39,13 +40,13 @@ impl Section {
 
 impl Segment {
     /// Where it is drawn.
-    pub fn bounds(&self, voxel_m: f32) -> Bounds {
+    pub fn bounds(&self, voxel_m: f32) -> Aabb {
         let corners = self.ends.iter().flat_map(|end| {
             let reach_m =
                 end.across.abs() * (end.half_width_m - end.half_depth_m) + end.half_depth_m;
             [end.centre - reach_m, end.centre + reach_m]
         });
-        Bounds::around(corners).grown(BAND * voxel_m)
+        Aabb::around(corners).grown(BAND * voxel_m)
     }
 
     pub fn draw(&self, block: &mut Block) {

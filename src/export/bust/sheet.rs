@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3A};
 use image::RgbaImage;
 
-use super::block::{Block, Bounds, SAMPLES};
-use crate::mesh::{Grid, Mesh, colour, corners, interpolate};
+use super::block::{Block, SAMPLES};
+use crate::mesh::{Aabb, Grid, Mesh, colour, corners, interpolate};
 
 /// Skin is solid to this depth, where the filling takes over.
 const SKIN_DEPTH_M: f32 = 0.005;
@@ -53,9 +53,9 @@ impl Sheet {
     }
 
     /// For each triangle: where it is drawn.
-    pub fn bounds(&self, voxel_m: f32) -> impl Iterator<Item = Bounds> {
+    pub fn bounds(&self, voxel_m: f32) -> impl Iterator<Item = Aabb> {
         let reach_m = self.reach_m(voxel_m);
-        let around = |triangle: &[u32; 3]| Bounds::around(corners(&self.mesh.positions, *triangle));
+        let around = |triangle: &[u32; 3]| Aabb::around(corners(&self.mesh.positions, *triangle));
         self.mesh.triangles.iter().map(around).map(move |bounds| bounds.grown(reach_m))
     }
 
@@ -110,7 +110,7 @@ impl Sheet {
             let centre = (a + b + c) / 3.0;
             let radius_m = centre.distance(a).max(centre.distance(b)).max(centre.distance(c));
             let normal = (b - a).cross(c - a).normalize_or_zero();
-            block.update(Bounds::around(points).grown(reach_m), |sample, point, _| {
+            block.update(Aabb::around(points).grown(reach_m), |sample, point, _| {
                 let (nearest, point) = (&mut all[sample], Vec3A::from(point));
                 // Most triangles are ruled out by their plane or by their bounding sphere.
                 if (point - centre).dot(normal).abs() < nearest.distance_m

@@ -9,9 +9,8 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::block::Bounds;
 use super::solid::{self, Solid};
-use crate::mesh::{colour, corners};
+use crate::mesh::{Aabb, colour, corners};
 
 const TILE_M: f32 = 0.06;
 /// The error that the first round allows, and the factor by which each round raises it.
@@ -93,8 +92,8 @@ impl Round<'_> {
 
     fn simplified(&self, tile: &[[u32; 3]]) -> Triangles {
         let indices = tile.as_flattened();
-        let Bounds { low, high } =
-            Bounds::around(indices.iter().map(|&vertex| self.positions[vertex as usize]));
+        let Aabb { low, high } =
+            Aabb::around(indices.iter().map(|&vertex| self.positions[vertex as usize]));
         // The simplifier measures positions in a unit cube, and attributes as they are given.
         let weight = COLOUR_SPAN_M / (high - low).max_element();
         let positions =

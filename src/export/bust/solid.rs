@@ -3,8 +3,7 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::block::Bounds;
-use crate::mesh::{corners, topology};
+use crate::mesh::{Aabb, corners, topology};
 
 /// Triangles wind anticlockwise when seen from outside.
 #[derive(Default)]
@@ -65,7 +64,7 @@ impl Solid {
     pub fn place_on_bed(&mut self, height_mm: f32) {
         /// A vertex this near to the bed is put on it, so that the first layer is whole.
         const FLAT_MM: f32 = 0.03;
-        let Bounds { low, high } = Bounds::around(self.positions.iter().copied());
+        let Aabb { low, high } = Aabb::around(self.positions.iter().copied());
         let scale = height_mm / (high.y - low.y);
         for point in &mut self.positions {
             let Vec3 { x, y, z } = (*point - low.midpoint(high).with_y(low.y)) * scale;

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::*;
 use crate::avatar::{AvatarBuilder, Blending, Look};
+use crate::mesh::Aabb;
 
 /// The host as a bust of 120 mm. The voxels are coarse, which is quicker and leaves more thin places.
 fn bust(builder: &AvatarBuilder, hair: &str, glasses: &str) -> Bust {
@@ -56,7 +57,7 @@ fn every_hairstyle_gives_one_closed_solid_that_stands() {
         let top_mm = points.iter().map(|point| point.z).fold(0.0, f32::max);
         assert!((top_mm - 120.0).abs() < 0.01, "{hair}: {top_mm}");
         let on_bed = points.iter().filter(|point| point.z == 0.0).copied();
-        let block::Bounds { low, high } = block::Bounds::around(on_bed);
+        let Aabb { low, high } = Aabb::around(on_bed);
         let (volume_mm3, centre) = bust.0.volume_and_centre();
         assert!(volume_mm3 > 50_000.0, "{hair} is hollow: {volume_mm3}");
         let off_centre = (centre.with_z(0.0) - low.midpoint(high)).length() / (high.x - low.x);

@@ -12,7 +12,7 @@ use super::builder::{GlbBuilder, Storage};
 use super::material;
 use crate::avatar::Part;
 use crate::character::{Blendshape, Influence};
-use crate::mesh::MorphDelta;
+use crate::mesh::{Aabb, MorphDelta};
 
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 
@@ -29,9 +29,8 @@ pub enum Precision {
 impl Precision {
     /// The finest grid that holds all the parts. It has about 30 steps to a millimetre.
     pub fn quantized(parts: &[Part]) -> Self {
-        let points = || parts.iter().flat_map(|part| part.surface.mesh.positions.iter().copied());
-        let (low, high) =
-            (points().fold(Vec3::MAX, Vec3::min), points().fold(Vec3::MIN, Vec3::max));
+        let points = parts.iter().flat_map(|part| part.surface.mesh.positions.iter().copied());
+        let Aabb { low, high } = Aabb::around(points);
         let scale = Affine3A::from_scale(Vec3::splat(2.0 / (high - low).max_element()));
         let stored_from_model = scale * Affine3A::from_translation(-low.midpoint(high));
         Self::Quantized { stored_from_model }

@@ -33,7 +33,7 @@ pub struct CameraShot {
 /// Where the camera is at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CameraCue {
-    /// From 0, which shows the face, to 1, which shows the whole body.
+    /// From 0, which shows the face, through 1, which shows the whole body, to 2.
     pub size: f32,
     /// Its angle from the audience toward the character's left, now and half-way through the shot.
     pub around_deg: f32,

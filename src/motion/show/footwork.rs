@@ -137,7 +137,7 @@ impl Footwork {
             if let Some(pair) = times_s.windows(2).find(|pair| !pair.is_sorted_by(|a, b| a < b)) {
                 return Err(format!(
                     "the times of the {side} steps must rise, between the start and the end of the \
-                     show, but {:.2} s comes before {:.2} s",
+                     show, but {:.2} s is followed by {:.2} s",
                     pair[0], pair[1]
                 ));
             }

@@ -31,7 +31,6 @@ const FREE_HEEL_DEG: f32 = 20.0;
 const LEAST_WIDTH_CM: f32 = 17.0;
 /// With weight, the hips take about this long to follow the heels up and down.
 const RISE_S: f32 = 0.14;
-const TOES: [BodyPart; 2] = [BodyPart::LeftToeBase, BodyPart::RightToeBase];
 /// Takes a direction that is outward to one that is leftward.
 const LEFTWARD: [f32; 2] = [1.0, -1.0];
 
@@ -108,7 +107,7 @@ pub fn walk(retargeter: &Retargeter, footwork: &Footwork, clip: &mut Clip) {
     (&mut clip.poses, feet, dips_m).into_par_iter().for_each(|(pose, feet, dip_m)| {
         pose.translations_m[retargeter.joint_map[BodyPart::Hips]] -= dip_m;
         leg_ik::solve(retargeter, pose, feet.map(|foot| foot.target));
-        for (toes, foot) in TOES.into_iter().zip(feet) {
+        for (toes, foot) in BodyPart::TOES.into_iter().zip(feet) {
             pose.turn(retargeter.joint_map[toes], Quat::from_rotation_x(-foot.toes_rad));
         }
     });
@@ -126,11 +125,13 @@ impl<'a> Gait<'a> {
     fn new(retargeter: &'a Retargeter, footwork: &'a Footwork, stance: &Pose) -> Self {
         let rest_m = |part| retargeter.skeleton.joints[retargeter.joint_map[part]].rest_m;
         let feet = FootTarget::both(retargeter, stance);
-        let ankles_m = [0, 1].map(|side| rest_m(BodyPart::LEGS[side][2]) - rest_m(TOES[side]));
+        let ankles_m =
+            [0, 1].map(|side| rest_m(BodyPart::LEGS[side][2]) - rest_m(BodyPart::TOES[side]));
         let onto_floor_m = (rest_m(BodyPart::LeftFoot) - feet[0].position_m).with_x(0.0);
         let ball_m = |side: usize| {
             let ankle_m = feet[side].position_m + onto_floor_m;
-            (ankle_m - feet[side].orientation * ankles_m[side]).with_y(rest_m(TOES[side]).y)
+            (ankle_m - feet[side].orientation * ankles_m[side])
+                .with_y(rest_m(BodyPart::TOES[side]).y)
         };
         let mut gait = Self {
             strides: Default::default(),

@@ -61,10 +61,7 @@ impl JointKeys {
     /// Parses and checks a file. An error is a message for the person who wrote it.
     pub fn parse(text: &str) -> Result<Self, String> {
         let File { duration_s, matching, keys, travel, steps, .. } = file::parse_toml(text)?;
-        if !DURATIONS_S.contains(&duration_s) {
-            let (least, most) = DURATIONS_S.into_inner();
-            return Err(format!("`duration_s` must be from {least} to {most}"));
-        }
+        file::within("`duration_s`", duration_s, DURATIONS_S)?;
         if matching.is_empty()
             || !matching.iter().all(|part| part.is_leg() || keys.contains_key(part))
         {
@@ -185,7 +182,7 @@ mod tests {
     fn each_mistake_is_named() {
         for (good, bad, message) in [
             ("duration_s", "length_s", "line 2: unknown field `length_s`"),
-            ("= 2", "= nan", "`duration_s` must be"),
+            ("= 2", "= nan", "`duration_s` is NaN, and must be from"),
             ("['Head']", "['Neck']", "`match` must name"),
             ("['Head']", "[]", "`match` must name"),
             ("keys.Head", "keys.Tail", "line 4: unknown variant `Tail`"),

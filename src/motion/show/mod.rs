@@ -88,7 +88,9 @@ impl Show {
         if let Source::Dance(dance) = &mut source {
             cues.face = dance.face.take();
         }
-        Ok(Self { source, title: file.title, music: file.music, bpm: file.bpm, cues: cues.into() })
+        // A dance's music must keep to its beats, also where its file leaves them a second long.
+        let bpm = file.bpm.or(matches!(source, Source::Dance(_)).then(|| 60.0 / file.beat_s()));
+        Ok(Self { source, title: file.title, music: file.music, bpm, cues: cues.into() })
     }
 
     /// What its file says that visitors should see it called.

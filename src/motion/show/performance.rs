@@ -93,7 +93,7 @@ impl Performance {
         self.shows[0].1.picture_s
     }
 
-    /// Here and below, the time is within the clip.
+    /// The time must be within the clip, as it must for the methods below.
     pub fn camera_at(&self, time_s: f32) -> CameraCue {
         let (cues, time_s) = self.cues_at(time_s);
         cues.camera_at(time_s)

@@ -28,14 +28,14 @@ const MAX_STEPS: usize = 24;
 const COASTING_FRAMES: f32 = 4.0;
 /// The hips begin to come down this many frames before a stride needs it.
 const DIP_FRAMES: usize = 8;
-/// The floor is where the lower ankle is at or below for this share of the take.
+/// The lower ankle is at or below its standing height for this share of the take.
 const FLOOR_QUANTILE: f32 = 0.2;
 const HIPS: usize = BodyPart::Hips as usize;
 
 pub struct Take {
     /// On the standard body.
     clip: Clip,
-    /// Of the calibration pose that was cut from its start.
+    /// The length of the calibration pose that was cut from its start.
     skipped_s: f32,
     texture: f32,
 }

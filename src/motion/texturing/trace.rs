@@ -41,12 +41,12 @@ impl TexturingTrace {
         confidence: Vec<f32>,
     ) -> Self {
         let seconds = |frame: usize| frame as f32 * sketch.frame_s;
-        let lengths = matcher.mocap.iter().map(|profile| profile.band_rad.len());
+        let lengths = matcher.mocap.iter().map(|features| features.band_rad.len());
         let firsts = Vec::from_iter(
             lengths.scan(0, |next, length| Some(std::mem::replace(next, *next + length))),
         );
-        let cuts = |(profile, first): (&ClipFeatures, &usize)| {
-            Vec::from_iter(profile.fragments.iter().map(|span| seconds(first + span.start)))
+        let cuts = |(features, first): (&ClipFeatures, &usize)| {
+            Vec::from_iter(features.fragments.iter().map(|span| seconds(first + span.start)))
         };
         let times = |&FragmentMatch { fragment, clip, source, .. }: &FragmentMatch| {
             [(fragment.start, source.start), (fragment.end, source.end)]
@@ -62,7 +62,7 @@ impl TexturingTrace {
             mocap_band_deg: matcher
                 .mocap
                 .iter()
-                .flat_map(|profile| degrees(&profile.band_rad))
+                .flat_map(|features| degrees(&features.band_rad))
                 .collect(),
             mocap_cuts_s: matcher.mocap.iter().zip(&firsts).flat_map(cuts).collect(),
             matches: matches.iter().map(times).collect(),

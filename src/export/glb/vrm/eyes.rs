@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::humanoid::SIDES;
 use crate::avatar::Role;
 use crate::export::glb::model::Model;
-use crate::mesh::centroid;
+use crate::mesh::{Aabb, centroid};
 use crate::motion::Joint;
 
 /// An eye follows its target up to these angles. The lids do not follow it, so further up or down the
@@ -50,6 +50,6 @@ pub fn look_at(model: &Model) -> io::Result<Value> {
 
 /// Of a ball that looks along +Z and is open at the back.
 fn centre_m(points: impl Iterator<Item = Vec3>) -> Vec3 {
-    let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(l, h), p| (l.min(p), h.max(p)));
+    let Aabb { low, high } = Aabb::around(points);
     low.midpoint(high).with_z(high.z - (high.x - low.x) / 2.0)
 }

@@ -7,7 +7,7 @@ use glam::{Mat3, Quat, Vec3};
 use serde::Deserialize;
 
 use crate::mesh::shortest_arc;
-use crate::motion::body::BodyPart;
+use crate::motion::body::{BodyPart, mirrored};
 use crate::motion::show::file::within;
 use crate::motion::show::stance::{rotation, stance_deg};
 
@@ -99,7 +99,7 @@ impl ArmAngles {
 
 /// A rotation of the left side as it is, or mirrored for the right.
 pub fn on_side(side: usize, left: Quat) -> Quat {
-    if side == 0 { left } else { Quat::from_xyzw(left.x, -left.y, -left.z, left.w) }
+    if side == 0 { left } else { mirrored(left) }
 }
 
 fn mid_range() -> Quat {

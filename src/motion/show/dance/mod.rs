@@ -30,7 +30,7 @@ const DEFAULT_TEXTURE: f32 = 0.6;
 
 pub struct Dance {
     pub duration_s: f32,
-    /// Until the show takes it for its cues.
+    /// The face's keyframes. The show moves them into its cues.
     pub face: Option<Spline>,
     texture: f32,
     upper_body: UpperBody,

@@ -18,6 +18,12 @@ left = [[0.3, 1, 20, 0, 6], [2.3, 3, 0, 0, 6]]
 ";
 
 #[test]
+fn dance_with_no_tempo_gives_its_music_a_beat_of_a_second() {
+    let show = parse(&SALUTE.replace("bpm = 120", "")).unwrap();
+    assert_eq!((show.duration_s(), show.bpm()), (12.0, Some(60.0)));
+}
+
+#[test]
 fn move_repeats_and_is_mirrored_with_its_poses_face_and_steps() {
     let (show, skeleton) = (parse(SALUTE).unwrap(), skeleton::for_tests(1.7));
     assert_eq!(show.duration_s(), 6.0);

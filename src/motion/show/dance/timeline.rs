@@ -18,7 +18,7 @@ const HOLD_DRIFT: f32 = 0.06;
 const FULL_HOLD_S: f32 = 0.4;
 /// The time that the body takes to return to the stance at the end.
 const RETURN_S: f32 = 0.9;
-/// Keys of one channel that are closer than this are the same key, and the later one in the file counts.
+/// Keys of one channel that are closer than this are the same key, and the later one counts.
 const SAME_TIME_S: f32 = 0.02;
 const ATTACKS_BEATS: std::ops::RangeInclusive<f32> = 0.1..=64.0;
 const MAX_BOUNCE_CM: f32 = 20.0;
@@ -102,7 +102,9 @@ impl<'a> Timeline<'a> {
     pub fn footwork(&self) -> Result<Footwork, String> {
         let times_s = self.turns.iter().flat_map(|turn| [turn.from_s, turn.to_s]);
         if ![0.0].into_iter().chain(times_s).is_sorted_by(|a, b| *a < b + SAME_TIME_S) {
-            return Err("a turn begins before the last one has ended".into());
+            return Err(
+                "a turn begins before the dance does, or before the last turn has ended".into()
+            );
         }
         let turns = self.turns.last().map_or(0.0, |turn| turn.headings_rad[1]) / TAU;
         if (turns - turns.round()).abs() > 1e-3 {
