@@ -125,7 +125,7 @@ impl Appearance {
         }
     }
 
-    /// `None` if the folder has none, as in a scan of the first release.
+    /// `None` if the folder has none.
     pub fn load(folder: &Path) -> Result<Option<Self>, AppearanceError> {
         let path = folder.join(FILE);
         if !path.exists() {

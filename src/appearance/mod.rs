@@ -96,9 +96,10 @@ impl AppearanceMeasurement<'_> {
                 .as_ref()
                 .map(|length| curl::judge(coherence, &surface, length))
                 .unwrap_or_default(),
-            sleek: scalp
-                .colour
-                .is_some_and(|hair| curl::is_sleek(coherence, unlikeness(hair, colouring.skin))),
+            sleek: length.is_some()
+                && scalp.colour.is_some_and(|hair| {
+                    curl::is_sleek(coherence, unlikeness(hair, colouring.skin))
+                }),
             tied: length.as_ref().is_some_and(|length| length.is_tied),
             bald_crown: length.is_some() && scalp.is_bald_on_top,
             hairline_mm: hairline_m.map(|heights_m| heights_m.map(in_mm)),

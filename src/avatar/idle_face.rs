@@ -17,10 +17,10 @@ const SMILE_SLOT_S: f64 = 7.0;
 const SHUTTING_S: f32 = 0.08;
 const OPENING_S: f32 = 0.17;
 const SACCADE_S: f32 = 0.06;
-/// The largest glance, across and up, as a share of the furthest that the eyes turn,
+/// The largest glance, across and up, as a share of the furthest that the eyes turn.
 const GLANCE: Vec2 = Vec2::new(0.16, 0.08);
-/// which is about this sine.
-const FURTHEST: f32 = 0.5;
+/// The sine of that furthest angle.
+const MAX_GAZE_SINE: f32 = 0.5;
 /// How far the eyes turn to keep looking at the audience when the head does not.
 const EYE_CONTACT: f32 = 0.7;
 /// A smile reaches the cheeks and the eyes, or it looks false.
@@ -50,7 +50,7 @@ pub fn at(time_s: f64, seed: u64, to_audience: Vec3, smiling: f32) -> Expression
     let glance =
         aim(glances.saturating_sub(1)).lerp(aim(glances), smoothstep(0.0, SACCADE_S, within_s));
     let contact =
-        to_audience.truncate() * EYE_CONTACT / FURTHEST * smoothstep(0.0, 0.5, time_s as f32);
+        to_audience.truncate() * EYE_CONTACT / MAX_GAZE_SINE * smoothstep(0.0, 0.5, time_s as f32);
     let gaze = (glance + contact).clamp_length_max(0.8);
 
     let (smiles, within_s) = slot(SMILE_SLOT_S);
@@ -63,7 +63,7 @@ pub fn at(time_s: f64, seed: u64, to_audience: Vec3, smiling: f32) -> Expression
 
 /// The face for a portrait: a small smile, and the eyes right on the audience.
 pub fn posing(to_audience: Vec3) -> Expression {
-    expression(to_audience.truncate() / FURTHEST, PORTRAIT_SMILE, 0.0)
+    expression(to_audience.truncate() / MAX_GAZE_SINE, PORTRAIT_SMILE, 0.0)
 }
 
 /// `gaze` is a share of the furthest that the eyes turn, to the face's left and up.

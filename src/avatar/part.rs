@@ -25,12 +25,12 @@ pub enum Role {
     /// The lining of the mouth and the sockets, the teeth and the tongue.
     Interior,
     Eyes,
-    /// With the shade that the lids cast on the eyes.
+    /// The lashes, and the shade that the lids cast on the eyes.
     Lashes,
     /// Grown ones. A scan usually has its own on its skin.
     Brows,
     Body,
-    /// With a beard.
+    /// The hair of the head, or a beard.
     Hair,
     /// A hat or a headscarf.
     Headwear,

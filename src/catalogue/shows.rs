@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::files::{Asset, item_name, operator_files};
+use super::files::{Asset, is_same, item_name, operator_files};
 use super::{CatalogueError, Choices};
 use crate::motion::{Bvh, Library, MotionError, Show, Vocabulary};
 use crate::pack::Pack;
@@ -33,8 +33,12 @@ pub(super) fn add_from(
     let mut files = BTreeMap::<String, [Option<PathBuf>; 2]>::new();
     for (kind, extension) in ["toml", "bvh"].into_iter().enumerate() {
         for path in operator_files(folder, extension)? {
-            let named = files.entry(item_name(&path)).or_default();
-            named[kind] = Some(path);
+            let own = item_name(&path);
+            let is_its_script = |(name, [_, take]): &(&String, &[Option<PathBuf>; 2])| {
+                extension == "bvh" && take.is_none() && is_same(name, &own)
+            };
+            let name = files.iter().find(is_its_script).map_or(&own, |(name, _)| name).clone();
+            files.entry(name).or_default()[kind] = Some(path);
         }
     }
     let mut unusable = Vec::new();

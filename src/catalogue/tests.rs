@@ -79,8 +79,8 @@ fn operator_adds_a_show_and_a_style_and_a_broken_file_spoils_nothing_else() {
         ("shows/nod.TOML", nod),
         ("shows/._nod.toml", "\0"),
         ("shows/broken.toml", "version = 1\nlength = 2"),
-        ("shows/nod.bvh", "Version 1 takes no notice of this."),
         ("shows/climb.BVH", &pack.mocap("01_03").unwrap()),
+        ("shows/NOD.bvh", "This is the take of nod.TOML, and version 1 takes no notice of it."),
         ("shows/cut.bvh", "HIERARCHY"),
         ("styles/climber.bvh", &pack.mocap("01_03").unwrap()),
     ] {

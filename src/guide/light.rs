@@ -2,12 +2,12 @@
 //!
 //! It compares parts of one face, or looks at highlights, so a dark complexion is never taken for a dark hall.
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 
+use super::observation::{luminance_at, sparse_luminances};
 use super::{CLIPPED_LIMIT, MIN_HIGHLIGHT, Observation};
 use crate::capture::Frame;
 use crate::landmarks::{Face, index};
-use crate::mesh::colour;
 
 /// The most light on one cheek over that on the other. A scan complains at 4, over all sides of the face.
 const SIDE_RATIO_LIMIT: f32 = 2.5;
@@ -27,30 +27,28 @@ pub enum LightVerdict {
 
 impl LightVerdict {
     pub fn of(frame: &Frame, face: Option<&Face>) -> Self {
-        const GRID: u32 = 24;
         let seen = Observation::of(frame, face);
-        let brightness =
-            |pixel: Vec2| colour::luminance(colour::sample_linear(&frame.colour, pixel).truncate());
         if seen.highlight < MIN_HIGHLIGHT {
             return Self::TooDark;
         }
         let Some((head, face)) = seen.head.zip(face) else { return Self::NoFace };
-        let cell = frame.calibration.colour.size.as_vec2() / GRID as f32;
-        let grid =
-            (0..GRID * GRID).map(|i| (UVec2::new(i % GRID, i / GRID).as_vec2() + 0.5) * cell);
-        let white = grid.filter(|pixel| brightness(*pixel) > WHITE_LUMINANCE).count();
+        let luminances = sparse_luminances(frame);
+        let most_white = WHITE_SHARE_LIMIT * luminances.len() as f32;
+        let white = luminances.filter(|luminance| *luminance > WHITE_LUMINANCE).count();
         let [right, left] = index::CHEEKS.map(|cheek| {
             let (middle, step) = (
                 face.pixels[cheek],
                 0.08 * face.pixels[cheek].distance(face.pixels[index::NOSE_TIP]),
             );
             (0..25)
-                .map(|i| brightness(middle + step * (UVec2::new(i % 5, i / 5).as_vec2() - 2.0)))
+                .map(|i| {
+                    luminance_at(frame, middle + step * (UVec2::new(i % 5, i / 5).as_vec2() - 2.0))
+                })
                 .sum::<f32>()
         });
         if head.clipped > CLIPPED_LIMIT {
             Self::TooBright
-        } else if white as f32 > WHITE_SHARE_LIMIT * (GRID * GRID) as f32 {
+        } else if white as f32 > most_white {
             Self::FromBehind
         } else if right.max(left) > SIDE_RATIO_LIMIT * right.min(left) {
             Self::FromOneSide
@@ -81,6 +79,7 @@ mod tests {
     use super::*;
     use crate::demo::{self, Moment, VisitorSpec};
     use crate::landmarks::{FaceTracker, Landmarker};
+    use crate::mesh::colour;
 
     #[test]
     fn verdict_follows_the_light_and_not_the_complexion() {

@@ -49,15 +49,9 @@ pub struct Head {
 impl Observation {
     /// Measures a frame, and the face that was found in it.
     pub fn of(frame: &Frame, face: Option<&Face>) -> Self {
-        const GRID: u32 = 24;
-        let brightness =
-            |pixel| colour::luminance(colour::sample_linear(&frame.colour, pixel).truncate());
-        let cell = frame.calibration.colour.size.as_vec2() / GRID as f32;
-        let grid =
-            (0..GRID * GRID).map(|i| (UVec2::new(i % GRID, i / GRID).as_vec2() + 0.5) * cell);
-        let on_face: Vec<f32> =
-            face.iter().flat_map(|face| &face.pixels).map(|pixel| brightness(*pixel)).collect();
-        let highlights = [quantile(grid.map(brightness), 0.95), quantile(on_face.clone(), 0.9)];
+        let pixels = face.iter().flat_map(|face| &face.pixels);
+        let on_face = Vec::from_iter(pixels.map(|pixel| luminance_at(frame, *pixel)));
+        let highlights = [quantile(sparse_luminances(frame), 0.95), quantile(on_face.clone(), 0.9)];
         let head = face.map(|face| {
             let nose_m = Vec3::from(face.colour_from_face.translation);
             let middle_m = face.colour_from_face.transform_point3(HEAD_MIDDLE_M);
@@ -86,4 +80,16 @@ pub fn best_distance_m(calibration: &Calibration) -> f32 {
     let by_size_m =
         USUAL_FACE_HEIGHT_M * lens.focal_px.y / (BEST_FACE_HEIGHT * lens.size.min_element() as f32);
     models::of(&calibration.device).map_or(by_size_m, |model| model.best_distance_m)
+}
+
+pub(super) fn luminance_at(frame: &Frame, pixel: Vec2) -> f32 {
+    colour::luminance(colour::sample_linear(&frame.colour, pixel).truncate())
+}
+
+/// On an even grid over the whole picture.
+pub(super) fn sparse_luminances(frame: &Frame) -> impl ExactSizeIterator<Item = f32> {
+    const GRID: u32 = 24;
+    let cell = frame.calibration.colour.size.as_vec2() / GRID as f32;
+    let middle = move |index: u32| (UVec2::new(index % GRID, index / GRID).as_vec2() + 0.5) * cell;
+    (0..GRID * GRID).map(move |index| luminance_at(frame, middle(index)))
 }

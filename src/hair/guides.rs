@@ -240,7 +240,7 @@ impl<'a> Comb<'a> {
         let point = if is_loose { self.beside_face(plan, point) } else { point };
         let direction = skull.direction(point);
         let volume_m = self.volume_m(direction);
-        let stiffness = if matches!(self.style.strands, Strands::Locs | Strands::Braids) {
+        let stiffness = if self.style.strands.is_rope() {
             1.8
         } else if is_loose {
             1.2

@@ -95,8 +95,10 @@ impl<'a> Scalp<'a> {
 
     /// How far out from the skull some points lie, in every direction.
     pub fn thickness_m(&self, outline: &[Vec3]) -> SphereMap<f32> {
-        let sample =
-            |point: &Vec3| (self.skull.direction(*point), self.skull.height_m(*point), 1.0);
+        /// No hair or hat that is measured is so thick, but an edited file may say anything.
+        const THICKEST_M: f32 = 0.15;
+        let height_m = |point: Vec3| self.skull.height_m(point).min(THICKEST_M);
+        let sample = |point: &Vec3| (self.skull.direction(*point), height_m(*point), 1.0);
         SphereMap::through(32, outline.iter().map(sample))
     }
 }

@@ -75,6 +75,9 @@ impl VisitTiming {
             tracing::info!(
                 "after the scan's last frame, the reveal began in {reveal_ms:.0} ms and the avatar came in {avatar_ms:.0} ms"
             );
+        }
+        // Only a window tells how long its frames took.
+        if reveal_s.is_some() && !longest_frame.is_zero() {
             tracing::info!("the visit's longest frame took {} ms", longest_frame.as_millis());
         }
         let gaps_s = frames.windows(2).map(|pair| (pair[1].0 - pair[0].0).as_secs_f32());

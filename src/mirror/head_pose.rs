@@ -34,8 +34,7 @@ pub struct HeadFit {
 
 impl HeadFit {
     /// `points` are the template's cells in the expression that is expected, and `guess` is in the depth
-    /// camera's space. Returns `None` if there
-    /// is too little depth.
+    /// camera's space. Returns `None` if there is too little depth.
     pub fn find(
         template: &FaceTemplate,
         points: &[Vec3],
@@ -113,8 +112,7 @@ impl HeadFit {
 /// A face's pose in the depth camera's space, from the landmarks above its mouth.
 pub fn guess(template: &FaceTemplate, frame: &Frame, face: &Face) -> Affine3A {
     let nose_y = template.landmarks[index::UNDER_NOSE].y;
-    let upper = (0..index::COUNT)
-        .filter(|mark| template.landmarks[*mark].y > nose_y && !index::OUTLINE.contains(mark));
+    let upper = index::inner_landmarks().filter(|&mark| template.landmarks[mark].y > nose_y);
     let (from, to): (Vec<Vec3>, Vec<Vec3>) =
         upper.map(|mark| (template.landmarks[mark], face.points[mark])).unzip();
     frame.calibration.colour_from_depth.inverse() * align::rigid(&from, &to)

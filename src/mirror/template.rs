@@ -58,11 +58,7 @@ impl FaceTemplate {
         let landmarks = scan.landmarks.clone();
         let scale = rig.scale_of(&landmarks);
         let front = front_view(&scan.surface);
-        let inner = Vec::from_iter(
-            (0..index::COUNT)
-                .filter(|mark| !index::OUTLINE.contains(mark))
-                .map(|m| (m, landmarks[m])),
-        );
+        let inner = Vec::from_iter(index::inner_landmarks().map(|mark| (mark, landmarks[mark])));
         let deltas =
             Vec::from_iter(rig.deltas.iter().map(|deltas| deltas.map(|delta| delta * scale)));
         // Each opening is taken as an ellipse, a little wider than its corners.

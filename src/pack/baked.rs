@@ -49,7 +49,7 @@ pub struct Bone {
 /// weight.
 pub type Morph = Vec<(u32, Vec3)>;
 
-/// A mesh that is bound to the figure's vertices, such as the eyes, hair or a garment.
+/// A mesh that is bound to the figure's vertices, such as a garment or the teeth.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Proxy {
     pub polygons: Polygons,

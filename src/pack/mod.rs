@@ -51,7 +51,7 @@ pub struct Pack {
 impl Pack {
     /// The typeface of the screens, the page and the card.
     pub const TEXT_FONT: &str = "Fredoka_600SemiBold";
-    /// They have the letters that that one lacks: Japanese, Cyrillic and Greek in the first, and Chinese.
+    /// For the letters that the text font lacks: Japanese, Cyrillic and Greek in the first, and Chinese in the second.
     pub const OTHER_FONTS: [&str; 2] = ["MPLUSRounded1c_700Bold", "NotoSansSC_600SemiBold"];
 
     /// The folder that holds the pack: `FACEBOOTH_PACK`, or `facebooth/pack` in the user's data
@@ -114,7 +114,7 @@ impl Pack {
         self.decode(&AssetKind::Expression.entry(name))
     }
 
-    /// A mesh that is bound to the figure: eyes, hair or a garment.
+    /// A mesh that is bound to the figure, such as a garment or the teeth.
     pub fn proxy(&self, name: &str) -> Result<Proxy, PackError> {
         self.decode(&AssetKind::Proxy.entry(name))
     }

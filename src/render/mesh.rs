@@ -22,8 +22,8 @@ pub struct MeshDesc<'a> {
     /// As in glTF: the direction in which U grows, and the sign of the bitangent.
     pub tangents: &'a [Vec4],
     pub occlusion: &'a [Occlusion],
-    /// A vertex's gloss, and from 0 to 1 how much light shines through it. A gloss above zero is the share
-    /// of the material's roughness that it lacks, and one below zero is the share of skin's reflection.
+    /// A vertex's gloss, and from 0 to 1 how much light shines through it. A gloss above zero takes that
+    /// share off the material's roughness, and one below zero takes that share off the skin's reflection.
     pub finish: &'a [Vec2],
     pub influences: &'a [Influence],
     pub morph_targets: &'a [Vec<MorphDelta>],

@@ -20,7 +20,7 @@ pub struct RenderQuality {
     /// Of the picture's width and height.
     pub scale: f32,
     /// The best tier has four samples a pixel, finer shadows and detail normals. The cheap tier has FXAA.
-    /// `bench` prints it under its released name.
+    /// In `bench`'s output it is called `is_smooth`.
     #[serde(rename = "is_smooth")]
     pub msaa: bool,
     /// How far a mesh may be simplified.

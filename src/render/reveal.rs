@@ -6,10 +6,10 @@ use glam::{Affine3A, Vec3, Vec4};
 /// What grows starts within this distance of the middle of the head, where the skull hides it.
 const HIDDEN_RADIUS_M: f32 = 0.055;
 /// Colour spreads ever faster, so that most of its time goes to the head. Halfway it has come this far
-/// from the nose,
+/// from the nose.
 const HALF_SPREAD_M: f32 = 0.13;
-/// and it begins this far below nothing, which is the width of its front.
-const FRONT_M: f32 = 0.02;
+/// Its radius begins this far below zero, so that its glowing front does not show yet.
+const START_INSET_M: f32 = 0.02;
 
 /// How a mesh takes part in a reveal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl RevealUniform {
         const HEAD_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.035, -0.105);
         let scale = stage_from_face.x_axis.length();
         let spread = reveal.colour / (1.0 - reveal.colour).max(1e-4);
-        let colour_radius_m = scale * (HALF_SPREAD_M + FRONT_M) * spread - FRONT_M;
+        let colour_radius_m = scale * (HALF_SPREAD_M + START_INSET_M) * spread - START_INSET_M;
         let curvature = |grown: f32| (1.0 - grown).powf(1.3) / (scale * HIDDEN_RADIUS_M);
         Self {
             nose_and_colour_radius_m: stage_from_face.translation.extend(colour_radius_m),

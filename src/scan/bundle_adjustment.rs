@@ -38,7 +38,7 @@ const STAGE_ITERATIONS: usize = 3;
 /// The levels of optical flow. Only the first iteration needs the blurred one.
 const FLOW_LEVELS: [Level; 2] =
     [Level { blur: 2, iterations: 3 }, Level { blur: 1, iterations: 2 }];
-/// The iterations of conjugate gradients in each. What they leave is left to the next.
+/// The conjugate-gradient iterations in each Gauss-Newton iteration. The next takes up the error that remains.
 const CONJUGATE_GRADIENT_ITERATIONS: usize = 40;
 /// Each surfel is measured in about this many keyframes, because neighbouring keyframes measure much
 /// the same.

@@ -49,7 +49,7 @@ impl DepthPatch {
     /// Crops a frame's depth image to a sphere, which is given in the depth camera's space.
     pub fn around(frame: &Frame, centre: Vec3, radius_m: f32) -> Self {
         let (whole, unit_m) = (&frame.calibration.depth, frame.calibration.depth_unit_m);
-        let merge = (FINEST_PIXEL_M * whole.focal_px.x / centre.z).round().clamp(1.0, 4.0) as u32;
+        let merge = ((FINEST_PIXEL_M * whole.focal_px.x / centre.z).round() as u32).clamp(1, 4);
         let (corner, size) = whole.window(centre, radius_m);
         let lens = whole.cropped(corner, size).reduced(merge);
         let depth_m = match merge {
@@ -166,6 +166,14 @@ fn merged<const MERGE: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn patch_around_no_place_is_empty() {
+        use crate::demo::{self, Moment, VisitorSpec};
+        let mut film = demo::for_tests(VisitorSpec::named("pale").unwrap(), [Moment::IN_PLACE]);
+        let frame = film.next().unwrap().unwrap();
+        assert!(DepthPatch::around(&frame, Vec3::NAN, 0.1).depth_m.is_empty());
+    }
 
     #[test]
     fn lanes_find_the_same_depths_holes_and_borders_as_single_points() {

@@ -31,7 +31,7 @@ pub struct FaceScan {
     /// The centre of the iris of the right eye and of the left, or `None` for an eye that is shut.
     /// It is `None` as a whole if they were not looked for.
     pub irises: Option<[Option<Vec3>; 2]>,
-    /// What was seen around the face. A scan of the first release has none.
+    /// What was seen around the face. A folder may lack it.
     pub appearance: Option<Appearance>,
 }
 

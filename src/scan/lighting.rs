@@ -24,7 +24,7 @@ pub const LAMP_SHADOW: usize = 5;
 
 /// The light on a face. Its unit is free, because a brighter light on darker skin looks the same.
 ///
-/// Whatever each lamp has one of is a vector of three.
+/// A value that each lamp has is stored as a vector, with one component for each lamp.
 #[derive(Clone, Copy, Debug)]
 pub struct Lighting {
     ambient: Vec3A,

@@ -115,7 +115,9 @@ impl<'a> Scanner<'a> {
     /// Adds the next frame.
     pub fn push(&mut self, frame: &Frame) {
         self.frames += 1;
-        self.session.take_if(|session| session.is_false_start());
+        if self.session.take_if(|session| session.is_false_start()).is_some() {
+            self.first_seen_s = None;
+        }
         if let Some(session) = &mut self.session {
             return session.push(self.landmarker, frame);
         }

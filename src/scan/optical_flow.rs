@@ -146,7 +146,7 @@ fn mean(views: &[FlowImage], warped: &[Grid<f32>], totals: &Grid<f32>) -> Grid<f
 }
 
 impl FlowWeights {
-    /// They then serve any of these levels.
+    /// Prepares the weights for each of these levels.
     pub fn new(of_nodes: Grid<f32>, levels: &[Level]) -> Self {
         let width = of_nodes.size().x as usize;
         let firsts = (width..of_nodes.len() - width).step_by(4);

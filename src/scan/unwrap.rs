@@ -141,7 +141,7 @@ impl ReducedPicture {
         /// The size of a reduced pixel on the face, as nearly as whole pixels allow.
         const PIXEL_M: f32 = 0.0009;
         let distance_m = view.tracked.depth_from_head.translation.z;
-        let merge = (PIXEL_M * view.lens.focal_px.x / distance_m).round().clamp(1.0, 4.0) as u32;
+        let merge = ((PIXEL_M * view.lens.focal_px.x / distance_m).round() as u32).clamp(1, 4);
         let lens = view.lens.reduced(merge.min(view.lens.size.min_element()));
         let merge = merge.min(view.lens.size.min_element()) as usize;
         let mut planes = [(); 3].map(|()| Grid::filled(lens.size, 0.0));

@@ -20,7 +20,8 @@ pub fn home_export_place() -> PathBuf {
 pub fn export_places() -> Vec<PathBuf> {
     let inside = |folder: &Path| entries(folder).unwrap_or_default();
     let device = |path: &Path| path.metadata().ok().map(|found| found.dev());
-    let is_mounted = |path: &PathBuf| device(path) != path.parent().and_then(device);
+    let is_mounted =
+        |path: &PathBuf| path.is_dir() && device(path) != path.parent().and_then(device);
     let mut places = vec![home_export_place()];
     for path in ["/media", "/run/media", "/mnt"].into_iter().flat_map(|top| inside(top.as_ref())) {
         if is_mounted(&path) {

@@ -6,8 +6,7 @@ use super::Region;
 use super::controls::{self, Controls, Request};
 use crate::capture::{Calibration, models};
 
-/// The default unit of a millimetre would put visible steps in a face. This one still reaches 6.5
-/// m.
+/// The default unit of a millimetre would put visible steps in a face. This one still reaches 6.5 m.
 const DEPTH_UNIT_M: f32 = 1e-4;
 /// librealsense's number for its Medium Density preset. High Accuracy drops whatever it is unsure
 /// of, such as brows, and High Density keeps wrong depth.

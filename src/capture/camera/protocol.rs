@@ -16,8 +16,6 @@ use super::{CameraFault, ColourMode, Exposure};
 use crate::capture::Calibration;
 use crate::capture::clocks::{Stream, Timing};
 
-const MAX_MESSAGE_BYTES: u16 = u16::MAX;
-
 /// The booth's first message to a child.
 #[derive(Serialize, Deserialize)]
 pub struct DriverTask {
@@ -52,7 +50,7 @@ pub enum DriverMessage {
 /// Writes a message, after its length.
 pub fn send(mut socket: impl Write, message: &impl Serialize) -> io::Result<()> {
     let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
-    let length = bytes.len().min(MAX_MESSAGE_BYTES.into()) as u16;
+    let length = u16::try_from(bytes.len()).map_err(io::Error::other)?;
     socket.write_all(&[&length.to_le_bytes(), &bytes[..]].concat())
 }
 

@@ -70,7 +70,7 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Of those that the parser's own words do not explain.
+/// Advice for a common mistake that the parser's message does not explain.
 fn usual_mistake(line: &str) -> Option<&'static str> {
     let Some((key, value)) = line.split_once('=') else {
         return line.contains(':').then_some("write = in the place of :, as in name = \"Fair\"");

@@ -76,10 +76,14 @@ fn example_works_as_it_is_and_with_every_line_in_use() {
     assert!(wardrobe.has_operators_print() && catalogue.branding.font.is_some());
     assert_eq!(catalogue.booth.playlist, ["step-and-clap"]);
     assert_eq!(catalogue.stages.offered_names(), ["studio", "concert", "sunset"]);
-    // Its lists name all that there is.
-    assert_eq!(wardrobe.hair.offered().count(), built_in.wardrobe.hair.names().len());
-    assert_eq!(wardrobe.outfits.offered().count(), built_in.wardrobe.outfits.names().len());
-    assert_eq!(catalogue.shows.offered().count(), built_in.shows.names().len() + 1);
+    let why = "the lists in assets/event/event.toml must name all that there is";
+    assert_eq!(wardrobe.hair.offered().count(), built_in.wardrobe.hair.names().len(), "{why}");
+    assert_eq!(
+        wardrobe.outfits.offered().count(),
+        built_in.wardrobe.outfits.names().len(),
+        "{why}"
+    );
+    assert_eq!(catalogue.shows.offered().count(), built_in.shows.names().len() + 1, "{why}");
     assert!(wardrobe.hair.get("Rock star").is_ok() && wardrobe.hair.get("Team cap").is_ok());
 }
 

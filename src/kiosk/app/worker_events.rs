@@ -1,7 +1,6 @@
 //! Passes each of the workers' events on to the flow, a screen or the next worker.
 
 use super::{Kiosk, ScannedVisitor};
-use crate::appearance::Head;
 use crate::kiosk::flow::{FlowEvent, State, VisitEvent, VisitId};
 use crate::kiosk::ui::operator::OperatorPanel;
 use crate::kiosk::workers::{AvatarRequest, ExportStatus, StorageRequest, WorkerEvent};
@@ -34,8 +33,7 @@ impl Kiosk {
                 }
             }
             WorkerEvent::Scanned(visit, scan) => {
-                let is_head_covered =
-                    scan.scan.appearance.as_ref().is_some_and(|seen| seen.head == Head::Covered);
+                let is_head_covered = scan.is_head_covered();
                 self.scanned = ScannedVisitor { rest: scan.rest, is_head_covered };
                 self.scan_advice.clone_from(&scan.operator_advice);
                 self.workers.avatar.send(AvatarRequest::Build(visit, scan));

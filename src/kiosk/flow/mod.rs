@@ -106,7 +106,7 @@ impl Flow {
             && (self.attendance.has_seen_stranger || self.is_absent_for(HIDE_FACE_S))
     }
 
-    /// Whether a kept visit's code and link are. They are not shown until a face has been seen.
+    /// Whether a kept visit's code and link are hidden. They are not shown until a face has been seen.
     pub fn is_code_hidden(&self) -> bool {
         let left_before =
             self.attendance.absent_since_s.is_some_and(|since_s| since_s <= self.entered_s);

@@ -78,7 +78,7 @@ pub enum CaptureMode {
     },
     /// The operator has asked to measure a white sheet. No state has this mode by itself.
     WhiteSheet,
-    /// Nor this one, which shows the operator what the camera sees.
+    /// Shows the operator what the camera sees. No state has this mode by itself.
     SetUp,
 }
 
@@ -114,17 +114,17 @@ impl State {
         }
     }
 
-    /// Whether a visitor's scan or avatar may be in memory.
+    /// Whether a visitor's scan or avatar may be in memory. Entering any other state discards them.
     pub fn holds_face(&self) -> bool {
-        matches!(
-            self,
-            Self::Building
-                | Self::Showing(_)
-                | Self::Posing
-                | Self::Confirming { .. }
-                | Self::Saving
-                | Self::Kept(_)
-        )
+        match self.capture_mode() {
+            CaptureMode::Paused | CaptureMode::Mirror { .. } => true,
+            CaptureMode::Off
+            | CaptureMode::Position { .. }
+            | CaptureMode::Scan
+            | CaptureMode::Presence
+            | CaptureMode::WhiteSheet
+            | CaptureMode::SetUp => false,
+        }
     }
 
     /// Whether no visitor has begun, so that the booth can change its event.

@@ -19,6 +19,7 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
     let kept = |link| KeptVisit { code: "WWWWWW".into(), link };
     let ask = |question| State::Confirming { question, is_yes_marked: true };
     let reason = || "No space left on device (os error 28)".to_owned();
+    let with_link = State::Kept(kept(Some(format!("http://192.168.100.100:8080/{:032}/", 7))));
     let states = [
         State::Attract,
         State::Consent,
@@ -32,7 +33,8 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
         State::Posing,
         State::Saving,
         State::Kept(kept(None)),
-        State::Kept(kept(Some(format!("http://192.168.100.100:8080/{:032}/", 7)))),
+        with_link.clone(),
+        ask(Question::Delete(kept(None))),
         ask(Question::Discard),
         ask(Question::Retake),
         State::Deleting,
@@ -44,7 +46,7 @@ fn nothing_is_cut_off_or_overlaps_in_any_language_or_orientation() {
     let wifi = format!("share.wifi = {{ name = '{}', password = 'secret' }}", "W".repeat(32));
     let public =
         "share = { enabled = true, public = { url = 'https://a.example', folder = '/a' } }";
-    let with_settings = [(&*wifi, &states[12]), (public, &states[12]), (public, &State::Consent)];
+    let with_settings = [(&*wifi, &with_link), (public, &with_link), (public, &State::Consent)];
     let cases = Vec::from_iter(states.iter().map(|state| ("", state)).chain(with_settings));
     for size in [[1280.0, 720.0], [720.0, 1280.0], [960.0, 720.0]] {
         booth.harness.set_size(size.into());

@@ -137,7 +137,10 @@ fn visitor_in_a_recording_is_scanned_and_kept_and_the_operator_exports_them() {
     booth.press_each(&["Sway", "Tubes", "Visits", code, "See it large, with its QR code"]);
     booth
         .until_true(|booth| booth.kiosk().viewport.look().is_some_and(|look| look.hair == "braid"));
-    assert!(booth.shows("It has not been exported") && booth.shows("It has no take-home page"));
+    assert!(
+        booth.shows("It has not been exported")
+            && booth.shows("It has no take-home page, or its link has closed")
+    );
     booth.press("Back to the visits");
     assert_ne!(booth.kiosk().viewport.look().unwrap().hair, "braid");
 

@@ -1,7 +1,7 @@
 //! The screens: [`visitor`]'s, and the [`operator`]'s panel.
 //!
 //! A screen reads the state that it is given, and returns [`UiCommand`]s. It changes nothing but its
-//! own widgets. Every control comes from [`widgets`] or [`picture_widgets`], so that [`press_guard`] covers it.
+//! own widgets. Every click goes through [`press_guard`], as those of [`widgets`] and [`picture_widgets`] do.
 
 mod badge;
 mod command;

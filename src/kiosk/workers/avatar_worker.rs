@@ -17,7 +17,6 @@ use super::events::{CapturedScan, EventSender, WorkerEvent, with_causes};
 use super::face_cut_out::FaceCutOut;
 use super::jobs::{AvatarResources, JobSignals, OpenError};
 use super::thread::Worker;
-use crate::appearance::Head;
 use crate::avatar::{Animator, Avatar, AvatarBuilder, AvatarError, Blending, Look, PortraitPose};
 use crate::catalogue::Catalogue;
 use crate::export;
@@ -282,8 +281,7 @@ impl AvatarWorker {
         let (seed, playlist) = (fastrand::u32(..).into(), self.host.avatar.look.playlist.clone());
         let mut look = Look { seed, playlist, ..Look::for_booth(&avatars.catalogue) };
         // No event's default takes a visitor's covering off.
-        let is_covered =
-            captured.scan.appearance.as_ref().is_some_and(|seen| seen.head == Head::Covered);
+        let is_covered = captured.is_head_covered();
         if let Some(own) = avatars.catalogue.wardrobe.own_hair().filter(|_| is_covered) {
             look.hair = own.into();
         }

@@ -94,8 +94,8 @@ impl ChoicePictures {
     /// None for what the operator's files may change.
     fn path(&self, catalogue: &Catalogue, choice: Choice, name: &str) -> Option<PathBuf> {
         let is_operators = match choice {
-            Choice::Show => catalogue.shows.is_operators(name),
-            Choice::Outfit | Choice::Build | Choice::Stage => {
+            Choice::Show if catalogue.shows.is_operators(name) => true,
+            Choice::Outfit | Choice::Build | Choice::Stage | Choice::Show => {
                 catalogue.wardrobe.has_operators_print()
             }
             _ => false,

@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use super::face_cut_out::FaceCutOut;
 use super::preview::Preview;
 use super::set_up_view::SetUpView;
+use crate::appearance::Head;
 use crate::capture::camera::white_sheet::SheetResult;
 use crate::catalogue::{Catalogue, Finding};
 use crate::kiosk::choices::Choice;
@@ -46,7 +47,7 @@ pub enum WorkerEvent {
         host: Option<Actor>,
         is_last: bool,
     },
-    /// Its face, for the welcome screen.
+    /// The host's face, for the welcome screen.
     HostFace(FaceCutOut),
     /// Avatars can be made, with the styles of motion capture that have these names.
     AvatarsReady {
@@ -73,6 +74,12 @@ pub struct CapturedScan {
     pub rest: HeadAngles,
     /// What the operator should change in the light or the camera.
     pub operator_advice: Vec<&'static str>,
+}
+
+impl CapturedScan {
+    pub fn is_head_covered(&self) -> bool {
+        self.scan.appearance.as_ref().is_some_and(|seen| seen.head == Head::Covered)
+    }
 }
 
 pub struct LivePose {

@@ -30,7 +30,7 @@ pub enum OperatorRequest {
     Delete(Vec<String>),
     SaveSettings(Settings),
     ConfirmClock,
-    /// Of those in this folder.
+    /// Lists this folder's subfolders.
     ListFolders(PathBuf),
     FindEvents,
     /// The event in this folder, or none.

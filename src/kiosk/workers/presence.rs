@@ -11,9 +11,9 @@ use crate::mirror::Sighting;
 
 /// A face may be out of sight for this long. After that, what is in its place may be a coat.
 const LONGEST_UNSEEN_S: f64 = 20.0;
-/// The place of a head and a chest, from the nose tip: half its width, and how far it reaches up and down,
+/// The place of a head and a chest, from the nose tip: half its width, and how far it reaches up and down.
 const PLACE_M: [f32; 3] = [0.12, 0.08, 0.25];
-/// and how far behind the nose.
+/// How far that place reaches behind the nose.
 const PLACE_DEPTH_M: f32 = 0.3;
 /// It is taken if this share of a grid of rays through it meet something.
 const LEAST_TAKEN_SHARE: f32 = 0.25;

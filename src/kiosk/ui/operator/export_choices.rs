@@ -22,7 +22,7 @@ pub struct ExportChoices {
     /// Until one is chosen, it is the last stick, or else the home folder's place.
     place: Option<String>,
     options: ExportOptions,
-    /// The folder whose own were last asked for, and those.
+    /// The folder that was last listed, and its subfolders.
     listed: (PathBuf, Vec<PathBuf>),
 }
 

@@ -6,7 +6,7 @@ use egui::{Align2, Button, ColorImage, FontId, TextureHandle, Ui, Vec2, vec2};
 use image::RgbImage;
 use jiff::tz::TimeZone;
 
-use super::code_pad;
+use super::visit_code_pad;
 use crate::kiosk::theme::{self, Themed};
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::{press_guard, widgets};
@@ -124,7 +124,7 @@ impl Gallery {
         });
         let Filter::Code(typed) = &mut self.filter else { return };
         let before = typed.clone();
-        code_pad::show(ui, typed);
+        visit_code_pad::show(ui, typed);
         if *typed != before {
             let fitting =
                 Vec::from_iter(visits.iter().filter(|visit| visit.code.starts_with(&*typed)));

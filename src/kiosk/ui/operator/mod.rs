@@ -1,6 +1,5 @@
 //! The operator's panel: a PIN pad, and behind it a file for each tab. It is in English.
 
-mod code_pad;
 mod confirmation;
 mod event;
 mod export_choices;
@@ -12,6 +11,7 @@ mod set_up;
 mod settings;
 mod status_bar;
 mod sway;
+mod visit_code_pad;
 mod visit_details;
 mod visits;
 mod white_sheet;
@@ -228,8 +228,8 @@ impl OperatorPanel {
         let panes = [picture, text].map(|pane| pane.intersect(page).shrink2(vec2(6.0, GAP)));
         let whole = page.shrink(GAP);
         let mut commands = Vec::new();
-        if let Some(mirror) = view.sheet_view {
-            return Vec::from_iter(white_sheet::show_measuring(ui, panes, mirror));
+        if let Some(camera) = view.sheet_view {
+            return Vec::from_iter(white_sheet::show_measuring(ui, panes, camera));
         }
         match self.tab {
             Tab::Visits => {

@@ -10,7 +10,7 @@ use crate::kiosk::ui::widgets::{self, within};
 use crate::kiosk::workers::{OperatorRequest, Overview};
 use crate::visits::{Measure, ReportRow};
 
-/// Each with whether it is a part of the one above it that is not.
+/// The measure, its label, and whether it is indented under a total.
 const TOTALS: [(Measure, &str, bool); 17] = [
     (Measure::Agreed, "Agreed to a scan", false),
     (Measure::Declined, "Said no", false),

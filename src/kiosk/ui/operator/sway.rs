@@ -35,7 +35,7 @@ impl SwayTab {
             StageArea { screen: picture, subject: picture },
             Staging { framing, performs: true },
         );
-        viewport_controls::show(ui, viewport, picture, catalogue.language(None));
+        viewport_controls::show(ui, viewport, picture, catalogue.language(Some("en")));
         let look = self.look.get_or_insert_with(|| Look::for_host(catalogue));
         let before = look.clone();
         within(ui, controls, Align::Min, |ui| {

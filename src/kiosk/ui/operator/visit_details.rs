@@ -22,10 +22,11 @@ pub fn show(ui: &mut Ui, visit: &Visit) {
 
 /// It fills what is left of the `ui`.
 pub fn show_qr_code(ui: &mut Ui, visit: &Visit, overview: &Overview) {
-    let Some(link) = &visit.link else { return drop(ui.label("It has no take-home page")) };
+    let Some(link) = visit.link.as_ref().filter(|link| link.expires > Timestamp::now()) else {
+        return drop(ui.label("It has no take-home page, or its link has closed"));
+    };
     let address = overview.share_address.as_ref().map(|address| address.clone().ok());
     match address.and_then(|address| link.url(address)) {
-        _ if link.expires <= Timestamp::now() => drop(ui.label("Its take-home page has expired")),
         None => widgets::warning(ui, "Its take-home page is not served; see Health"),
         Some(url) => {
             ui.label(format!("Its page is open until {}", local(link.expires)));

@@ -2,7 +2,7 @@
 
 use egui::{Align, Rect, Ui};
 
-use super::card::{Card, CardButton, Picture, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{GAP, TOUCH_SIZE};
@@ -12,23 +12,23 @@ use crate::kiosk::ui::widgets;
 
 const LANGUAGES_PER_ROW: usize = 3;
 
-pub fn card<'a>(view: &'a VisitorView) -> Card<'a> {
+pub fn describe<'a>(view: &'a VisitorView) -> ScreenDesc<'a> {
     let all = view.catalogue.languages.offered();
-    let mut card = Card::sheet(Picture::Welcome, view.text("attract.headline"))
+    let mut desc = ScreenDesc::sheet(Picture::Welcome, view.text("attract.headline"))
         .line(view.text("attract.detail"))
-        .button(CardButton::new(Action::Begin, Icon::Forward, "button.begin").primary());
+        .button(ButtonDesc::new(Action::Begin, Icon::Forward, "button.begin").primary());
     let count = all.clone().count();
     if count == 1 {
-        return card;
+        return desc;
     }
     let rows = count.div_ceil(LANGUAGES_PER_ROW) as f32;
-    card = card.body(rows * (TOUCH_SIZE + GAP), |ui, place| languages(ui, place, view));
+    desc = desc.body(rows * (TOUCH_SIZE + GAP), |ui, place| languages(ui, place, view));
     let later = all.clone().skip_while(|(code, _)| *code != view.language.code()).skip(1);
-    card.keys.hold = later.chain(all).next().map(|(_, language)| KeyBinding {
+    desc.keys.hold = later.chain(all).next().map(|(_, language)| KeyBinding {
         phrase: "button.language",
         command: UiCommand::SetLanguage(language.clone()),
     });
-    card
+    desc
 }
 
 fn languages(ui: &mut Ui, place: Rect, view: &VisitorView) -> Vec<UiCommand> {

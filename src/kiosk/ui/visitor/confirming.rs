@@ -4,7 +4,7 @@
 //! there is "no". On the single key a long press chooses the marked answer, which is "no" until a short
 //! press marks the other.
 
-use super::card::{Card, CardButton, Picture, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::{Action, Question};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Staging;
@@ -12,26 +12,30 @@ use crate::kiosk::ui::picture_widgets::Tone;
 use crate::kiosk::ui::single_key::KeyBindings;
 
 /// `is_yes_marked` is None for a visitor who does not use the key.
-pub fn card<'a>(view: &VisitorView, question: &Question, is_yes_marked: Option<bool>) -> Card<'a> {
+pub fn describe<'a>(
+    view: &VisitorView,
+    question: &Question,
+    is_yes_marked: Option<bool>,
+) -> ScreenDesc<'a> {
     let (icon, headline, yes) = match question {
         Question::Retake => (Icon::Again, "visit.ask_retake", "button.yes_retake"),
         Question::Discard | Question::Delete(_) => {
             (Icon::Bin, "visit.ask_delete", "button.yes_delete")
         }
     };
-    let yes = CardButton { tone: Tone::Danger, ..CardButton::new(Action::Confirm, icon, yes) };
-    let no = CardButton::new(Action::Back, Icon::Back, "button.back");
+    let yes = ButtonDesc { tone: Tone::Danger, ..ButtonDesc::new(Action::Confirm, icon, yes) };
+    let no = ButtonDesc::new(Action::Back, Icon::Back, "button.back");
     let marked = if is_yes_marked == Some(true) { yes } else { no };
-    Card {
+    ScreenDesc {
         emblem: Some(icon),
         buttons: vec![yes, no],
         tap_beside: Some(Action::Back),
         keys: KeyBindings {
-            press: CardButton::new(Action::MarkOtherAnswer, icon, "button.other_answer").binding(),
+            press: ButtonDesc::new(Action::MarkOtherAnswer, icon, "button.other_answer").binding(),
             hold: marked.binding(),
         },
         marked: is_yes_marked.map(|_| marked.action),
-        ..Card::sheet(Picture::Avatar(Staging::FACE), view.text(headline))
+        ..ScreenDesc::sheet(Picture::Avatar(Staging::FACE), view.text(headline))
             .line(view.text("visit.no_undo"))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Align, Align2, FontId, Galley, Rect, Ui, Vec2};
 
-use super::card::VisitorView;
+use super::screen_desc::VisitorView;
 use crate::kiosk::theme::{GAP, INSET, MARGIN, SHEET_RADIUS, Themed};
 use crate::kiosk::ui::{picture_widgets, qr_code, widgets};
 use crate::visits::ConsentText;

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Rect, Ui, vec2};
 
 use super::away;
-use super::card::{Card, CardButton, Picture, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::KeptVisit;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Staging;
@@ -16,34 +16,34 @@ const QR_CODE_HEIGHT: f32 = 290.0;
 /// Of joining the Wi-Fi, and of opening the page.
 const STEP_HEIGHT: f32 = 205.0;
 
-pub fn card<'a>(view: &VisitorView, visit: &'a KeptVisit) -> Card<'a> {
+pub fn describe<'a>(view: &VisitorView, visit: &'a KeptVisit) -> ScreenDesc<'a> {
     if view.flow.is_code_hidden() {
-        return away::card(view, "visit.code_hidden");
+        return away::describe(view, "visit.code_hidden");
     }
     let picture =
         if view.flow.is_face_hidden() { Picture::None } else { Picture::Avatar(Staging::SHOW) };
-    let mut card = Card::sheet(picture, view.language.format("visit.kept", &visit.code))
-        .button(CardButton::DONE)
-        .corner_button(CardButton::DELETE);
+    let mut desc = ScreenDesc::sheet(picture, view.language.format("visit.kept", &visit.code))
+        .button(ButtonDesc::DONE)
+        .corner_button(ButtonDesc::DELETE);
     let Some(link) = &visit.link else {
         let ask = view.language.format("visit.ask", view.settings.keep_hours.0);
-        return Card { emblem: Some(Icon::Ticket), ..card.icon_line(Icon::Clock, ask) };
+        return ScreenDesc { emblem: Some(Icon::Ticket), ..desc.icon_line(Icon::Clock, ask) };
     };
     // Green has meant "go on" so far, and a visitor would press it before they have scanned the code.
-    card.buttons[0] = CardButton { icon: Icon::Cross, tone: Tone::Plain, ..CardButton::DONE };
+    desc.buttons[0] = ButtonDesc { icon: Icon::Cross, tone: Tone::Plain, ..ButtonDesc::DONE };
     let share = &view.settings.share;
     let phrase = match (&share.public, share.wifi.clone()) {
         (Some(_), _) => "visit.scan_code",
         (None, None) => "visit.phone",
         (None, Some(wifi)) => {
             let [join, open] = ["visit.join", "visit.open_page"].map(|phrase| view.text(phrase));
-            return card.body(2.0 * STEP_HEIGHT + INSET, move |ui, place| {
+            return desc.body(2.0 * STEP_HEIGHT + INSET, move |ui, place| {
                 show_steps(ui, place, [&join, &open], &wifi, link);
                 Vec::new()
             });
         }
     };
-    card.icon_line(Icon::Phone, view.text(phrase)).body(QR_CODE_HEIGHT, |ui, place| {
+    desc.icon_line(Icon::Phone, view.text(phrase)).body(QR_CODE_HEIGHT, |ui, place| {
         qr_code::show(ui, place, link);
         Vec::new()
     })

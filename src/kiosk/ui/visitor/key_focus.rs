@@ -5,7 +5,7 @@
 
 use strum::VariantArray;
 
-use super::card::{CardButton, VisitorView};
+use super::screen_desc::{ButtonDesc, VisitorView};
 use super::sliders;
 use crate::avatar::{Blending, Look};
 use crate::kiosk::choices::Choice;
@@ -50,7 +50,7 @@ impl KeyFocus {
             None => go(self.next_stop(view)),
         };
         let hold = match self {
-            Self::Keep | Self::Retake | Self::Delete => self.button().and_then(CardButton::binding),
+            Self::Keep | Self::Retake | Self::Delete => self.button().and_then(ButtonDesc::binding),
             Self::Surprise => bind("button.choose", UiCommand::Surprise(blending)),
             Self::List { choice, is_open } => {
                 bind("button.choose", go(Self::List { choice, is_open: !is_open }))
@@ -63,11 +63,11 @@ impl KeyFocus {
         KeyBindings { press: bind("button.next", press), hold }
     }
 
-    fn button(self) -> Option<CardButton> {
+    fn button(self) -> Option<ButtonDesc> {
         match self {
-            Self::Keep => Some(CardButton::KEEP),
-            Self::Retake => Some(CardButton::RETAKE),
-            Self::Delete => Some(CardButton::DELETE),
+            Self::Keep => Some(ButtonDesc::KEEP),
+            Self::Retake => Some(ButtonDesc::RETAKE),
+            Self::Delete => Some(ButtonDesc::DELETE),
             _ => None,
         }
     }

@@ -2,8 +2,8 @@
 
 use egui::{Align, Color32, Rect, Ui, Vec2, vec2};
 
-use super::card::{CardButton, VisitorView};
 use super::key_focus::KeyFocus;
+use super::screen_desc::{ButtonDesc, VisitorView};
 use super::sliders;
 use crate::avatar::{Blending, Look};
 use crate::character::adjustments::Group;
@@ -210,7 +210,7 @@ impl LookEditor {
             Some(KeyFocus::Keep) => picture_widgets::key_mark(ui, keep, keep.height() / 2.0),
             _ => {}
         }
-        let CardButton { action, icon, phrase, tone } = CardButton::KEEP;
+        let ButtonDesc { action, icon, phrase, tone } = ButtonDesc::KEEP;
         let text = |phrase| view.language.text(phrase);
         let surprises = picture_widgets::small_button(
             ui,

@@ -1,10 +1,7 @@
-//! The visitor's screens, a file each. A screen is a function from the state to a [`Card`].
+//! The visitor's screens, a file each. A screen is a function from the state to a [`ScreenDesc`].
 
 mod attract;
 mod away;
-mod card;
-mod card_layout;
-mod card_picture;
 mod confirming;
 mod consent;
 mod event_notice;
@@ -12,25 +9,28 @@ mod kept;
 mod key_focus;
 mod key_help;
 mod look_editor;
-mod notices;
 mod posing;
 mod positioning;
-mod refused;
 mod regions;
+mod scan_refused;
 mod scanning;
+mod screen_desc;
+mod screen_layout;
+mod screen_picture;
 mod sheet;
 mod showing;
 mod sliders;
+mod status_screens;
 
 use std::mem::{Discriminant, discriminant};
 
 use egui::Ui;
 
-use self::card::Card;
-pub use self::card::{ChoicePictures, VisitorView};
-pub use self::card_picture::Pictures;
 pub use self::key_focus::KeyFocus;
 use self::look_editor::LookEditor;
+use self::screen_desc::ScreenDesc;
+pub use self::screen_desc::{ChoicePictures, VisitorView};
+pub use self::screen_picture::Pictures;
 use super::command::UiCommand;
 use super::single_key::SingleKey;
 use crate::kiosk::flow::State;
@@ -64,45 +64,45 @@ impl VisitorUi {
             (discriminant(view.flow.state()), [view.is_revealing, view.flow.is_face_hidden()]);
         self.shown.take_if(|(shown, _)| *shown != screen);
         let age_s = (now_s - self.shown.get_or_insert((screen, now_s)).1) as f32;
-        let card = card_for(view, &mut self.look_editor, self.single_key.is_used, age_s);
-        card_layout::show(ui, card, view, pictures, &mut self.single_key, age_s)
+        let desc = describe(view, &mut self.look_editor, self.single_key.is_used, age_s);
+        screen_layout::show(ui, desc, view, pictures, &mut self.single_key, age_s)
     }
 }
 
-fn card_for<'a>(
+fn describe<'a>(
     view: &'a VisitorView,
     editor: &'a mut LookEditor,
     has_key: bool,
     age_s: f32,
-) -> Card<'a> {
+) -> ScreenDesc<'a> {
     match view.flow.state() {
         // That screen hides its code by itself, a little later.
-        State::Kept(visit) => kept::card(view, visit),
-        _ if view.flow.is_face_hidden() => away::card(view, "visit.character_waits"),
-        State::Attract | State::Operator => attract::card(view),
-        State::Consent => consent::card(view),
-        State::Positioning(hint) => positioning::card(view, *hint),
-        State::Countdown => scanning::countdown_card(view),
-        State::Scanning { cue, done } => scanning::card(view, *cue, *done),
-        State::Building => showing::reveal_card(),
-        State::Showing(_) if view.is_revealing => showing::reveal_card(),
-        State::Refused(refusal) => refused::card(view, *refusal),
+        State::Kept(visit) => kept::describe(view, visit),
+        _ if view.flow.is_face_hidden() => away::describe(view, "visit.character_waits"),
+        State::Attract | State::Operator => attract::describe(view),
+        State::Consent => consent::describe(view),
+        State::Positioning(hint) => positioning::describe(view, *hint),
+        State::Countdown => scanning::describe_countdown(view),
+        State::Scanning { cue, done } => scanning::describe(view, *cue, *done),
+        State::Building => showing::describe_reveal(),
+        State::Showing(_) if view.is_revealing => showing::describe_reveal(),
+        State::Refused(refusal) => scan_refused::describe(view, *refusal),
         State::Showing(save_error) => {
-            showing::card(view, save_error.as_deref(), editor, has_key, age_s)
+            showing::describe(view, save_error.as_deref(), editor, has_key, age_s)
         }
-        State::Posing => posing::card(view),
+        State::Posing => posing::describe(view),
         State::Confirming { question, is_yes_marked } => {
-            confirming::card(view, question, has_key.then_some(*is_yes_marked))
+            confirming::describe(view, question, has_key.then_some(*is_yes_marked))
         }
-        State::Saving => posing::saving_card(view),
-        State::Deleting => notices::deleting(view),
-        State::Deleted => notices::deleted(view),
+        State::Saving => posing::describe_saving(view),
+        State::Deleting => status_screens::deleting(view),
+        State::Deleted => status_screens::deleted(view),
         State::NoCamera(reason) => {
-            notices::paused(view, Icon::Unplugged, "visit.no_camera", reason)
+            status_screens::paused(view, Icon::Unplugged, "visit.no_camera", reason)
         }
-        State::Failed(reason) => notices::paused(view, Icon::Repair, "visit.failed", reason),
+        State::Failed(reason) => status_screens::paused(view, Icon::Repair, "visit.failed", reason),
         State::OutOfOrder(reason) => {
-            notices::paused(view, Icon::Repair, "visit.out_of_order", reason)
+            status_screens::paused(view, Icon::Repair, "visit.out_of_order", reason)
         }
     }
 }

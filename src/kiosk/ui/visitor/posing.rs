@@ -1,12 +1,12 @@
 //! The countdown in which a visitor strikes a pose for their portrait, and the flash that ends it.
 
-use super::card::{Card, CardButton, Picture, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 
-pub fn card<'a>(view: &VisitorView) -> Card<'a> {
-    Card::banner(Picture::Viewfinder(view.flow.countdown()), view.text("visit.pose"))
-        .corner_button(CardButton::CANCEL)
+pub fn describe<'a>(view: &VisitorView) -> ScreenDesc<'a> {
+    ScreenDesc::banner(Picture::Viewfinder(view.flow.countdown()), view.text("visit.pose"))
+        .corner_button(ButtonDesc::CANCEL)
 }
 
-pub fn saving_card<'a>(view: &VisitorView) -> Card<'a> {
-    Card::banner(Picture::Portrait, view.text("visit.saving"))
+pub fn describe_saving<'a>(view: &VisitorView) -> ScreenDesc<'a> {
+    ScreenDesc::banner(Picture::Portrait, view.text("visit.saving"))
 }

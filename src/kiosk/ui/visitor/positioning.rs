@@ -2,18 +2,18 @@
 
 use egui::Vec2;
 
-use super::card::{Card, CardButton, Picture, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::guide::Hint;
 use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Sign;
 use crate::kiosk::phrases;
 
-pub fn card<'a>(view: &VisitorView, hint: Hint) -> Card<'a> {
-    Card::banner(Picture::Camera(sign(hint), 0.0), view.text(phrases::of_hint(hint)))
+pub fn describe<'a>(view: &VisitorView, hint: Hint) -> ScreenDesc<'a> {
+    ScreenDesc::banner(Picture::Camera(sign(hint), 0.0), view.text(phrases::of_hint(hint)))
         .icon_line(Icon::NoGlasses, view.text("hint.glasses"))
-        .button(CardButton::new(Action::Start, Icon::Forward, "button.start").primary())
-        .corner_button(CardButton::CANCEL)
+        .button(ButtonDesc::new(Action::Start, Icon::Forward, "button.start").primary())
+        .corner_button(ButtonDesc::CANCEL)
 }
 
 fn sign(hint: Hint) -> Sign {

@@ -1,13 +1,13 @@
 //! Says why a scan did not work, and offers another try.
 
-use super::card::{Card, CardButton, VisitorView};
+use super::screen_desc::{ButtonDesc, ScreenDesc, VisitorView};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::phrases;
 use crate::scan::Refusal;
 
-pub fn card<'a>(view: &VisitorView, refusal: Refusal) -> Card<'a> {
-    Card::notice(Icon::FaceScan, view.text("visit.refused"))
+pub fn describe<'a>(view: &VisitorView, refusal: Refusal) -> ScreenDesc<'a> {
+    ScreenDesc::notice(Icon::FaceScan, view.text("visit.refused"))
         .line(view.text(phrases::of_refusal(refusal)))
-        .button(CardButton::RETAKE.primary())
-        .button(CardButton::CANCEL)
+        .button(ButtonDesc::RETAKE.primary())
+        .button(ButtonDesc::CANCEL)
 }

@@ -2,23 +2,23 @@
 
 use egui::Vec2;
 
-use super::card::{Card, CardButton, Picture, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::paint::Sign;
 use crate::kiosk::phrases;
 use crate::scan::Cue;
 
-pub fn countdown_card<'a>(view: &VisitorView) -> Card<'a> {
-    Card::banner(
+pub fn describe_countdown<'a>(view: &VisitorView) -> ScreenDesc<'a> {
+    ScreenDesc::banner(
         Picture::Camera(Sign::Number(view.flow.countdown()), 0.0),
         view.text("cue.countdown"),
     )
-    .corner_button(CardButton::CANCEL)
+    .corner_button(ButtonDesc::CANCEL)
 }
 
-pub fn card<'a>(view: &VisitorView, cue: Cue, done: f32) -> Card<'a> {
-    Card::banner(Picture::Camera(sign(cue), done), view.text(phrases::of_cue(cue)))
+pub fn describe<'a>(view: &VisitorView, cue: Cue, done: f32) -> ScreenDesc<'a> {
+    ScreenDesc::banner(Picture::Camera(sign(cue), done), view.text(phrases::of_cue(cue)))
         .line(view.language.format("cue.progress", (100.0 * done).round()))
-        .corner_button(CardButton::CANCEL)
+        .corner_button(ButtonDesc::CANCEL)
 }
 
 fn sign(cue: Cue) -> Sign {

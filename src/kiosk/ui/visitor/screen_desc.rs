@@ -56,9 +56,9 @@ pub struct Body<'a> {
 
 type ShowBody<'a> = Box<dyn FnOnce(&mut Ui, Rect) -> Vec<UiCommand> + 'a>;
 
-pub struct Card<'a> {
+pub struct ScreenDesc<'a> {
     pub picture: Picture,
-    pub layout: CardLayout,
+    pub layout: ScreenLayout,
     /// Above the headline of a sheet.
     pub emblem: Option<Icon>,
     pub headline: String,
@@ -69,9 +69,9 @@ pub struct Card<'a> {
     /// Fills the place of the character, beside the sheet.
     pub aside: Option<ShowBody<'a>>,
     /// The way on comes first.
-    pub buttons: Vec<CardButton>,
+    pub buttons: Vec<ButtonDesc>,
     /// Small ones in the bottom left corner, from the bottom up, for what is seldom wanted.
-    pub corner_buttons: Vec<CardButton>,
+    pub corner_buttons: Vec<ButtonDesc>,
     /// What a tap beside the sheet does.
     pub tap_beside: Option<Action>,
     pub keys: KeyBindings,
@@ -80,7 +80,7 @@ pub struct Card<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum CardLayout {
+pub enum ScreenLayout {
     /// The words and buttons are on a sheet: beside the character, or else in the middle.
     Sheet,
     /// The words are at the top, and the picture has the whole screen.
@@ -114,14 +114,14 @@ pub struct Line {
 }
 
 #[derive(Clone, Copy)]
-pub struct CardButton {
+pub struct ButtonDesc {
     pub action: Action,
     pub icon: Icon,
     pub phrase: &'static str,
     pub tone: Tone,
 }
 
-impl CardButton {
+impl ButtonDesc {
     pub const CANCEL: Self = Self::new(Action::Cancel, Icon::Cross, "button.cancel");
     pub const DELETE: Self = Self::new(Action::Delete, Icon::Bin, "button.delete");
     pub const DONE: Self = Self::new(Action::Done, Icon::Check, "button.done").primary();
@@ -141,11 +141,11 @@ impl CardButton {
     }
 }
 
-impl<'a> Card<'a> {
+impl<'a> ScreenDesc<'a> {
     pub fn sheet(picture: Picture, headline: String) -> Self {
         Self {
             picture,
-            layout: CardLayout::Sheet,
+            layout: ScreenLayout::Sheet,
             emblem: None,
             headline,
             lines: Vec::new(),
@@ -161,7 +161,7 @@ impl<'a> Card<'a> {
     }
 
     pub fn banner(picture: Picture, headline: String) -> Self {
-        Self { layout: CardLayout::Banner, ..Self::sheet(picture, headline) }
+        Self { layout: ScreenLayout::Banner, ..Self::sheet(picture, headline) }
     }
 
     /// A sheet with no picture.
@@ -188,17 +188,17 @@ impl<'a> Card<'a> {
     }
 
     /// A press of the single key does what the primary button does, and a long press what another does.
-    pub fn button(mut self, button: CardButton) -> Self {
+    pub fn button(mut self, button: ButtonDesc) -> Self {
         self.buttons.push(button);
         self.bound_to(button)
     }
 
-    pub fn corner_button(mut self, button: CardButton) -> Self {
+    pub fn corner_button(mut self, button: ButtonDesc) -> Self {
         self.corner_buttons.push(button);
         self.bound_to(button)
     }
 
-    fn bound_to(mut self, button: CardButton) -> Self {
+    fn bound_to(mut self, button: ButtonDesc) -> Self {
         let gesture =
             if button.tone == Tone::Primary { &mut self.keys.press } else { &mut self.keys.hold };
         *gesture = button.binding();

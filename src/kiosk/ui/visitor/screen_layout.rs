@@ -1,11 +1,11 @@
-//! Draws a [`Card`]: its picture, and over that its words and buttons.
+//! Draws a [`ScreenDesc`]: its picture, and over that its words and buttons.
 
 use egui::emath::TSTransform;
 use egui::{Align, Align2, Rect, Sense, Ui, Vec2, vec2};
 
-use super::card::{Card, CardButton, CardLayout, Picture, VisitorView};
-use super::card_picture::{self, Pictures};
 use super::regions::Regions;
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, ScreenLayout, VisitorView};
+use super::screen_picture::{self, Pictures};
 use super::{key_help, sheet};
 use crate::kiosk::flow::Action;
 use crate::kiosk::paint;
@@ -24,32 +24,32 @@ const LOGO_ROOM: Vec2 = vec2(SMALL_BUTTON.x + INSET, SMALL_BUTTON.y);
 /// The screen has been shown for `age_s`.
 pub fn show(
     ui: &mut Ui,
-    mut card: Card,
+    mut desc: ScreenDesc,
     view: &VisitorView,
     pictures: Pictures,
     single_key: &mut SingleKey,
     age_s: f32,
 ) -> Vec<UiCommand> {
     let regions = Regions::of(ui.max_rect());
-    card_picture::show(ui, &card.picture, regions, pictures, view, age_s);
+    screen_picture::show(ui, &desc.picture, regions, pictures, view, age_s);
     if let Some(phrase) = view.caption {
         show_caption(ui, view.language.text(phrase), regions.screen);
     }
     let is_beside_panel =
-        card.layout != CardLayout::Banner && !matches!(card.picture, Picture::None);
+        desc.layout != ScreenLayout::Banner && !matches!(desc.picture, Picture::None);
     let mut around = if is_beside_panel { regions.subject } else { regions.screen };
-    if is_beside_panel && card.layout == CardLayout::Sheet && !regions.is_wide() {
-        around.max.y = around.max.y.min(sheet::place(ui, &card, regions).min.y);
+    if is_beside_panel && desc.layout == ScreenLayout::Sheet && !regions.is_wide() {
+        around.max.y = around.max.y.min(sheet::place(ui, &desc, regions).min.y);
     }
-    let card_layout = card.layout;
-    let aside = card.aside.take();
-    let is_welcome = matches!(card.picture, Picture::Welcome);
+    let screen_layout = desc.layout;
+    let aside = desc.aside.take();
+    let is_welcome = matches!(desc.picture, Picture::Welcome);
     if !is_welcome && aside.is_none() {
-        show_logo(ui, &card, view, regions);
+        show_logo(ui, &desc, view, regions);
     }
-    let keys = std::mem::take(&mut card.keys);
-    let mut pressed = show_corner_buttons(ui, &card, view, around);
-    if let Some(action) = card.tap_beside {
+    let keys = std::mem::take(&mut desc.keys);
+    let mut pressed = show_corner_buttons(ui, &desc, view, around);
+    if let Some(action) = desc.tap_beside {
         let beside = ui.interact(regions.subject, ui.scope_id().with("beside"), Sense::CLICK);
         pressed = pressed.or(press_guard::clicked(&beside, "beside").then_some(action));
     }
@@ -59,20 +59,20 @@ pub fn show(
         paint::request_frame(ui.ctx());
     }
     // A banner stays where the last one was, as one hint gives way to the next.
-    let entered = if card.layout == CardLayout::Banner { 1.0 } else { entered };
+    let entered = if desc.layout == ScreenLayout::Banner { 1.0 } else { entered };
     let slide = TSTransform::from_translation(Vec2::DOWN * ENTRANCE_SLIDE * (1.0 - entered));
     let mut words = ui.new_child(widgets::placed_at(regions.screen));
     words.multiply_opacity(entered);
     let mut commands =
-        words.with_visual_transform(slide, |ui| show_words(ui, card, view, regions)).inner;
+        words.with_visual_transform(slide, |ui| show_words(ui, desc, view, regions)).inner;
 
     // The help for the key and the warning each take their room from the bottom of this.
     let mut free = around.shrink2(vec2(SMALL_BUTTON.x + 2.0 * INSET, INSET));
-    match (card_layout, regions.is_wide()) {
-        (CardLayout::Banner, true) => {
+    match (screen_layout, regions.is_wide()) {
+        (ScreenLayout::Banner, true) => {
             free = free.shrink2(vec2(free.max.x + GAP - regions.banner_button().min.x, 0.0))
         }
-        (CardLayout::Banner, false) => free.max.y = regions.banner_button().min.y - GAP,
+        (ScreenLayout::Banner, false) => free.max.y = regions.banner_button().min.y - GAP,
         _ => {}
     }
     if is_welcome {
@@ -99,37 +99,42 @@ pub fn show(
     commands
 }
 
-fn show_words(ui: &mut Ui, card: Card, view: &VisitorView, regions: Regions) -> Vec<UiCommand> {
-    match card.layout {
-        CardLayout::Sheet => sheet::show(ui, card, view, regions),
-        CardLayout::Banner => {
-            show_banner(ui, &card, regions.screen);
-            let button = card.buttons.first();
+fn show_words(
+    ui: &mut Ui,
+    desc: ScreenDesc,
+    view: &VisitorView,
+    regions: Regions,
+) -> Vec<UiCommand> {
+    match desc.layout {
+        ScreenLayout::Sheet => sheet::show(ui, desc, view, regions),
+        ScreenLayout::Banner => {
+            show_banner(ui, &desc, regions.screen);
+            let button = desc.buttons.first();
             Vec::from_iter(button.and_then(|button| {
-                sheet::show_button(ui, regions.banner_button(), button, &card, view)
+                sheet::show_button(ui, regions.banner_button(), button, &desc, view)
             }))
         }
-        CardLayout::Panel => {
-            show_banner(ui, &card, regions.subject);
-            card.body.map(|body| (body.show)(ui, regions.panel)).unwrap_or_default()
+        ScreenLayout::Panel => {
+            show_banner(ui, &desc, regions.subject);
+            desc.body.map(|body| (body.show)(ui, regions.panel)).unwrap_or_default()
         }
     }
 }
 
 /// The headline and its lines, at the top of `area`. Over the stage each has a dark pill behind it.
-fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
-    let is_over_stage = !matches!(card.picture, Picture::Camera(..));
+fn show_banner(ui: &mut Ui, desc: &ScreenDesc, area: Rect) {
+    let is_over_stage = !matches!(desc.picture, Picture::Camera(..));
     let width =
         area.width() - 2.0 * if is_over_stage { SMALL_BUTTON.x + 3.0 * INSET } else { INSET };
     let colours = ui.colours();
     let headline = (
         None,
-        &card.headline,
-        if card.layout == CardLayout::Banner { 46.0 } else { 34.0 },
+        &desc.headline,
+        if desc.layout == ScreenLayout::Banner { 46.0 } else { 34.0 },
         colours.text,
     );
-    let lines = card.lines.iter().map(|line| (line.icon, &line.text, 25.0, colours.muted));
-    let small_print = card.small_print.iter().map(|text| (None, text, 16.0, colours.muted));
+    let lines = desc.lines.iter().map(|line| (line.icon, &line.text, 25.0, colours.muted));
+    let small_print = desc.small_print.iter().map(|text| (None, text, 16.0, colours.muted));
     let mut top = area.min.y + 1.5 * INSET;
     for (icon, text, size, colour) in
         [headline].into_iter().chain(lines).chain(small_print).filter(|row| !row.1.is_empty())
@@ -156,12 +161,12 @@ fn show_banner(ui: &mut Ui, card: &Card, area: Rect) {
 }
 
 /// It keeps clear of a banner's words, and of the buttons.
-fn show_logo(ui: &Ui, card: &Card, view: &VisitorView, regions: Regions) {
-    let buttons_height = card.corner_buttons.len() as f32 * (SMALL_BUTTON.y + GAP);
+fn show_logo(ui: &Ui, desc: &ScreenDesc, view: &VisitorView, regions: Regions) {
+    let buttons_height = desc.corner_buttons.len() as f32 * (SMALL_BUTTON.y + GAP);
     let above_buttons = regions.screen.with_max_y(regions.screen.max.y - buttons_height);
-    let (corner, area) = match (&card.picture, card.layout) {
+    let (corner, area) = match (&desc.picture, desc.layout) {
         (Picture::Camera(..), _) => (Align2::LEFT_BOTTOM, above_buttons),
-        (_, CardLayout::Panel) => (Align2::RIGHT_TOP, regions.subject),
+        (_, ScreenLayout::Panel) => (Align2::RIGHT_TOP, regions.subject),
         _ => (Align2::LEFT_TOP, regions.screen),
     };
     let room = corner.align_size_within_rect(LOGO_ROOM, area.shrink2(vec2(INSET, 1.5 * INSET)));
@@ -175,7 +180,12 @@ fn show_caption(ui: &mut Ui, text: &str, screen: Rect) {
     picture_widgets::label(ui, place, galley);
 }
 
-fn show_corner_buttons(ui: &mut Ui, card: &Card, view: &VisitorView, area: Rect) -> Option<Action> {
+fn show_corner_buttons(
+    ui: &mut Ui,
+    desc: &ScreenDesc,
+    view: &VisitorView,
+    area: Rect,
+) -> Option<Action> {
     let corner = area.left_bottom() + vec2(INSET, -INSET);
     if view.flow.allows(Action::OpenPanel) {
         let place = Align2::RIGHT_TOP
@@ -185,13 +195,13 @@ fn show_corner_buttons(ui: &mut Ui, card: &Card, view: &VisitorView, area: Rect)
         });
         return is_pressed.then_some(Action::OpenPanel);
     }
-    let tone = if matches!(card.picture, Picture::None | Picture::Camera(..)) {
+    let tone = if matches!(desc.picture, Picture::None | Picture::Camera(..)) {
         Tone::Plain
     } else {
         Tone::OverStage
     };
     let mut pressed = None;
-    for (row, &CardButton { action, icon, phrase, .. }) in card.corner_buttons.iter().enumerate() {
+    for (row, &ButtonDesc { action, icon, phrase, .. }) in desc.corner_buttons.iter().enumerate() {
         let top_left = corner - Vec2::DOWN * (SMALL_BUTTON.y + row as f32 * (SMALL_BUTTON.y + GAP));
         let place = Rect::from_min_size(top_left, SMALL_BUTTON);
         if picture_widgets::small_button(
@@ -204,7 +214,7 @@ fn show_corner_buttons(ui: &mut Ui, card: &Card, view: &VisitorView, area: Rect)
         ) {
             pressed = Some(action);
         }
-        if card.marked == Some(action) {
+        if desc.marked == Some(action) {
             picture_widgets::key_mark(ui, place, picture_widgets::CORNER_RADIUS);
         }
     }

@@ -1,9 +1,9 @@
-//! Draws a card's [`Picture`], which fills the screen behind its words.
+//! Draws a screen's [`Picture`], which fills the screen behind its words.
 
 use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
-use super::card::{Picture, VisitorView};
 use super::regions::Regions;
+use super::screen_desc::{Picture, VisitorView};
 use crate::kiosk::paint::{self, CameraView, StageArea, Staging, Viewport};
 use crate::kiosk::theme::{INSET, SIGN_WHITE, Themed};
 use crate::kiosk::ui::viewport_controls;
@@ -14,7 +14,7 @@ const FLASH_S: f32 = 0.45;
 const PORTRAIT_ASPECT: f32 = 0.8;
 const COUNTDOWN_RADIUS: f32 = 78.0;
 
-/// What a card's picture is drawn with.
+/// What a screen's picture is drawn with.
 pub struct Pictures<'a> {
     pub viewport: &'a mut Viewport,
     pub camera: &'a CameraView,

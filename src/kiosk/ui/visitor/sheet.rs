@@ -1,12 +1,12 @@
-//! Draws a card's words and buttons on a sheet, which is as high as they need.
+//! Draws a screen's words and buttons on a sheet, which is as high as they need.
 
 use std::sync::Arc;
 
 use egui::text::LayoutJob;
 use egui::{Align, Align2, Color32, FontId, Galley, Rect, Ui, vec2};
 
-use super::card::{Card, CardButton, Picture, VisitorView};
 use super::regions::Regions;
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{BUTTON_HEIGHT, GAP, INSET, MARGIN, SHEET_RADIUS, Themed};
 use crate::kiosk::ui::command::UiCommand;
@@ -28,24 +28,24 @@ struct Paragraph {
 }
 
 /// On a tall screen, a sheet with many words reaches above the panel.
-pub fn place(ui: &Ui, card: &Card, regions: Regions) -> Rect {
-    lay_out(ui, card, regions).0
+pub fn place(ui: &Ui, desc: &ScreenDesc, regions: Regions) -> Rect {
+    lay_out(ui, desc, regions).0
 }
 
 /// The sheet's place, and its words at the largest size at which it fits on the screen.
-fn lay_out(ui: &Ui, card: &Card, regions: Regions) -> (Rect, Vec<Paragraph>) {
-    let is_alone = matches!(card.picture, Picture::None);
+fn lay_out(ui: &Ui, desc: &ScreenDesc, regions: Regions) -> (Rect, Vec<Paragraph>) {
+    let is_alone = matches!(desc.picture, Picture::None);
     let width = if is_alone {
         LONE_WIDTH.min(regions.screen.width() - 2.0 * INSET)
     } else {
         regions.panel.width()
     };
     let at_scale = |scale: f32| {
-        let paragraphs = paragraphs(ui, card, width - 2.0 * MARGIN, scale);
-        let heights = (card.emblem.iter().map(|_| 2.0 * EMBLEM_RADIUS))
+        let paragraphs = paragraphs(ui, desc, width - 2.0 * MARGIN, scale);
+        let heights = (desc.emblem.iter().map(|_| 2.0 * EMBLEM_RADIUS))
             .chain(paragraphs.iter().map(|paragraph| paragraph.galley.size().y))
-            .chain(card.body.iter().map(|body| body.height))
-            .chain(card.buttons.iter().map(|_| BUTTON_HEIGHT));
+            .chain(desc.body.iter().map(|body| body.height))
+            .chain(desc.buttons.iter().map(|_| BUTTON_HEIGHT));
         (
             vec2(width, heights.map(|height| height + INSET).sum::<f32>() - INSET + 2.0 * MARGIN),
             paragraphs,
@@ -64,9 +64,14 @@ fn lay_out(ui: &Ui, card: &Card, regions: Regions) -> (Rect, Vec<Paragraph>) {
     (sheet, paragraphs)
 }
 
-pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -> Vec<UiCommand> {
-    let (sheet, paragraphs) = lay_out(ui, &card, regions);
-    if !matches!(card.picture, Picture::None) {
+pub fn show(
+    ui: &mut Ui,
+    mut desc: ScreenDesc,
+    view: &VisitorView,
+    regions: Regions,
+) -> Vec<UiCommand> {
+    let (sheet, paragraphs) = lay_out(ui, &desc, regions);
+    if !matches!(desc.picture, Picture::None) {
         ui.painter().rect_filled(sheet, SHEET_RADIUS, ui.colours().background);
     }
 
@@ -76,7 +81,7 @@ pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -
         free.min.y = row.max.y + INSET;
         row
     };
-    if let Some(emblem) = card.emblem {
+    if let Some(emblem) = desc.emblem {
         let middle = next_row(2.0 * EMBLEM_RADIUS).center();
         ui.painter().circle_filled(middle, EMBLEM_RADIUS, ui.colours().raised);
         emblem.paint(ui.painter(), middle, 1.2 * EMBLEM_RADIUS, ui.colours().text);
@@ -98,9 +103,9 @@ pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -
         picture_widgets::label(ui, place, galley);
     }
     let mut commands =
-        card.body.take().map(|body| (body.show)(ui, next_row(body.height))).unwrap_or_default();
-    for button in &card.buttons {
-        commands.extend(show_button(ui, next_row(BUTTON_HEIGHT), button, &card, view));
+        desc.body.take().map(|body| (body.show)(ui, next_row(body.height))).unwrap_or_default();
+    for button in &desc.buttons {
+        commands.extend(show_button(ui, next_row(BUTTON_HEIGHT), button, &desc, view));
     }
     commands
 }
@@ -108,12 +113,12 @@ pub fn show(ui: &mut Ui, mut card: Card, view: &VisitorView, regions: Regions) -
 pub fn show_button(
     ui: &mut Ui,
     place: Rect,
-    button: &CardButton,
-    card: &Card,
+    button: &ButtonDesc,
+    desc: &ScreenDesc,
     view: &VisitorView,
 ) -> Option<UiCommand> {
-    let &CardButton { action, icon, phrase, tone } = button;
-    if card.marked == Some(action) {
+    let &ButtonDesc { action, icon, phrase, tone } = button;
+    if desc.marked == Some(action) {
         picture_widgets::key_mark(ui, place, place.height() / 2.0);
     }
     picture_widgets::large_button(
@@ -127,7 +132,7 @@ pub fn show_button(
     .then_some(UiCommand::Act(action))
 }
 
-fn paragraphs(ui: &Ui, card: &Card, width: f32, scale: f32) -> Vec<Paragraph> {
+fn paragraphs(ui: &Ui, desc: &ScreenDesc, width: f32, scale: f32) -> Vec<Paragraph> {
     let paragraph = |icon: Option<Icon>, text: &str, size: f32, colour: Color32| {
         let (room, halign) =
             if icon.is_some() { (width - INDENT, Align::Min) } else { (width, Align::Center) };
@@ -137,12 +142,12 @@ fn paragraphs(ui: &Ui, card: &Card, width: f32, scale: f32) -> Vec<Paragraph> {
         };
         Paragraph { icon, galley: ui.painter().layout_job(job) }
     };
-    let headline_size = if matches!(card.picture, Picture::Welcome) { 58.0 } else { 42.0 };
+    let headline_size = if matches!(desc.picture, Picture::Welcome) { 58.0 } else { 42.0 };
     let lines =
-        card.lines.iter().map(|line| paragraph(line.icon, &line.text, 25.0, ui.colours().muted));
+        desc.lines.iter().map(|line| paragraph(line.icon, &line.text, 25.0, ui.colours().muted));
     let small_print =
-        card.small_print.iter().map(|text| paragraph(None, text, 16.0, ui.colours().muted));
-    [paragraph(None, &card.headline, headline_size, ui.colours().text)]
+        desc.small_print.iter().map(|text| paragraph(None, text, 16.0, ui.colours().muted));
+    [paragraph(None, &desc.headline, headline_size, ui.colours().text)]
         .into_iter()
         .chain(lines)
         .chain(small_print)

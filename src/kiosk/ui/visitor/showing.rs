@@ -1,37 +1,37 @@
 //! Reveals the visitor's avatar, and then shows it as their mirror, to restyle and keep, retake or delete.
 
-use super::card::{Card, CardButton, CardLayout, Picture, VisitorView};
 use super::look_editor::LookEditor;
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, ScreenLayout, VisitorView};
 use crate::kiosk::icon::Icon;
 
 /// The words above the character go after this long, as they hide some of its hair.
 const GREETING_S: f32 = 6.0;
 
 /// It has no words, so that the visitor only watches.
-pub fn reveal_card<'a>() -> Card<'a> {
-    Card::banner(Picture::Reveal, String::new())
+pub fn describe_reveal<'a>() -> ScreenDesc<'a> {
+    ScreenDesc::banner(Picture::Reveal, String::new())
 }
 
 /// The screen has been shown for `age_s`, to a visitor who `has_key` or touches it.
-pub fn card<'a>(
+pub fn describe<'a>(
     view: &'a VisitorView,
     save_error: Option<&str>,
     editor: &'a mut LookEditor,
     has_key: bool,
     age_s: f32,
-) -> Card<'a> {
+) -> ScreenDesc<'a> {
     let is_greeting = age_s < GREETING_S && save_error.is_none();
     let headline = if is_greeting { view.text("visit.showing") } else { String::new() };
-    let mut card = Card {
-        layout: CardLayout::Panel,
+    let mut desc = ScreenDesc {
+        layout: ScreenLayout::Panel,
         small_print: save_error.map(String::from),
-        corner_buttons: vec![CardButton::DELETE, CardButton::RETAKE],
+        corner_buttons: vec![ButtonDesc::DELETE, ButtonDesc::RETAKE],
         keys: editor.key_focus.bindings(view, editor.blending()),
         marked: editor.key_focus.action().filter(|_| has_key),
-        ..Card::sheet(Picture::TouchableAvatar(editor.staging()), headline)
+        ..ScreenDesc::sheet(Picture::TouchableAvatar(editor.staging()), headline)
     };
     if save_error.is_some() {
-        card = card.icon_line(Icon::Warning, view.text("visit.not_saved"));
+        desc = desc.icon_line(Icon::Warning, view.text("visit.not_saved"));
     }
-    card.body(0.0, move |ui, place| editor.show(ui, place, view, has_key))
+    desc.body(0.0, move |ui, place| editor.show(ui, place, view, has_key))
 }
