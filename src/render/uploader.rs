@@ -23,6 +23,8 @@ pub struct MeshUploader {
     material_layout: wgpu::BindGroupLayout,
     /// For a mesh that has no normal map or no detail.
     flat_normals: Arc<wgpu::TextureView>,
+    /// Only the best tier reads normal maps.
+    is_for_best_tier: bool,
     pub lods: LodCache,
     /// The pictures that some mesh has on the GPU. None is kept alive here, as it may show a visitor.
     textures: Mutex<Vec<(Weak<RgbaImage>, Weak<wgpu::TextureView>)>>,
@@ -36,10 +38,17 @@ impl MeshUploader {
             gpu: gpu.clone(),
             material_layout: material::layout(gpu),
             flat_normals: gpu.upload("flat normals", &flat, Encoding::Linear).into(),
+            is_for_best_tier: true,
             lods,
             textures: Mutex::default(),
             stages: Mutex::default(),
         }
+    }
+
+    /// For meshes that are drawn only at the qualities which an [`AdaptiveQuality`](super::AdaptiveQuality)
+    /// chooses. On a software device that is never the best tier.
+    pub fn for_screen(gpu: &Gpu) -> Self {
+        Self { is_for_best_tier: !gpu.is_software(), ..Self::new(gpu, LodCache::default()) }
     }
 
     /// Each stage is painted once.
@@ -57,7 +66,7 @@ impl MeshUploader {
         let (lods, (vertices, morph_deltas)) =
             rayon::join(|| self.levels_of_detail(desc), || vertices::of(desc));
         let triangles = lods.concat();
-        let normals = |map: Option<&Arc<RgbaImage>>| match map {
+        let normals = |map: Option<&Arc<RgbaImage>>| match map.filter(|_| self.is_for_best_tier) {
             Some(map) => self.shared_texture(name, map, Encoding::Linear),
             None => self.flat_normals.clone(),
         };

@@ -16,11 +16,7 @@ pub struct ActorBuilder {
 
 impl ActorBuilder {
     pub fn new(gpu: &Gpu, avatars: Arc<AvatarBuilder>) -> Result<Self, AvatarError> {
-        Ok(Self {
-            host: avatars.fit_host()?,
-            uploader: MeshUploader::new(gpu, LodCache::default()),
-            avatars,
-        })
+        Ok(Self { host: avatars.fit_host()?, uploader: MeshUploader::for_screen(gpu), avatars })
     }
 
     /// The character that greets visitors.
