@@ -10,27 +10,24 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use glam::{UVec2, Vec2};
-
 use super::choice_pictures::ChoicePictures;
 use super::events::{CapturedScan, EventSender, WorkerEvent, with_causes};
-use super::face_cut_out::FaceCutOut;
+use super::host;
 use super::jobs::{AvatarResources, JobSignals, OpenError};
 use super::thread::Worker;
-use crate::avatar::{Animator, Avatar, AvatarBuilder, AvatarError, Blending, Look, PortraitPose};
+use crate::avatar::{Avatar, AvatarBuilder, AvatarError, Blending, Look, PortraitPose};
 use crate::catalogue::Catalogue;
 use crate::export;
 use crate::facemap::FaceFit;
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::pack::Pack;
-use crate::scene::{Actor, ActorBuilder, FrameArea, SceneRenderer, Shot};
+use crate::scene::{Actor, ActorBuilder, SceneRenderer};
 use crate::visits::{Draft, JobControl, RECORDING_FILE, ShareJob, Urgency, VisitError};
 
 /// After it could not start. A missing pack is downloaded, and the network may have come since.
 const RETRY_INTERVAL: Duration = Duration::from_secs(30);
 /// With nothing to do, or while a visitor is scanned, it looks this often for idle work.
 const IDLE_POLL: Duration = Duration::from_millis(200);
-const HOST_FACE_PX: u32 = 320;
 
 pub enum AvatarRequest {
     Build(VisitId, Box<CapturedScan>),
@@ -127,9 +124,9 @@ impl AvatarWorker {
         let gpu = &resources.gpu;
         let actors =
             ActorBuilder::new(gpu, resources.open_builder(gpu, catalogue.clone())?.into())?;
-        let host = first_host(&actors)?;
+        let host = host::actor(&actors)?;
         events.send(WorkerEvent::Host(host.clone()));
-        events.send(WorkerEvent::HostFace(host_face(
+        events.send(WorkerEvent::HostFace(host::face(
             &actors,
             &host,
             &mut SceneRenderer::new(gpu),
@@ -180,13 +177,19 @@ impl AvatarWorker {
         requests: &Receiver<AvatarRequest>,
         jobs: &JobSignals,
     ) -> Option<AvatarRequest> {
-        let mut wait = Duration::ZERO;
+        let (mut wait, mut is_trimmed) = (Duration::ZERO, false);
         loop {
             match requests.recv_timeout(wait) {
                 Err(RecvTimeoutError::Timeout) => {}
                 received => return received.ok(),
             }
             let has_worked = !jobs.is_paused() && self.do_idle_step(jobs);
+            if has_worked {
+                is_trimmed = false;
+            } else if jobs.is_welcoming() && self.warm_up_looks.is_empty() && !is_trimmed {
+                trim_heap();
+                is_trimmed = true;
+            }
             wait = if has_worked { Duration::ZERO } else { IDLE_POLL };
         }
     }
@@ -332,35 +335,12 @@ impl AvatarWorker {
     }
 }
 
-/// A dance of an event that cannot be performed must not stop the booth, so one of its own takes its place.
-fn first_host(actors: &ActorBuilder) -> Result<Actor, AvatarError> {
-    let catalogue = &actors.avatars.catalogue;
-    let look = Look::for_host(catalogue);
-    actors.host(&look).or_else(|error| {
-        let mut playlist = catalogue.shows.names();
-        playlist.retain(|name| !catalogue.shows.is_operators(name));
-        playlist.truncate(1);
-        let host = actors.host(&Look { playlist, ..look })?;
-        tracing::warn!("the first shows are left out: {}", with_causes(&error));
-        Ok(host)
-    })
-}
-
-/// The host's face, as a camera would show it.
-fn host_face(
-    actors: &ActorBuilder,
-    host: &Actor,
-    renderer: &mut SceneRenderer,
-) -> Result<FaceCutOut, OpenError> {
-    let (animator, size) = (Animator::portrait(host.avatar.clone()), UVec2::splat(HOST_FACE_PX));
-    let shot = Shot {
-        area: FrameArea { middle: Vec2::new(0.5, 0.44), size: Vec2::splat(1.45) },
-        ..Shot::FACE
+/// Gives the heap's free pages back to the system. Without that, its holes grow to 500 MB over an event.
+/// Other threads cannot allocate meanwhile, so it is done between visits.
+fn trim_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it may be called at any time, from any thread.
+    unsafe {
+        libc::malloc_trim(0)
     };
-    renderer.set_actor(host);
-    let picture = renderer.render_quickly(&animator, shot, size)?;
-    let landmarks = actors.avatars.host_landmarks();
-    let picture_from_face = shot.picture_from_face(&animator, size);
-    let places = landmarks.iter().map(|point| picture_from_face.project_point3(*point).truncate());
-    Ok(FaceCutOut::new(picture, &landmarks, &Vec::from_iter(places)))
 }

@@ -10,6 +10,7 @@ mod data_folder;
 mod events;
 mod export_worker;
 mod face_cut_out;
+mod host;
 mod jobs;
 mod operator_service;
 mod presence;
