@@ -19,7 +19,8 @@ pub fn spawn_files(
     resources: AvatarResources,
     signals: Arc<JobSignals>,
 ) -> io::Result<Worker<Infallible>> {
-    Worker::spawn_in_background("share files", move |closing| {
+    // A visitor waits for these. Behind a screen that is drawn in software, a clip takes over four minutes.
+    Worker::spawn("share files", move |closing| {
         let pages = &*resources.pages;
         let control = |_| match signals.for_share_files() {
             // A new visitor's 3D view gets the processor first.
