@@ -162,17 +162,31 @@ pub fn read_ahead(mut source: impl Source + 'static) -> impl Source {
 
 /// The same frames, each no sooner after the last than it was recorded.
 pub fn at_own_speed(frames: impl Source) -> impl Source {
-    /// A longer gap in a recording's times is not waited for.
-    const LONGEST_GAP: Duration = Duration::from_millis(500);
-    let mut last: Option<(Instant, f64)> = None;
+    let mut pacer = FramePacer::default();
     frames.inspect(move |frame| {
-        let Ok(frame) = frame else { return };
-        if let Some((shown, last_s)) = last {
+        if let Ok(frame) = frame {
+            pacer.wait_for(frame);
+        }
+    })
+}
+
+/// Holds a recording's frames back to the speed at which they were recorded.
+#[derive(Default)]
+pub struct FramePacer {
+    /// When the last frame was let through, and its time in the recording.
+    last: Option<(Instant, f64)>,
+}
+
+impl FramePacer {
+    pub fn wait_for(&mut self, frame: &Frame) {
+        /// A longer gap in a recording's times is not waited for.
+        const LONGEST_GAP: Duration = Duration::from_millis(500);
+        if let Some((shown, last_s)) = self.last {
             let gap = Duration::try_from_secs_f64(frame.time_s - last_s).unwrap_or_default();
             thread::sleep(gap.min(LONGEST_GAP).saturating_sub(shown.elapsed()));
         }
-        last = Some((Instant::now(), frame.time_s));
-    })
+        self.last = Some((Instant::now(), frame.time_s));
+    }
 }
 
 /// Starts a named thread. Like [`thread::spawn`], it panics if the system refuses.

@@ -58,8 +58,12 @@ pub fn item_name(path: &Path) -> String {
 
 /// Whether a person would take two names for the same: case, spaces and hyphens do not count.
 pub fn is_same(one: &str, other: &str) -> bool {
-    let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_'], "");
-    letters(one) == letters(other)
+    folded(one) == folded(other)
+}
+
+/// The part of a name that [`is_same`] compares.
+pub fn folded(name: &str) -> String {
+    name.to_lowercase().replace([' ', '-', '_'], "")
 }
 
 /// An operator's files in order of name, or none if there is no such folder. Hidden files are left

@@ -1,11 +1,11 @@
 //! The shows, and the styles of motion capture that texture them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::files::{Asset, is_same, item_name, operator_files};
+use super::files::{Asset, folded, item_name, operator_files};
 use super::{CatalogueError, Choices};
 use crate::motion::{Bvh, Library, MotionError, Show, Vocabulary};
 use crate::pack::Pack;
@@ -30,16 +30,20 @@ pub(super) fn add_from(
     shows: &mut Choices<Show>,
 ) -> Result<Vec<(String, String)>, CatalogueError> {
     let vocabulary = vocabulary()?;
-    let mut files = BTreeMap::<String, [Option<PathBuf>; 2]>::new();
-    for (kind, extension) in ["toml", "bvh"].into_iter().enumerate() {
-        for path in operator_files(folder, extension)? {
-            let own = item_name(&path);
-            let is_its_script = |(name, [_, take]): &(&String, &[Option<PathBuf>; 2])| {
-                extension == "bvh" && take.is_none() && is_same(name, &own)
-            };
-            let name = files.iter().find(is_its_script).map_or(&own, |(name, _)| name).clone();
-            files.entry(name).or_default()[kind] = Some(path);
-        }
+    let scripts = operator_files(folder, "toml")?;
+    let script_names: HashMap<String, String> = scripts
+        .iter()
+        .rev()
+        .map(|path| item_name(path))
+        .map(|name| (folded(&name), name))
+        .collect();
+    let mut files: BTreeMap<String, [Option<PathBuf>; 2]> =
+        scripts.into_iter().map(|path| (item_name(&path), [Some(path), None])).collect();
+    for path in operator_files(folder, "bvh")? {
+        let own = item_name(&path);
+        let script = script_names.get(&folded(&own)).filter(|name| files[*name][1].is_none());
+        let name = if files.contains_key(&own) { own } else { script.cloned().unwrap_or(own) };
+        files.entry(name).or_default()[1] = Some(path);
     }
     let mut unusable = Vec::new();
     for (name, [script, take]) in files {

@@ -136,10 +136,14 @@ impl Points {
 
     /// These points, and then the `others`.
     pub fn followed_by(&self, others: &Self) -> Self {
-        [self, others]
-            .into_iter()
-            .flat_map(|all| all.indices().map(|point| all.get(point)))
-            .collect()
+        let first = self.terms.len() as u32;
+        let moved = |(stencil, offset): &(Range<u32>, Vec3)| {
+            (stencil.start + first..stencil.end + first, *offset)
+        };
+        Self {
+            terms: self.terms.iter().chain(others.terms.iter()).copied().collect(),
+            points: self.points.iter().cloned().chain(others.points.iter().map(moved)).collect(),
+        }
     }
 
     /// The skin weights of each point, mixed from those of its vertices.

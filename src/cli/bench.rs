@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::source::SourceName;
 use super::vitals::Vitals;
 use crate::avatar::{Animator, Blending, HairBenchmark, Look};
-use crate::capture::at_own_speed;
+use crate::capture::FramePacer;
 use crate::export;
 use crate::gpu::{Gpu, GpuError};
 use crate::guide::{Guide, Observation};
@@ -88,8 +88,10 @@ impl Args {
         look.hair = self.hair.unwrap_or(look.hair);
 
         let (mut follower, mut guide) = (FaceTracker::default(), Guide::default());
-        let (mut frames, mut scanner) = (at_own_speed(feed.frames()?), Scanner::new(&landmarker));
+        let (mut frames, mut scanner) = (feed.frames()?, Scanner::new(&landmarker));
+        let mut pacer = FramePacer::default();
         while let Some(frame) = times.of("read_frame", || frames.next()).transpose()? {
+            pacer.wait_for(&frame);
             times.of("guide_frame", || {
                 let face = follower.follow(&landmarker, &frame);
                 guide.advise(&Observation::of(&frame, face.as_ref()))

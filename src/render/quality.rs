@@ -76,6 +76,11 @@ impl AdaptiveQuality {
         RenderQuality::LEVELS[self.level]
     }
 
+    /// The best quality that it will ever choose.
+    pub fn best(&self) -> RenderQuality {
+        RenderQuality::LEVELS[self.best_level]
+    }
+
     /// Takes the time of a frame.
     pub fn note(&mut self, frame_s: f32) {
         self.frames_s.push(frame_s);

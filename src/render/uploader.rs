@@ -9,7 +9,7 @@ use wgpu::BindingResource::TextureView;
 
 use super::material::{self, MaterialUniform};
 use super::pipelines::{MeshVariant, Transparency};
-use super::{GpuMesh, GpuStage, LodSource, MeshDesc, Stage, vertices};
+use super::{AdaptiveQuality, GpuMesh, GpuStage, LodSource, MeshDesc, Stage, vertices};
 use crate::gpu::{Encoding, Geometry, Gpu};
 use crate::mesh::Levels;
 
@@ -45,10 +45,10 @@ impl MeshUploader {
         }
     }
 
-    /// For meshes that are drawn only at the qualities which an [`AdaptiveQuality`](super::AdaptiveQuality)
-    /// chooses. On a software device that is never the best tier.
+    /// For meshes that are drawn only at the qualities which an [`AdaptiveQuality`] chooses.
     pub fn for_screen(gpu: &Gpu) -> Self {
-        Self { is_for_best_tier: !gpu.is_software(), ..Self::new(gpu, LodCache::default()) }
+        let is_for_best_tier = AdaptiveQuality::new(gpu.is_software()).best().msaa;
+        Self { is_for_best_tier, ..Self::new(gpu, LodCache::default()) }
     }
 
     /// Each stage is painted once.

@@ -157,7 +157,7 @@ fn check_pack() -> Check {
 fn check_disk(data: &Path) -> Check {
     let unusable = |error| Problem::new(format!("{}: {error}", data.display()), USE_OWN_FOLDER);
     if data.exists() {
-        rustix::fs::access(data, rustix::fs::Access::WRITE_OK).map_err(|e| unusable(e.into()))?;
+        visits::check_writable(data).map_err(unusable)?;
     }
     let free_bytes = visits::free_bytes(data).map_err(unusable)?;
     let finding = format!("{} MB are free for {}", free_bytes >> 20, data.display());

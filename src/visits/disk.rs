@@ -187,6 +187,14 @@ pub fn free_bytes(folder: &Path) -> io::Result<u64> {
     Ok(disk.f_bavail * disk.f_frsize)
 }
 
+/// Fails unless the data `folder` exists and this process may write to it.
+pub fn check_writable(folder: &Path) -> io::Result<()> {
+    match rustix::fs::access(folder, rustix::fs::Access::WRITE_OK) {
+        Ok(()) => Ok(()),
+        Err(error) => Err(io::Error::other(format!("no visit can be kept: {error}"))),
+    }
+}
+
 /// Waits until a file, or a folder's list of names, is on the disk.
 pub fn sync(path: &Path) -> io::Result<()> {
     fs_err::File::open(path)?.sync_all()

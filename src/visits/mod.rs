@@ -30,7 +30,7 @@ use std::path::PathBuf;
 pub use self::clock::Now;
 pub use self::consent::{ConsentText, Terms};
 pub use self::counts::{Counter, Counts, Measure};
-pub use self::disk::{Draft, LOW_BYTES, free_bytes, sweep};
+pub use self::disk::{Draft, LOW_BYTES, check_writable, free_bytes, sweep};
 pub use self::events::EventStore;
 pub use self::expiry::Inventory;
 pub use self::pin::{PIN_DIGITS, PinCheck, PinLock};

@@ -57,12 +57,8 @@ impl Kiosk {
                 self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
             }
             WorkerEvent::Host(host) => self.viewport.set_host(host),
-            WorkerEvent::WarmUp { host, is_last } => {
-                if let Some(host) = host {
-                    self.viewport.warm_up(&host);
-                }
-                self.is_warmed_up = is_last;
-            }
+            WorkerEvent::WarmUp(host) => self.viewport.warm_up(&host),
+            WorkerEvent::WarmedUp => self.is_warmed_up = true,
             WorkerEvent::RestyledHost(host) => {
                 if self.operator_panel.as_ref().is_some_and(OperatorPanel::shows_sway) {
                     self.viewport.show_instead(host);

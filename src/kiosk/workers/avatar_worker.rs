@@ -205,10 +205,14 @@ impl AvatarWorker {
             && self.warming_up.strong_count() == 0
             && let Some((look, blending)) = self.warm_up_looks.pop_front()
         {
-            let host = self.actors.restyled_host(&look, blending, &self.host).ok();
-            self.warming_up =
-                host.as_ref().map_or(Weak::new(), |host| Arc::downgrade(&host.avatar));
-            self.events.send(WorkerEvent::WarmUp { host, is_last: self.warm_up_looks.is_empty() });
+            // A look that cannot be made is reported when somebody chooses it.
+            if let Ok(host) = self.actors.restyled_host(&look, blending, &self.host) {
+                self.warming_up = Arc::downgrade(&host.avatar);
+                self.events.send(WorkerEvent::WarmUp(host));
+            }
+            if self.warm_up_looks.is_empty() {
+                self.events.send(WorkerEvent::WarmedUp);
+            }
         } else {
             return false;
         }

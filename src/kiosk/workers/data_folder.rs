@@ -1,12 +1,10 @@
 //! The running booth's view of its data folder, and the upkeep that it does every few seconds.
 
-use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::ZonedDateTime;
-use rustix::fs::Access;
 
 use super::events::{EventSender, WorkerEvent, with_causes};
 use super::jobs::AvatarResources;
@@ -64,8 +62,8 @@ impl DataFolder {
         let unusable = |error| Problem::new(error, "check the disk, and who owns the data folder");
         if !self.is_created {
             self.is_created = self.store.create().map_err(|e| problems.push(unusable(e))).is_ok();
-        } else if let Err(error) = rustix::fs::access(self.store.data_folder(), Access::WRITE_OK) {
-            problems.push(unusable(io::Error::other(format!("no visit can be kept: {error}"))));
+        } else if let Err(error) = visits::check_writable(self.store.data_folder()) {
+            problems.push(unusable(error));
         }
         self.inventory = match self.store.expire(&Now::read(), self.settings.keep_hours.0) {
             Ok(inventory) => {

@@ -42,11 +42,9 @@ pub enum WorkerEvent {
     /// The same in another look, for the operator.
     RestyledHost(Actor),
     /// The host in a look that the screen should draw once, out of sight.
-    WarmUp {
-        /// None for a look that cannot be made, which is reported when somebody chooses it.
-        host: Option<Actor>,
-        is_last: bool,
-    },
+    WarmUp(Actor),
+    /// No more of those will come for this catalogue.
+    WarmedUp,
     /// The host's face, for the welcome screen.
     HostFace(FaceCutOut),
     /// Avatars can be made, with the styles of motion capture that have these names.
