@@ -99,10 +99,14 @@ impl Face {
 }
 
 impl HeadAngles {
-    /// The angles of a head's pose.
+    /// The angles of a head's pose. They are zero for a level head with the usual profile.
     pub fn of(camera_from_face: Affine3A) -> Self {
+        /// The face's frame runs from the lips to the forehead, which leans back by this much on a level
+        /// head. It is the mean of three scanned heads, and people differ from it by a few degrees.
+        const PROFILE_SLOPE_DEG: f32 = 3.0;
         let upright = Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0));
-        let turn = upright * Mat3::from(camera_from_face.matrix3);
+        let face_from_head = Mat3::from_rotation_x(PROFILE_SLOPE_DEG.to_radians());
+        let turn = upright * Mat3::from(camera_from_face.matrix3) * face_from_head;
         let [left_deg, down_deg, roll_deg] =
             <[f32; 3]>::from(turn.to_euler(EulerRot::YXZ)).map(f32::to_degrees);
         Self { left_deg, down_deg, roll_deg }
