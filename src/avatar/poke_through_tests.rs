@@ -109,9 +109,20 @@ fn worst_cm2(avatar: Arc<Avatar>) -> [(f32, f64); 2] {
         let skin = found.iter().filter(|&&layer| layer >= shoes).count();
         worst = [worst[0].max((skin, frame)), worst[1].max((found.len() - skin, frame))];
     }
-    worst.map(|(pixels, frame)| {
-        (pixels as f32 * (100.0 * PIXEL_M).powi(2), f64::from(frame) * FRAME_S)
-    })
+    worst.map(|(pixels, frame)| (area_cm2(pixels), f64::from(frame) * FRAME_S))
+}
+
+fn area_cm2(pixels: usize) -> f32 {
+    pixels as f32 * (100.0 * PIXEL_M).powi(2)
+}
+
+fn look(outfit: &str, body: &str) -> Look {
+    Look {
+        outfit: outfit.into(),
+        body: body.into(),
+        hair: "none".into(),
+        ..Look::default_in(&BUILDER.catalogue)
+    }
 }
 
 pub(super) fn dressed(
@@ -120,14 +131,8 @@ pub(super) fn dressed(
     body: &str,
     adjustments: Adjustments,
 ) -> Arc<Avatar> {
-    let look = Look {
-        outfit: outfit.into(),
-        body: body.into(),
-        hair: "none".into(),
-        playlist: BUILDER.catalogue.shows.names(),
-        adjustments,
-        ..Look::default_in(&BUILDER.catalogue)
-    };
+    let look =
+        Look { playlist: BUILDER.catalogue.shows.names(), adjustments, ..look(outfit, body) };
     Arc::new(BUILDER.build(fit, &look, Blending::Live).unwrap())
 }
 
@@ -163,6 +168,26 @@ fn no_skin_or_sock_shows_through_any_outfit_in_any_show_on_any_build() {
         println!("{area_cm2:.2} cm² of {case} at {time_s:.1} s");
         assert!(area_cm2 <= limit_cm2);
     }
+}
+
+/// A kick lasts less than the step between the frames of the test above.
+#[test]
+fn thigh_stays_under_a_skirt_in_every_moment_of_the_kicks() {
+    const MOST_CM2: f32 = 1.0;
+    let fit = BUILDER.fit_host().unwrap();
+    let cases = [("skirt", "child"), ("dress", "child"), ("skirt", "full"), ("dress", "full")];
+    cases.into_par_iter().for_each(|(outfit, body)| {
+        let look = Look { playlist: vec!["finale".into()], ..look(outfit, body) };
+        let avatar = Arc::new(BUILDER.build(&fit, &look, Blending::Live).unwrap());
+        let mut animator = Animator::at(avatar.clone(), 0.0);
+        let mut front = Grid::filled(SIZE, Seen::default());
+        for time_s in (0..75).map(|frame| f64::from(frame) / 10.0) {
+            animator.seek(time_s);
+            let found = showing_through(&avatar, &posed(&animator), Quat::IDENTITY, &mut front);
+            let area_cm2 = area_cm2(found.len());
+            assert!(area_cm2 < MOST_CM2, "{area_cm2} cm² of {outfit} on {body} at {time_s} s");
+        }
+    });
 }
 
 #[test]
