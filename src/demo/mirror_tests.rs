@@ -107,8 +107,9 @@ fn script_of_faces_is_followed_at_ten_frames_a_second() {
     };
     let worst = mean(&|pose, truth| worst_error(pose, truth).1);
     assert!(worst < 0.15, "{worst}");
-    // The face's own frame is a little off the demo's, so angles are taken from the first frame.
+    // No face has quite the usual profile, so the other angles are taken from the first frame's.
     let first = seen[0].0.angles;
+    assert!(first.down_deg.abs() < 1.5, "a level head has a pitch of {}", first.down_deg);
     let errors_deg = [
         mean(&|pose, truth| (pose.angles.left_deg - first.left_deg - truth.angles.left_deg).abs()),
         mean(&|pose, truth| (pose.angles.down_deg - first.down_deg - truth.angles.down_deg).abs()),
