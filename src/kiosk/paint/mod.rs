@@ -3,6 +3,7 @@
 
 mod blit;
 mod camera_view;
+mod drawn_head;
 mod playback;
 mod reveal;
 mod rotation;
@@ -13,7 +14,7 @@ mod viewport;
 pub use self::camera_view::{CameraView, arc};
 pub use self::playback::{Framing, Staging};
 pub use self::rotation::ScreenRotation;
-pub use self::sign::Sign;
+pub use self::sign::{Sign, icon_strip};
 pub use self::ui_renderer::UiRenderer;
 pub use self::viewport::{StageArea, Viewport};
 

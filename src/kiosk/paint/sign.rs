@@ -4,20 +4,25 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
-use egui::emath::Rot2;
 use egui::{
     Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, lerp, vec2,
 };
 
+use super::drawn_head::{self, FrontHead};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE, Themed};
 use crate::mesh::smoothstep;
 
 const BADGE_RADIUS: f32 = 74.0;
+/// Of a badge with an arrow in it.
+const LARGE_BADGE_RADIUS: f32 = 107.0;
 /// Where on the rim a sign goes that has no direction.
 const CORNER: Vec2 = vec2(FRAC_1_SQRT_2, -FRAC_1_SQRT_2);
 /// Half the width and height of the outline that a face should fill, as shares of the picture's side.
 const OUTLINE: Vec2 = vec2(0.235, 0.32);
+/// Of a sign with three icons: their size, and the distance between their middles.
+const STRIP_ICON_SIZE: f32 = 92.0;
+const STRIP_STEP: f32 = 122.0;
 /// One demonstration takes this long.
 const PERIOD_S: f64 = 1.6;
 
@@ -37,15 +42,6 @@ pub enum Sign {
     Number(u32),
 }
 
-/// How the drawn head stands in its badge.
-#[derive(Default)]
-struct Head {
-    offset: Vec2,
-    /// Where it looks, up to a length of one.
-    look: Vec2,
-    roll_rad: f32,
-}
-
 impl Sign {
     /// `square` is the picture's.
     pub(super) fn paint(self, painter: &Painter, square: Rect, time_s: f64) {
@@ -56,19 +52,17 @@ impl Sign {
         }
         let corner = centre + CORNER * (radius + 0.2 * BADGE_RADIUS);
         let head = match self {
-            Self::StepIn | Self::LookAhead | Self::Ready => Head::default(),
+            Self::StepIn => return paint_walk(painter, square, Icon::FaceScan, true, phase),
+            Self::LookAhead | Self::Ready => FrontHead::default(),
             Self::Move(way) => {
                 paint_straight_arrow(painter, square, way, phase);
-                Head { offset: way * lerp(-16.0..=16.0, phase), ..Head::default() }
+                FrontHead { offset: way * lerp(-16.0..=16.0, phase), ..FrontHead::default() }
             }
             Self::Closer | Self::Further => {
-                return paint_side_view(painter, square, self == Self::Closer, phase);
+                paint_size_arrows(painter, square, self == Self::Closer, phase);
+                return paint_walk(painter, square, Icon::Screen, self == Self::Closer, phase);
             }
-            // An arrow that curved up or down would be taken for a tilt.
-            Self::Turn(way) if way.x == 0.0 => {
-                paint_straight_arrow(painter, square, way, phase);
-                Head { look: way * phase, ..Head::default() }
-            }
+            Self::Turn(way) if way.x == 0.0 => return paint_nod(painter, corner, way.y, phase),
             Self::Turn(way) => {
                 // It bows as a band round the neck would, seen from a little above.
                 let on_band = |step: u32| {
@@ -76,9 +70,18 @@ impl Sign {
                     centre + radius * (way * along + Vec2::DOWN * (0.74 - 0.55 * along * along))
                 };
                 paint_arrow(painter, &Vec::from_iter((0..=16).map(on_band)));
-                Head { look: way * phase, ..Head::default() }
+                FrontHead { look: way * lerp(0.4..=1.0, phase), ..FrontHead::default() }
             }
-            Self::Level => Head { roll_rad: 0.5 * (1.0 - phase), ..Head::default() },
+            Self::Level => {
+                let across = vec2(0.42 * square.width(), 0.0);
+                painter.extend(Shape::dashed_line(
+                    &[centre - across, centre + across],
+                    Stroke::new(6.0, SIGN),
+                    18.0,
+                    12.0,
+                ));
+                return paint_levelling(painter, corner, phase);
+            }
             Self::Icon(icon) => return paint_icon_badge(painter, corner, icon),
             Self::Number(number) => {
                 paint_badge(painter, corner, painter.colours().accent);
@@ -98,45 +101,78 @@ impl Sign {
             corner,
             if self == Self::Ready { painter.colours().accent } else { SIGN },
         );
-        head.paint(painter, corner);
+        head.paint(painter, corner, 0.6 * BADGE_RADIUS);
     }
 }
 
-impl Head {
-    fn paint(&self, painter: &Painter, badge: Pos2) {
-        let size = 0.6 * BADGE_RADIUS;
-        let place =
-            |point: Vec2| badge + self.offset + Rot2::from_angle(self.roll_rad) * point * size;
-        let feature = |x: f32, y: f32| {
-            place(vec2(x, y) * (Vec2::splat(1.0) - 0.35 * self.look.abs()) + 0.42 * self.look)
+/// The head from the side, as only that tells a nod from a move. Every moment of it shows the way.
+fn paint_nod(painter: &Painter, badge: Pos2, down: f32, phase: f32) {
+    const RADIUS: f32 = LARGE_BADGE_RADIUS;
+    painter.circle(badge, RADIUS, SIGN, Stroke::new(6.0, SIGN_INK));
+    let head = badge - vec2(0.22, 0.08) * RADIUS;
+    drawn_head::paint_profile(painter, head, 0.46 * RADIUS, down * lerp(0.25..=0.55, phase));
+    let on_arc = |step: u32| {
+        head + Vec2::angled(0.08 + down * lerp(-0.5..=0.4, step as f32 / 8.0)) * 0.92 * RADIUS
+    };
+    paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
+}
+
+/// A tilted head, and then one that comes upright.
+fn paint_levelling(painter: &Painter, badge: Pos2, phase: f32) {
+    const RADIUS: f32 = LARGE_BADGE_RADIUS;
+    painter.circle(badge, RADIUS, SIGN, Stroke::new(6.0, SIGN_INK));
+    for (side, roll_rad) in [(-1.0, -0.6), (1.0, -0.25 * (1.0 - phase))] {
+        let middle = badge + vec2(0.43 * side, 0.15) * RADIUS;
+        FrontHead { roll_rad, ..FrontHead::default() }.paint(painter, middle, 0.38 * RADIUS);
+    }
+    let on_arc =
+        |step: u32| badge + Vec2::angled(lerp(-2.3..=-1.15, step as f32 / 8.0)) * 0.62 * RADIUS;
+    paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
+}
+
+/// Someone walks to the booth or away from it, seen from the side. No arrow on the picture itself can point at it.
+fn paint_walk(painter: &Painter, square: Rect, goal: Icon, is_toward: bool, phase: f32) {
+    let middle = square.center_bottom() - vec2(0.0, 58.0);
+    paint_strip(painter, middle);
+    let (way, walker_x) = if is_toward { (1.0, -1.0) } else { (-1.0, 0.0) };
+    let walker = middle + vec2(walker_x * STRIP_STEP + way * 14.0 * phase, 0.0);
+    let figure = if is_toward { Icon::Walker } else { Icon::Body };
+    figure.paint(painter, walker, STRIP_ICON_SIZE, SIGN_INK);
+    paint_ink_arrow(painter, &[walker + vec2(way * 62.0, 0.0), walker + vec2(way * 116.0, 0.0)]);
+    goal.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN_INK);
+}
+
+/// Arrows from the outline's four corners, which ask for a larger face or a smaller one.
+fn paint_size_arrows(painter: &Painter, square: Rect, is_larger: bool, phase: f32) {
+    for way in [vec2(-0.8, -0.6), vec2(0.8, -0.6), vec2(-0.92, 0.39), vec2(0.92, 0.39)] {
+        let [from, to] = if is_larger { [0.27, 0.35] } else { [0.45, 0.37] };
+        let at = |share: f32| {
+            square.center() + way * (share + 0.3 * (to - from) * phase) * square.width()
         };
-        let skull =
-            (0..40).map(|step| place(Vec2::angled(TAU * step as f32 / 40.0) * vec2(0.84, 1.0)));
-        let stroke = Stroke::new(0.11 * size, SIGN_INK);
-        painter.add(Shape::convex_polygon(skull.collect(), SIGN_WHITE, stroke));
-        for side in [-1.0, 1.0] {
-            painter.circle_filled(feature(0.32 * side, -0.2), 0.11 * size, SIGN_INK);
-        }
-        let smile =
-            (-4..=4).map(|step| step as f32 / 4.0).map(|x| feature(0.32 * x, 0.48 - 0.15 * x * x));
-        painter.add(Shape::line(smile.collect(), stroke));
+        paint_arrow(painter, &[at(from), at(to)]);
     }
 }
 
-/// The head and the booth's screen, seen from the side. No arrow on the picture itself can point at it.
-fn paint_side_view(painter: &Painter, square: Rect, is_closer: bool, phase: f32) {
-    let panel =
-        Rect::from_center_size(square.center_bottom() - vec2(0.0, 58.0), vec2(400.0, 136.0));
-    painter.rect(panel, 68.0, SIGN, Stroke::new(6.0, SIGN_INK), StrokeKind::Middle);
-    Icon::Screen.paint(painter, panel.right_center() - vec2(76.0, 0.0), 104.0, SIGN_INK);
-    let (way, step) = if is_closer { (1.0, phase) } else { (-1.0, 1.0 - phase) };
-    let head = panel.left_center() + vec2(if is_closer { 66.0 } else { 176.0 } + 44.0 * step, 0.0);
-    Head { look: Vec2::RIGHT, ..Head::default() }.paint(painter, head);
-    for ahead in [64.0, 90.0] {
-        let tip = head + vec2(way * (ahead + 10.0), 0.0);
-        let chevron = vec![tip + vec2(-way * 20.0, -22.0), tip, tip + vec2(-way * 20.0, 22.0)];
-        painter.add(Shape::line(chevron, Stroke::new(10.0, SIGN_INK)));
+/// A sign of three icons in a row.
+pub fn icon_strip(painter: &Painter, middle: Pos2, icons: [Icon; 3]) {
+    paint_strip(painter, middle);
+    for (icon, place) in icons.into_iter().zip([-1.0, 0.0, 1.0]) {
+        icon.paint(painter, middle + vec2(place * STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN_INK);
     }
+}
+
+fn paint_strip(painter: &Painter, middle: Pos2) {
+    let strip = Rect::from_center_size(middle, vec2(400.0, 128.0));
+    painter.rect(strip, strip.height() / 2.0, SIGN, Stroke::new(6.0, SIGN_INK), StrokeKind::Middle);
+}
+
+/// A thin arrow on a badge, along a path of at least two points.
+fn paint_ink_arrow(painter: &Painter, path: &[Pos2]) {
+    let [.., before, tip] = *path else { return };
+    let way = (tip - before).normalized();
+    painter.add(Shape::line(path.to_vec(), Stroke::new(11.0, SIGN_INK)));
+    let corners = vec![tip - way.rot90() * 18.0, tip + way.rot90() * 18.0, tip + way * 26.0];
+    painter.add(Shape::convex_polygon(corners, SIGN_INK, Stroke::NONE));
 }
 
 fn paint_straight_arrow(painter: &Painter, square: Rect, way: Vec2, phase: f32) {

@@ -39,8 +39,8 @@ pub enum Tone {
 pub enum TileFace {
     /// A texture, and the part of it to show.
     Picture(TextureId, Rect),
-    /// A whole texture, with the name along its foot.
-    NamedPicture(TextureId),
+    /// A whole texture of something that plays, with the name along its foot.
+    Clip(TextureId),
     Colour(Color32),
     Icon(Icon),
     /// With the item's name under it.
@@ -120,7 +120,7 @@ pub fn tile(
         let (painter, plain) = (ui.painter(), |fill| RectShape::filled(shape, radius - 5.0, fill));
         painter.add(match face {
             TileFace::Picture(texture, part) => plain(Color32::WHITE).with_texture(texture, part),
-            TileFace::NamedPicture(texture) => plain(Color32::WHITE).with_texture(texture, WHOLE),
+            TileFace::Clip(texture) => plain(Color32::WHITE).with_texture(texture, WHOLE),
             TileFace::Colour(colour) => RectShape {
                 stroke: Stroke::new(1.5, ui.colours().muted),
                 stroke_kind: StrokeKind::Inside,
@@ -133,7 +133,10 @@ pub fn tile(
                 icon.paint(painter, place.center(), 0.5 * size.x, ui.colours().text)
             }
             TileFace::NamedIcon(icon) => paint_named_icon(ui, shape, icon, name, ui.colours().text),
-            TileFace::NamedPicture(_) => paint_caption(ui, shape, name),
+            TileFace::Clip(_) => {
+                paint_play_mark(ui, shape);
+                paint_caption(ui, shape, name);
+            }
             TileFace::Picture(..) | TileFace::Colour(_) => {}
         }
         if is_chosen {
@@ -225,6 +228,13 @@ fn control_at(
     let shape = place.shrink(if response.is_pointer_button_down_on() { PRESSED } else { 0.0 });
     paint(&ui, shape, tone.fill_and_ink(ui.colours(), is_enabled));
     press_guard::clicked(&response, name)
+}
+
+fn paint_play_mark(ui: &Ui, picture: Rect) {
+    const RADIUS: f32 = 16.0;
+    let middle = picture.left_top() + Vec2::splat(RADIUS + 4.0);
+    ui.painter().circle_filled(middle, RADIUS, ui.colours().background);
+    Icon::Play.paint(ui.painter(), middle, 1.2 * RADIUS, ui.colours().text);
 }
 
 fn paint_caption(ui: &Ui, picture: Rect, name: &str) {

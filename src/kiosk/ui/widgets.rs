@@ -146,16 +146,10 @@ pub fn checkbox(ui: &mut Ui, text: &str, is_on: &mut bool) {
 }
 
 /// Returns the new value, if it was moved.
-pub fn slider(
-    ui: &mut Ui,
-    text: &str,
-    mut value: f32,
-    range: RangeInclusive<f32>,
-    shows_value: bool,
-) -> Option<f32> {
-    ui.spacing_mut().slider_width = if shows_value { 200.0 } else { 0.55 * ui.available_width() };
+pub fn slider(ui: &mut Ui, text: &str, mut value: f32, range: RangeInclusive<f32>) -> Option<f32> {
+    ui.spacing_mut().slider_width = 200.0;
     ui.spacing_mut().interact_size.y = 48.0;
-    let slider = egui::Slider::new(&mut value, range).show_value(shows_value).trailing_fill(true);
+    let slider = egui::Slider::new(&mut value, range).trailing_fill(true);
     let response = ui.add(slider.text(text));
     (press_guard::accepts_press(&response, text) && response.changed()).then_some(value)
 }

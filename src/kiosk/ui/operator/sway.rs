@@ -89,7 +89,7 @@ fn show_forces(ui: &mut Ui, sway: &mut Sway) {
             ("return_force", &mut forces.return_force, 600.0),
             ("springs", &mut forces.springs, 2000.0),
         ] {
-            if let Some(moved) = widgets::slider(ui, name, *value, 0.0..=most, true) {
+            if let Some(moved) = widgets::slider(ui, name, *value, 0.0..=most) {
                 *value = moved;
             }
         }

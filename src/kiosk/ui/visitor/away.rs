@@ -10,5 +10,5 @@ use crate::kiosk::paint::Sign;
 pub fn describe<'a>(view: &VisitorView, phrase: &str) -> ScreenDesc<'a> {
     ScreenDesc::banner(Picture::Camera(Sign::StepIn, 0.0), view.text("visit.away"))
         .line(view.text(phrase))
-        .corner_button(ButtonDesc::new(Action::Done, Icon::Cross, "button.next_visitor"))
+        .corner_button(ButtonDesc::new(Action::Done, Icon::Home, "button.next_visitor"))
 }

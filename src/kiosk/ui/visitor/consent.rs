@@ -9,7 +9,7 @@ use crate::visits::Terms;
 pub fn describe<'a>(view: &'a VisitorView) -> ScreenDesc<'a> {
     let words = Terms::new(view.settings, view.catalogue, view.language).consent;
     let video_icon = if view.settings.keep_recordings { Icon::Film } else { Icon::NoFilm };
-    let mut desc = ScreenDesc::sheet(Picture::Host, words.question.clone())
+    let mut desc = ScreenDesc::sheet(Picture::ScannedHost, words.question.clone())
         .icon_line(Icon::Camera, words.camera.clone())
         .icon_line(Icon::Clock, words.storage.clone())
         .icon_line(video_icon, words.video.clone());

@@ -310,7 +310,7 @@ fn face_of(choice: Choice, name: &str, icon: Icon, view: &VisitorView) -> TileFa
             own.unwrap_or(TileFace::NamedIcon(Icon::Person))
         }
         _ => match view.choice_pictures.get(&(choice, name.into())) {
-            Some(texture) if choice == Choice::Show => TileFace::NamedPicture(texture.id()),
+            Some(texture) if choice == Choice::Show => TileFace::Clip(texture.id()),
             Some(texture) => TileFace::Picture(texture.id(), picture_widgets::WHOLE),
             None => TileFace::NamedIcon(icon),
         },

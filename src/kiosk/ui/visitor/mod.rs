@@ -19,6 +19,7 @@ mod screen_layout;
 mod screen_picture;
 mod sheet;
 mod showing;
+mod slider_pictures;
 mod sliders;
 mod status_screens;
 

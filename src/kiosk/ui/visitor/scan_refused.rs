@@ -6,7 +6,7 @@ use crate::kiosk::phrases;
 use crate::scan::Refusal;
 
 pub fn describe<'a>(view: &VisitorView, refusal: Refusal) -> ScreenDesc<'a> {
-    ScreenDesc::notice(Icon::FaceScan, view.text("visit.refused"))
+    ScreenDesc::notice(Icon::NoFaceScan, view.text("visit.refused"))
         .line(view.text(phrases::of_refusal(refusal)))
         .button(ButtonDesc::RETAKE.primary())
         .button(ButtonDesc::CANCEL)

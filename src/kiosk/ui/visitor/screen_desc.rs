@@ -93,7 +93,8 @@ pub enum Picture {
     None,
     /// A face that becomes the host.
     Welcome,
-    Host,
+    /// The host, under a drawing of the scan that the visitor is asked to agree to.
+    ScannedHost,
     /// Its last picture, behind something that is to be read.
     StillHost,
     /// With how far round its ring is filled, from 0 to 1.

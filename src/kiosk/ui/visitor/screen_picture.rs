@@ -4,6 +4,7 @@ use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
 use super::regions::Regions;
 use super::screen_desc::{Picture, VisitorView};
+use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::{self, CameraView, StageArea, Staging, Viewport};
 use crate::kiosk::theme::{INSET, SIGN_WHITE, Themed};
 use crate::kiosk::ui::viewport_controls;
@@ -36,7 +37,10 @@ pub fn show(
     match *picture {
         Picture::None => {}
         Picture::Welcome => viewport.show_welcome(ui, beside_panel, regions.welcome_picture()),
-        Picture::Host => viewport.show(ui, beside_panel, Staging::FACE),
+        Picture::ScannedHost => {
+            viewport.show(ui, beside_panel, Staging::FACE);
+            paint_scan(ui, regions.subject, age_s);
+        }
         Picture::StillHost => viewport.show_still(ui, beside_panel),
         Picture::Camera(sign, done) => camera.show(ui, regions.camera(), done, sign),
         Picture::Reveal => {
@@ -87,9 +91,25 @@ fn portrait_frame(screen: Rect) -> Rect {
     Rect::from_center_size(free.center(), vec2(PORTRAIT_ASPECT * height, height))
 }
 
-fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
+/// A line sweeps over the face, above a sign that asks whether a camera may do that.
+fn paint_scan(ui: &Ui, subject: Rect, age_s: f32) {
+    let side = subject.size().min_elem();
+    let face = Rect::from_center_size(subject.lerp_inside([0.5, 0.41]), vec2(0.58, 0.68) * side);
+    paint_corners(ui, face);
+    let line_y = face.center().y + 0.42 * face.height() * (1.7 * age_s).sin();
+    for (width, opacity) in [(26.0, 0.25), (6.0, 1.0)] {
+        ui.painter().hline(
+            face.x_range(),
+            line_y,
+            (width, ui.colours().accent.gamma_multiply(opacity)),
+        );
+    }
+    let icons = [Icon::Camera, Icon::FaceScan, Icon::Question];
+    paint::icon_strip(ui.painter(), subject.center_bottom() - vec2(0.0, 86.0), icons);
+}
+
+fn paint_corners(ui: &Ui, frame: Rect) {
     const ARM: f32 = 64.0;
-    let painter = ui.painter();
     for corner in [frame.left_top(), frame.right_top(), frame.left_bottom(), frame.right_bottom()] {
         let inward = frame.center() - corner;
         let arms = vec![
@@ -97,8 +117,13 @@ fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
             corner,
             corner + vec2(0.0, ARM.copysign(inward.y)),
         ];
-        painter.add(Shape::line(arms, Stroke::new(8.0, SIGN_WHITE)));
+        ui.painter().add(Shape::line(arms, Stroke::new(8.0, SIGN_WHITE)));
     }
+}
+
+fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
+    let painter = ui.painter();
+    paint_corners(ui, frame);
     let beside = frame.right_center() + vec2(COUNTDOWN_RADIUS + 2.0 * INSET, 0.0);
     let above = frame.right_top() + Vec2::UP * INSET;
     let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
