@@ -40,6 +40,7 @@ pub enum Icon {
     Question = 0xe3e9,
     Screen = 0xe32e,
     Sliders = 0xe434,
+    Staff = 0xe584,
     Sun = 0xe472,
     Ticket = 0xe490,
     Touch = 0xec90,
@@ -47,6 +48,7 @@ pub enum Icon {
     Viewfinder = 0xe6fc,
     Walker = 0xe73a,
     Warning = 0xe4e0,
+    Wave = 0xe580,
     Wifi = 0xe4ea,
     Wind = 0xe5d2,
     NoFaceScan = 0xebb4 | STRUCK,
@@ -54,7 +56,7 @@ pub enum Icon {
     NoGlasses = 0xe7ba | STRUCK,
     /// These two are emoji, so that they show also while there is no pack.
     Repair = '🔧' as u32,
-    Unplugged = '🔌' as u32,
+    Wait = '⌛' as u32,
 }
 
 impl Icon {

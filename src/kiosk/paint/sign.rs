@@ -3,6 +3,7 @@
 //! A small drawn head does what is asked, again and again, and an arrow says the same at a glance.
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+use std::ops::RangeInclusive;
 
 use egui::{
     Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, lerp, vec2,
@@ -35,9 +36,13 @@ pub enum Sign {
     Closer,
     Further,
     Turn(Vec2),
+    /// A turn that ends when the visitor faces the camera.
+    TurnToFront(Vec2),
     Level,
     LookAhead,
     Ready,
+    /// What is wrong, which only the staff can change.
+    CallStaff(Icon),
     Icon(Icon),
     Number(u32),
 }
@@ -51,8 +56,10 @@ impl Sign {
             paint_outline(painter, square);
         }
         let corner = centre + CORNER * (radius + 0.2 * BADGE_RADIUS);
+        // A large badge reaches no higher than a small one, or it would cover the words.
+        let large_corner = corner + vec2(0.0, LARGE_BADGE_RADIUS - BADGE_RADIUS);
         let head = match self {
-            Self::StepIn => return paint_walk(painter, square, Icon::FaceScan, true, phase),
+            Self::StepIn => return paint_walk(painter, square, Icon::Viewfinder, true, phase),
             Self::LookAhead | Self::Ready => FrontHead::default(),
             Self::Move(way) => {
                 paint_straight_arrow(painter, square, way, phase);
@@ -62,27 +69,29 @@ impl Sign {
                 paint_size_arrows(painter, square, self == Self::Closer, phase);
                 return paint_walk(painter, square, Icon::Screen, self == Self::Closer, phase);
             }
-            Self::Turn(way) if way.x == 0.0 => return paint_nod(painter, corner, way.y, phase),
+            Self::Turn(way) if way.x == 0.0 => {
+                return paint_nod(painter, large_corner, way.y, phase);
+            }
             Self::Turn(way) => {
-                // It bows as a band round the neck would, seen from a little above.
-                let on_band = |step: u32| {
-                    let along = lerp(-0.3..=0.55 + 0.25 * phase, step as f32 / 16.0);
-                    centre + radius * (way * along + Vec2::DOWN * (0.74 - 0.55 * along * along))
-                };
-                paint_arrow(painter, &Vec::from_iter((0..=16).map(on_band)));
+                paint_turning_arrow(painter, square, way, -0.3..=0.55 + 0.25 * phase);
                 FrontHead { look: way * lerp(0.4..=1.0, phase), ..FrontHead::default() }
             }
-            Self::Level => {
-                let across = vec2(0.42 * square.width(), 0.0);
-                painter.extend(Shape::dashed_line(
-                    &[centre - across, centre + across],
-                    Stroke::new(6.0, SIGN),
-                    18.0,
-                    12.0,
-                ));
-                return paint_levelling(painter, corner, phase);
+            Self::TurnToFront(way) => {
+                paint_guide_line(painter, square, Vec2::DOWN);
+                paint_turning_arrow(painter, square, way, -0.65..=-0.3 + 0.15 * phase);
+                FrontHead { look: -way * (1.0 - phase), ..FrontHead::default() }
             }
-            Self::Icon(icon) => return paint_icon_badge(painter, corner, icon),
+            Self::Level => {
+                paint_guide_line(painter, square, Vec2::RIGHT);
+                return paint_levelling(painter, large_corner, phase);
+            }
+            Self::CallStaff(about) => {
+                return icon_strip(painter, strip_place(square), [about, Icon::Wave, Icon::Staff]);
+            }
+            Self::Icon(icon) => {
+                paint_badge(painter, corner, SIGN);
+                return icon.paint(painter, corner, 1.15 * BADGE_RADIUS, SIGN_INK);
+            }
             Self::Number(number) => {
                 paint_badge(painter, corner, painter.colours().accent);
                 let font = FontId::proportional(1.5 * BADGE_RADIUS);
@@ -117,22 +126,23 @@ fn paint_nod(painter: &Painter, badge: Pos2, down: f32, phase: f32) {
     paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
 }
 
-/// A tilted head, and then one that comes upright.
+/// The head comes upright, between arrows from both sides, as the hint does not say which way it leans.
 fn paint_levelling(painter: &Painter, badge: Pos2, phase: f32) {
     const RADIUS: f32 = LARGE_BADGE_RADIUS;
     painter.circle(badge, RADIUS, SIGN, Stroke::new(6.0, SIGN_INK));
-    for (side, roll_rad) in [(-1.0, -0.6), (1.0, -0.25 * (1.0 - phase))] {
-        let middle = badge + vec2(0.43 * side, 0.15) * RADIUS;
-        FrontHead { roll_rad, ..FrontHead::default() }.paint(painter, middle, 0.38 * RADIUS);
+    FrontHead::default().paint(painter, badge + vec2(0.0, 0.22 * RADIUS), 0.52 * RADIUS);
+    for side in [-1.0, 1.0] {
+        let on_arc = |step: u32| {
+            let from_top_rad = lerp(1.4..=0.7 - 0.25 * phase, step as f32 / 8.0);
+            badge + vec2(side * from_top_rad.sin(), -from_top_rad.cos()) * 0.72 * RADIUS
+        };
+        paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
     }
-    let on_arc =
-        |step: u32| badge + Vec2::angled(lerp(-2.3..=-1.15, step as f32 / 8.0)) * 0.62 * RADIUS;
-    paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
 }
 
 /// Someone walks to the booth or away from it, seen from the side. No arrow on the picture itself can point at it.
 fn paint_walk(painter: &Painter, square: Rect, goal: Icon, is_toward: bool, phase: f32) {
-    let middle = square.center_bottom() - vec2(0.0, 58.0);
+    let middle = strip_place(square);
     paint_strip(painter, middle);
     let (way, walker_x) = if is_toward { (1.0, -1.0) } else { (-1.0, 0.0) };
     let walker = middle + vec2(walker_x * STRIP_STEP + way * 14.0 * phase, 0.0);
@@ -161,6 +171,10 @@ pub fn icon_strip(painter: &Painter, middle: Pos2, icons: [Icon; 3]) {
     }
 }
 
+fn strip_place(square: Rect) -> Pos2 {
+    square.center_bottom() - vec2(0.0, 58.0)
+}
+
 fn paint_strip(painter: &Painter, middle: Pos2) {
     let strip = Rect::from_center_size(middle, vec2(400.0, 128.0));
     painter.rect(strip, strip.height() / 2.0, SIGN, Stroke::new(6.0, SIGN_INK), StrokeKind::Middle);
@@ -173,6 +187,22 @@ fn paint_ink_arrow(painter: &Painter, path: &[Pos2]) {
     painter.add(Shape::line(path.to_vec(), Stroke::new(11.0, SIGN_INK)));
     let corners = vec![tip - way.rot90() * 18.0, tip + way.rot90() * 18.0, tip + way * 26.0];
     painter.add(Shape::convex_polygon(corners, SIGN_INK, Stroke::NONE));
+}
+
+/// It bows as a band round the neck would, seen from a little above. `span` is in radii from the middle.
+fn paint_turning_arrow(painter: &Painter, square: Rect, way: Vec2, span: RangeInclusive<f32>) {
+    let on_band = |step: u32| {
+        let along = lerp(span.clone(), step as f32 / 16.0);
+        let offset = way * along + Vec2::DOWN * (0.74 - 0.55 * along * along);
+        square.center() + offset * square.width() / 2.0
+    };
+    paint_arrow(painter, &Vec::from_iter((0..=16).map(on_band)));
+}
+
+/// Through the middle of the picture, for the eyes or the nose to line up with.
+fn paint_guide_line(painter: &Painter, square: Rect, direction: Vec2) {
+    let ends = [-1.0, 1.0].map(|end| square.center() + direction * end * 0.42 * square.width());
+    painter.extend(Shape::dashed_line(&ends, Stroke::new(6.0, SIGN), 18.0, 12.0));
 }
 
 fn paint_straight_arrow(painter: &Painter, square: Rect, way: Vec2, phase: f32) {
@@ -209,9 +239,4 @@ fn paint_arrow(painter: &Painter, path: &[Pos2]) {
 
 fn paint_badge(painter: &Painter, middle: Pos2, colour: Color32) {
     painter.circle(middle, BADGE_RADIUS, colour, Stroke::new(6.0, SIGN_INK));
-}
-
-fn paint_icon_badge(painter: &Painter, middle: Pos2, icon: Icon) {
-    paint_badge(painter, middle, SIGN);
-    icon.paint(painter, middle, 1.15 * BADGE_RADIUS, SIGN_INK);
 }

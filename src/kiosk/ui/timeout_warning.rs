@@ -15,9 +15,9 @@ const SIZE: Vec2 = vec2(460.0, 76.0);
 pub fn show(ui: &mut Ui, warning: TimeoutWarning, area: Rect, language: &Language) {
     let pill = Align2::CENTER_BOTTOM.align_size_within_rect(SIZE.min(area.size()), area);
     let (icon, phrase) = match warning.cause {
-        TimeoutCause::Absence => (Icon::Viewfinder, "visit.come_back"),
+        TimeoutCause::Absence => (Icon::Walker, "visit.come_back"),
         TimeoutCause::Idleness => (Icon::Touch, "visit.touch"),
-        TimeoutCause::End => (Icon::Clock, "visit.restarting"),
+        TimeoutCause::End => (Icon::Home, "visit.restarting"),
     };
     let (painter, radius) = (ui.painter(), SIZE.y / 2.0);
     painter.rect_filled(pill, radius, SIGN);

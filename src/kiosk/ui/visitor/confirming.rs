@@ -18,7 +18,7 @@ pub fn describe<'a>(
     is_yes_marked: Option<bool>,
 ) -> ScreenDesc<'a> {
     let (icon, headline, yes) = match question {
-        Question::Retake => (Icon::Again, "visit.ask_retake", "button.yes_retake"),
+        Question::Retake => (Icon::FaceScan, "visit.ask_retake", "button.yes_retake"),
         Question::Discard | Question::Delete(_) => {
             (Icon::Bin, "visit.ask_delete", "button.yes_delete")
         }

@@ -30,7 +30,7 @@ pub fn describe<'a>(view: &VisitorView, visit: &'a KeptVisit) -> ScreenDesc<'a> 
         return ScreenDesc { emblem: Some(Icon::Ticket), ..desc.icon_line(Icon::Clock, ask) };
     };
     // Green has meant "go on" so far, and a visitor would press it before they have scanned the code.
-    desc.buttons[0] = ButtonDesc { icon: Icon::Home, tone: Tone::Plain, ..ButtonDesc::DONE };
+    desc.buttons[0] = ButtonDesc { tone: Tone::Plain, ..ButtonDesc::DONE };
     let share = &view.settings.share;
     let phrase = match (&share.public, share.wifi.clone()) {
         (Some(_), _) => "visit.scan_code",

@@ -99,9 +99,9 @@ fn describe<'a>(
         State::Deleting => status_screens::deleting(view),
         State::Deleted => status_screens::deleted(view),
         State::NoCamera(reason) => {
-            status_screens::paused(view, Icon::Unplugged, "visit.no_camera", reason)
+            status_screens::paused(view, Icon::Wait, "visit.no_camera", reason)
         }
-        State::Failed(reason) => status_screens::paused(view, Icon::Repair, "visit.failed", reason),
+        State::Failed(reason) => status_screens::paused(view, Icon::Wait, "visit.failed", reason),
         State::OutOfOrder(reason) => {
             status_screens::paused(view, Icon::Repair, "visit.out_of_order", reason)
         }

@@ -104,7 +104,7 @@ fn paint_scan(ui: &Ui, subject: Rect, age_s: f32) {
             (width, ui.colours().accent.gamma_multiply(opacity)),
         );
     }
-    let icons = [Icon::Camera, Icon::FaceScan, Icon::Question];
+    let icons = [Icon::Camera, Icon::Face, Icon::Question];
     paint::icon_strip(ui.painter(), subject.center_bottom() - vec2(0.0, 86.0), icons);
 }
 

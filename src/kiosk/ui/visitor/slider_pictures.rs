@@ -92,13 +92,22 @@ impl SliderPicture<'_> {
         const WARMTH: [[u8; 3]; 2] = [[176, 158, 168], [224, 146, 84]];
         let ends = if self.control == "tone_warmth" { WARMTH } else { LIGHTNESS };
         let [red, green, blue] = ends[usize::from(self.end > 0.0)];
-        let rim = Stroke::new(LINE_WIDTH, self.painter.colours().muted);
-        self.painter.circle(
-            self.square.center(),
-            self.length(0.75),
+        let right = FACE.iter().map(|(point, _)| *point);
+        let outline = right
+            .clone()
+            .chain(right.rev().skip(1).take(FACE.len() - 2).map(|point| point * vec2(-1.0, 1.0)));
+        let outline = outline.map(|point| self.place(point * 1.1 + vec2(0.0, 0.12))).collect();
+        self.painter.add(Shape::convex_polygon(
+            outline,
             Color32::from_rgb(red, green, blue),
-            rim,
-        );
+            Stroke::NONE,
+        ));
+        for side in [-1.0, 1.0] {
+            self.painter.circle_filled(self.place(vec2(0.24 * side, -0.15)), 2.5, Color32::BLACK);
+        }
+        let smile = [vec2(-0.24, 0.33), vec2(-0.1, 0.44), vec2(0.1, 0.44), vec2(0.24, 0.33)];
+        let smile = smile.map(|point| self.place(point)).into();
+        self.painter.add(Shape::line(smile, Stroke::new(LINE_WIDTH, Color32::BLACK)));
     }
 
     /// The slider's own points move sideways by `exaggeration` of their distance from the middle, and are marked.
