@@ -2,6 +2,7 @@
 //!
 //! The surface is fitted to depth where there is any. At the same time it is made to touch each line of
 //! sight that grazes the visitor, because that is all there is to know of dark hair and of the crown.
+//! Those lines spread apart behind the head, so what no view saw is also kept from swelling up to them.
 
 use glam::{IVec2, Vec2, Vec3};
 
@@ -22,6 +23,14 @@ const OUTLINE_WEIGHT: f32 = 5.0;
 const THICKNESS_M: std::ops::Range<f32> = -0.035..0.075;
 /// Below this height, skin is the face or an ear.
 const OVER_EARS_M: f32 = 0.058;
+/// The surface is sampled in this many directions.
+const DIRECTIONS: usize = 420;
+/// Where its [`facing`] is under this, the surface is hidden behind the head.
+const HIDDEN_FACING: f32 = -0.35;
+/// A hidden sample counts as much as this many points of depth.
+const HIDDEN_WEIGHT: f32 = 2.0;
+/// The rank, among the thicknesses that were seen, of the greatest that is assumed where none was.
+const HIDDEN_RANK: f32 = 0.25;
 
 pub fn fit(views: &[HeadView], skin: Vec3) -> RadialField {
     let bare = RadialField { centre: MIDDLE_M, radii_m: SphereMap::from_fn(SIDE, bare_radius_m) };
@@ -44,7 +53,7 @@ pub fn fit(views: &[HeadView], skin: Vec3) -> RadialField {
             let miss_m = surface.height_m(point);
             (surface.direction(point), miss_m, weight / (1.0 + (miss_m / tolerance_m).powi(2)))
         });
-        let correction = SphereMap::through(SIDE, misses);
+        let correction = SphereMap::through(SIDE, misses.chain(hidden_misses(&surface, views)));
         surface.radii_m.0 = surface.radii_m.0.zip(&correction.0, |radius_m, by_m| radius_m + by_m);
     }
     surface
@@ -57,16 +66,33 @@ pub fn thickness_m(surface: &RadialField, direction: Vec3) -> f32 {
 
 /// Evenly spread points of the surface, above the ears and not far behind what a camera saw.
 pub fn seen_points(surface: &RadialField, views: &[HeadView]) -> impl Iterator<Item = Vec3> {
-    let is_seen = |direction: &Vec3| {
-        views.iter().any(|view| {
-            (view.camera - surface.point(*direction, 0.0)).normalize().dot(*direction) > -0.6
-        })
-    };
-    let is_face = |direction: &Vec3| direction.y < 0.2 && direction.z > 0.5;
-    let directions = spread_directions(420).filter(|direction| direction.y > -0.1);
+    let directions = spread_directions(DIRECTIONS).filter(|direction| direction.y > -0.1);
     directions
-        .filter(move |to| is_seen(to) && !is_face(to))
+        .filter(move |to| facing(surface, views, *to) > -0.6 && !is_face(*to))
         .map(|direction| surface.point(direction, 0.0))
+}
+
+/// The cosine between a unit direction and the way from the surface there to the camera that faces it best.
+fn facing(surface: &RadialField, views: &[HeadView], direction: Vec3) -> f32 {
+    let point = surface.point(direction, 0.0);
+    views.iter().map(|view| (view.camera - point).normalize().dot(direction)).fold(-1.0, f32::max)
+}
+
+fn is_face(direction: Vec3) -> bool {
+    direction.y < 0.2 && direction.z > 0.5
+}
+
+/// Pulls the hidden parts of the surface in, where they are thicker than is usual for the parts that were seen.
+fn hidden_misses(surface: &RadialField, views: &[HeadView]) -> Vec<(Vec3, f32, f32)> {
+    let (hidden, seen): (Vec<Vec3>, Vec<Vec3>) = spread_directions(DIRECTIONS)
+        .partition(|direction| facing(surface, views, *direction) < HIDDEN_FACING);
+    let seen = seen.into_iter().filter(|direction| direction.y > 0.0 && !is_face(*direction));
+    let usual_m = quantile(seen.map(|direction| thickness_m(surface, direction)), HIDDEN_RANK);
+    let miss = |direction: Vec3| {
+        let excess_m = thickness_m(surface, direction) - usual_m?.max(0.0);
+        (excess_m > 0.0).then_some((direction, -excess_m, HIDDEN_WEIGHT))
+    };
+    hidden.into_iter().filter_map(miss).collect()
 }
 
 /// From the tip of one ear to the other, if both show.
