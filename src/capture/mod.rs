@@ -118,6 +118,18 @@ impl Calibration {
     }
 }
 
+impl Calibration {
+    /// From the camera to the nose.
+    pub fn best_distance_m(&self) -> f32 {
+        /// The share of the image's shorter side that a face should fill, if the camera's model is unknown.
+        const BEST_FACE_HEIGHT: f32 = 0.55;
+        const USUAL_FACE_HEIGHT_M: f32 = 0.18;
+        let face_px = BEST_FACE_HEIGHT * self.colour.size.min_element() as f32;
+        let by_size_m = USUAL_FACE_HEIGHT_M * self.colour.focal_px.y / face_px;
+        models::of(&self.device).map_or(by_size_m, |model| model.best_distance_m)
+    }
+}
+
 impl Frame {
     /// The frame with both images rotated clockwise, and its calibration to match.
     pub fn turned(self, quarter_turns: u32) -> Self {

@@ -36,6 +36,18 @@ fn calibration_is_found_and_shadows_and_highlights_come_out_of_pale_and_dark_ski
     }
 }
 
+/// The guide lets someone who cannot come closer be this far away.
+#[test]
+fn visitor_at_the_furthest_place_is_tracked_through_the_noise_there() {
+    let visitor = visitor("marked");
+    let further = |moment: Moment| Moment { place_m: moment.place_m.with_z(0.64), ..moment };
+    let moments = Vec::from_iter(turn().into_iter().map(further));
+    let Outcome { scan, report } = scan_in(Hall::USUAL, &visitor, &moments);
+    assert!(report.figures.tracked_frames + 2 >= moments.len(), "{:?}", report.figures);
+    let errors = ScanErrors::of(&scan.unwrap().surface, visitor.head(), |_| true);
+    assert!(errors.median_mm < 0.6, "{errors:?}");
+}
+
 #[test]
 fn colour_cast_comes_out_and_the_operator_hears_of_it() {
     let visitor = visitor("old");

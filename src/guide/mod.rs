@@ -12,7 +12,7 @@ use glam::Vec3;
 use serde::Serialize;
 
 pub use self::light::LightVerdict;
-pub use self::observation::{Head, Observation, best_distance_m};
+pub use self::observation::{Head, Observation};
 
 /// How far the head may be from the camera's axis, horizontally and vertically, as shares of its
 /// distance.

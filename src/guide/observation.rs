@@ -5,13 +5,10 @@
 use glam::{UVec2, Vec2, Vec3};
 use serde::Serialize;
 
-use crate::capture::{Calibration, Frame, models};
+use crate::capture::Frame;
 use crate::landmarks::{Face, HeadAngles, index};
 use crate::mesh::{centroid, colour, quantile};
 
-/// The share of the image's shorter side that a face should fill, if the camera's model is unknown.
-const BEST_FACE_HEIGHT: f32 = 0.55;
-const USUAL_FACE_HEIGHT_M: f32 = 0.18;
 /// The centre of a head, from its nose tip. Turning the head does not move this point.
 const HEAD_MIDDLE_M: Vec3 = Vec3::new(0.0, 0.02, -0.07);
 /// A pixel with more linear luminance than this is overexposed.
@@ -71,15 +68,7 @@ impl Observation {
 
 fn distance_ratio(frame: &Frame, face: &Face) -> f32 {
     let nose_m = centroid([index::NOSE_TIP, index::UNDER_NOSE].map(|mark| face.points[mark]));
-    nose_m.z / best_distance_m(&frame.calibration)
-}
-
-/// From the camera to the nose.
-pub fn best_distance_m(calibration: &Calibration) -> f32 {
-    let lens = &calibration.colour;
-    let by_size_m =
-        USUAL_FACE_HEIGHT_M * lens.focal_px.y / (BEST_FACE_HEIGHT * lens.size.min_element() as f32);
-    models::of(&calibration.device).map_or(by_size_m, |model| model.best_distance_m)
+    nose_m.z / frame.calibration.best_distance_m()
 }
 
 pub(super) fn luminance_at(frame: &Frame, pixel: Vec2) -> f32 {

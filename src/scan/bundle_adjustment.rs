@@ -104,7 +104,7 @@ impl BundleAdjustment<'_> {
             );
             let is_last = stage != AdjustmentStage::Early && iteration + 1 == iterations;
             let calibration = self.views[0].calibration.priors(is_last);
-            let priors = unknowns.priors(calibration, &self.bias.0);
+            let priors = unknowns.priors(calibration, &self.bias.0, self.views[0].coarseness());
             // Keyframes have no colour.
             let by_colour = by_colour.into_iter().chain(std::iter::repeat_with(Vec::new));
             let poses = by_depth.into_iter().zip(by_colour);

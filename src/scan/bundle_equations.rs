@@ -23,7 +23,7 @@ const BIAS_PRIOR: f32 = 2.0;
 /// The weights of the priors that no pose, radius or mark moves. They stop the face and the poses
 /// from drifting together. The marks are nearly free, because they all move with the calibration.
 const POSE_DAMPING: f32 = 0.02;
-const RADIUS_DAMPING: f32 = 0.15;
+const RADIUS_DAMPING: f32 = 0.25;
 const MARK_DAMPING: f32 = 1e-4;
 /// The error of an equation whose weight is one. Neighbouring equations share their errors, so it is
 /// counted generously.
@@ -35,7 +35,7 @@ const TOLERANCE_M: f32 = 0.003;
 pub const LEVER_M: f32 = 0.05;
 /// The weight of a colour observation of clear skin marks, relative to a depth pixel, which is less
 /// exact.
-const COLOUR_WEIGHT: f32 = 20.0;
+const COLOUR_WEIGHT: f32 = 40.0;
 /// Where the cosine of the viewing angle is below this, marks on the skin cannot be located.
 const MIN_FACING_COSINE: f32 = 0.45;
 /// There is one radius for each cell of this grid.
@@ -70,10 +70,16 @@ impl Unknowns {
     }
 
     /// Every step is damped, and the calibration and the biases so far are pulled back toward zero.
-    pub fn priors(&self, calibration: impl Iterator<Item = Prior>, biases_m: &[f32]) -> Vec<Prior> {
+    /// The shape is damped by the views' [`coarseness`](ColourView::coarseness) too.
+    pub fn priors(
+        &self,
+        calibration: impl Iterator<Item = Prior>,
+        biases_m: &[f32],
+        coarseness: f32,
+    ) -> Vec<Prior> {
         let damping = |weight: f32| Prior { value: 0.0, weight };
         let mut priors = vec![damping(POSE_DAMPING); self.radii];
-        priors.resize(self.marks, damping(RADIUS_DAMPING));
+        priors.resize(self.marks, damping(RADIUS_DAMPING * coarseness));
         priors.resize(self.calibration, damping(MARK_DAMPING));
         priors.extend(
             calibration

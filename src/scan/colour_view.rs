@@ -41,6 +41,18 @@ pub struct ViewProjection {
 }
 
 impl ColourView {
+    /// The size of a pixel on the face.
+    pub fn pixel_m(&self) -> f32 {
+        self.projection().colour_from_head.translation.z / self.lens.focal_px.x
+    }
+
+    /// How many times fewer pixels cover the face than at a D435's best distance, and at least 1. What
+    /// colour says about the shape is then that much less certain.
+    pub fn coarseness(&self) -> f32 {
+        const USUAL_PIXEL_M: f32 = 0.000_46;
+        (self.pixel_m() / USUAL_PIXEL_M).powi(2).max(1.0)
+    }
+
     /// The projection for the current pose and calibration.
     pub fn projection(&self) -> ViewProjection {
         let ColourCalibration { rotation_rad, delay_s, readout_s } = self.calibration;

@@ -72,7 +72,7 @@ impl Conditions {
             mismatch_pct: 100.0 * light.error,
             colour_rotation_deg: portrait.calibration.rotation_rad.truncate().length().to_degrees(),
             colour_delay_ms: 1000.0 * portrait.calibration.delay_s,
-            pixel_mm: 1000.0 * projection.colour_from_head.translation.z / portrait.lens.focal_px.x,
+            pixel_mm: 1000.0 * portrait.pixel_m(),
         }
     }
 

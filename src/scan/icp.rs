@@ -22,8 +22,11 @@ const CONVERGED_M: f32 = 5e-5;
 const MAX_GAP_M: f32 = 0.025;
 /// Where the cosine of the viewing angle is below this, a surfel is too oblique to measure.
 const MIN_FACING_COSINE: f32 = 0.35;
-/// A surfel within this distance of the measured surface is an inlier.
+/// At the camera's best distance, a surfel that is this near to the measured surface is an inlier.
 const INLIER_DISTANCE_M: f32 = 0.003;
+/// That grows with the square of the distance, as a stereo camera's noise does, up to this multiple of
+/// the best distance. It is as far as the guide lets a visitor be.
+const MAX_DISTANCE_RATIO: f32 = 1.5;
 /// A pose is accepted only if this share of the unoccluded surfels are inliers.
 const MIN_INLIER_SHARE: f32 = 0.7;
 /// The inliers must also be this share of all the surfels that face the camera, occluded or not.
@@ -86,9 +89,20 @@ impl Correspondence<'_> {
 }
 
 /// Finds the pose near `guess` that aligns the surfels with the patch. Returns `None` if there are
-/// too few inliers.
-pub fn align(surfels: &[Surfel], patch: &DepthPatch, guess: Affine3A) -> Option<IcpAlignment> {
-    evaluate(surfels, patch, refine(surfels, patch, guess)?)
+/// too few inliers. `best_distance_m` is the camera's.
+pub fn align(
+    surfels: &[Surfel],
+    patch: &DepthPatch,
+    guess: Affine3A,
+    best_distance_m: f32,
+) -> Option<IcpAlignment> {
+    let distance_ratio = (guess.translation.z / best_distance_m).clamp(1.0, MAX_DISTANCE_RATIO);
+    evaluate(
+        surfels,
+        patch,
+        refine(surfels, patch, guess)?,
+        INLIER_DISTANCE_M * distance_ratio.powi(2),
+    )
 }
 
 /// The pose near `guess` that fits best, however badly. Returns `None` if the patch does not
@@ -200,6 +214,7 @@ fn evaluate(
     surfels: &[Surfel],
     patch: &DepthPatch,
     depth_from_head: Affine3A,
+    inlier_distance_m: f32,
 ) -> Option<IcpAlignment> {
     let found = correspondences(surfels, patch, depth_from_head);
     let in_view = || found.iter().filter(|found| found.gap_m >= -MAX_GAP_M / 2.0);
@@ -208,7 +223,7 @@ fn evaluate(
     for found in in_view() {
         let (error_m, is_rigid) = (found.error_m(), f32::from(!found.surfel.on_jaw));
         rigid += is_rigid;
-        if error_m.abs() < INLIER_DISTANCE_M && found.gap_m < MAX_GAP_M {
+        if error_m.abs() < inlier_distance_m && found.gap_m < MAX_GAP_M {
             inliers += is_rigid;
             squares_m2 += is_rigid * error_m * error_m;
             let point = depth_from_head.transform_point3(found.surfel.point);

@@ -54,8 +54,9 @@ struct Planes {
 }
 
 impl OffsetSolver {
-    /// Starts with no offsets from the shape of a depth sensor that has this noise.
-    pub fn new(height_field: &RadialHeightField, noise_m: f32) -> Self {
+    /// Starts with no offsets from the shape of a depth sensor that has this noise. The more
+    /// [coarse](super::colour_view::ColourView::coarseness) the views are, the more of that shape is kept.
+    pub fn new(height_field: &RadialHeightField, noise_m: f32, coarseness: f32) -> Self {
         let freedom = |node: usize| {
             let is_in_disc = projection::contains(projection::place_of(node).as_vec2());
             f32::from(height_field.inside[node] && is_in_disc)
@@ -64,7 +65,7 @@ impl OffsetSolver {
             .map(|&first| (first, std::array::from_fn(|lane| freedom(first + lane))))
             .filter(|(_, freedoms)| freedoms.contains(&1.0))
             .unzip();
-        let trust = (USUAL_NOISE_M / noise_m.max(MIN_NOISE_M)).powi(2);
+        let trust = coarseness * (USUAL_NOISE_M / noise_m.max(MIN_NOISE_M)).powi(2);
         Self {
             groups,
             freedoms,

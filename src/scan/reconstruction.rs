@@ -94,7 +94,7 @@ impl Reconstruction {
     /// Corrects the fine shape, after [`Self::adjust`]. `noise_m` is how far single depth images lay
     /// from the fused face.
     pub fn refine(&mut self, noise_m: f32) {
-        let mut refinement = ShapeRefinement::new(&self.height_field, self.views.len(), noise_m);
+        let mut refinement = ShapeRefinement::new(&self.height_field, &self.views, noise_m);
         self.refine_shape(&mut refinement);
         self.fit_light(1);
         self.refine_shape(&mut refinement);

@@ -193,7 +193,8 @@ impl ScanSession {
     ) -> Option<(DepthPatch, IcpAlignment)> {
         let align_from = |guess: Affine3A| {
             let patch = patch(frame, &self.fusion, guess);
-            icp::align(&self.fusion.surfels, &patch, guess).map(|alignment| (patch, alignment))
+            icp::align(&self.fusion.surfels, &patch, guess, frame.calibration.best_distance_m())
+                .map(|alignment| (patch, alignment))
         };
         let last = self.depth_from_head;
         let aligned = align_from(self.motion * last).or_else(|| align_from(last));

@@ -8,6 +8,7 @@
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
+use super::colour_view::ColourView;
 use super::height_field::RadialHeightField;
 use super::offset_solver::{GroupEquations, OffsetSolver};
 use super::projection;
@@ -79,9 +80,12 @@ struct Inputs<'a> {
 
 impl ShapeRefinement {
     /// Starts from the depth sensor's shape, whose single images had this noise.
-    pub fn new(height_field: &RadialHeightField, views: usize, noise_m: f32) -> Self {
-        let solver = OffsetSolver::new(height_field, noise_m);
-        Self { observations: vec![Observation::default(); solver.groups.len() * views], solver }
+    pub fn new(height_field: &RadialHeightField, views: &[ColourView], noise_m: f32) -> Self {
+        let solver = OffsetSolver::new(height_field, noise_m, views[0].coarseness());
+        Self {
+            observations: vec![Observation::default(); solver.groups.len() * views.len()],
+            solver,
+        }
     }
 
     /// One Gauss-Newton iteration. The views must be unwrapped again afterwards.

@@ -5,7 +5,7 @@ use image::{Rgba, RgbaImage};
 
 use crate::branding::Srgb;
 use crate::capture::Frame;
-use crate::guide::{self, Hint, LightVerdict};
+use crate::guide::{Hint, LightVerdict};
 use crate::landmarks::Face;
 use crate::mesh::{colour, smoothstep};
 
@@ -30,7 +30,7 @@ pub struct SetUpView {
 impl SetUpView {
     pub fn of(frame: &Frame, face: Option<&Face>, hint: Hint) -> Self {
         let lens = &frame.calibration.colour;
-        let best_distance_m = guide::best_distance_m(&frame.calibration);
+        let best_distance_m = frame.calibration.best_distance_m();
         let step = lens.size.max_element() as f32 / LONG_SIDE_PX;
         let size = (lens.size.as_vec2() / step).as_uvec2().max(UVec2::ONE);
         let picture = |shade: &dyn Fn(Vec2) -> [u8; 4]| {
