@@ -40,7 +40,7 @@ pub enum Icon {
     Question = 0xe3e9,
     Screen = 0xe32e,
     Sliders = 0xe434,
-    Staff = 0xe584,
+    Staff = 0xe6f6,
     Sun = 0xe472,
     Ticket = 0xe490,
     Touch = 0xec90,

@@ -5,9 +5,7 @@
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use std::ops::RangeInclusive;
 
-use egui::{
-    Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, lerp, vec2,
-};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, lerp, vec2};
 
 use super::drawn_head::{self, FrontHead};
 use crate::kiosk::icon::Icon;
@@ -147,9 +145,9 @@ fn paint_walk(painter: &Painter, square: Rect, goal: Icon, is_toward: bool, phas
     let (way, walker_x) = if is_toward { (1.0, -1.0) } else { (-1.0, 0.0) };
     let walker = middle + vec2(walker_x * STRIP_STEP + way * 14.0 * phase, 0.0);
     let figure = if is_toward { Icon::Walker } else { Icon::Body };
-    figure.paint(painter, walker, STRIP_ICON_SIZE, SIGN_INK);
-    paint_ink_arrow(painter, &[walker + vec2(way * 62.0, 0.0), walker + vec2(way * 116.0, 0.0)]);
-    goal.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN_INK);
+    figure.paint(painter, walker, STRIP_ICON_SIZE, SIGN);
+    paint_arrow(painter, &[walker + vec2(way * 62.0, 0.0), walker + vec2(way * 112.0, 0.0)]);
+    goal.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
 }
 
 /// Arrows from the outline's four corners, which ask for a larger face or a smaller one.
@@ -167,7 +165,7 @@ fn paint_size_arrows(painter: &Painter, square: Rect, is_larger: bool, phase: f3
 pub fn icon_strip(painter: &Painter, middle: Pos2, icons: [Icon; 3]) {
     paint_strip(painter, middle);
     for (icon, place) in icons.into_iter().zip([-1.0, 0.0, 1.0]) {
-        icon.paint(painter, middle + vec2(place * STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN_INK);
+        icon.paint(painter, middle + vec2(place * STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
     }
 }
 
@@ -175,9 +173,9 @@ fn strip_place(square: Rect) -> Pos2 {
     square.center_bottom() - vec2(0.0, 58.0)
 }
 
+/// It is dark and square, so that nobody takes it for a button.
 fn paint_strip(painter: &Painter, middle: Pos2) {
-    let strip = Rect::from_center_size(middle, vec2(400.0, 128.0));
-    painter.rect(strip, strip.height() / 2.0, SIGN, Stroke::new(6.0, SIGN_INK), StrokeKind::Middle);
+    painter.rect_filled(Rect::from_center_size(middle, vec2(380.0, 120.0)), 8.0, SIGN_INK);
 }
 
 /// A thin arrow on a badge, along a path of at least two points.

@@ -58,6 +58,7 @@ pub fn show(
         }
         Picture::Portrait => {
             viewport.show_still(ui, alone);
+            paint_progress(ui, screen, true);
             if age_s < FLASH_S {
                 ui.painter().rect_filled(
                     screen,
@@ -70,7 +71,7 @@ pub fn show(
     }
 }
 
-/// It fades in slowly, so that it is seen only for a change of look that takes a while.
+/// It fades in slowly, so that it is seen only for work that takes a while.
 fn paint_progress(ui: &Ui, subject: Rect, is_busy: bool) {
     const RADIUS: f32 = 34.0;
     const FADE_S: f32 = 0.5;

@@ -8,8 +8,8 @@ pub fn deleting<'a>(view: &VisitorView) -> ScreenDesc<'a> {
 }
 
 pub fn deleted<'a>(view: &VisitorView) -> ScreenDesc<'a> {
-    ScreenDesc::notice(Icon::Check, view.text("visit.deleted"))
-        .icon_line(Icon::Bin, view.text("visit.nothing_kept"))
+    ScreenDesc::notice(Icon::Bin, view.text("visit.deleted"))
+        .line(view.text("visit.nothing_kept"))
         .button(ButtonDesc::DONE)
 }
 
