@@ -23,7 +23,7 @@ const BIAS_PRIOR: f32 = 2.0;
 /// The weights of the priors that no pose, radius or mark moves. They stop the face and the poses
 /// from drifting together. The marks are nearly free, because they all move with the calibration.
 const POSE_DAMPING: f32 = 0.02;
-const RADIUS_DAMPING: f32 = 0.25;
+const RADIUS_DAMPING: f32 = 0.35;
 const MARK_DAMPING: f32 = 1e-4;
 /// The error of an equation whose weight is one. Neighbouring equations share their errors, so it is
 /// counted generously.
