@@ -18,7 +18,7 @@ const RATE_HZ: f32 = 60.0;
 /// more damping keeps the tip from whipping.
 const MORE_DECAY: f32 = 6.0;
 /// Nor can VRM limit how far a chain swings, so it is pulled back this much harder.
-const MORE_PULL: f32 = 4.0;
+const MORE_PULL: f32 = 6.0;
 /// VRM cannot balance a style against its weight. So a bone is given only as much gravity as lets its
 /// chain's tip sink this far, which is all of it if it hangs straight down. The rest becomes stiffness.
 const MAX_SAG_M: f32 = 0.018;
