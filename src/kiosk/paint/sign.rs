@@ -124,7 +124,7 @@ fn paint_nod(painter: &Painter, badge: Pos2, down: f32, phase: f32) {
     paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
 }
 
-/// The head comes upright, between arrows from both sides, as the hint does not say which way it leans.
+/// An upright head between arrows from both sides, as the hint does not say which way it leans.
 fn paint_levelling(painter: &Painter, badge: Pos2, phase: f32) {
     const RADIUS: f32 = LARGE_BADGE_RADIUS;
     painter.circle(badge, RADIUS, SIGN, Stroke::new(6.0, SIGN_INK));
@@ -138,7 +138,7 @@ fn paint_levelling(painter: &Painter, badge: Pos2, phase: f32) {
     }
 }
 
-/// Someone walks to the booth or away from it, seen from the side. No arrow on the picture itself can point at it.
+/// Someone walks toward the `goal` or steps back from it, seen from the side.
 fn paint_walk(painter: &Painter, square: Rect, goal: Icon, is_toward: bool, phase: f32) {
     let middle = strip_place(square);
     paint_strip(painter, middle);
