@@ -116,9 +116,10 @@ impl Calibration {
             ..self
         }
     }
-}
 
-impl Calibration {
+    /// The furthest that a visitor may be scanned from, as a multiple of the best distance.
+    pub const FURTHEST_RATIO: f32 = 1.5;
+
     /// From the camera to the nose.
     pub fn best_distance_m(&self) -> f32 {
         /// The share of the image's shorter side that a face should fill, if the camera's model is unknown.

@@ -99,6 +99,15 @@ fn shape_is_true_and_the_lamp_is_taken_out_of_the_colour() {
 }
 
 #[test]
+fn scan_of_a_visitor_who_walks_up_begins_when_they_have_arrived() {
+    for name in ["pale", "child"] {
+        let turned = scan(&visitor(name), visit()).report.figures.turn_range;
+        let sides_deg = [turned.left_deg, turned.right_deg];
+        assert!(sides_deg.iter().all(|deg| (32.0..48.0).contains(deg)), "{name}: {turned:?}");
+    }
+}
+
+#[test]
 fn dark_skin_scans_as_well() {
     assert_faithful(&errors("dark", |_, _| {}));
 }

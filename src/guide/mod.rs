@@ -13,6 +13,7 @@ use serde::Serialize;
 
 pub use self::light::LightVerdict;
 pub use self::observation::{Head, Observation};
+use crate::capture::Calibration;
 
 /// How far the head may be from the camera's axis, horizontally and vertically, as shares of its
 /// distance.
@@ -20,7 +21,7 @@ const OFFSET_LIMIT: [f32; 2] = [0.13, 0.11];
 /// How much nearer than the camera's best distance the head may be, as a share of that distance.
 const NEARER_LIMIT: f32 = 0.12;
 /// How much further it may be, in the same terms.
-const FURTHER_LIMIT: f32 = 0.25;
+const FURTHER_LIMIT: f32 = (Calibration::FURTHEST_RATIO - 1.0) / RELAXATION;
 const TURN_LIMIT_DEG: f32 = 10.0;
 /// This is wider than the limit on turning, because the slope of a profile differs between people.
 const NOD_LIMIT_DEG: f32 = 12.0;

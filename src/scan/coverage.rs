@@ -7,7 +7,7 @@ use glam::Vec2;
 use serde::Serialize;
 
 /// How long the visitor first faces the camera, for the portrait.
-const PORTRAIT_S: f64 = 0.8;
+pub const PORTRAIT_S: f64 = 0.8;
 /// These turns show each cheek squarely, and also the underside of the jaw and the hairline.
 const WANTED: TurnRange = TurnRange { left_deg: 28.0, right_deg: 28.0, up_deg: 9.0, down_deg: 7.0 };
 

@@ -10,6 +10,7 @@ use nalgebra::{Matrix6, Vector6};
 
 use super::depth_patch::DepthPatch;
 use super::jaw;
+use crate::capture::Calibration;
 use crate::mesh::lanes::{self, *};
 
 /// The scale of the Cauchy loss in each iteration. It shrinks from the error of a poor guess to the
@@ -23,10 +24,8 @@ const MAX_GAP_M: f32 = 0.025;
 /// Where the cosine of the viewing angle is below this, a surfel is too oblique to measure.
 const MIN_FACING_COSINE: f32 = 0.35;
 /// At the camera's best distance, a surfel that is this near to the measured surface is an inlier.
+/// That grows with the square of the distance, as a stereo camera's noise does.
 const INLIER_DISTANCE_M: f32 = 0.003;
-/// That grows with the square of the distance, as a stereo camera's noise does, up to this multiple of
-/// the best distance. It is as far as the guide lets a visitor be.
-const MAX_DISTANCE_RATIO: f32 = 1.5;
 /// A pose is accepted only if this share of the unoccluded surfels are inliers.
 const MIN_INLIER_SHARE: f32 = 0.7;
 /// The inliers must also be this share of all the surfels that face the camera, occluded or not.
@@ -96,7 +95,8 @@ pub fn align(
     guess: Affine3A,
     best_distance_m: f32,
 ) -> Option<IcpAlignment> {
-    let distance_ratio = (guess.translation.z / best_distance_m).clamp(1.0, MAX_DISTANCE_RATIO);
+    let distance_ratio =
+        (guess.translation.z / best_distance_m).clamp(1.0, Calibration::FURTHEST_RATIO);
     evaluate(
         surfels,
         patch,

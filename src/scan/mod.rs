@@ -116,7 +116,7 @@ impl<'a> Scanner<'a> {
     pub fn push(&mut self, frame: &Frame) {
         self.frames += 1;
         if self.session.take_if(|session| session.is_false_start()).is_some() {
-            self.first_seen_s = None;
+            (self.tracker, self.first_seen_s) = (FaceTracker::default(), None);
         }
         if let Some(session) = &mut self.session {
             return session.push(self.landmarker, frame);

@@ -9,7 +9,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::anatomy::{Anatomy, MovedParts};
 use super::bundle_adjustment::AdjustmentStage;
-use super::coverage::Cue;
+use super::coverage::{Cue, PORTRAIT_S};
 use super::depth_patch::{DepthPatch, TrackedDepth};
 use super::early_adjustment::PendingAdjustment;
 use super::files::{self, FaceScan};
@@ -38,6 +38,11 @@ const GONE_AFTER_S: f64 = 2.5;
 const GONE_AT_END_S: f64 = 0.5;
 /// After this many tracked frames the head is the visitor's, and no other face may take its place.
 const ESTABLISHED_FRAMES: usize = 10;
+/// A head was still arriving if it comes this much nearer to the best place: in the first moment, or at
+/// any time before it has turned.
+const ARRIVING_M: [f32; 2] = [0.03, 0.15];
+/// The point that a head turns about, in its own frame.
+const NECK_M: Vec3 = Vec3::new(0.0, -0.03, -0.12);
 /// A frame is fused if this long has passed since the last fused one. Not all are, because fusing
 /// takes longer than tracking, and neighbouring frames measure much the same.
 const FUSE_AFTER_S: f64 = 0.05;
@@ -67,6 +72,9 @@ pub struct ScanSession {
     early_adjustment: Option<PendingAdjustment>,
     figures: ScanMeasurements,
     first_bearing_deg: Vec2,
+    /// The best place for the neck, and how far from there it was in the first frame.
+    best_place_m: Vec3,
+    first_from_best_m: f32,
     /// The last pose that was found.
     depth_from_head: Affine3A,
     /// The change of pose in the last frame, which predicts the next (a constant-velocity model).
@@ -95,6 +103,7 @@ impl ScanSession {
             .collect();
         fusion
             .add(&TrackedDepth { patch, depth_from_head, moved: MovedParts::default() }, &on_face);
+        let best_place_m = Vec3::Z * (frame.calibration.best_distance_m() - NECK_M.z);
         Self {
             fusion,
             keyframes: Vec::new(),
@@ -105,6 +114,8 @@ impl ScanSession {
             early_adjustment: None,
             figures: ScanMeasurements::default(),
             first_bearing_deg: bearing_deg(depth_from_head),
+            best_place_m,
+            first_from_best_m: depth_from_head.transform_point3(NECK_M).distance(best_place_m),
             depth_from_head,
             motion: Affine3A::IDENTITY,
             fused: (frame.time_s, depth_from_head),
@@ -212,10 +223,15 @@ impl ScanSession {
             .flatten()
     }
 
-    /// Whether the head was lost before tracking was established, as when the first frame caught
-    /// someone who was still walking up.
+    /// Whether the first frame caught someone who was still walking up. So far away a face is too noisy
+    /// to track: it is lost, or it slips round and the whole scan is then lopsided.
     pub fn is_false_start(&self) -> bool {
-        self.figures.tracked_frames < ESTABLISHED_FRAMES && self.now_s - self.found_s > LOST_AFTER_S
+        let is_lost = self.now_s - self.found_s > LOST_AFTER_S;
+        let from_best_m = self.depth_from_head.transform_point3(NECK_M).distance(self.best_place_m);
+        let nearer_m = self.first_from_best_m - from_best_m;
+        (is_lost && self.figures.tracked_frames < ESTABLISHED_FRAMES)
+            || (nearer_m > ARRIVING_M[0] && self.now_s - self.began_s < PORTRAIT_S)
+            || (nearer_m > ARRIVING_M[1] && self.figures.turn_range.share_across() < 0.5)
     }
 
     /// Whether the visitor has left.
