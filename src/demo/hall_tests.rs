@@ -16,17 +16,15 @@ fn scan_in(hall: Hall, visitor: &Visitor, moments: &[Moment]) -> Outcome {
 
 #[test]
 fn calibration_is_found_and_shadows_and_highlights_come_out_of_pale_and_dark_skin() {
-    // On the darkest skin a highlight is several times the skin, and a trace of it stays.
-    for (name, gain, worst_colour) in [("marked", 1.0, 0.6), ("dark", 2.0, 1.1)] {
+    for (name, gain) in [("marked", 1.0), ("dark", 2.0)] {
         let visitor = visitor(name);
         let hall = Hall { gain: Vec3::splat(gain), ..Hall::USUAL };
         let Outcome { scan, report } = scan_in(hall, &visitor, &turn());
-        let errors = ScanErrors::of(&scan.unwrap().surface, visitor.head(), |_| true);
+        // The camera sees into the slit between the lips, where the true skin does not have its darkness.
+        let is_skin = |point: Vec3| (point.y + 0.0275).abs() > 0.002 || point.x.abs() > 0.026;
+        let errors = ScanErrors::of(&scan.unwrap().surface, visitor.head(), is_skin);
         assert!(errors.median_mm < 0.25 && errors.worst_mm < 1.5, "{name}: {errors:?}");
-        assert!(
-            errors.median_colour < 0.06 && errors.worst_colour < worst_colour,
-            "{name}: {errors:?}"
-        );
+        assert!(errors.median_colour < 0.06 && errors.worst_colour < 0.5, "{name}: {errors:?}");
 
         let found = report.figures.conditions.unwrap();
         let rotation_deg = hall.rotation_deg.truncate().length();

@@ -41,12 +41,16 @@ impl Occluder {
             }
             Self::Beard => {
                 let cover = |p: Vec3| {
-                    smoothstep(-0.012, -0.024, p.y - 0.2 * p.x.abs())
+                    // The moustache is under the nose. Beside it the line dips, and rises to the sideburns.
+                    let aside_m = p.x.abs();
+                    let top_m = -0.005 - 0.013 * smoothstep(0.016, 0.036, aside_m)
+                        + 0.03 * smoothstep(0.04, 0.072, aside_m);
+                    smoothstep(0.0, -0.01, p.y - top_m)
                         * smoothstep(-0.105, -0.085, p.z)
                         * smoothstep(-0.105, -0.09, p.y)
-                        * outside(vec2(0.0, -0.034), vec2(0.027, 0.011), p)
+                        * outside(vec2(0.0, -0.032), vec2(0.024, 0.0105), p)
                 };
-                (shell(head, 0.006, cover), BLACK_HAIR)
+                return thinning(mottled(shell(head, 0.006, cover), BLACK_HAIR), head, cover);
             }
             Self::Scarf => {
                 let face = |p: Vec3| 1.0 - outside(vec2(0.0, 0.005), vec2(0.062, 0.078), p);
@@ -78,6 +82,19 @@ fn mottled(mesh: Mesh, colour: Vec3) -> Surface {
         texture: Arc::new(colour::encode(&texels)),
         cut_out: false,
     }
+}
+
+/// The same shell, with gaps where it is thin, so that it has no sharp edge.
+fn thinning(shell: Surface, head: &Mesh, cover: impl Fn(Vec3) -> f32) -> Surface {
+    const SIZE: UVec2 = UVec2::new(1024, 512);
+    let covers = head.paint(SIZE, &Vec::from_iter(head.positions.iter().copied().map(cover)));
+    let mut rng = fastrand::Rng::with_seed(2);
+    let texels = Grid::from_fn(SIZE, |at| {
+        let hair = colour::sample_texture(&shell.texture, at.as_vec2() / SIZE.as_vec2());
+        let [red, green, blue] = colour::srgb_from_linear(hair.truncate());
+        [red, green, blue, if rng.f32() < 1.2 * covers.at(at) - 0.1 { u8::MAX } else { 0 }]
+    });
+    Surface { texture: Arc::new(colour::picture(&texels)), cut_out: true, ..shell }
 }
 
 /// A copy of the covered part of a head, offset along its normals. `cover` gives the share of the

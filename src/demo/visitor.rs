@@ -16,7 +16,9 @@ use super::script::Moment;
 use super::spec::{self, VisitorSpec};
 use crate::catalogue::Wardrobe;
 use crate::character::{Blendshape, Character, Eyeball, NOSE_TIP_VERTEX, Piece, Points, morphed};
-use crate::mesh::{Grid, Surface, colour, quantile, quat_from_degrees, smoothstep};
+use crate::mesh::{
+    Grid, Surface, colour, interpolate, quantile, quat_from_degrees, raster, smoothstep,
+};
 use crate::pack::PackError;
 
 /// The centre of the bump on the right cheek, from the nose tip as seen from the front.
@@ -27,6 +29,7 @@ const BUMP_HEIGHT_M: f32 = 0.004;
 const BUMP_RADIUS_M: f32 = 0.016;
 const MARK_RADIUS_M: f32 = 0.009;
 const MARK_COLOUR: Vec3 = Vec3::new(0.02, 0.16, 0.42);
+const BROWS: Vec3 = Vec3::new(0.05, 0.03, 0.018);
 const PALM: Vec3 = Vec3::new(0.7, 0.4, 0.3);
 
 /// The head turns about this point, from its nose tip.
@@ -86,7 +89,8 @@ impl Visitor {
         let mut parts = Vec::new();
 
         let (mut head, eyeballs) = (character.skin.head.on(&shape), character.eyeballs(&shape));
-        let face = Arc::new(paint_head(character, &head.positions, spec));
+        let brows = character.wear(&wardrobe.face.brows)?.surface("", &shape, true);
+        let face = Arc::new(paint_head(character, &head.positions, &brows, spec));
         for position in
             head.positions.iter_mut().filter(|position| spec.marked && position.z > -0.08)
         {
@@ -111,16 +115,11 @@ impl Visitor {
             }
             parts.push(VisitorPart::new(hair, PartMotion::default()));
         }
-        let brows = character.wear(&wardrobe.face.brows)?;
-        let mut of_brows = morph_targets(&brows.piece.points, &shape, &faces);
-        // They are bound partly to the lids, but real brows stay where they are in a blink.
-        for blink in [Blendshape::EyeBlinkLeft, Blendshape::EyeBlinkRight] {
-            of_brows[blink as usize].clear();
-        }
-        let of_brows = PartMotion { morph_targets: of_brows, ..PartMotion::default() };
-        parts.push(VisitorPart::new(brows.surface("", &shape, true), of_brows));
         let lashes = character.wear(&wardrobe.face.lashes)?;
-        parts.push(VisitorPart::new(lashes.surface("", &shape, true), motions(&lashes.piece)));
+        parts.push(VisitorPart::new(
+            trimmed(lashes.surface("", &shape, true)),
+            motions(&lashes.piece),
+        ));
         let clothes = character.wear(spec::clothes())?;
         parts.push(VisitorPart::new(clothes.surface("", &shape, false), motions(&clothes.piece)));
         let body = character
@@ -228,10 +227,16 @@ fn gaze_motion(character: &Character, positions: &[Vec3], eyeballs: &[Eyeball; 2
 
 /// The head's texture. The pack's skin is blurred at this size, so freckles are added to give the
 /// scan fine detail to keep.
-fn paint_head(character: &Character, positions: &[Vec3], spec: &VisitorSpec) -> RgbaImage {
+fn paint_head(
+    character: &Character,
+    positions: &[Vec3],
+    brows: &Surface,
+    spec: &VisitorSpec,
+) -> RgbaImage {
     let layout = character.skin.head.on(character.rest());
     let in_atlas = layout.paint(TEXTURE_SIZE, &character.skin.head_in_atlas);
     let points = layout.paint(TEXTURE_SIZE, positions);
+    let brow_cover = brow_cover(brows);
     let mut rng = fastrand::Rng::with_seed(0);
     let freckles = Grid::from_fn(TEXTURE_SIZE, |_| f32::from(rng.f32() < 0.012)).blurred(1);
     colour::encode(&Grid::par_from_fn(TEXTURE_SIZE, |at| {
@@ -239,10 +244,42 @@ fn paint_head(character: &Character, positions: &[Vec3], spec: &VisitorSpec) -> 
         let skin = colour::sample_texture(&character.atlas, in_atlas.at(at));
         let freckled = smoothstep(0.07, 0.02, point.distance(Vec3::new(0.0, 0.015, -0.02)));
         let skin = skin.truncate() * spec.tint * (1.0 - 3.0 * freckled * freckles.at(at));
+        let skin = skin.lerp(BROWS * spec.tint.min(Vec3::ONE), brow_cover(point));
         let diamond = (point.truncate() - MARK_M).abs().element_sum() / MARK_RADIUS_M;
         let painted = spec.marked && point.z > -0.08;
         skin.lerp(MARK_COLOUR, if painted { smoothstep(1.05, 0.95, diamond) } else { 0.0 })
     }))
+}
+
+/// How much of the skin the brows hide at a point. They are painted on it, as the simulated camera takes
+/// one sample for each pixel, and would see single hairs as black specks.
+fn brow_cover(brows: &Surface) -> impl Fn(Vec3) -> f32 + use<> {
+    const SIZE: UVec2 = UVec2::new(640, 400);
+    const TEXEL_M: f32 = 0.00025;
+    let place = |point: Vec3| point / TEXEL_M + Vec3::X * SIZE.x as f32 / 2.0;
+    let mesh = &brows.mesh;
+    let mut alphas = Grid::filled(SIZE, 0.0_f32);
+    let projected = Vec::from_iter(mesh.positions.iter().copied().map(place));
+    raster::cover(SIZE, &projected, &mesh.triangles, |texel, fragment| {
+        let uv = interpolate(&mesh.uvs, fragment.triangle, fragment.weights);
+        alphas[texel] = alphas[texel].max(colour::sample_texture(&brows.texture, uv).w);
+    });
+    let alphas = alphas.zip(&alphas.blurred(4), |fine, broad| 0.75 * fine + 0.6 * broad);
+    move |point| {
+        let alpha = alphas.sample(place(point).truncate()).min(0.95);
+        // A little light skin shows strongly through dark hair.
+        alpha * (2.0 - alpha) * f32::from(point.z > -0.08)
+    }
+}
+
+/// Lashes with only their dense roots, for the same reason.
+fn trimmed(lashes: Surface) -> Surface {
+    let size = UVec2::from(lashes.texture.dimensions());
+    let alphas =
+        Grid::new(size, lashes.texture.pixels().map(|texel| f32::from(texel[3])).collect());
+    let alphas = alphas.blurred(size.x as usize / 50);
+    let texture = colour::picture(&alphas.map(|alpha| [30, 22, 18, (*alpha * 0.8) as u8]));
+    Surface { texture: Arc::new(texture), ..lashes }
 }
 
 /// The same strands, with `dye` as their usual colour. Fair hair has less contrast than dark hair.

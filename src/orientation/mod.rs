@@ -15,8 +15,9 @@ use crate::landmarks::{Face, Landmarker, index};
 /// The tilts, in radians, and the scales of the crops that test a fit.
 const TRIAL_CROPS: [(f32, f32); 2] = [(0.25, 1.1), (-0.25, 0.95)];
 /// A fit that moves less than this, as a share of its eye span, is true. True fits of real and
-/// modelled faces move by 0.02 to 0.04, and false ones by 0.06 to 0.2.
-const SURE_DRIFT: f32 = 0.04;
+/// modelled faces move by 0.02 to 0.04. False ones move by 0.06 to 0.2, but by as little as 0.04 on
+/// glasses, which look the same upside down.
+const SURE_DRIFT: f32 = 0.03;
 /// If no fit is that steady, the steadiest counts up to this drift.
 const MAX_DRIFT: f32 = 0.06;
 /// A head that is rolled further than this from any quarter turn says nothing about the camera.
