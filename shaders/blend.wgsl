@@ -6,6 +6,7 @@
 const VIEWS = 3;
 // A map whose surface is further than this from a point is showing something else.
 const SAME_SURFACE_M = 0.006;
+const SALLOWNESS_TAKEN = 0.75;
 const DETAIL_REPEATS = vec2f(9.0, 5.0);
 
 struct Face {
@@ -106,6 +107,23 @@ fn without_eye_white(colour: vec3f, position: vec3f) -> vec3f {
     return mix(min(colour, 1.1 * max(face.tones[0].rgb, face.tones[1].rgb)), colour, smoothstep(0.004, 0.008, from_ball_m));
 }
 
+// Skin differs from its own tone by being redder, or darker and warmer. What is a little greener, yellower or
+// bluer than that comes mostly from the hall's lamps and the camera, and looks ill. Paint differs by far more,
+// and stays.
+fn without_sallowness(colour: vec3f) -> vec3f {
+    let ratio = log((colour + 0.002) / (face.tones[0].rgb + 0.002));
+    let redness = ratio.r - ratio.g;
+    let yellowness = ratio.g - ratio.b;
+    let green = max(-redness, 0.0);
+    let yellow = max(yellowness - 0.4 * max(redness, 0.0), 0.0);
+    let blue = max(-yellowness, 0.0);
+    // A camera's false colour is strongest in shadows, and yellow paint is not dark.
+    let is_paint = smoothstep(0.7, 1.3, green + blue + yellow * smoothstep(-0.4, 0.0, ratio.g));
+    // These keep the luminance nearly the same.
+    let change = green * vec3f(0.7, -0.3, -0.3) + (yellow - blue) * vec3f(-0.05, -0.05, 0.95);
+    return colour * exp(SALLOWNESS_TAKEN * (1.0 - is_paint) * change);
+}
+
 // The linear colour of a point that has been displaced.
 fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     let own = own_skin(uv);
@@ -127,6 +145,6 @@ fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
         weight += share;
     }
     colour = linear_from_srgb(colour / weight);
-    let graded = mix(colour, max((face.grade * vec4f(colour, 0.0)).rgb, vec3f()), control.b);
+    let graded = without_sallowness(mix(colour, max((face.grade * vec4f(colour, 0.0)).rgb, vec3f()), control.b));
     return mix(own, without_eye_white(graded, position), face.strength * control.g * trust / weight);
 }

@@ -29,7 +29,7 @@ pub struct AlignedScan {
     pub gains: Vec<Vec3>,
     pub texture: Arc<RgbaImage>,
     pub landmarks: Vec<Vec3>,
-    /// For each landmark: whether glasses hid it, so that it may lie on them and not on the skin.
+    /// For each landmark: whether glasses or a fringe hid it, so that it may lie on them and not on the skin.
     pub hidden_landmarks: Vec<bool>,
     /// As in [`FaceScan`].
     pub irises: Option<[Option<Vec3>; 2]>,

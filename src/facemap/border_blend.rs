@@ -31,8 +31,12 @@ const BEARD_LINE_M: f32 = 0.0;
 const LEAST_HAIR: f32 = 0.01;
 /// Added to colours before they are divided, so that two blacks are alike.
 const BLACK: f32 = 0.003;
+/// The sides begin between these distances from the middle, and their lumps are at most this high.
+const SIDES_M: [f32; 2] = [0.05, 0.06];
+const LUMP_M: f32 = 0.0015;
+const LUMP_BLUR: usize = 2;
 /// The radii of the blurs, in cells, that part tone from marks, and over which tone is evened out.
-const TONE_BLUR: usize = 4;
+const TONE_BLUR: usize = 2;
 const EVENING_BLUR: usize = 8;
 
 /// Lowers the scan's trust on hair and cloth, and sets its gains. Returns the colour of the hair, if
@@ -50,6 +54,7 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
 
     let (mut skin, mut not_skin_sums) =
         (Grid::filled(CELLS, Vec4::ZERO), Grid::filled(CELLS, Vec2::ZERO));
+    let mut cloth = Grid::filled(CELLS, 0.0_f32);
     let mut on_brows = on_brows(aligned);
     let (mut outside, mut hair) = (Vec::new(), Vec::new());
     for (vertex, &offset) in offsets.iter().enumerate() {
@@ -67,6 +72,7 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
             && offset.y > if is_outside { BEARD_LINE_M } else { top_m - FRINGE_M };
         skin[cell] += ratio.extend(1.0) * (1.0 - dark.max(dyed)) * aligned.trust[vertex];
         not_skin_sums[cell] += Vec2::new(dyed.max(dark * f32::from(may_be_hair)), 1.0);
+        cloth[cell] = cloth[cell].max(dyed);
         hair.extend(
             (is_outside && may_be_hair && dark > 0.9 && dyed < 0.1).then(|| aligned.colour(vertex)),
         );
@@ -79,6 +85,7 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
         [1, 4].map(|blur| not_skin.blurred(blur).map(|share| smoothstep(0.2, 0.0, *share)));
     let from_edge =
         clear.zip(&not_skin_sums, |clear, sum| clear * sum.y.min(1.0)).blurred(EVENING_BLUR);
+    let near_cloth = cloth.blurred(1);
     let skin = skin.zip(&just_clear, |sum, clear| sum * clear).blurred(TONE_BLUR);
     for (vertex, offset) in offsets.into_iter().enumerate() {
         let (place, outward) = (place(offset), from_features(offset));
@@ -88,10 +95,37 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
             (skin.w / skin.truncate()).powf(near_edge * smoothstep(0.55, 0.95, outward));
         let kept = just_clear.sample(place)
             * (1.0 - smoothstep(0.92, 1.05, outward) * (1.0 - clear.sample(place)));
-        aligned.trust[vertex] *= kept.max(on_brows[vertex]);
+        // The shadow under the edge of a hat is no brow.
+        let on_brow = on_brows[vertex] * smoothstep(0.3, 0.1, near_cloth.sample(place));
+        aligned.trust[vertex] *= kept.max(on_brow);
     }
     let is_enough = hair.len() as f32 > LEAST_HAIR * aligned.trust.len() as f32;
     mean_between_ranks(&hair, [0.2, 0.7]).filter(|_| is_enough)
+}
+
+/// Smooths the temples and the sides of the cheeks. The camera sees them only at a slant, so their shape
+/// is the noisiest, and a light from the side would show lumps.
+pub fn smooth_sides(aligned: &mut AlignedScan, nose_tip: Vec3) {
+    let from_axis = |point: Vec3| (point - nose_tip + Vec3::Z * AXIS_M).with_y(0.0);
+    // The underside of the jaw has no one distance from the axis.
+    let is_upright = |normal: &Vec3| smoothstep(0.7, 0.45, normal.y.abs());
+    let mut sums = Grid::filled(CELLS, Vec2::ZERO);
+    for point in &aligned.mesh.positions {
+        if let Some(cell) = sums.index_of(place(point - nose_tip).round().as_ivec2()) {
+            sums[cell] += Vec2::new(from_axis(*point).length(), 1.0);
+        }
+    }
+    let sums = sums.blurred(LUMP_BLUR);
+    for (point, normal) in aligned.mesh.positions.iter_mut().zip(&aligned.normals) {
+        let (offset, (outward, radius_m)) =
+            (*point - nose_tip, from_axis(*point).normalize_and_length());
+        let sum = sums.sample(place(offset));
+        let change_m = (sum.x / sum.y.max(1e-6) - radius_m).clamp(-LUMP_M, LUMP_M);
+        *point += outward
+            * change_m
+            * smoothstep(SIDES_M[0], SIDES_M[1], offset.x.abs())
+            * is_upright(normal);
+    }
 }
 
 /// How surely each vertex lies on a brow, from 0 to 1. The outer ends do not count, because a hat or

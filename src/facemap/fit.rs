@@ -21,7 +21,7 @@ use crate::pack::{Morph, PackError};
 const LID_ERROR_M: f32 = 0.0004;
 const FEATURE_ERROR_M: f32 = 0.0008;
 const BARE_ERROR_M: f32 = 0.004;
-/// And how far behind a pair of glasses.
+/// And how far behind a pair of glasses or a fringe.
 const HIDDEN_ERROR_M: f32 = 0.01;
 /// Further than this from the nose tip, a landmark is on bare skin.
 const FEATURES_REACH_M: f32 = 0.075;

@@ -11,9 +11,9 @@ use crate::landmarks::index::{BROWS, EYES};
 use crate::mesh::{centroid, smoothstep};
 
 /// A fringe that ends lower than this over the brows is mixed with them, and is faded out between these
-/// heights under them.
+/// heights over the eyes. It misleads the landmarks of the brows.
 const OVER_BROWS_M: f32 = 0.007;
-const UNDER_BROWS_M: [f32; 2] = [-0.015, -0.008];
+const OVER_EYES_M: [f32; 2] = [0.006, 0.011];
 /// For frames that were not measured.
 const USUAL_LENS_MM: Vec2 = Vec2::new(52.0, 40.0);
 /// Beyond a rim, its pictures and its shadow fade out between these distances.
@@ -39,10 +39,28 @@ pub fn remove(aligned: &mut AlignedScan, seen: &Appearance) -> bool {
     if !seen.fringe || !seen.hairline_mm.is_some_and(reaches_brows) {
         return false;
     }
-    for (trust, point) in aligned.trust.iter_mut().zip(&aligned.mesh.positions) {
-        *trust *= smoothstep(UNDER_BROWS_M[1], UNDER_BROWS_M[0], point.y - brows_m);
-    }
+    let eyes_m = centroid(EYES.map(|eye| aligned.landmarks[eye.outer])).y;
+    hide(aligned, |point| smoothstep(OVER_EYES_M[0], OVER_EYES_M[1], point.y - eyes_m));
     true
+}
+
+/// `hidden` says from 0 to 1 how surely a point is not skin.
+fn hide(aligned: &mut AlignedScan, hidden: impl Fn(&Vec3) -> f32) {
+    for (trust, point) in aligned.trust.iter_mut().zip(&aligned.mesh.positions) {
+        *trust *= 1.0 - hidden(point);
+    }
+    aligned.hidden_landmarks = aligned.landmarks.iter().map(|point| hidden(point) > 0.5).collect();
+}
+
+/// A rim or a reflection can pass for a lid, so both eyes are opened as far as the wider.
+fn open_eyes_alike(landmarks: &mut [Vec3]) {
+    for along in 0..EYES[0].upper_lid.len() {
+        let lids = EYES.map(|eye| [eye.upper_lid[along], eye.lower_lid[along]]);
+        let [right_m, left_m] = lids.map(|[upper, lower]| landmarks[upper].y - landmarks[lower].y);
+        for [upper, lower] in lids {
+            landmarks[upper].y = landmarks[lower].y + right_m.max(left_m);
+        }
+    }
 }
 
 /// `frames` are at the figure's size.
@@ -59,8 +77,6 @@ fn remove_glasses(aligned: &mut AlignedScan, frames: Option<Frames>) {
         let band = smoothstep(BAND_M[1], BAND_M[0], (offset.y - BAND_MIDDLE_M).abs());
         smoothstep(MARGIN_M[1], MARGIN_M[0], beyond_m).max(band)
     };
-    for (trust, point) in aligned.trust.iter_mut().zip(&aligned.mesh.positions) {
-        *trust *= 1.0 - hidden(point);
-    }
-    aligned.hidden_landmarks = aligned.landmarks.iter().map(|point| hidden(point) > 0.5).collect();
+    hide(aligned, hidden);
+    open_eyes_alike(&mut aligned.landmarks);
 }

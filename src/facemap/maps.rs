@@ -18,6 +18,8 @@ const FILES: [&str; 4] = ["control.png", "feature.png", DETAIL_FILE, "transfer.p
 /// The head's texture could show no more.
 const LARGEST_PX: u32 = 2048;
 const SIZE: UVec2 = UVec2::new(512, 256);
+/// From the vertices that the head shares with the neck.
+const NECK_FADE_M: [f32; 2] = [0.004, 0.022];
 const DETAIL_SIZE: UVec2 = UVec2::splat(256);
 
 #[derive(Deserialize)]
@@ -69,10 +71,22 @@ impl ArtistMaps {
 pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
     let recipes = MapsFile::built_in();
     let head = character.skin.head.on(character.rest());
+    // The neck below the head has only the plain tone. So green, which is the share of the scan's colour
+    // or of a beard's, fades out toward it.
+    let neck = character.skin.neck_seam(character.rest());
+    let from_neck = Vec::from_iter(head.positions.iter().map(|point| {
+        let gaps_m = neck.iter().map(|on_seam| on_seam.distance(*point));
+        smoothstep(NECK_FADE_M[0], NECK_FADE_M[1], gaps_m.fold(f32::MAX, f32::min))
+    }));
     let paint = |channels: [&[Ellipsoid]; 3]| {
-        let points_mm = character.unmorphed_head().iter().map(|point| point * 1000.0);
-        let colours = points_mm.map(|point| channels.map(|recipe| value(recipe, point)).into());
-        head.paint(SIZE, &colours.collect::<Vec<Vec3>>())
+        let colour = |(point, from_neck): (&Vec3, &f32)| {
+            Vec3::from(channels.map(|recipe| value(recipe, point * 1000.0)))
+                * Vec3::ONE.with_y(*from_neck)
+        };
+        head.paint(
+            SIZE,
+            &Vec::from_iter(character.unmorphed_head().iter().zip(&from_neck).map(colour)),
+        )
     };
     let neutral = neutral_skin(character);
     let feature = head.paint(SIZE, &character.skin.head_in_atlas).map(|uv| {

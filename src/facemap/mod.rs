@@ -162,6 +162,7 @@ impl FaceMapper {
         let lacks_brows = seen.is_some_and(|seen| hidden_skin::remove(&mut aligned, seen));
         lids::darken_scanned_eyes(&mut aligned, tones.skin[0]);
         lips::shut(&mut aligned, tones.skin[0]);
+        border_blend::smooth_sides(&mut aligned, character.nose_tip());
         let size = if self.is_coarse(is_for_screen) { project::COARSE } else { project::FINE };
         let (maps, (unwarped, warp)) = rayon::join(
             || self.projector.project(&self.gpu, &aligned, character.nose_tip(), size),
@@ -169,6 +170,7 @@ impl FaceMapper {
         );
         let mut shape = warp.apply(&unwarped);
         let blendshapes = fitted_blendshapes(character, [&unwarped, &shape], &warp);
+        character.round_ear_lobes(&mut shape);
         if let Some(seen) = seen {
             skull::fit(character, &mut shape, seen, aligned.figure_from_scan);
         }

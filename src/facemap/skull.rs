@@ -62,7 +62,9 @@ fn fit_skull(
         let change_m = if is_bare { height_m } else { (height_m - cover_m).min(0.0) };
         (direction, change_m.clamp(SKULL_CHANGE_M[0], SKULL_CHANGE_M[1]), 1.0)
     };
+    // A skull has no ridge where the outline of one view ends.
     let changes_m = SphereMap::through(32, seen.outline_mm.iter().map(change));
+    let changes_m = SphereMap(changes_m.0.blurred(1));
     for (point, rest) in shape.iter_mut().zip(character.rest()) {
         // The face and the jaw are the scan's.
         let rest = rest - character.nose_tip();

@@ -6,13 +6,15 @@ use super::aligned_scan::AlignedScan;
 use crate::appearance::iris_colour;
 use crate::landmarks::index;
 use crate::mesh::colour::{between_ranks, luminance, mean_between_ranks};
-use crate::mesh::{centroid, smoothstep};
+use crate::mesh::{centroid, quantile, smoothstep};
 
 /// Skin is sampled within this of the nose tip: out to where the head's own skin takes over.
 const FACE_M: f32 = 0.1;
 /// Of those samples, the ones between these ranks of brightness are plain skin. Darker ones are
 /// hair, paint or shadow, and brighter ones shine.
 const PLAIN_SKIN: [f32; 2] = [0.35, 0.8];
+/// The grain is measured within this of the middle of each cheek.
+const CHEEK_M: f32 = 0.018;
 /// A chin that is between these shares of the skin's brightness has the beginnings of a beard.
 const BEARD: [f32; 2] = [0.5, 0.25];
 /// Brows are sampled within this of their landmarks. Skin shows through them, so hair is darker.
@@ -28,6 +30,8 @@ const MIDDLE_SKIN: Vec3 = Vec3::new(0.35, 0.2, 0.13);
 pub struct Tones {
     /// The plainer and the ruddier skin.
     pub skin: [Vec3; 2],
+    /// The typical share by which plain skin differs from one millimetre to the next.
+    pub grain: f32,
     /// The colour of a beard, and from 0 to 1 how full it is.
     pub beard: Vec4,
     /// The visitor's own. Where none was seen, it is a darker shade of the brows.
@@ -71,13 +75,24 @@ impl Tones {
         };
         let brows = mean_between_ranks(&colours_where(aligned, in_brow), [0.0, 0.15]);
         let hair = brows.map_or(BROWN_IRIS, |brows| brows * BROWS_TO_HAIR);
-        Self { skin, beard, hair, iris, eye_white }
+        Self { skin, grain: grain(aligned), beard, hair, iris, eye_white }
     }
 
     /// A colour for brows that were not seen. They are darker than the hair, and than the skin.
     pub fn brows(&self) -> Vec3 {
         (0.7 * self.hair).min(0.3 * self.skin[0])
     }
+}
+
+/// From the cheeks. The median leaves out the edges of moles and folds.
+fn grain(aligned: &AlignedScan) -> f32 {
+    let is_on_cheek = |vertex: u32| {
+        let point = aligned.mesh.positions[vertex as usize];
+        index::CHEEKS.iter().any(|&mark| point.distance(aligned.landmarks[mark]) < CHEEK_M)
+    };
+    let brightness = |vertex: u32| (luminance(aligned.colour(vertex as usize)) + 0.003).ln();
+    let on_cheeks = aligned.mesh.triangles.iter().filter(|[a, ..]| is_on_cheek(*a));
+    quantile(on_cheeks.map(|&[a, b, _]| (brightness(a) - brightness(b)).abs()), 0.5).unwrap_or(0.0)
 }
 
 pub fn colours_where(aligned: &AlignedScan, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3> {
