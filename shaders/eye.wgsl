@@ -11,6 +11,8 @@ const CORNEA_BULGE = 0.9;
 const CATCHLIGHT_GAIN = 3.0;
 // The fill is large and low, and at full strength its reflection would cloud a dark iris.
 const FILL_CATCHLIGHT = 0.2;
+// So would the whole of the environment's.
+const ENVIRONMENT_SHARE = 0.5;
 
 fn from_pupil(uv: vec2f) -> vec2f {
     return (uv - 0.5) * vec2f(2.0, -2.0);
@@ -33,7 +35,7 @@ fn shade(surface: Surface, unshaded: vec3f) -> vec3f {
     let under = tilted(surface, place * -2.2 * on_cornea);
     let mirrored = reflect(-surface.to_eye, wet);
     let f0 = vec3f(material.specular);
-    var colour = albedo * surface.ambient + specular_environment(surface, wet, f0);
+    var colour = albedo * surface.ambient + ENVIRONMENT_SHARE * specular_environment(surface, wet, f0);
     // The rim lights are behind the head.
     for (var i = 0; i < 2; i++) {
         let light = frame.lights[i];

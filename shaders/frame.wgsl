@@ -34,6 +34,8 @@ struct Frame {
     shadow_from_stage: mat4x4f,
     eye: vec3f,
     shadow_texel_m: f32,
+    // The width of a pixel at the camera's target.
+    pixel_m: f32,
     // The key light, the fill, and two rim lights. Only the key is in the shadow map.
     lights: array<Light, 4>,
     // The environment's light on a white surface, as the coefficients of `environment_light`.

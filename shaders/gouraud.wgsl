@@ -7,6 +7,8 @@ struct GouraudVaryings {
     // The texture coordinate is in the W of these two.
     @location(0) gain_u: vec4f,
     @location(1) offset_v: vec4f,
+    // The cosine between the normal and the eye.
+    @location(2) facing: f32,
 }
 
 // Shading is nearly linear in the albedo. The line is drawn through the mesh's usual albedo and half of it.
@@ -17,7 +19,7 @@ fn gouraud(lit: Varyings, usual_albedo: vec3f) -> GouraudVaryings {
     let at_half = shade(surface, half);
     let gain = (shade(surface, 2.0 * half) - at_half) / half;
     let offset = at_half + gain * (BLANK_ALBEDO * blank.a - half) + blank.rgb;
-    return GouraudVaryings(lit.clip, vec4f(gain * (1.0 - blank.a), surface.uv.x), vec4f(offset, surface.uv.y));
+    return GouraudVaryings(lit.clip, vec4f(gain * (1.0 - blank.a), surface.uv.x), vec4f(offset, surface.uv.y), dot(surface.normal, surface.to_eye));
 }
 
 fn gouraud_albedo(in: GouraudVaryings) -> vec4f {
@@ -36,7 +38,7 @@ fn gouraud_vertex(vertex: Vertex) -> GouraudVaryings {
 @fragment
 fn gouraud_opaque_fragment(in: GouraudVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let albedo = gouraud_albedo(in).rgb;
-    return vec4f(select(albedo * INSIDE_OPENNESS * frame.harmonics[0].rgb, gouraud_radiance(in, albedo), is_front), 1.0);
+    return vec4f(select(gouraud_radiance(in, albedo), albedo * INSIDE_OPENNESS * frame.harmonics[0].rgb, is_inside(is_front, in.facing)), 1.0);
 }
 
 @fragment

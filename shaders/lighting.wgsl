@@ -22,6 +22,8 @@ struct Surface {
     // The slopes of the normal map, and of the pores or the weave. The cheap tier has neither.
     folds: vec2f,
     detail: vec2f,
+    // The share by which the albedo is darker here than around.
+    grain: f32,
 }
 
 // The normal, tilted by a slope in tangent space.
@@ -56,15 +58,16 @@ fn specular_ggx(normal: vec3f, to_eye: vec3f, light: Light, roughness: f32, f0: 
     return f_schlick(f0, saturate(dot(to_eye, halfway))) * (PI * lobe * n_dot_l);
 }
 
-// The environment's reflection. Rough surfaces reflect less at grazing angles. The last factor is
-// fitted to a path tracer's pictures of dark skin.
+// The environment's reflection. Rough surfaces reflect less at grazing angles. What hides the sky is lit,
+// and is reflected too. That gain is fitted to a path tracer's pictures of dark skin.
 fn specular_environment(surface: Surface, normal: vec3f, f0: vec3f) -> vec3f {
     let gloss = 1.0 - surface.roughness;
-    let fresnel = f0 + max(vec3f(gloss * gloss) - f0, vec3f()) * pow5(1.0 - saturate(dot(normal, surface.to_eye)));
+    let gain = 1.8 + 3.5 * surface.openness * (1.0 - surface.openness);
+    let fresnel = f0 * gain + max(vec3f(gloss * gloss) - f0, vec3f()) * pow5(1.0 - saturate(dot(normal, surface.to_eye)));
     let mirrored = reflect(-surface.to_eye, normal);
     let h = &frame.harmonics;
     let radiance = h[0] + 1.5 * (h[1] * mirrored.x + h[2] * mirrored.y + h[3] * mirrored.z);
-    return fresnel * max(radiance.rgb, vec3f()) * surface.openness * 1.4;
+    return fresnel * max(radiance.rgb, vec3f()) * surface.openness;
 }
 
 // The cosine of Lambert's law with its corner rounded over `width` on each side, for each of red, green

@@ -58,7 +58,7 @@ fn live_fragment(in: LiveVaryings) -> @location(0) vec4f {
     return vec4f(min(shade(surface, albedo), vec3f(MAX_RADIANCE)), 1.0);
 }
 
-// `GouraudVaryings`, and then the place on the scan.
+// The light of `GouraudVaryings`, and then the place on the scan.
 struct LiveGouraudVaryings {
     @builtin(position) clip: vec4f,
     @location(0) gain_u: vec4f,
@@ -77,5 +77,5 @@ fn live_gouraud_vertex(vertex: Vertex, lookup: Lookup) -> LiveGouraudVaryings {
 @fragment
 fn live_gouraud_fragment(in: LiveGouraudVaryings) -> @location(0) vec4f {
     let albedo = live_albedo(in.position_on_scan, in.normal_on_scan, vec2f(in.gain_u.w, in.offset_v.w));
-    return vec4f(gouraud_radiance(GouraudVaryings(in.clip, in.gain_u, in.offset_v), albedo), 1.0);
+    return vec4f(gouraud_radiance(GouraudVaryings(in.clip, in.gain_u, in.offset_v, 1.0), albedo), 1.0);
 }

@@ -10,6 +10,7 @@ struct Material {
     // How often the detail map repeats across the mesh's texture.
     detail_repeats: vec2f,
     reveal_effect: u32,
+    grain: f32,
     // The mean of the albedo map.
     usual_albedo: vec3f,
 }

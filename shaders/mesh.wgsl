@@ -7,10 +7,14 @@ const PIXEL_TAPS = 16;
 const VERTEX_TAPS = 4;
 // A brighter sample would make an edge jagged again when MSAA averages it.
 const MAX_RADIANCE = 2.0;
-// What hides the sky is lit too, and gives back about this share of its light.
-const BOUNCE = 0.75;
+// What hides the sky is lit too, as a shirt under the chin is. It gives back about these shares of the sky's
+// light and of the key's.
+const SKY_BOUNCE = 0.5;
+const KEY_BOUNCE = 0.33;
 // The inside of a sleeve or a skirt has no occlusion of its own, and is taken to be this open.
 const INSIDE_OPENNESS = 0.6;
+// As in `render/detail.rs`.
+const GRAIN_RANGE = 3.0;
 
 // In the best tier, a cut-out mesh is solid above the first alpha, and is blended down to the second.
 const SOLID_ALPHA = 0.85;
@@ -57,16 +61,20 @@ fn lit_vertex(vertex: Vertex) -> Varyings {
     let within = vec3f(dot(bent, frame.lights[1].direction), dot(bent, frame.lights[2].direction), dot(bent, frame.lights[3].direction)) - cone_edge;
     // The rim lights graze the face, where a leak would shine, so they are held to a narrower cone.
     var visibility = vec4f(1.0, smoothstep(-0.45, 0.2, within.x), smoothstep(vec2f(-0.1), vec2f(0.45), within.yz - 0.5 * cone_edge));
+    // They are high, so the head hides them from the underside of the jaw.
+    visibility *= vec4f(1.0, 1.0, vec2f(smoothstep(-0.45, -0.1, normal.y)));
     if !BEST {
         visibility[0] = key_visibility(vertex.position, normal, 1.3 * SHADOW_RADIUS_M, VERTEX_TAPS, 0.0);
     }
+    let sky = environment_light(bent);
+    let bounced = SKY_BOUNCE * sky + KEY_BOUNCE * frame.lights[0].colour;
     return Varyings(
         frame.clip_from_stage * vec4f(vertex.position, 1.0),
         vec4f(vertex.position, vertex.uv.x),
         vec4f(normal, vertex.uv.y),
         vertex.tangent,
         visibility,
-        vec4f(environment_light(bent) * openness * (1.0 + BOUNCE * (1.0 - openness)), openness),
+        vec4f((sky + bounced * (1.0 - openness)) * openness, openness),
         vertex.finish,
     );
 }
@@ -89,6 +97,7 @@ fn surface_at(in: Varyings) -> Surface {
         saturate(in.finish.y),
         vec2f(),
         vec2f(),
+        0.0,
     );
 }
 
@@ -97,7 +106,12 @@ fn mapped_surface(in: Varyings) -> Surface {
     var surface = surface_at(in);
     if BEST {
         surface.folds = 2.0 * textureSample(normal_map, map_sampler, surface.uv).xy - 1.0;
-        surface.detail = (2.0 * textureSample(detail_map, tile_sampler, surface.uv * material.detail_repeats).xy - 1.0) * material.detail_strength;
+        let in_tile = surface.uv * material.detail_repeats;
+        let fine = 2.0 * textureSample(detail_map, tile_sampler, in_tile) - 1.0;
+        // The same tile, larger and turned, hides that it repeats.
+        let broad = 2.0 * textureSample(detail_map, tile_sampler, mat2x2f(0.17, 0.09, -0.09, 0.17) * in_tile).a - 1.0;
+        surface.detail = fine.xy * material.detail_strength;
+        surface.grain = (fine.a + 0.5 * broad) * GRAIN_RANGE * material.grain;
     }
     return surface;
 }
@@ -126,11 +140,18 @@ fn shaded(in: Varyings) -> vec4f {
 // The same, but it is discarded unless its alpha lies in a range. Most of a card of hair is.
 fn shaded_within(in: Varyings, least_alpha: f32, most_alpha: f32) -> vec4f {
     let surface = mapped_surface(in);
-    let albedo = textureSampleBias(albedo_map, map_sampler, surface.uv, -0.5);
+    var albedo = textureSampleBias(albedo_map, map_sampler, surface.uv, -1.0);
+    // Mipmaps close the gaps between the strands, and this opens them again.
+    albedo.a *= albedo.a;
     if albedo.a < least_alpha || albedo.a >= most_alpha {
         discard;
     }
     return vec4f(min(shade(shadowed(surface, in), albedo.rgb), vec3f(MAX_RADIANCE)), albedo.a);
+}
+
+// A simplified triangle of a fold can turn over. Its normal still faces the eye, so it is not the inside.
+fn is_inside(is_front: bool, facing: f32) -> bool {
+    return !is_front && facing < 0.0;
 }
 
 @vertex
@@ -141,7 +162,7 @@ fn mesh_vertex(vertex: Vertex) -> Varyings {
 @fragment
 fn opaque_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     var seen = in;
-    if !is_front {
+    if is_inside(is_front, dot(in.normal_v.xyz, frame.eye - in.position_u.xyz)) {
         seen.normal_v = vec4f(-in.normal_v.xyz, in.normal_v.w);
         seen.visibility = vec4f(0.0, 0.4, 0.0, 0.0);
         seen.ambient_openness = vec4f(INSIDE_OPENNESS * frame.harmonics[0].rgb, INSIDE_OPENNESS);

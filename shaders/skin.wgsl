@@ -4,7 +4,9 @@
 const NARROW_LOBE = 0.68;
 const NARROW_SHARE = 0.25;
 // The colour of light that has passed through blood.
-const TRANSMITTED = vec3f(0.55, 0.16, 0.08);
+const TRANSMITTED = vec3f(0.26, 0.08, 0.05);
+// How much of each colour the pigment of the grain takes.
+const PIGMENT = vec3f(0.75, 1.1, 1.15);
 // Fresnel's law makes a rim light look like sweat. A photographer would use powder.
 const RIM_SPECULAR = 0.2;
 
@@ -12,7 +14,8 @@ fn albedo_uv(surface: Surface) -> vec2f {
     return surface.uv;
 }
 
-fn shade(surface: Surface, albedo: vec3f) -> vec3f {
+fn shade(surface: Surface, even: vec3f) -> vec3f {
+    let albedo = even * (1.0 - surface.grain * PIGMENT);
     // Scattering hides the pores from the diffuse light, so they show mostly in the reflection.
     let oily = tilted(surface, surface.detail);
     let under = tilted(surface, 0.25 * surface.detail);

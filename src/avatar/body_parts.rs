@@ -10,7 +10,7 @@ use super::worn_parts::BareSkin;
 use super::{AvatarError, Part, Role, part};
 use crate::catalogue::Catalogue;
 use crate::character::{Blendshape, Character, Eyeball, Garment, Influence, Lashes, Worn};
-use crate::facemap::{self, Likeness, MorphedLikeness};
+use crate::facemap::{self, Likeness, MorphedLikeness, Tones};
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Grid, Mesh, Surface, centroid, colour, smoothstep, topology};
 use crate::pack::PackError;
@@ -23,7 +23,9 @@ const DEEP_M: f32 = 0.008;
 const DEEP_LINING: Vec3 = Vec3::new(0.09, 0.016, 0.016);
 /// The pack's teeth touch the inside of the lips. They are set back to clear thinner lips, and a smile.
 const SET_BACK_M: Vec3 = Vec3::new(0.0, 0.0, -0.006);
-/// Over this distance from the bite the gums are set back further, to clear the fold under a full lip.
+/// What lies below the bite is set back further, as a grin draws the fold under the lip tight against it.
+const OVERJET_M: Vec3 = Vec3::new(0.0, 0.0, -0.0045);
+/// Over this distance from the bite the gums are set back further still, to clear the fold under a full lip.
 const GUMS_M: Range<f32> = 0.009..0.022;
 const GUMS_SET_BACK_M: Vec3 = Vec3::new(0.0, 0.0, -0.011);
 /// The light in the mouth falls by a factor of e over this depth.
@@ -37,6 +39,8 @@ const TONGUE_TINT: Vec3 = Vec3::new(0.5, 0.26, 0.26);
 /// Lashes are this share of the hair's colour, and never lighter than this.
 const LASH_SHADE: f32 = 0.3;
 const LIGHTEST_LASH: Vec3 = Vec3::new(0.05, 0.035, 0.025);
+/// More grain than this would look like dirt.
+const MOST_GRAIN: f32 = 0.08;
 /// No blendshape moves skin that is further than this below the nose tip.
 const BLENDSHAPE_REACH_M: f32 = 0.2;
 
@@ -82,8 +86,10 @@ impl BodyParts {
         let depths = Vec::from_iter(
             topology::distances_to_border(&lining, DEEP_M).iter().map(|depth_m| depth_m / DEEP_M),
         );
-        let teeth = InMouth::new(character, &catalogue.wardrobe.face.teeth)?;
-        let tongue = InMouth::new(character, &catalogue.wardrobe.face.tongue)?;
+        let face = &catalogue.wardrobe.face;
+        let bite_m = centroid(character.wear(&face.teeth)?.piece.points.on(rest)).y;
+        let teeth = InMouth::new(character, &face.teeth, bite_m)?;
+        let tongue = InMouth::new(character, &face.tongue, bite_m)?;
         let pieces =
             [&character.skin.head, &character.skin.inside, &teeth.worn.piece, &tongue.worn.piece];
         let moved = |morph| pieces.map(|piece| piece.points.moved_by(morph, &character.figure));
@@ -126,7 +132,7 @@ impl BodyParts {
             let body = Part::new(
                 Role::Body,
                 opaque("body", mesh, texture),
-                self.materials.skin,
+                self.materials.skin_of(&likeness.tones),
                 bare.influences.clone(),
             );
             (body, bare_neck(character, bare, &likeness.shape))
@@ -157,7 +163,8 @@ impl BodyParts {
         let lashes = Part::new(Role::Lashes, lashes, materials.lashes, lash_influences);
 
         let head = opaque("head", skin.head.at(head_at), RgbaImage::default());
-        let head = Part::new(Role::Head, head, materials.skin, self.head_influences.clone());
+        let head =
+            Part::new(Role::Head, head, materials.skin_of(tones), self.head_influences.clone());
         let lining = self.depth_map.map(|depth| (tones.skin[1] * LINING).lerp(DEEP_LINING, *depth));
         let inside = opaque("inside", skin.inside.at(inside_at), colour::encode(&lining));
         let inside =
@@ -171,7 +178,9 @@ impl BodyParts {
         let eye_influences = on_head(&eyes.mesh);
         vec![
             Part { finish: self.head_finish.clone(), ..head },
-            inside.with_occlusion(Occlusion::even(0.3 * MOUTH_OPENNESS)),
+            // Little light gets in to be reflected. A glint between shut lips would pass for a tooth.
+            Part { finish: vec![Vec2::NEG_X; self.depths.len()], ..inside }
+                .with_occlusion(Occlusion::even(0.3 * MOUTH_OPENNESS)),
             self.teeth.part(
                 "teeth",
                 &likeness.shape,
@@ -215,8 +224,20 @@ impl BodyParts {
     }
 }
 
+impl BodyMaterials {
+    /// All the skin has the grain of the scan, so that the neck is no smoother than the face.
+    fn skin_of(&self, tones: &Tones) -> Material {
+        let mut skin = self.skin;
+        if let Some(detail) = &mut skin.detail {
+            detail.grain = (detail.grain + tones.grain).min(MOST_GRAIN);
+        }
+        skin
+    }
+}
+
 impl InMouth {
-    fn new(character: &Character, garment: &Garment) -> Result<Self, PackError> {
+    /// `bite_m` is the height at which the teeth meet.
+    fn new(character: &Character, garment: &Garment, bite_m: f32) -> Result<Self, PackError> {
         let worn = character.wear(garment)?;
         let mesh = worn.piece.on(character.rest());
         let front_m = mesh.positions.iter().map(|point| point.z).fold(f32::MIN, f32::max);
@@ -228,9 +249,9 @@ impl InMouth {
             let uv = (at.as_vec2() + 0.5) / SIZE.as_vec2();
             colour::sample_texture(&texture, uv).truncate() * light.at(at)
         });
-        let bite_m = centroid(mesh.positions.iter().copied()).y;
         let set_back = |point: &Vec3| {
             SET_BACK_M
+                + OVERJET_M * smoothstep(-0.002, -0.006, point.y - bite_m)
                 + GUMS_SET_BACK_M * smoothstep(GUMS_M.start, GUMS_M.end, (point.y - bite_m).abs())
         };
         Ok(Self {

@@ -145,9 +145,14 @@ impl Geometry {
 
     /// Draws a range of its triangles.
     pub fn draw_some(&self, pass: &mut wgpu::RenderPass, triangles: Range<u32>) {
+        self.draw_instance(pass, triangles, 0);
+    }
+
+    /// The same, with the instance index that the shader sees.
+    pub fn draw_instance(&self, pass: &mut wgpu::RenderPass, triangles: Range<u32>, instance: u32) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(3 * triangles.start..3 * triangles.end, 0, 0..1);
+        pass.draw_indexed(3 * triangles.start..3 * triangles.end, 0, instance..instance + 1);
     }
 }
 

@@ -23,6 +23,7 @@ pub enum Tile {
     Dense(bool),
     Medium(bool),
     Sparse(bool),
+    /// A few single hairs, for brows and the edge of a beard.
     Strays,
     /// Fine hairs that begin one by one.
     Wisps,
@@ -64,7 +65,7 @@ impl HairColour {
     /// Natural hair that is light but has little colour is a mix of dark hairs and white ones.
     pub fn natural(mean: Vec3) -> Self {
         let greyness = smoothstep(0.55, 0.85, mean.min_element() / mean.max_element().max(1e-4));
-        let lightness = (colour::luminance(mean) - 0.04).max(0.0) / WHITE.y;
+        let lightness = (colour::luminance(mean) - 0.08).max(0.0) / WHITE.y;
         Self { mean, white: (0.6 * greyness * lightness).min(0.8) }
     }
 }

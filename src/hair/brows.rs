@@ -7,7 +7,9 @@ use super::strips::{Row, Strip, Strips};
 use super::{Binding, Headpiece, Scalp, Strands, signed_random};
 use crate::mesh::{curve, nearest, smoothstep};
 
-const CARDS: usize = 90;
+const CARDS: usize = 96;
+/// The landmarks lie high on a brow, by this share of its half height.
+const LOWERED: f32 = 0.75;
 const LENGTH_M: f32 = 0.0075;
 const WIDTH_M: f32 = 0.0034;
 /// The height of a brow from its outer end to its inner end, as a share of that between its landmarks.
@@ -23,7 +25,8 @@ pub fn grow_brows(scalp: &Scalp, edges: [[[Vec3; 5]; 2]; 2], colour: Vec3) -> He
         for inward in curve::shares(CARDS).map(|share| 0.03 + 0.97 * share) {
             let height = signed_random(&mut random);
             let upward = curve::spline(&upper, inward) - middle(inward);
-            let root = middle(inward) + upward * (height * curve::linear(&FULLNESS, inward) - 0.15);
+            let root = middle(inward)
+                + upward * (0.8 * height * curve::linear(&FULLNESS, inward) - LOWERED);
             // The innermost hairs stand up. The others lie outward, and lean toward the middle line.
             let lean = 0.5 * smoothstep(0.7, 1.0, inward) - 0.15 * height
                 + 0.1 * signed_random(&mut random);
@@ -45,7 +48,7 @@ pub fn grow_brows(scalp: &Scalp, edges: [[[Vec3; 5]; 2]; 2], colour: Vec3) -> He
                     binding: Binding { skin, ..Binding::default() },
                 }
             };
-            let tile = if random.f32() < 0.55 { Tile::Wisps } else { Tile::Strays };
+            let tile = if height.abs() < 0.4 { Tile::Sparse(false) } else { Tile::Wisps };
             strips.add(Strip {
                 rows: curve::shares(3).map(row).collect(),
                 is_tube: false,

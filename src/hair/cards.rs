@@ -13,8 +13,7 @@ use crate::mesh::{curve, smoothstep};
 
 /// The rows of a card are this far apart at its root, and at most this far where it hangs straight.
 const ROW_SPACING_M: [f32; 2] = [0.006, 0.032];
-/// The share of the outer guides that have a card of stray hairs.
-const STRAYS: f32 = 0.3;
+const UNEVEN_ROW_SPACING_M: f32 = 0.011;
 /// Hair is thin within this distance of the hairline.
 const EDGE_M: f32 = 0.01;
 /// Hanging hair follows its chain in full from this far below its release.
@@ -32,6 +31,8 @@ struct Card {
     aside_m: f32,
     /// Over the guide.
     lift_m: f32,
+    /// The share of the way from there down to the skin.
+    sunk: f32,
     /// About the guide, so that it is not edge-on to the viewer when its neighbours are.
     roll_rad: f32,
     wave: Option<Wave>,
@@ -58,6 +59,7 @@ pub fn add(
         length: 1.0,
         aside_m: 0.0,
         lift_m: 0.0,
+        sunk: 0.0,
         roll_rad: 0.0,
         wave: style.wave.filter(|_| guide.kind != GuideKind::Held),
         phase: 0.05 * signed_random(random),
@@ -75,7 +77,7 @@ pub fn add(
         }
         Strands::Locs | Strands::Braids => vec![rope(style.strands, base, random)],
         Strands::Ringlets => ringlets(base, random),
-        _ => lock(style, guide, base, random),
+        _ => lock(guide, base, random),
     };
     for card in cards {
         strips.add(card.along(guide, scalp, rig));
@@ -83,7 +85,7 @@ pub fn add(
 }
 
 /// A dense card with thinner ones over it.
-fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
+fn lock(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
     let size = smoothstep(0.004, 0.05, guide.length_m);
     let loose = if guide.kind == GuideKind::Held { 0.6 } else { 1.0 };
     let side = if random.bool() { 1.0 } else { -1.0 };
@@ -100,12 +102,12 @@ fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng
     };
     let medium = over(Tile::Medium(side > 0.0), side, 0.0012, if side > 0.0 { 3 } else { 2 });
     let sparse = over(Tile::Sparse(side < 0.0), -side, 0.0024, 1);
-    let strays = over(Tile::Strays, side, 0.003 + 0.012 * style.untidiness, 1);
     if guide.length_m < 0.012 && guide.kind == GuideKind::Short {
         return vec![Card {
             aside_m: 0.0,
-            width_m: 0.005,
-            tile: Tile::Wisps,
+            width_m: 0.007,
+            sunk: 0.4,
+            tile: Tile::Sparse(false),
             last_level: 1,
             ..sparse
         }];
@@ -117,11 +119,8 @@ fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng
         ];
     }
     if guide.depth_m < EDGE_M {
-        return vec![
-            Card { tile: Tile::Medium(false), ..base },
-            Card { tile: Tile::Sparse(true), ..medium },
-            sparse,
-        ];
+        let tile = if guide.length_m < 0.03 { Tile::Wisps } else { Tile::Medium(false) };
+        return vec![Card { tile, ..base }, Card { tile: Tile::Sparse(true), ..medium }, sparse];
     }
     // A short lock is mostly ends, and a dense card would make it a solid flake.
     let is_feathered = guide.kind == GuideKind::Short && (guide.length_m < 0.06 || random.bool())
@@ -131,15 +130,17 @@ fn lock(style: &Hairstyle, guide: &Guide, base: Card, random: &mut fastrand::Rng
         Card { tile, openness: base.openness * if is_feathered { 0.95 } else { 0.8 }, ..base },
         medium,
     ];
+    if guide.kind == GuideKind::Short && guide.depth_m > 2.0 * EDGE_M {
+        // The guides of a short cut are all on its outside. This fills it, so that it is no hollow shell.
+        let width_m = 1.6 * base.width_m;
+        cards.push(Card { width_m, sunk: 0.55, openness: 0.72, last_level: 1, ..base });
+    }
     if guide.layer > 0.4 {
         cards.push(if guide.length_m < 0.05 {
             Card { tile: Tile::Medium(true), last_level: 2, ..sparse }
         } else {
             sparse
         });
-    }
-    if guide.layer > 0.6 && random.f32() < STRAYS * smoothstep(0.05, 0.25, guide.length_m) {
-        cards.push(Card { roll_rad: 1.4 * signed_random(random), openness: 1.0, ..strays });
     }
     cards
 }
@@ -169,7 +170,7 @@ fn ringlets(base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
 
 fn rope(strands: Strands, base: Card, random: &mut fastrand::Rng) -> Card {
     let (width_m, unevenness) = match strands {
-        Strands::Locs => (0.0108 + 0.002 * signed_random(random), 0.1),
+        Strands::Locs => (0.0098 + 0.0024 * signed_random(random), 0.13),
         _ => (0.0092, 0.0),
     };
     Card {
@@ -177,6 +178,7 @@ fn rope(strands: Strands, base: Card, random: &mut fastrand::Rng) -> Card {
         is_tube: true,
         width_m,
         unevenness,
+        length: 1.0 - 1.5 * unevenness * random.f32(),
         lift_m: 0.005 * random.f32(),
         phase: random.f32(),
         ..base
@@ -196,9 +198,10 @@ impl Card {
     fn row_places_m(&self, guide: &Guide, length_m: f32) -> Vec<f32> {
         let on_head_m =
             if guide.kind == GuideKind::Held { length_m } else { guide.release * guide.length_m };
-        let in_wave_m = self.wave.map_or(1.0, |wave| wave.period_mm / 6000.0);
+        let in_wave_m = self.wave.map_or(1.0, |wave| wave.period_mm / 8500.0);
         let next = |along_m: &f32| {
-            let widest_m = if *along_m < on_head_m { 0.016 } else { ROW_SPACING_M[1] };
+            let widest_m = if *along_m < on_head_m { 0.013 } else { ROW_SPACING_M[1] };
+            let widest_m = if self.unevenness > 0.0 { UNEVEN_ROW_SPACING_M } else { widest_m };
             let spacing_m = (ROW_SPACING_M[0] + 0.3 * along_m).min(widest_m).min(in_wave_m);
             (along_m + 1.4 * spacing_m < length_m).then_some(along_m + spacing_m)
         };
@@ -225,12 +228,15 @@ impl Card {
         let risen = smoothstep(0.0, 0.025_f32.min(guide.length_m), along_m);
         let roll = Vec2::from_angle(self.roll_rad * risen);
         let across = sideways * roll.x + up * roll.y;
-        let mut normal = outward.midpoint(up) + 0.25 * tangent.cross(across);
+        // Short cards are shaded as the head is, or each would be a scale with a highlight of its own.
+        let own = smoothstep(0.03, 0.12, guide.length_m);
+        let mut normal = outward + (0.5 * (up - outward) + 0.25 * tangent.cross(across)) * own;
         // Short cards are many, and would look like scales if each were darker at its root.
         let mut openness =
             self.openness * (1.0 - 0.2 * (1.0 - risen) * smoothstep(0.05, 0.12, guide.length_m));
         let lift_m = self.lift_m * risen + 0.3 * self.width_m * roll.y.abs();
         point += sideways * self.aside_m * (1.0 - 0.55 * along) + up * lift_m;
+        point -= outward * self.sunk * scalp.head.height_m(point).max(0.0);
 
         if let Some(Wave { depth_mm, period_mm }) = self.wave {
             // The waves belong to the place, so that the layers rise together and do not cross.
@@ -238,29 +244,43 @@ impl Card {
             let side = (40.0 * point.x).clamp(-1.0, 1.0);
             let phase = self.phase + 0.22 * (38.0 * point.x + 26.0 * point.z).sin();
             let turn = Vec2::from_angle(TAU * (phase - point.y * 1000.0 / period_mm));
-            point += (up * turn.x + sideways * turn.y * side) * begun * depth_mm / 1000.0;
+            // On the head they only rise from the guide, or their troughs would be under the skin.
+            let rise = turn.x + smoothstep(-0.08, -0.02, point.y);
+            point += (up * rise + sideways * turn.y * side) * begun * depth_mm / 1000.0;
             // The normal rides the wave, so that each crest has its own highlight.
             normal += tangent * turn.y * TAU * depth_mm / period_mm * begun;
             openness *= 1.0 + 0.1 * (turn.x - 1.0) * begun;
         }
+        // A loc has kinks and bulges, at uneven distances.
+        let uneven = |turns_a_m: f32| {
+            let turn = TAU * (turns_a_m * along_m + 7.0 * self.phase);
+            self.unevenness * (turn + 1.5 * (0.37 * turn).sin()).sin()
+        };
+        point += (sideways * uneven(13.0) + up * uneven(17.0))
+            * 1.1
+            * self.width_m
+            * smoothstep(0.0, 0.14, along_m);
         if self.is_tube {
             // It comes out of the skin, so that its open end is hidden.
             point -= up * 0.75 * self.width_m * smoothstep(0.014, 0.0, along_m);
         }
         let taper = match self.is_tube {
             true if along >= 1.0 => 0.3,
-            true => {
-                1.0 + 0.2 * (1.0 - risen) - 0.25 * along
-                    + self.unevenness * (97.0 * along_m + 40.0 * self.phase).sin()
-            }
+            true => 1.0 + 0.2 * (1.0 - risen) - 0.25 * along + uneven(26.0),
             false if guide.kind == GuideKind::Held => (1.0 - 0.3 * along) * (0.6 + 0.4 * risen),
             false if guide.is_fringe => 1.0,
-            false if guide.kind == GuideKind::Short => 1.0 - 0.6 * along * along,
+            false if guide.kind == GuideKind::Short => 1.0 - 0.25 * along * along,
             // A wide card is gathered at its root, which is then no straight cut.
             false => (1.0 - 0.35 * along * along) * (0.018 / self.width_m + risen).min(1.0),
         };
         let freedom = match guide.kind {
-            GuideKind::Short => along * along.sqrt() * smoothstep(0.005, 0.04, guide.length_m),
+            // What lies near the skin has no room to sway.
+            GuideKind::Short => {
+                along
+                    * along.sqrt()
+                    * smoothstep(0.005, 0.04, guide.length_m)
+                    * (1.0 - self.sunk).powi(2)
+            }
             _ => smoothstep(0.0, LOOSENING_M, along_m - guide.release * guide.length_m),
         };
         Row {

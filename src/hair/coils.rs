@@ -1,6 +1,6 @@
 //! Coiled hair, which stands out from the scalp as a mass and does not lie along it.
 //!
-//! It is made of layers of small, round tufts. The inner ones lie flat and hide the scalp. The outer ones
+//! It is made of layers of small, round tufts. The inner ones lie flat, and hide the scalp and the sky. The outer ones
 //! are tilted every way, so the outline is soft from any side.
 
 use glam::Vec3;
@@ -25,11 +25,14 @@ struct Layer {
 }
 
 #[rustfmt::skip]
-const LAYERS: [Layer; 3] = [
+const LAYERS: [Layer; 4] = [
+    Layer { height: 0.42, tile: Tile::Dense, width_m: 0.036, spacing: 0.55, tilt: 0.3, openness: 0.4, last_level: 1 },
     Layer { height: 0.72, tile: Tile::Dense, width_m: 0.034, spacing: 0.42, tilt: 0.15, openness: 0.6, last_level: 3 },
     Layer { height: 0.88, tile: Tile::Medium, width_m: 0.024, spacing: 0.48, tilt: 0.7, openness: 0.85, last_level: 3 },
     Layer { height: 0.96, tile: Tile::Sparse, width_m: 0.018, spacing: 0.55, tilt: 1.6, openness: 1.0, last_level: 1 },
 ];
+/// The edge of the hair is only paint for this distance, so that it is soft.
+const PAINTED_M: f32 = 0.004;
 /// Coils gather into clumps that are about this far apart.
 const CLUMP_M: f32 = 0.024;
 
@@ -48,15 +51,16 @@ pub fn add(comb: &Comb, strips: &mut Strips, random: &mut fastrand::Rng) {
         for direction in spread_directions((4.0 * std::f32::consts::PI / spacing.powi(2)) as usize)
         {
             let direction = (direction + 0.3 * spacing * any_way(random)).normalize();
-            if comb.depth_m(direction) > 0.012 * (1.0 - layer.openness) + 0.004 {
+            if comb.depth_m(direction) > 0.012 * (1.0 - layer.openness) + 0.004 + PAINTED_M {
                 strips.add(tuft(comb, layer, direction, width_m, rig, random));
             }
         }
     }
     // The mass rises steeply from the hairline, so that slope needs tufts of its own.
     for direction in spread_directions(9000) {
-        if (0.003..0.2 * usual_m + 0.006).contains(&comb.depth_m(direction)) {
-            let layer = &LAYERS[if comb.depth_m(direction) < 0.007 { 2 } else { 1 }];
+        let depth_m = comb.depth_m(direction) - PAINTED_M;
+        if (0.003..0.2 * usual_m + 0.006).contains(&depth_m) {
+            let layer = &LAYERS[if depth_m < 0.008 { 3 } else { 2 }];
             strips.add(tuft(comb, layer, direction, 0.02 * size, rig, random));
         }
     }

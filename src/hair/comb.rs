@@ -13,7 +13,7 @@ const CARD_LIFT_M: f32 = 0.003;
 const TUFT_LIFT_M: f32 = 0.005;
 /// A fringe grows within this distance of the front of the hairline, and this far to each side.
 const FRINGE_DEPTH_M: f32 = 0.045;
-const FRINGE_HALF_WIDTH_M: f32 = 0.052;
+const FRINGE_HALF_WIDTH_M: f32 = 0.057;
 
 /// Its directions are unit vectors from the middle of the skull.
 pub struct Comb<'a> {
@@ -57,12 +57,17 @@ impl<'a> Comb<'a> {
 
     /// Whether the hair in a direction is combed into a fringe.
     pub fn is_in_fringe(&self, direction: Vec3) -> bool {
+        self.is_near_fringe(direction, 0.0)
+    }
+
+    /// The same, or no further than this behind it.
+    pub fn is_near_fringe(&self, direction: Vec3, behind_m: f32) -> bool {
         let aside = self.scalp.skull.point(direction, 0.0).x.abs() / FRINGE_HALF_WIDTH_M;
         let deepest_m = FRINGE_DEPTH_M * smoothstep(1.4, 0.6, aside);
         self.style.fringe_mm.is_some()
-            && direction.z > 0.3
+            && direction.z > 0.0
             && aside < 1.2
-            && self.depth_m(direction) < deepest_m
+            && self.depth_m(direction) < deepest_m + behind_m
     }
 
     /// Where a tie is on the skull.

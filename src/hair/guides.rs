@@ -149,7 +149,7 @@ impl<'a> Comb<'a> {
             None => 0.85,
         };
         let styled_m = style.length_mm.at_m(direction) * (1.0 + 0.18 * root.variation[0]);
-        let length_m = if is_fringe { styled_m.max(0.11) } else { styled_m };
+        let length_m = if is_fringe { styled_m.max(0.13) } else { styled_m };
         Plan {
             root,
             start,
@@ -165,7 +165,11 @@ impl<'a> Comb<'a> {
     /// From 0 where a guide hangs freely, to 1 where it follows the curve of the head.
     fn cling(&self, plan: &Plan, point: Vec3) -> f32 {
         match plan.hang {
-            Some(_) => smoothstep(-0.15, 0.25, self.scalp.skull.direction(point).y),
+            Some(_) => {
+                // Before the ears it follows the temple down to the cheek.
+                let direction = self.scalp.skull.direction(point);
+                smoothstep(-0.15, 0.25, direction.y + 0.45 * smoothstep(0.15, 0.45, direction.z))
+            }
             None => 1.0,
         }
     }
@@ -177,7 +181,7 @@ impl<'a> Comb<'a> {
             * smoothstep(-0.01, 0.03, point.distance(plan.start));
         if plan.is_fringe {
             let swept = style.parting_mm.map_or(0.0, |parting_mm| -parting_mm / 140.0);
-            return (Vec3::new(7.0 * plan.start.x + swept, -0.8, 0.8) + 0.4 * stray).normalize();
+            return (Vec3::new(10.0 * plan.start.x + swept, -0.8, 0.8) + 0.4 * stray).normalize();
         }
         if let Some(tie) = plan.tie {
             let direction = self.scalp.skull.direction(point);
@@ -194,7 +198,8 @@ impl<'a> Comb<'a> {
         let height = smoothstep(0.07, 0.125, point.y);
         let from_crown = (point - CROWN_M).normalize_or(Vec3::NEG_Z);
         let combed = self.parted(plan) + Vec3::new(3.0 * plan.start.x, 0.0, -style.swept_back);
-        let forward = smoothstep(-0.185, -0.145, plan.start.z);
+        let forward =
+            smoothstep(-0.175, if plan.hang.is_some() { -0.1 } else { -0.145 }, plan.start.z);
         let from_crown =
             if plan.hang.is_some() { from_crown.with_z(from_crown.z.min(0.0)) } else { from_crown };
         let on_top = from_crown.lerp(combed.normalize_or(from_crown), forward) + stray;
@@ -243,7 +248,7 @@ impl<'a> Comb<'a> {
         let stiffness = if self.style.strands.is_rope() {
             1.8
         } else if is_loose {
-            1.2
+            2.0
         } else {
             0.7
         };
@@ -255,8 +260,18 @@ impl<'a> Comb<'a> {
         if plan.root.is_wisp {
             share *= 0.45;
         } else if let Some(tie) = plan.tie {
-            share *= 0.6 + 0.4 * smoothstep(0.01, 0.06, point.distance(tie));
-        } else if plan.hang.is_none() {
+            // It is drawn tight at its tie, and over the ears.
+            let over_ears = smoothstep(0.025, 0.0, self.depth_m(direction)) * direction.x.powi(2);
+            share *=
+                (0.6 + 0.4 * smoothstep(0.01, 0.06, point.distance(tie))) * (1.0 - 0.7 * over_ears);
+        } else if plan.hang.is_some() {
+            // It lies close where it frames the face, or a dark gap would run down each cheek.
+            let by_face = smoothstep(-0.115, -0.06, point.z) * smoothstep(0.13, 0.06, point.y);
+            share *= 1.0 - 0.65 * by_face;
+        } else if plan.is_fringe {
+            // It falls back on to the forehead.
+            share *= 0.4 + 0.5 * smoothstep(-0.02, 0.03, self.depth_m(direction));
+        } else {
             // A cut tapers toward its edges. A measured outline has its own taper.
             let least = if self.style.outline.is_empty() { 0.35 } else { 0.8 };
             share *= least + (1.0 - least) * smoothstep(-0.02, 0.022, self.depth_m(direction));
@@ -306,7 +321,7 @@ impl<'a> Comb<'a> {
             (_, Some(hang), _) => point.y < self.end_m(plan, hang),
             (.., Some(fringe_mm)) if plan.is_fringe => {
                 let longer_m =
-                    FRINGE_TIPS_M + 4.5 * point.x * point.x + 0.003 * plan.root.variation[0];
+                    FRINGE_TIPS_M + 7.0 * point.x * point.x + 0.003 * plan.root.variation[0];
                 point.y < fringe_mm / 1000.0 - longer_m
             }
             _ => {

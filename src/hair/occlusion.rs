@@ -13,7 +13,7 @@ const CELL_M: f32 = 0.011;
 /// The grid reaches this many cells beyond the hair.
 const MARGIN: f32 = 5.0;
 /// The optical depth of one layer of cards, and of cloth.
-const CARD_DEPTH: f32 = 0.16;
+const CARD_DEPTH: f32 = 0.2;
 const CLOTH_DEPTH: f32 = 1.3;
 /// Hair passes light on, so nothing under it is darker than this.
 const LEAST_LIGHT: f32 = 0.22;

@@ -13,8 +13,9 @@ const SPHERE_M2: f32 = 0.1;
 /// The spacing of the fine hairs along the hairline, and how far inside it they grow.
 const WISP_SPACING_M: f32 = 0.0058;
 const WISP_BAND_M: std::ops::Range<f32> = -0.001..0.009;
-/// A fringe has nothing under it, so it has more roots.
+/// A fringe has nothing under it, so it has more roots. So has the hair that parts from it, in a band behind.
 const FRINGE_SPACING_M: f32 = 0.011;
+const BEHIND_FRINGE_M: f32 = 0.018;
 /// A parting has a row of roots on each side, this far apart.
 const PARTING_SPACING_M: f32 = 0.009;
 
@@ -34,18 +35,22 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
     let is_rope = style.strands.is_rope();
     // Short cards cover less, so there must be more of them.
     let spacing_m = match style.strands {
-        Strands::Locs => 0.0185,
-        Strands::Braids => 0.0165,
+        Strands::Locs => 0.0165,
+        Strands::Braids => 0.016,
         _ if !style.ties.is_empty() => 0.0168,
         _ if style.hangs.is_some() => 0.0185,
-        _ => 0.0056 + 0.005 * smoothstep(5.0, 60.0, style.length_mm.top),
+        _ => 0.005 + 0.0056 * smoothstep(5.0, 60.0, style.length_mm.top),
     };
     let mut jittered = |spacing_m: f32| {
         let directions = spread_directions((SPHERE_M2 / (spacing_m * spacing_m)) as usize);
-        Vec::from_iter(directions.map(|to| (to + any_way(random) * 3.0 * spacing_m).normalize()))
+        Vec::from_iter(directions.map(|to| (to + any_way(random) * 3.5 * spacing_m).normalize()))
     };
     let (mut main, mut wisps) = (jittered(spacing_m), jittered(WISP_SPACING_M));
-    main.extend(jittered(FRINGE_SPACING_M).into_iter().filter(|to| comb.is_in_fringe(*to)));
+    main.extend(
+        jittered(FRINGE_SPACING_M)
+            .into_iter()
+            .filter(|to| comb.is_near_fringe(*to, BEHIND_FRINGE_M)),
+    );
     // Hair leaves the whorl in every direction, so nothing else lies over it.
     let whorl = comb.scalp.skull.direction(CROWN_M);
     main.extend(
@@ -65,7 +70,7 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
             > if is_cropped {
                 0.012
             } else if is_rope {
-                0.009
+                0.013
             } else {
                 0.0055
             }

@@ -22,13 +22,13 @@ const SIZE: UVec2 = UVec2::new(256, 128);
 /// The paint fades in between these distances from the hairline.
 const FADE_M: [f32; 2] = [-0.004, 0.017];
 /// The strokes move that fade in and out over this distance.
-const RAGGEDNESS_M: f32 = 0.008;
+const RAGGEDNESS_M: f32 = 0.006;
 /// Paint does not shine as the cards do. Without this much grey, it would be black specks between them.
 const SHINE: f32 = 0.007;
 /// No hair grows below this height.
 const NAPE_M: f32 = -0.06;
 /// The width and the length of one stroke.
-const STROKE_DEG: Vec2 = Vec2::new(0.5, 0.75);
+const STROKE_DEG: Vec2 = Vec2::new(0.4, 1.2);
 const STROKES: u32 = 128;
 
 /// What the roots of a style look like.
@@ -65,7 +65,7 @@ impl ScalpTint {
             hairline: style.hairline,
             colour: (colour + SHINE * long)
                 * (0.85 - 0.25 * smoothstep(30.0, 120.0, style.length_mm.sides)),
-            density: if is_rope { 0.8 } else { 0.45 + 0.55 * long },
+            density: if is_rope { 0.8 } else { 0.52 + 0.48 * long },
             parting_m: style.parting_mm.map(|parting_mm| parting_mm / 1000.0),
         }
     }
@@ -100,7 +100,7 @@ impl ScalpPainter {
     pub fn new(character: &Character) -> Self {
         let points =
             character.skin.head.on(character.rest()).paint(SIZE, character.unmorphed_head());
-        let place = |point: &Vec3| (angles_deg(point - MIDDLE_M).abs() + 0.5) / STROKE_DEG;
+        let place = |point: &Vec3| (angles_deg(point - MIDDLE_M) + 181.0) / STROKE_DEG;
         let stroke = |at: glam::IVec2| hash((at % STROKES as i32).as_vec2());
         let strokes = Grid::from_fn(UVec2::splat(STROKES + 1), stroke);
         Self { places: [0, 1].map(|axis| points.map(|point| place(point)[axis])), points, strokes }

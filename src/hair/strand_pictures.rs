@@ -84,16 +84,17 @@ pub fn straight() -> Grid<Texel> {
                     0.3 * signed_random(&mut random),
                 ),
             };
-            let begins = rooting * random.f32();
-            let ends = if is_solid {
-                2.0
-            } else {
-                0.95 + 0.05 * clump_length - 0.34 * random.f32().powf(1.3)
-            };
+            let lateness = random.f32();
+            let shortness = random.f32();
             let (wander, phase) = (if is_stray { 0.16 } else { 0.03 } * random.f32(), random.f32());
             let margin = if is_solid { 0.0 } else { 0.07 + wander };
             let mut left_px = 0;
             for (width_px, _) in STRAIGHT_COLUMNS {
+                // Cut hair is mostly roots and ends. They lie at every length, so a card has no straight edge.
+                let cut = 1.0 - width_px as f32 / 384.0;
+                let begins = (rooting + 0.2 * cut) * lateness;
+                let ends = 0.95 + 0.05 * clump_length - (0.34 + 0.28 * cut) * shortness.powf(0.8);
+                let [begins, ends] = if is_solid { [0.0, 2.0] } else { [begins, ends] };
                 for x in 0..width_px {
                     let along = x as f32 / (width_px - 1) as f32;
                     let place = root + (tip - root) * along * along;
@@ -213,8 +214,8 @@ pub fn coiled() -> Grid<Texel> {
             let centre = middle + Vec2::from_angle(TAU * random.f32()) * reach_px;
             let (axis, radius_px) =
                 (Vec2::from_angle(TAU * random.f32()), 2.5 + 3.0 * random.f32());
-            let lit = (0.65 + 0.55 * number as f32 / count as f32)
-                * (1.0 + 0.25 * signed_random(&mut random));
+            let lit = (0.4 + 0.95 * number as f32 / count as f32)
+                * (1.0 + 0.45 * signed_random(&mut random));
             let (strand, phase) = (random.f32(), TAU * random.f32());
             for step in -45..45 {
                 let round = Vec2::from_angle(phase + 0.16 * step as f32);
@@ -223,8 +224,12 @@ pub fn coiled() -> Grid<Texel> {
                         round * Vec2::new(0.7, 1.0) * radius_px + Vec2::X * 0.14 * step as f32,
                     );
                 let slope = 0.6 * axis.rotate(round);
-                let texel =
-                    Texel { shade: shade * lit * (1.0 + 0.2 * round.x), alpha: 0.8, strand, slope };
+                let texel = Texel {
+                    shade: shade * lit * (1.0 + 0.45 * round.x),
+                    alpha: 0.8,
+                    strand,
+                    slope,
+                };
                 dab(&mut texels, place, texel);
             }
         }
@@ -249,11 +254,11 @@ pub fn rope(surface: fn(Vec2) -> (f32, f32)) -> Grid<Texel> {
 /// Felted hair, with a slight twist and uneven bulges.
 pub fn loc(place: Vec2) -> (f32, f32) {
     let twist = TAU * (place.x / 17.0 + place.y) + 2.0 * (place.x / 11.0).sin();
-    let fuzz = hash((place * Vec2::new(0.7, 19.0)).floor());
+    let fuzz = hash((place * Vec2::new(2.0, 48.0)).floor());
     (
         0.62 + 0.16 * twist.sin()
             + 0.1 * (place.x / 2.3 + 3.0 * (place.x / 7.0).sin()).sin()
-            + 0.45 * (fuzz - 0.5),
+            + 0.3 * (fuzz - 0.5),
         fuzz,
     )
 }

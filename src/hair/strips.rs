@@ -53,6 +53,8 @@ pub struct StripVertices {
     /// The vertices of a row: the two edges of a ribbon, or a ring that ends where it began.
     pub columns: usize,
     pub tile: Tile,
+    /// How many single strands a close-up draws over it.
+    pub strands: u32,
 }
 
 pub struct Strips {
@@ -88,7 +90,9 @@ impl Strips {
         for strip in &self.strips {
             let (first, columns) = (mesh.positions.len(), strip.columns() as usize);
             let vertices = first..first + columns * strip.rows.len();
-            layout.strips.push(StripVertices { vertices, columns, tile: strip.tile });
+            let strands =
+                if self.strands == Strands::Straight { strip.single_strands() } else { 0 };
+            layout.strips.push(StripVertices { vertices, columns, tile: strip.tile, strands });
             let path = Vec::from_iter(strip.rows.iter().map(|row| row.point));
             strip.add_triangles(&path, first as u32, &mut levels);
             let length_m = curve::length_m(&path);
@@ -144,6 +148,18 @@ impl Strands {
 impl Strip {
     fn columns(&self) -> u32 {
         if self.is_tube { TUBE_SIDES + 1 } else { 2 }
+    }
+
+    /// A wider card has more, and one that lies deep has fewer, as they would be hidden.
+    fn single_strands(&self) -> u32 {
+        let per_m = match self.tile {
+            Tile::Solid(_) | Tile::Strays => 0.0,
+            Tile::Dense(_) => 400.0,
+            Tile::Medium(_) | Tile::Sparse(_) => 900.0,
+            Tile::Wisps => 700.0,
+        };
+        let middle = &self.rows[self.rows.len() / 2];
+        (per_m * 2.0 * middle.across.length() * middle.openness.powi(2)).round() as u32
     }
 
     /// The offset from its row's middle, and the normal, at a share of the way across or round.

@@ -1,4 +1,6 @@
 //! Generated normal maps that tile: the pores of skin, and the weaves of cloth.
+//!
+//! Their alpha is a grain, which makes the albedo a little uneven.
 
 use std::f32::consts::TAU;
 use std::sync::{Arc, LazyLock};
@@ -13,6 +15,8 @@ const TILE_PX: i32 = 256;
 /// How many pores, and how many threads, a tile has across it.
 const PORES: i32 = 32;
 const THREADS: f32 = 32.0;
+/// The grain's range, over its standard deviation. `shaders/mesh.wgsl` has the same.
+const GRAIN_RANGE: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +25,9 @@ pub struct Detail {
     /// The width of one tile on the surface.
     pub tile_mm: f32,
     pub strength: f32,
+    /// The typical share by which the albedo varies from place to place.
+    #[serde(default)]
+    pub grain: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -57,9 +64,12 @@ impl Pattern {
 /// Heights are in texels.
 fn normal_map(heights: &Grid<f32>) -> Arc<RgbaImage> {
     let height = |at: IVec2| heights.at(at.rem_euclid(IVec2::splat(TILE_PX)));
+    let octaves = [7, 15, 29, 53].map(|cells| value_noise(IVec2::splat(cells), cells as u64));
     let texel = |at: IVec2| {
         let rise = |step: IVec2| (height(at + step) - height(at - step)) / 2.0;
-        colour::normal_texel(Vec2::new(-rise(IVec2::X), rise(IVec2::Y)))
+        let [x, y, z, _] = colour::normal_texel(Vec2::new(-rise(IVec2::X), rise(IVec2::Y)));
+        let grain: f32 = octaves.iter().map(|octave| octave(at)).sum();
+        [x, y, z, (127.5 + 127.5 * grain / GRAIN_RANGE) as u8]
     };
     Arc::new(colour::picture(&Grid::from_fn(heights.size(), texel)))
 }

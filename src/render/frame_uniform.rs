@@ -25,6 +25,8 @@ pub struct FrameUniform {
     shadow_from_stage: Mat4,
     eye: Vec3,
     pub shadow_texel_m: f32,
+    pub pixel_m: f32,
+    padding: Vec3,
     /// Each is a direction with a radius, and a colour.
     lights: [[Vec4; 2]; 4],
     harmonics: [Vec4; 9],
@@ -74,6 +76,8 @@ impl FrameUniform {
                 * key_from_stage,
             eye: camera.position_m,
             shadow_texel_m: 2.0 * reach_m / shadow_map_px as f32,
+            pixel_m: camera.pixel_m(size.y),
+            padding: Vec3::ZERO,
             lights,
             harmonics: list.stage.harmonics.map(|coefficient| (coefficient * ambient).extend(0.0)),
             backdrop_tints: tints

@@ -48,7 +48,7 @@ pub struct MaterialUniform {
     detail_strength: f32,
     detail_repeats: Vec2,
     reveal_effect: u32,
-    padding: u32,
+    grain: f32,
     usual_albedo: Vec4,
 }
 
@@ -65,7 +65,7 @@ impl MaterialUniform {
             detail_strength: detail.map_or(0.0, |detail| detail.strength),
             detail_repeats: detail.map_or(Vec2::ONE, |detail| detail.repeats_on(mesh)),
             reveal_effect: desc.reveal_effect as u32,
-            padding: 0,
+            grain: detail.map_or(0.0, |detail| detail.grain),
             usual_albedo: colour::mean_albedo(texture).extend(0.0),
         }
     }

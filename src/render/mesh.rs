@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3, Vec4};
 use image::RgbaImage;
 
 use super::pipelines::MeshVariant;
-use super::{Material, RevealEffect, lod};
+use super::strands::GpuStrands;
+use super::{HairCard, Material, RevealEffect, lod};
 use crate::character::Influence;
 use crate::facemap::ScanMapping;
 use crate::gpu::Geometry;
@@ -38,6 +39,8 @@ pub struct MeshDesc<'a> {
     pub lod_tolerance: f32,
     /// The triangles of each level of detail. Without them, the mesh is simplified.
     pub levels: Option<&'a Levels>,
+    /// The cards that have single strands over them in a close-up.
+    pub cards: &'a [HairCard],
     pub live: Option<LiveHead<'a>>,
 }
 
@@ -54,6 +57,7 @@ pub struct GpuMesh {
     pub(super) geometry: Geometry,
     /// How many triangles each level of detail has. They follow one another in the index buffer.
     pub lod_triangles: [u32; lod::ERRORS_M.len()],
+    pub(super) strands: Option<GpuStrands>,
     pub(super) casts_shadow: bool,
     /// A few of its vertices, which tell roughly where it is.
     pub(super) probes: Vec<(Vec3, Influence)>,

@@ -18,6 +18,7 @@ mod quality;
 mod renderer;
 mod reveal;
 mod stage;
+mod strands;
 mod targets;
 mod uploader;
 mod vertices;
@@ -34,6 +35,7 @@ pub use self::quality::{AdaptiveQuality, RenderQuality};
 pub use self::renderer::Renderer;
 pub use self::reveal::{Reveal, RevealEffect};
 pub use self::stage::Stage;
+pub use self::strands::HairCard;
 pub use self::uploader::{LodCache, MeshUploader};
 
 /// A vertex names its joints by bytes.

@@ -5,7 +5,7 @@ use wgpu::{RenderPipeline, ShaderModule};
 
 use super::material::{self, ShadingModel};
 use super::targets::{HDR_FORMAT, MSAA_SAMPLES, PICTURE_FORMAT, PassLayouts};
-use super::{GpuStage, lines, vertices};
+use super::{GpuStage, lines, strands, vertices};
 use crate::facemap::Blend;
 use crate::gpu::{Alpha, Gpu, RenderPipelineDesc, shader};
 
@@ -34,6 +34,7 @@ pub enum Subject {
     Mesh(MeshVariant),
     /// What is too faint for the alpha test of a cut-out mesh. The best tier blends it over the rest.
     SoftEdges(MeshVariant),
+    Strands,
     Floor,
     Backdrop,
     Lines,
@@ -89,6 +90,13 @@ impl Pipelines {
                 entries: ["mesh_vertex", "soft_edge_fragment"],
                 groups: &[Some(&self.layouts.forward), None, Some(&material::layout(gpu))],
                 vertex: vertices::FORMAT,
+                alpha: Alpha::Over,
+                ..forward
+            },
+            Subject::Strands => RenderPipelineDesc {
+                entries: ["strand_vertex", "strand_fragment"],
+                groups: &[Some(&self.layouts.forward), None, Some(&material::layout(gpu))],
+                vertex: &[vertices::FORMAT, strands::FORMAT].concat(),
                 alpha: Alpha::Over,
                 ..forward
             },
@@ -168,6 +176,7 @@ impl Pipelines {
                 ShadingModel::Hair => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "gouraud"),
                 ShadingModel::Cloth => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "cloth", "mesh", "gouraud"),
             },
+            Subject::Strands => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "strands"),
             Subject::Floor | Subject::Backdrop => shader!(gpu, "noise", "frame", "stage"),
             Subject::Lines => shader!(gpu, "lines"),
             Subject::ToneMapping | Subject::Fxaa => shader!(gpu, "noise", "post"),

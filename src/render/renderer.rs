@@ -7,7 +7,7 @@ use wgpu::CommandEncoder;
 use super::frame_uniform::FrameUniform;
 use super::pipelines::{Pipelines, Subject, Transparency};
 use super::targets::Targets;
-use super::{DrawList, GpuMesh, RenderQuality, lines};
+use super::{DrawList, GpuMesh, RenderQuality, lines, strands};
 use crate::gpu::{self, Gpu};
 
 /// A surface is lifted before it looks for its shadow, so what casts the shadow may be simplified by
@@ -113,7 +113,7 @@ impl Renderer {
         let colour = [Some(targets.hdr_attachment())];
         let mut pass = gpu::begin_pass(encoder, "forward pass", &colour, Some(&targets.depth));
         pass.set_bind_group(0, &targets.forward_inputs, &[]);
-        let error_m = quality.error_px * list.camera.pixel_m(targets.size.y);
+        let error_m = quality.error_px * frame.uniform.pixel_m;
         for mesh in frame.meshes().filter(|mesh| !is_blended(mesh)) {
             pass.set_pipeline(self.pipelines.get(Subject::Mesh(mesh.variant), quality.msaa));
             let is_coarse = !quality.msaa && is_cut_out(mesh);
@@ -132,6 +132,14 @@ impl Renderer {
         for mesh in frame.meshes().filter(|mesh| quality.msaa && is_cut_out(mesh)) {
             pass.set_pipeline(self.pipelines.get(Subject::SoftEdges(mesh.variant), true));
             mesh.draw(&mut pass, error_m);
+        }
+        let is_close_up = quality.msaa && frame.uniform.pixel_m < strands::WIDEST_PIXEL_M;
+        for mesh in frame.meshes().filter(|_| is_close_up) {
+            if let Some(strands) = &mesh.strands {
+                pass.set_pipeline(self.pipelines.get(Subject::Strands, true));
+                pass.set_bind_group(2, &mesh.material, &[]);
+                strands.draw(&mut pass);
+            }
         }
         if !list.lines.is_empty() {
             pass.set_pipeline(self.pipelines.get(Subject::Lines, quality.msaa));

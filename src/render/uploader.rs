@@ -9,6 +9,7 @@ use wgpu::BindingResource::TextureView;
 
 use super::material::{self, MaterialUniform};
 use super::pipelines::{MeshVariant, Transparency};
+use super::strands::GpuStrands;
 use super::{AdaptiveQuality, GpuMesh, GpuStage, LodSource, MeshDesc, Stage, vertices};
 use crate::gpu::{Encoding, Geometry, Gpu};
 use crate::mesh::Levels;
@@ -23,7 +24,7 @@ pub struct MeshUploader {
     material_layout: wgpu::BindGroupLayout,
     /// For a mesh that has no normal map or no detail.
     flat_normals: Arc<wgpu::TextureView>,
-    /// Only the best tier reads normal maps.
+    /// Only the best tier reads normal maps and draws strands.
     is_for_best_tier: bool,
     pub lods: LodCache,
     /// The pictures that some mesh has on the GPU. None is kept alive here, as it may show a visitor.
@@ -97,6 +98,7 @@ impl MeshUploader {
                 None => Geometry::new(gpu, name, &vertices, &triangles),
             },
             lod_triangles: lods.map(|level| level.len() as u32),
+            strands: self.is_for_best_tier.then(|| GpuStrands::new(gpu, desc, &vertices)).flatten(),
             casts_shadow: desc.casts_shadow,
             probes: desc.probes(),
             material: gpu.bind(name, &self.material_layout, resources),

@@ -17,10 +17,10 @@ pub const LIVE_FORMAT: &[VertexFormat] = &[Float32x3, Float32x3, Float32x3, Floa
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Vertex {
-    position: Vec3,
-    normal: Vec3,
+    pub position: Vec3,
+    pub normal: Vec3,
     tangent: [i8; 4],
-    uv: Vec2,
+    pub uv: Vec2,
     joints: [u8; 4],
     weights: [f32; 4],
     /// A bit for each morph target that moves it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::avatar::{Avatar, Part, Role};
-use crate::render::{GpuMesh, GpuStage, LiveHead, MeshDesc, MeshUploader, RevealEffect};
+use crate::render::{GpuMesh, GpuStage, HairCard, LiveHead, MeshDesc, MeshUploader, RevealEffect};
 
 /// It takes a while to make, can be made on any thread, and is cheap to clone.
 #[derive(Clone)]
@@ -51,6 +51,7 @@ impl Actor {
                 ),
                 lod_tolerance: part.role.lod_tolerance(),
                 levels: part.levels.as_ref(),
+                cards: &hair_cards(part),
                 live: mapping.map(|mapping| LiveHead { mapping, scale: avatar.scale }),
             })
         };
@@ -60,4 +61,11 @@ impl Actor {
         );
         Self { avatar, meshes: meshes.into(), stage }
     }
+}
+
+fn hair_cards(part: &Part) -> Vec<HairCard> {
+    let strips = part.strips.iter().flat_map(|layout| &layout.strips);
+    strips
+        .map(|strip| HairCard { vertices: strip.vertices.clone(), strands: strip.strands })
+        .collect()
 }

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec3};
 use image::Rgba;
 
-use super::tests::{BUILDER, bald, build, scanned};
+use super::tests::{BUILDER, bald, build, differing, scanned};
 use super::*;
 use crate::avatar::{Avatar, AvatarBuilder, Blending, Look, Role};
 use crate::catalogue::Catalogue;
@@ -92,6 +92,26 @@ fn operators_print_is_on_the_t_shirt_and_takes_no_dye() {
     let look = Look { outfit_colour: "black".into(), ..bald() };
     let share = share_of(&builder.unwrap(), &look, MAGENTA);
     assert!((0.005..0.05).contains(&share), "{share}");
+}
+
+#[test]
+fn single_strands_are_drawn_in_a_close_up_and_only_there() {
+    let (fit, look) = (
+        BUILDER.fit_host().unwrap(),
+        Look { hair: "bob".into(), hair_colour: "blond".into(), ..bald() },
+    );
+    let [with, mut without] =
+        [(); 2].map(|()| BUILDER.build(&fit, &look, Blending::Baked).unwrap());
+    without.parts.iter_mut().for_each(|part| part.strips = None);
+    let animators = [with, without].map(|avatar| Animator::at(avatar.into(), 0.0));
+    let mut renderer = SceneRenderer::new(gpu::for_tests());
+    let mut difference = |size: UVec2| {
+        let [with, without] =
+            animators.each_ref().map(|one| renderer.render_image(one, Shot::FACE, size).unwrap());
+        differing(&with, &without)
+    };
+    assert!(difference(3 * SIZE) > 0.003, "{}", difference(3 * SIZE));
+    assert_eq!(difference(SIZE / 2), 0.0);
 }
 
 #[test]

@@ -11,6 +11,8 @@ mod look_tests;
 #[cfg(test)]
 mod reveal_tests;
 mod shot;
+#[cfg(test)]
+mod skin_tests;
 mod sway_overlay;
 #[cfg(test)]
 mod tests;
