@@ -87,11 +87,11 @@ impl Sign {
                 return icon_strip(painter, strip_place(square), [about, Icon::Wave, Icon::Staff]);
             }
             Self::Icon(icon) => {
-                paint_badge(painter, corner, SIGN);
+                paint_badge(painter, corner, BADGE_RADIUS, SIGN);
                 return icon.paint(painter, corner, 1.15 * BADGE_RADIUS, SIGN_INK);
             }
             Self::Number(number) => {
-                paint_badge(painter, corner, painter.colours().accent);
+                paint_badge(painter, corner, BADGE_RADIUS, painter.colours().accent);
                 let font = FontId::proportional(1.5 * BADGE_RADIUS);
                 painter.text(
                     corner,
@@ -106,6 +106,7 @@ impl Sign {
         paint_badge(
             painter,
             corner,
+            BADGE_RADIUS,
             if self == Self::Ready { painter.colours().accent } else { SIGN },
         );
         head.paint(painter, corner, 0.6 * BADGE_RADIUS);
@@ -115,7 +116,7 @@ impl Sign {
 /// The head from the side, as only that tells a nod from a move. Every moment of it shows the way.
 fn paint_nod(painter: &Painter, badge: Pos2, down: f32, phase: f32) {
     const RADIUS: f32 = LARGE_BADGE_RADIUS;
-    painter.circle(badge, RADIUS, SIGN, Stroke::new(6.0, SIGN_INK));
+    paint_badge(painter, badge, RADIUS, SIGN);
     let head = badge - vec2(0.22, 0.08) * RADIUS;
     drawn_head::paint_profile(painter, head, 0.46 * RADIUS, down * lerp(0.25..=0.55, phase));
     let on_arc = |step: u32| {
@@ -127,7 +128,7 @@ fn paint_nod(painter: &Painter, badge: Pos2, down: f32, phase: f32) {
 /// An upright head between arrows from both sides, as the hint does not say which way it leans.
 fn paint_levelling(painter: &Painter, badge: Pos2, phase: f32) {
     const RADIUS: f32 = LARGE_BADGE_RADIUS;
-    painter.circle(badge, RADIUS, SIGN, Stroke::new(6.0, SIGN_INK));
+    paint_badge(painter, badge, RADIUS, SIGN);
     FrontHead::default().paint(painter, badge + vec2(0.0, 0.22 * RADIUS), 0.52 * RADIUS);
     for side in [-1.0, 1.0] {
         let on_arc = |step: u32| {
@@ -170,7 +171,7 @@ pub fn icon_strip(painter: &Painter, middle: Pos2, icons: [Icon; 3]) {
 }
 
 fn strip_place(square: Rect) -> Pos2 {
-    square.center_bottom() - vec2(0.0, 58.0)
+    square.center_bottom() - vec2(0.0, 48.0)
 }
 
 /// It is dark and square, so that nobody takes it for a button.
@@ -180,11 +181,7 @@ fn paint_strip(painter: &Painter, middle: Pos2) {
 
 /// A thin arrow on a badge, along a path of at least two points.
 fn paint_ink_arrow(painter: &Painter, path: &[Pos2]) {
-    let [.., before, tip] = *path else { return };
-    let way = (tip - before).normalized();
-    painter.add(Shape::line(path.to_vec(), Stroke::new(11.0, SIGN_INK)));
-    let corners = vec![tip - way.rot90() * 18.0, tip + way.rot90() * 18.0, tip + way * 26.0];
-    painter.add(Shape::convex_polygon(corners, SIGN_INK, Stroke::NONE));
+    paint_plain_arrow(painter, path, Stroke::new(11.0, SIGN_INK), 18.0, 0.0..=26.0);
 }
 
 /// It bows as a band round the neck would, seen from a little above. `span` is in radii from the middle.
@@ -224,17 +221,29 @@ fn paint_outline(painter: &Painter, square: Rect) {
 
 /// Along a path of at least two points, with a dark edge that sets it off from any picture.
 fn paint_arrow(painter: &Painter, path: &[Pos2]) {
-    let [.., before, tip] = *path else { return };
-    let way = (tip - before).normalized();
     for (colour, edge) in [(SIGN_INK, 4.0), (SIGN, 0.0)] {
-        painter.add(Shape::line(path.to_vec(), Stroke::new(18.0 + 2.0 * edge, colour)));
         painter.circle_filled(path[0], 9.0 + edge, colour);
-        let (base, side) = (tip - way * (4.0 + edge), way.rot90() * (26.0 + 2.0 * edge));
-        let corners = vec![base - side, base + side, tip + way * (30.0 + 1.6 * edge)];
-        painter.add(Shape::convex_polygon(corners, colour, Stroke::NONE));
+        let shaft = Stroke::new(18.0 + 2.0 * edge, colour);
+        paint_plain_arrow(painter, path, shaft, 26.0 + 2.0 * edge, -4.0 - edge..=30.0 + 1.6 * edge);
     }
 }
 
-fn paint_badge(painter: &Painter, middle: Pos2, colour: Color32) {
-    painter.circle(middle, BADGE_RADIUS, colour, Stroke::new(6.0, SIGN_INK));
+/// Its head reaches `half_width` to each side, and over `head` from the end of the path.
+fn paint_plain_arrow(
+    painter: &Painter,
+    path: &[Pos2],
+    shaft: Stroke,
+    half_width: f32,
+    head: RangeInclusive<f32>,
+) {
+    let [.., before, end] = *path else { return };
+    let way = (end - before).normalized();
+    painter.add(Shape::line(path.to_vec(), shaft));
+    let (base, side) = (end + way * *head.start(), way.rot90() * half_width);
+    let corners = vec![base - side, base + side, end + way * *head.end()];
+    painter.add(Shape::convex_polygon(corners, shaft.color, Stroke::NONE));
+}
+
+fn paint_badge(painter: &Painter, middle: Pos2, radius: f32, colour: Color32) {
+    painter.circle(middle, radius, colour, Stroke::new(6.0, SIGN_INK));
 }

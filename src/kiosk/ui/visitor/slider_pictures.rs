@@ -7,6 +7,8 @@ use crate::kiosk::theme::Themed;
 const LINE_WIDTH: f32 = 2.0;
 /// Of the part that the slider changes.
 const MARKED_WIDTH: f32 = 3.5;
+/// The slider that changes the whole outline, and so marks all of it.
+const WHOLE_FIGURE: &str = "height";
 
 /// The right half of an outline, from the top down. Each point is within ±1, and has the names of the sliders
 /// that move it.
@@ -46,12 +48,12 @@ pub struct SliderPicture<'a> {
 
 impl SliderPicture<'_> {
     pub fn paint_body(&self) {
-        let height = if self.control == "height" { 0.82 + 0.18 * self.end } else { 1.0 };
+        let height = if self.control == WHOLE_FIGURE { 0.82 + 0.18 * self.end } else { 1.0 };
         // The feet stay on the ground.
         let standing = |point: Vec2| vec2(0.0, 1.0) + (point - vec2(0.0, 1.0)) * height;
         self.paint_outline(BODY, 0.6, standing);
         let head = self.place(standing(vec2(0.0, -0.79)));
-        self.painter.circle_stroke(head, self.length(0.19 * height), self.stroke("height"));
+        self.painter.circle_stroke(head, self.length(0.19 * height), self.stroke(WHOLE_FIGURE));
     }
 
     pub fn paint_face(&self) {
@@ -119,7 +121,7 @@ impl SliderPicture<'_> {
                 (self.place(reshape(vec2(side * width * point.x, point.y))), is_moved)
             };
             let points = Vec::from_iter(half.iter().map(placed));
-            self.line(points.iter().map(|(point, _)| *point).collect(), "height");
+            self.line(points.iter().map(|(point, _)| *point).collect(), WHOLE_FIGURE);
             for run in points.windows(3).filter(|run| run[1].1) {
                 let [before, own, after] = [0, 1, 2].map(|index| run[index].0);
                 self.line(vec![own.lerp(before, 0.6), own, own.lerp(after, 0.6)], self.control);
