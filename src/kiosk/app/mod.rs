@@ -222,6 +222,7 @@ impl Kiosk {
         }
         self.change_event(ui.ctx());
         self.update_camera_view(ui.ctx());
+        self.viewport.give_way(self.workers.jobs.screen_gives_way());
 
         if ui::begin_frame(ui.ctx()) {
             for command in self.show_screen(ui) {

@@ -26,6 +26,8 @@ const LONGEST_FRAME_S: f32 = 0.25;
 const LONGEST_SHOW_FRAME_S: f32 = 2.0;
 /// With no GPU, each frame of the flight delays the avatar, so there is this pause between two.
 const FLIGHT_PAUSE: Duration = Duration::from_millis(30);
+/// And there is this one while it gives way to a job. With less, a clip would take over four minutes.
+const JOB_PAUSE: Duration = Duration::from_millis(60);
 /// The welcome screen's loop: the face waits, flies and lands, the host looks on, performs, comes back,
 /// and turns blank again. These are the times at which the steps begin, and the loop's length.
 const WELCOME_FLIES_S: f32 = 1.2;
@@ -45,6 +47,7 @@ pub struct Viewport {
     blit: Blit,
     renderer: SceneRenderer,
     is_software: bool,
+    is_giving_way: bool,
     /// By [`Framing`](super::Framing). The whole body fills far fewer pixels than the face.
     qualities: [AdaptiveQuality; 2],
     /// The egui pass that last showed it. If one goes by without it, it has paused.
@@ -88,6 +91,7 @@ impl Viewport {
             blit: Blit::new(gpu, format, BlitShape::Rectangle),
             renderer: SceneRenderer::new(gpu),
             is_software: gpu.is_software(),
+            is_giving_way: false,
             qualities: [gpu.is_software(); 2].map(AdaptiveQuality::new),
             last_pass: None,
             host: None,
@@ -172,6 +176,11 @@ impl Viewport {
     /// Whoever is on the stage.
     pub fn playback(&mut self) -> Option<&mut Playback> {
         self.playback.as_mut()
+    }
+
+    /// Whether it leaves time between its frames for a job in the background. A GPU has no need to.
+    pub fn give_way(&mut self, gives_way: bool) {
+        self.is_giving_way = gives_way && self.is_software;
     }
 
     /// None while the host is on the stage.
@@ -293,7 +302,7 @@ impl Viewport {
 
     fn play(&mut self, ui: &Ui, area: StageArea, staging: Staging, elapsed_s: Option<f32>) {
         let Some(playback) = &mut self.playback else { return };
-        if let Some(frame_s) = elapsed_s {
+        if let Some(frame_s) = elapsed_s.filter(|_| !self.is_giving_way) {
             self.qualities[playback.framing() as usize].note(frame_s);
         }
         let longest_s = if staging.performs { LONGEST_SHOW_FRAME_S } else { LONGEST_FRAME_S };
@@ -303,7 +312,10 @@ impl Viewport {
         let picture =
             self.renderer.draw(&playback.animator, playback.shot(), area.size_px(ui), quality);
         self.blit.paint(&ui.painter_at(area.screen), area.screen, &gpu::view(picture));
-        super::request_frame(ui.ctx());
+        match self.is_giving_way {
+            true => ui.ctx().request_repaint_after(JOB_PAUSE),
+            false => super::request_frame(ui.ctx()),
+        }
     }
 
     fn paint_flight(&self, ui: &Ui, area: StageArea, face: &FlyingFace, from: Rect, time_s: f32) {

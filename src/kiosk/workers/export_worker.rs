@@ -26,7 +26,7 @@ pub fn spawn(
 ) -> io::Result<Worker<ExportRequest>> {
     Worker::spawn_in_background("export", move |requests| {
         for request in requests {
-            let outcome = export(&request, &resources, &signals, &events);
+            let outcome = signals.while_running(|| export(&request, &resources, &signals, &events));
             match &outcome {
                 Ok(summary) => tracing::info!("{summary}"),
                 Err(summary) => tracing::warn!("{summary}"),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::avatar::{AvatarBuilder, AvatarError};
 use crate::catalogue::Catalogue;
@@ -17,6 +17,8 @@ pub struct JobSignals {
     is_paused: AtomicBool,
     is_welcoming: AtomicBool,
     is_export_cancelled: AtomicBool,
+    /// How many jobs are running. The workers set this one.
+    running: AtomicUsize,
     is_closing: AtomicBool,
 }
 
@@ -36,6 +38,19 @@ impl JobSignals {
 
     pub(super) fn is_welcoming(&self) -> bool {
         self.is_welcoming.load(Ordering::Relaxed)
+    }
+
+    /// Counts as a running job for as long as `work` takes.
+    pub(super) fn while_running<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.running.fetch_add(1, Ordering::Relaxed);
+        let outcome = work();
+        self.running.fetch_sub(1, Ordering::Relaxed);
+        outcome
+    }
+
+    /// Whether the screen should leave time to a job, as it shows nobody's visit.
+    pub fn screen_gives_way(&self) -> bool {
+        self.is_welcoming() && self.running.load(Ordering::Relaxed) > 0
     }
 
     /// To be cleared before the next export is asked for.

@@ -19,8 +19,7 @@ pub fn spawn_files(
     resources: AvatarResources,
     signals: Arc<JobSignals>,
 ) -> io::Result<Worker<Infallible>> {
-    // A visitor waits for these. Behind a screen that is drawn in software, a clip takes over four minutes.
-    Worker::spawn("share files", move |closing| {
+    Worker::spawn_in_background("share files", move |closing| {
         let pages = &*resources.pages;
         let control = |_| match signals.for_share_files() {
             // A new visitor's 3D view gets the processor first.
@@ -39,9 +38,9 @@ pub fn spawn_files(
                 Ok(mut exporter) => {
                     for job in std::iter::from_fn(next_job) {
                         match exporter.builder.use_catalogue(&job.catalogue) {
-                            Ok(()) => {
+                            Ok(()) => signals.while_running(|| {
                                 job.run(pages, &exporter.builder, &mut exporter.renderer, &control)
-                            }
+                            }),
                             Err(error) => job.fail(pages, with_causes(&error)),
                         }
                     }
