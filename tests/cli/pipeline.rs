@@ -105,11 +105,12 @@ fn render_shows_the_mark_unmirrored_and_the_show_moving() {
         .collect();
     assert!(mark.len() > 50 && mark.iter().all(|x| *x > 170), "{mark:?}");
 
-    // The waving hand is the only skin on that side of the head.
+    // The waving hand is the only skin on that side of the head. The cream T-shirt has as much
+    // green as red.
     let skin_beside_head = |time: &str| {
         let body = render(time);
         let skin =
-            body.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] > pixel[2].saturating_add(30));
+            body.enumerate_pixels().filter(|(_, _, pixel)| pixel[0] > pixel[1].saturating_add(25));
         skin.filter(|&(x, y, _)| x < 120 && y < 130).count()
     };
     assert_eq!(skin_beside_head("--time 0"), 0);
