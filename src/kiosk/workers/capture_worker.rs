@@ -245,7 +245,10 @@ impl<'a> CaptureSession<'a> {
         self.report_face(face.as_ref());
         self.report(VisitEvent::Hint(hint));
         if let Some(face) = face.as_ref().filter(|_| hint == Hint::Ready) {
-            self.rest = HeadAngles::of(face.colour_from_face);
+            // One frame's landmarks can miss the yaw by 4°. The direction to the camera is surer.
+            let nose_m = face.colour_from_face.translation;
+            let left_deg = -nose_m.x.atan2(nose_m.z).to_degrees();
+            self.rest = HeadAngles { left_deg, ..HeadAngles::of(face.colour_from_face) };
         }
         if is_check_due {
             self.set_exposure(match face {
