@@ -26,7 +26,7 @@ const LONGEST_FRAME_S: f32 = 0.25;
 const LONGEST_SHOW_FRAME_S: f32 = 2.0;
 /// With no GPU, each frame of the flight delays the avatar, so there is this pause between two.
 const FLIGHT_PAUSE: Duration = Duration::from_millis(30);
-/// And there is this one while it gives way to a job. With less, a clip would take over four minutes.
+/// And there is this one while it gives way to a job, which gets little time behind a busy screen.
 const JOB_PAUSE: Duration = Duration::from_millis(60);
 /// The welcome screen's loop: the face waits, flies and lands, the host looks on, performs, comes back,
 /// and turns blank again. These are the times at which the steps begin, and the loop's length.
