@@ -13,6 +13,8 @@ struct Face {
     map_from_figure: array<mat4x4f, VIEWS>,
     // The two skin tones, in linear RGB.
     tones: array<vec4f, 2>,
+    // The first of them as it was measured, before any slider.
+    measured_tone: vec4f,
     // The colour of a beard, and how full it is.
     beard: vec4f,
     // The change of hue, saturation and lightness.
@@ -111,7 +113,7 @@ fn without_eye_white(colour: vec3f, position: vec3f) -> vec3f {
 // bluer than that comes mostly from the hall's lamps and the camera, and looks ill. Paint differs by far more,
 // and stays.
 fn without_sallowness(colour: vec3f) -> vec3f {
-    let ratio = log((colour + 0.002) / (face.tones[0].rgb + 0.002));
+    let ratio = log((colour + 0.002) / (face.measured_tone.rgb + 0.002));
     let redness = ratio.r - ratio.g;
     let yellowness = ratio.g - ratio.b;
     let green = max(-redness, 0.0);
@@ -144,7 +146,7 @@ fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
         trust += sample.trust * share;
         weight += share;
     }
-    colour = linear_from_srgb(colour / weight);
-    let graded = without_sallowness(mix(colour, max((face.grade * vec4f(colour, 0.0)).rgb, vec3f()), control.b));
+    colour = without_sallowness(linear_from_srgb(colour / weight));
+    let graded = mix(colour, max((face.grade * vec4f(colour, 0.0)).rgb, vec3f()), control.b);
     return mix(own, without_eye_white(graded, position), face.strength * control.g * trust / weight);
 }

@@ -108,10 +108,13 @@ fn mapped_surface(in: Varyings) -> Surface {
         surface.folds = 2.0 * textureSample(normal_map, map_sampler, surface.uv).xy - 1.0;
         let in_tile = surface.uv * material.detail_repeats;
         let fine = 2.0 * textureSample(detail_map, tile_sampler, in_tile) - 1.0;
-        // The same tile, larger and turned, hides that it repeats.
-        let broad = 2.0 * textureSample(detail_map, tile_sampler, mat2x2f(0.17, 0.09, -0.09, 0.17) * in_tile).a - 1.0;
         surface.detail = fine.xy * material.detail_strength;
-        surface.grain = (fine.a + 0.5 * broad) * GRAIN_RANGE * material.grain;
+        // Only skin has a grain.
+        if material.grain > 0.0 {
+            // The same tile, larger and turned, hides that it repeats.
+            let broad = 2.0 * textureSample(detail_map, tile_sampler, mat2x2f(0.17, 0.09, -0.09, 0.17) * in_tile).a - 1.0;
+            surface.grain = (fine.a + 0.5 * broad) * GRAIN_RANGE * material.grain;
+        }
     }
     return surface;
 }

@@ -20,7 +20,12 @@ fn shade(surface: Surface, even: vec3f) -> vec3f {
     let oily = tilted(surface, surface.detail);
     let under = tilted(surface, 0.25 * surface.detail);
     let f0 = vec3f(material.specular);
-    var colour = diffuse_environment(surface, albedo) + specular_environment(surface, oily, f0) * surface.shine;
+    // At a graze, skin that faces down mirrors the body. The sky would draw a line along the jaw, like a seam.
+    let graze = 1.0 - smoothstep(0.15, 0.6, dot(surface.normal, surface.to_eye));
+    let sheen = surface.shine * (1.0 - 0.8 * graze * (1.0 - smoothstep(-0.5, -0.1, surface.normal.y)));
+    var colour = diffuse_environment(surface, albedo) + specular_environment(surface, oily, f0) * sheen;
+    // The lights are wide, so a crease hides most of each. A glint between the lips would look like a tooth.
+    let glint = surface.shine * smoothstep(0.3, 0.7, surface.openness);
     for (var i = 0; i < 4; i++) {
         let light = frame.lights[i];
         let seen = surface.visibility[i];
@@ -30,7 +35,7 @@ fn shade(surface: Surface, even: vec3f) -> vec3f {
         let through = TRANSMITTED * surface.thinness * saturate(0.4 - n_dot_l) * saturate(0.3 - dot(light.direction, surface.to_eye));
         let wide = specular_ggx(oily, surface.to_eye, light, surface.roughness, f0);
         let specular = mix(wide, specular_ggx(oily, surface.to_eye, light, NARROW_LOBE * surface.roughness, f0), NARROW_SHARE);
-        colour += light.colour * (albedo * (diffuse + through) + specular * surface.shine * seen * select(1.0, RIM_SPECULAR, i > 1));
+        colour += light.colour * (albedo * (diffuse + through) + specular * glint * seen * select(1.0, RIM_SPECULAR, i > 1));
     }
     return colour;
 }

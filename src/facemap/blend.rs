@@ -19,6 +19,7 @@ use crate::mesh::quat_from_degrees;
 struct BlendUniform {
     map_from_figure: [Mat4; 3],
     tones: [Vec4; 2],
+    measured_tone: Vec4,
     beard: Vec4,
     grade: Mat4,
     eyeballs: [Vec4; 2],
@@ -50,15 +51,15 @@ impl Blend {
         )
     }
 
-    /// `tones` have been [`adjusted`].
     pub fn new(
         gpu: &Gpu,
         scan: &ScanMaps,
         artist: &ArtistMaps,
-        tones: &Tones,
+        measured: &Tones,
         eyeballs: [Eyeball; 2],
         adjustments: &Adjustments,
     ) -> Self {
+        let tones = adjusted(*measured, adjustments);
         let face = BlendUniform {
             map_from_figure: scan
                 .map_from_figure
@@ -68,6 +69,7 @@ impl Blend {
             eyeballs: eyeballs.map(|ball| ball.centre.extend(ball.radius_m)),
             strength: Vec4::splat(adjustments.get("blend")),
             tones: tones.skin.map(|tone| tone.extend(1.0)),
+            measured_tone: measured.skin[0].extend(1.0),
         };
         let uniform = gpu.uniform("face blend", &face);
         let ArtistMaps { control, feature, detail, transfer } = artist;

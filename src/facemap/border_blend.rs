@@ -4,18 +4,15 @@
 //! brought gradually to the measured tone, so that no edge shows however the room lit it. Its marks
 //! and stubble stay.
 
-use glam::{UVec2, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::aligned_scan::AlignedScan;
+use super::tones::BLACK;
+use super::unrolled::{CELLS, place};
 use crate::landmarks::index;
 use crate::mesh::colour::{luminance, mean_between_ranks};
 use crate::mesh::{Grid, smoothstep};
 
-/// Cells around the head and up it, each about 2 mm wide.
-const CELLS: UVec2 = UVec2::new(160, 128);
-const REACH: Vec2 = Vec2::new(1.9, 0.13);
-/// The head's upright axis is this far behind the nose tip.
-const AXIS_M: f32 = 0.1;
 /// The brows, eyes, nose and mouth reach this far to each side of the nose tip, and below it,
 const FEATURES_M: Vec2 = Vec2::new(0.066, 0.05);
 /// and this far above the landmarks of the brows.
@@ -29,14 +26,15 @@ const FRINGE_M: f32 = 0.011;
 const BEARD_LINE_M: f32 = 0.0;
 /// Less than this share of a scan is a shadow, and not a head of hair.
 const LEAST_HAIR: f32 = 0.01;
-/// Added to colours before they are divided, so that two blacks are alike.
-const BLACK: f32 = 0.003;
-/// The sides begin between these distances from the middle, and their lumps are at most this high.
-const SIDES_M: [f32; 2] = [0.05, 0.06];
-const LUMP_M: f32 = 0.0015;
-const LUMP_BLUR: usize = 2;
+/// The side of a cheek keeps a grey sheen from the hall's lamps, which would look like a bruise. It begins
+/// between these distances from the middle, ends between these heights, and is evened out by this share.
+const SIDE_M: [f32; 2] = [0.035, 0.055];
+const UNDER_EYES_M: [f32; 2] = [0.012, 0.025];
+const SIDE_EVENING: f32 = 0.9;
+/// Skin there that is redder than the tone by this share is flushed, and stays so.
+const FLUSH: f32 = 0.12;
 /// The radii of the blurs, in cells, that part tone from marks, and over which tone is evened out.
-const TONE_BLUR: usize = 2;
+const TONE_BLUR: usize = 1;
 const EVENING_BLUR: usize = 8;
 
 /// Lowers the scan's trust on hair and cloth, and sets its gains. Returns the colour of the hair, if
@@ -91,8 +89,13 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
         let (place, outward) = (place(offset), from_features(offset));
         let (skin, from_edge) = (skin.sample(place) + 0.005, from_edge.sample(place));
         let near_edge = smoothstep(1.0, 0.65, from_edge).max(smoothstep(0.8, 1.2, outward));
+        let gain = skin.w / skin.truncate();
+        let is_flushed = smoothstep(0.0, FLUSH, (gain.y / gain.x).ln());
+        let on_side = smoothstep(SIDE_M[0], SIDE_M[1], offset.x.abs())
+            * smoothstep(UNDER_EYES_M[1], UNDER_EYES_M[0], offset.y);
+        let at_border = near_edge * smoothstep(0.55, 0.95, outward);
         aligned.gains[vertex] =
-            (skin.w / skin.truncate()).powf(near_edge * smoothstep(0.55, 0.95, outward));
+            gain.powf(at_border.max(SIDE_EVENING * on_side * (1.0 - is_flushed)));
         let kept = just_clear.sample(place)
             * (1.0 - smoothstep(0.92, 1.05, outward) * (1.0 - clear.sample(place)));
         // The shadow under the edge of a hat is no brow.
@@ -101,31 +104,6 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
     }
     let is_enough = hair.len() as f32 > LEAST_HAIR * aligned.trust.len() as f32;
     mean_between_ranks(&hair, [0.2, 0.7]).filter(|_| is_enough)
-}
-
-/// Smooths the temples and the sides of the cheeks. The camera sees them only at a slant, so their shape
-/// is the noisiest, and a light from the side would show lumps.
-pub fn smooth_sides(aligned: &mut AlignedScan, nose_tip: Vec3) {
-    let from_axis = |point: Vec3| (point - nose_tip + Vec3::Z * AXIS_M).with_y(0.0);
-    // The underside of the jaw has no one distance from the axis.
-    let is_upright = |normal: &Vec3| smoothstep(0.7, 0.45, normal.y.abs());
-    let mut sums = Grid::filled(CELLS, Vec2::ZERO);
-    for point in &aligned.mesh.positions {
-        if let Some(cell) = sums.index_of(place(point - nose_tip).round().as_ivec2()) {
-            sums[cell] += Vec2::new(from_axis(*point).length(), 1.0);
-        }
-    }
-    let sums = sums.blurred(LUMP_BLUR);
-    for (point, normal) in aligned.mesh.positions.iter_mut().zip(&aligned.normals) {
-        let (offset, (outward, radius_m)) =
-            (*point - nose_tip, from_axis(*point).normalize_and_length());
-        let sum = sums.sample(place(offset));
-        let change_m = (sum.x / sum.y.max(1e-6) - radius_m).clamp(-LUMP_M, LUMP_M);
-        *point += outward
-            * change_m
-            * smoothstep(SIDES_M[0], SIDES_M[1], offset.x.abs())
-            * is_upright(normal);
-    }
 }
 
 /// How surely each vertex lies on a brow, from 0 to 1. The outer ends do not count, because a hat or
@@ -146,9 +124,4 @@ fn on_brows(aligned: &AlignedScan) -> Vec<f32> {
         smoothstep(BROW_M[1], BROW_M[0], gaps_m.fold(f32::MAX, f32::min))
     };
     aligned.mesh.positions.iter().map(on_brow).collect()
-}
-
-fn place(offset: Vec3) -> Vec2 {
-    let unrolled = Vec2::new(offset.x.atan2(offset.z + AXIS_M), offset.y);
-    (0.5 + 0.5 * unrolled / REACH) * CELLS.as_vec2()
 }

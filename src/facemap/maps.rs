@@ -11,7 +11,7 @@ use super::MappingError;
 use crate::character::Character;
 use crate::gpu::{Encoding, Gpu};
 use crate::mesh::colour::{self, luminance};
-use crate::mesh::{Grid, quantile, smoothstep};
+use crate::mesh::{Grid, nearest, quantile, smoothstep};
 
 const DETAIL_FILE: &str = "detail.png";
 const FILES: [&str; 4] = ["control.png", "feature.png", DETAIL_FILE, "transfer.png"];
@@ -75,8 +75,8 @@ pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
     // or of a beard's, fades out toward it.
     let neck = character.skin.neck_seam(character.rest());
     let from_neck = Vec::from_iter(head.positions.iter().map(|point| {
-        let gaps_m = neck.iter().map(|on_seam| on_seam.distance(*point));
-        smoothstep(NECK_FADE_M[0], NECK_FADE_M[1], gaps_m.fold(f32::MAX, f32::min))
+        let gap_m = nearest(&neck, *point).map_or(f32::MAX, |vertex| neck[vertex].distance(*point));
+        smoothstep(NECK_FADE_M[0], NECK_FADE_M[1], gap_m)
     }));
     let paint = |channels: [&[Ellipsoid]; 3]| {
         let colour = |(point, from_neck): (&Vec3, &f32)| {

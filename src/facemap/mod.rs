@@ -18,8 +18,10 @@ mod likeness;
 mod lips;
 mod maps;
 mod project;
+mod sides;
 mod skull;
 mod tones;
+mod unrolled;
 mod warp;
 
 use std::path::{Path, PathBuf};
@@ -162,7 +164,7 @@ impl FaceMapper {
         let lacks_brows = seen.is_some_and(|seen| hidden_skin::remove(&mut aligned, seen));
         lids::darken_scanned_eyes(&mut aligned, tones.skin[0]);
         lips::shut(&mut aligned, tones.skin[0]);
-        border_blend::smooth_sides(&mut aligned, character.nose_tip());
+        sides::smooth(&mut aligned, character.nose_tip());
         let size = if self.is_coarse(is_for_screen) { project::COARSE } else { project::FINE };
         let (maps, (unwarped, warp)) = rayon::join(
             || self.projector.project(&self.gpu, &aligned, character.nose_tip(), size),
@@ -207,7 +209,7 @@ impl FaceMapper {
         let tones = blend::adjusted(fit.tones, adjustments);
         let strength = adjustments.get("blend");
         let eyeballs = character.eyeballs(&fit.shape);
-        let blend = Blend::new(&self.gpu, &fit.maps, &self.maps, &tones, eyeballs, adjustments);
+        let blend = Blend::new(&self.gpu, &fit.maps, &self.maps, &fit.tones, eyeballs, adjustments);
         let offsets = self.baker.offsets(&self.gpu, &blend, &fit.head)?;
         let shares = self.displacement_limits.iter().map(|limit| limit * strength).collect();
 

@@ -20,6 +20,8 @@ const BEARD: [f32; 2] = [0.5, 0.25];
 /// Brows are sampled within this of their landmarks. Skin shows through them, so hair is darker.
 const BROW_M: f32 = 0.012;
 const BROWS_TO_HAIR: Vec3 = Vec3::new(0.5, 0.55, 0.55);
+/// Added to colours before they are divided, so that two blacks are alike.
+pub const BLACK: f32 = 0.003;
 /// The commonest, for eyes that were shut.
 const BROWN_IRIS: Vec3 = Vec3::new(0.07, 0.03, 0.012);
 /// For a scan with no cheeks or forehead left.
@@ -90,7 +92,7 @@ fn grain(aligned: &AlignedScan) -> f32 {
         let point = aligned.mesh.positions[vertex as usize];
         index::CHEEKS.iter().any(|&mark| point.distance(aligned.landmarks[mark]) < CHEEK_M)
     };
-    let brightness = |vertex: u32| (luminance(aligned.colour(vertex as usize)) + 0.003).ln();
+    let brightness = |vertex: u32| (luminance(aligned.colour(vertex as usize)) + BLACK).ln();
     let on_cheeks = aligned.mesh.triangles.iter().filter(|[a, ..]| is_on_cheek(*a));
     quantile(on_cheeks.map(|&[a, b, _]| (brightness(a) - brightness(b)).abs()), 0.5).unwrap_or(0.0)
 }

@@ -1,6 +1,6 @@
 //! Generated normal maps that tile: the pores of skin, and the weaves of cloth.
 //!
-//! Their alpha is a grain, which makes the albedo a little uneven.
+//! The alpha of the pores is a grain, which makes the skin's albedo a little uneven.
 
 use std::f32::consts::TAU;
 use std::sync::{Arc, LazyLock};
@@ -25,7 +25,7 @@ pub struct Detail {
     /// The width of one tile on the surface.
     pub tile_mm: f32,
     pub strength: f32,
-    /// The typical share by which the albedo varies from place to place.
+    /// The typical share by which the albedo of skin varies from place to place.
     #[serde(default)]
     pub grain: f32,
 }
@@ -50,9 +50,10 @@ impl Detail {
 impl Pattern {
     /// The tile, in tangent space. It is made once.
     pub fn normal_map(self) -> &'static Arc<RgbaImage> {
-        static PORE_MAP: LazyLock<Arc<RgbaImage>> = LazyLock::new(|| normal_map(&pores()));
-        static PLAIN_MAP: LazyLock<Arc<RgbaImage>> = LazyLock::new(|| normal_map(&weave(plain)));
-        static TWILL_MAP: LazyLock<Arc<RgbaImage>> = LazyLock::new(|| normal_map(&weave(twill)));
+        type Tile = LazyLock<Arc<RgbaImage>>;
+        static PORE_MAP: Tile = LazyLock::new(|| normal_map(&pores(), grain()));
+        static PLAIN_MAP: Tile = LazyLock::new(|| normal_map(&weave(plain), |_| 0.0));
+        static TWILL_MAP: Tile = LazyLock::new(|| normal_map(&weave(twill), |_| 0.0));
         match self {
             Self::Pores => &PORE_MAP,
             Self::Plain => &PLAIN_MAP,
@@ -62,16 +63,19 @@ impl Pattern {
 }
 
 /// Heights are in texels.
-fn normal_map(heights: &Grid<f32>) -> Arc<RgbaImage> {
+fn normal_map(heights: &Grid<f32>, grain: impl Fn(IVec2) -> f32) -> Arc<RgbaImage> {
     let height = |at: IVec2| heights.at(at.rem_euclid(IVec2::splat(TILE_PX)));
-    let octaves = [7, 15, 29, 53].map(|cells| value_noise(IVec2::splat(cells), cells as u64));
     let texel = |at: IVec2| {
         let rise = |step: IVec2| (height(at + step) - height(at - step)) / 2.0;
         let [x, y, z, _] = colour::normal_texel(Vec2::new(-rise(IVec2::X), rise(IVec2::Y)));
-        let grain: f32 = octaves.iter().map(|octave| octave(at)).sum();
-        [x, y, z, (127.5 + 127.5 * grain / GRAIN_RANGE) as u8]
+        [x, y, z, (127.5 + 127.5 * grain(at) / GRAIN_RANGE) as u8]
     };
     Arc::new(colour::picture(&Grid::from_fn(heights.size(), texel)))
+}
+
+fn grain() -> impl Fn(IVec2) -> f32 {
+    let octaves = [7, 15, 29, 53].map(|cells| value_noise(IVec2::splat(cells), cells as u64));
+    move |at| octaves.iter().map(|octave| octave(at)).sum()
 }
 
 /// Smooth noise from -1 to 1 that tiles, with this many cells across and down.

@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use super::tests::{BUILDER, bald, build, head_at, scanned};
 use crate::avatar::{Avatar, Blending, Role};
-use crate::landmarks::index::{CHEEKS, INNER_LOWER_LIP, INNER_UPPER_LIP};
+use crate::character::adjustments::Control;
+use crate::landmarks::index::{CHEEKS, INNER_LOWER_LIP, INNER_UPPER_LIP, NOSE_TIP};
 use crate::mesh::colour::{self, luminance};
 use crate::mesh::{centroid, nearest};
 use crate::scan::FaceScan;
@@ -57,6 +58,30 @@ fn yellow_blotch_is_mostly_taken_out() {
         |point: Vec3| Vec3::ONE.with_z(if point.distance(cheek) < 0.006 { 0.6 } else { 1.0 });
     let left = yellowness(&tinted(scan.clone(), blotch)) - yellowness(&scan);
     assert!(left < -0.4 * 0.6_f32.ln(), "{left}");
+}
+
+#[test]
+fn grey_patch_on_the_side_of_a_cheek_is_mostly_taken_out() {
+    let scan = scanned("old");
+    let aim = scan.landmarks[NOSE_TIP] + Vec3::new(0.056, -0.005, -0.05);
+    let side = scan.surface.mesh.positions[nearest(&scan.surface.mesh.positions, aim).unwrap()];
+    let redness = |scan: &FaceScan| head_at(&baked(scan), side).1.x.ln();
+    let patch = |point: Vec3| match point.distance(side) < 0.012 {
+        true => Vec3::new(0.7, 0.8, 0.85),
+        false => Vec3::ONE,
+    };
+    let left = (redness(&tinted(scan.clone(), patch)) - redness(&scan)) / 0.7_f32.ln();
+    assert!(left < 0.25, "{left}");
+}
+
+#[test]
+fn warmth_of_the_skin_tone_leaves_the_scanned_face_alone() {
+    let scan = scanned("old");
+    let mut warm = bald();
+    warm.adjustments.set(Control::taking("tone_warmth", 1.2).unwrap(), 1.2);
+    let [before, after] = [baked(&scan), build(&BUILDER, &scan, &warm, Blending::Baked)]
+        .map(|avatar| head_at(&avatar, scan.landmarks[NOSE_TIP]).1);
+    assert!((after / before - 1.0).abs().max_element() < 0.02, "{before} {after}");
 }
 
 #[test]
