@@ -191,7 +191,7 @@ impl VideoClip<'_> {
                 mirroring.drive(&mut animator, frame_s as f32, false);
             }
             animator.seek(time_s);
-            Ok(stamp(renderer.render_image(&animator, self.shot, self.size)?))
+            Ok(stamp(renderer.render_frame(&animator, self.shot, self.size)?))
         })
     }
 }

@@ -36,7 +36,7 @@ pub use self::renderer::Renderer;
 pub use self::reveal::{Reveal, RevealEffect};
 pub use self::stage::Stage;
 pub use self::strands::HairCard;
-pub use self::uploader::{LodCache, MeshUploader};
+pub use self::uploader::MeshUploader;
 
 /// A vertex names its joints by bytes.
 pub const MAX_JOINTS: usize = 256;

@@ -15,9 +15,8 @@ use crate::gpu::{Encoding, Geometry, Gpu};
 use crate::mesh::Levels;
 
 /// Levels of detail, by a mesh's own triangles. Another mesh with the same ones is simplified in the same
-/// way, which is several times as quick and hardly less exact. Its clones share them.
-#[derive(Clone, Default)]
-pub struct LodCache(Arc<Mutex<FxHashMap<Vec<[u32; 3]>, Levels>>>);
+/// way, which is several times as quick and hardly less exact.
+type LodCache = Mutex<FxHashMap<Vec<[u32; 3]>, Levels>>;
 
 pub struct MeshUploader {
     gpu: Gpu,
@@ -26,21 +25,22 @@ pub struct MeshUploader {
     flat_normals: Arc<wgpu::TextureView>,
     /// Only the best tier reads normal maps and draws strands.
     is_for_best_tier: bool,
-    pub lods: LodCache,
+    /// Without one, a mesh has only its finest level.
+    lods: Option<LodCache>,
     /// The pictures that some mesh has on the GPU. None is kept alive here, as it may show a visitor.
     textures: Mutex<Vec<(Weak<RgbaImage>, Weak<wgpu::TextureView>)>>,
     stages: Mutex<Vec<Arc<GpuStage>>>,
 }
 
 impl MeshUploader {
-    pub fn new(gpu: &Gpu, lods: LodCache) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         let flat = RgbaImage::from_pixel(1, 1, Rgba([128, 128, 255, 255]));
         Self {
             gpu: gpu.clone(),
             material_layout: material::layout(gpu),
             flat_normals: gpu.upload("flat normals", &flat, Encoding::Linear).into(),
             is_for_best_tier: true,
-            lods,
+            lods: Some(LodCache::default()),
             textures: Mutex::default(),
             stages: Mutex::default(),
         }
@@ -49,7 +49,12 @@ impl MeshUploader {
     /// For meshes that are drawn only at the qualities which an [`AdaptiveQuality`] chooses.
     pub fn for_screen(gpu: &Gpu) -> Self {
         let is_for_best_tier = AdaptiveQuality::new(gpu.is_software()).best().msaa;
-        Self { is_for_best_tier, ..Self::new(gpu, LodCache::default()) }
+        Self { is_for_best_tier, ..Self::new(gpu) }
+    }
+
+    /// For meshes that are drawn only at [`RenderQuality::BEST`](super::RenderQuality::BEST).
+    pub fn without_lods(gpu: &Gpu) -> Self {
+        Self { lods: None, ..Self::new(gpu) }
     }
 
     /// Each stage is painted once.
@@ -129,7 +134,12 @@ impl MeshUploader {
 
     fn levels_of_detail(&self, desc: MeshDesc) -> Levels {
         let triangles = &desc.surface.mesh.triangles;
-        let known = desc.levels.cloned().or_else(|| self.lods.0.lock().get(triangles).cloned());
+        let Some(lods) = &self.lods else {
+            let mut levels = Levels::default();
+            levels[0].clone_from(triangles);
+            return levels;
+        };
+        let known = desc.levels.cloned().or_else(|| lods.lock().get(triangles).cloned());
         known.unwrap_or_else(|| {
             let source = LodSource {
                 mesh: &desc.surface.mesh,
@@ -140,7 +150,7 @@ impl MeshUploader {
                 tolerance: desc.lod_tolerance,
             };
             let levels = source.levels();
-            self.lods.0.lock().insert(triangles.clone(), levels.clone());
+            lods.lock().insert(triangles.clone(), levels.clone());
             levels
         })
     }

@@ -6,7 +6,7 @@ use super::Actor;
 use crate::avatar::{Avatar, AvatarBuilder, AvatarError, Blending, Look};
 use crate::facemap::FaceFit;
 use crate::gpu::Gpu;
-use crate::render::{LodCache, MeshUploader};
+use crate::render::MeshUploader;
 
 pub struct ActorBuilder {
     pub avatars: Arc<AvatarBuilder>,
@@ -80,9 +80,5 @@ impl ActorBuilder {
         looks.iter_mut().zip(glasses).for_each(|(look, glasses)| look.glasses = glasses);
         let baked = looks.into_iter().map(|look| (look, Blending::Baked));
         std::iter::once((host, Blending::Live)).chain(baked).collect()
-    }
-
-    pub(super) fn lods(&self) -> LodCache {
-        self.uploader.lods.clone()
     }
 }

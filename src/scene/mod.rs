@@ -29,26 +29,18 @@ use crate::avatar::{Animator, Avatar};
 use crate::gpu::{Gpu, GpuError};
 use crate::mesh::colour;
 pub use crate::render::{AdaptiveQuality, FrameArea, Reveal};
-use crate::render::{DrawList, LodCache, MeshUploader, RenderQuality, Renderer};
+use crate::render::{DrawList, MeshUploader, RenderQuality, Renderer};
 
 pub struct SceneRenderer {
     gpu: Gpu,
     renderer: Renderer,
     /// Kept while the avatar stays the same.
     actor: Option<Actor>,
-    /// For the avatars that it uploads itself. Without them, each is simplified anew.
-    lods: Option<LodCache>,
 }
 
 impl SceneRenderer {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), renderer: Renderer::new(gpu), actor: None, lods: None }
-    }
-
-    /// One for pictures of the avatars that `actors` makes for a screen. It may be on another device,
-    /// so it must upload them itself.
-    pub fn beside(actors: &ActorBuilder, gpu: &Gpu) -> Self {
-        Self { lods: Some(actors.lods()), ..Self::new(gpu) }
+        Self { gpu: gpu.clone(), renderer: Renderer::new(gpu), actor: None }
     }
 
     /// Gives it an avatar that is on the GPU already, so that [`Self::draw`] need not upload it.
@@ -65,8 +57,18 @@ impl SceneRenderer {
         size: UVec2,
         quality: RenderQuality,
     ) -> &wgpu::Texture {
-        let avatar = animator.avatar();
-        let actor = self.actor_of(avatar);
+        let actor = self.actor_of(animator.avatar());
+        self.draw_actor(&actor, animator, shot, size, quality)
+    }
+
+    fn draw_actor(
+        &mut self,
+        actor: &Actor,
+        animator: &Animator,
+        shot: Shot,
+        size: UVec2,
+        quality: RenderQuality,
+    ) -> &wgpu::Texture {
         let camera = shot.camera(animator, size);
         let stage_from_model = shot.stage_from_model(animator);
         let overlay = shot.colliders.then(|| {
@@ -86,24 +88,35 @@ impl SceneRenderer {
             morph_weights: &animator.expression().0,
             reveal: shot.reveal,
             model_from_face: animator.model_from_face()
-                * Affine3A::from_scale(Vec3::splat(avatar.scale)),
+                * Affine3A::from_scale(Vec3::splat(actor.avatar.scale)),
             lines: &overlay.unwrap_or_default(),
         };
         self.renderer.render(&list, size, quality)
     }
 
-    /// Draws at the quality for files, and reads the picture back.
+    /// Draws a still picture with every triangle, and reads it back. That is quicker than simplifying
+    /// the meshes for one picture.
     pub fn render_image(
         &mut self,
         animator: &Animator,
         shot: Shot,
         size: UVec2,
     ) -> Result<RgbaImage, GpuError> {
-        // The uploads give their memory back before the best tier's targets take theirs.
-        self.actor_of(animator.avatar());
-        self.gpu.flush()?;
-        let picture = self.draw(animator, shot, size, RenderQuality::GOOD).clone();
-        Ok(colour::picture(&self.gpu.read_texels(&picture)?))
+        self.actor = None;
+        let uploader = MeshUploader::without_lods(&self.gpu);
+        let actor = Actor::upload(&uploader, animator.avatar().clone(), None);
+        self.read_back(&actor, animator, shot, size, RenderQuality::BEST)
+    }
+
+    /// Draws one frame of a clip, and reads it back.
+    pub fn render_frame(
+        &mut self,
+        animator: &Animator,
+        shot: Shot,
+        size: UVec2,
+    ) -> Result<RgbaImage, GpuError> {
+        let actor = self.actor_of(animator.avatar());
+        self.read_back(&actor, animator, shot, size, RenderQuality::GOOD)
     }
 
     /// A small picture in the cheap tier, which is drawn larger and scaled down. It does not stall a
@@ -114,8 +127,8 @@ impl SceneRenderer {
         shot: Shot,
         size: UVec2,
     ) -> Result<RgbaImage, GpuError> {
-        let picture = self.draw(animator, shot, 2 * size, RenderQuality::CHEAP).clone();
-        let large = colour::picture(&self.gpu.read_texels(&picture)?);
+        let actor = self.actor_of(animator.avatar());
+        let large = self.read_back(&actor, animator, shot, 2 * size, RenderQuality::CHEAP)?;
         Ok(image::imageops::thumbnail(&large, size.x, size.y))
     }
 
@@ -130,13 +143,24 @@ impl SceneRenderer {
         self.renderer.free_targets();
     }
 
+    fn read_back(
+        &mut self,
+        actor: &Actor,
+        animator: &Animator,
+        shot: Shot,
+        size: UVec2,
+        quality: RenderQuality,
+    ) -> Result<RgbaImage, GpuError> {
+        // The uploads give their memory back before the targets take theirs.
+        self.gpu.flush()?;
+        let picture = self.draw_actor(actor, animator, shot, size, quality).clone();
+        Ok(colour::picture(&self.gpu.read_texels(&picture)?))
+    }
+
     /// Uploads the avatar, unless it is the last one.
     fn actor_of(&mut self, avatar: &Arc<Avatar>) -> Actor {
         self.actor.take_if(|actor| !Arc::ptr_eq(&actor.avatar, avatar));
-        let upload = || {
-            let uploader = MeshUploader::new(&self.gpu, self.lods.clone().unwrap_or_default());
-            Actor::upload(&uploader, avatar.clone(), None)
-        };
+        let upload = || Actor::upload(&MeshUploader::new(&self.gpu), avatar.clone(), None);
         self.actor.get_or_insert_with(upload).clone()
     }
 }

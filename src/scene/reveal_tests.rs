@@ -20,7 +20,7 @@ fn picture(actor: &Actor, reveal: Reveal, is_best: bool) -> RgbaImage {
 
 #[test]
 fn reveal_leads_from_the_blank_host_to_the_visitor_in_both_tiers() {
-    let uploader = MeshUploader::new(gpu::for_tests(), Default::default());
+    let uploader = MeshUploader::new(gpu::for_tests());
     let host =
         BUILDER.build_for_screen(&BUILDER.fit_host().unwrap(), &bald(), Blending::Baked, None);
     let host = Actor::upload(&uploader, host.unwrap().into(), None);

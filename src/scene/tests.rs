@@ -399,11 +399,7 @@ fn damaged_scan_gives_a_sound_head_or_says_why() {
 #[test]
 fn simplified_meshes_look_the_same_in_motion_and_in_a_blink() {
     let avatar = build(&BUILDER, &MARKED, &default_look(), Blending::Baked);
-    let actor = Actor::upload(
-        &MeshUploader::new(gpu::for_tests(), Default::default()),
-        avatar.clone(),
-        None,
-    );
+    let actor = Actor::upload(&MeshUploader::new(gpu::for_tests()), avatar.clone(), None);
     let head = avatar.parts.iter().position(|part| part.role == Role::Head).unwrap();
     let [fine, .., rough] = actor.meshes[head].lod_triangles;
     assert!(rough < fine / 4, "{rough} of {fine}");

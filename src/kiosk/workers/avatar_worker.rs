@@ -131,7 +131,7 @@ impl AvatarWorker {
             &host,
             &mut SceneRenderer::new(gpu),
         )?));
-        let renderer = SceneRenderer::beside(&actors, &resources.gpu_for_files()?);
+        let renderer = SceneRenderer::new(&resources.gpu_for_files()?);
         events.send(WorkerEvent::AvatarsReady { styles: actors.avatars.styles.names() });
         Ok(Self {
             pictures: ChoicePictures::open(catalogue, &resources.pack_folder, events),
