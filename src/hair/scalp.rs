@@ -16,6 +16,7 @@ const RADII_M: Vec3 = Vec3::new(0.074, 0.098, 0.096);
 const CHEST_M: Vec3 = Vec3::new(0.0, -0.27, -0.135);
 /// What is further than this to each side is an arm, and what is above this is the head.
 const TRUNK_REACH_M: Vec2 = Vec2::new(0.19, -0.082);
+const COLLAR_M: f32 = 0.035;
 /// What is above and in front of this is a long chin.
 const CHIN_M: Vec3 = Vec3::new(0.0, -0.11, -0.085);
 /// A cell is then 4 mm wide on the crown.
@@ -47,7 +48,7 @@ impl<'a> Scalp<'a> {
         let is_trunk = |triangle: &[u32; 3]| {
             let point = trunk.positions[triangle[0] as usize];
             let is_chin = point.y > CHIN_M.y && point.z > CHIN_M.z;
-            point.x.abs() < TRUNK_REACH_M.x && point.y < TRUNK_REACH_M.y && !is_chin
+            point.x.abs() < TRUNK_REACH_M.x && point.y < Self::top_of_trunk_m(point) && !is_chin
         };
         let ((skull, unmorphed), (head, trunk)) = rayon::join(
             || {
@@ -64,6 +65,11 @@ impl<'a> Scalp<'a> {
             },
         );
         Self { skull, head, trunk, unmorphed, vertices, rest }
+    }
+
+    /// The height at which the trunk ends, over or under a point. A collar is higher behind the neck.
+    pub fn top_of_trunk_m(point: Vec3) -> f32 {
+        TRUNK_REACH_M.y + COLLAR_M * smoothstep(-0.15, -0.19, point.z)
     }
 
     /// A smooth outward normal for something that lies on the head, or hangs round the neck.

@@ -65,7 +65,9 @@ impl Hat {
             mesh.append(&self.peak(scalp, peak_mm / 1000.0));
         }
         let hat = cloth::piece("headwear1", mesh, material, dye, |uv| self.relief(uv));
-        [hat].into_iter().chain(self.end.iter().map(|end| end.make(scalp, material, dye))).collect()
+        // The end comes out from under the hat.
+        let end = self.end.as_ref().map(|end| end.make(scalp, &Mesh::default(), material, dye));
+        [hat].into_iter().chain(end).collect()
     }
 
     /// U runs round from the back, and V from the top to the edge.

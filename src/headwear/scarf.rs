@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::cloth::{self, LooseEnd, Relief, fold};
 use crate::hair::{Binding, Headpiece, Scalp};
-use crate::mesh::{Mesh, curve, smoothstep};
+use crate::mesh::{Mesh, curve, nearest, smoothstep};
 
 const SIZE: UVec2 = UVec2::new(73, 72);
 const MATERIAL: &str = "twill";
@@ -40,9 +40,7 @@ impl Scarf {
         }
         let columns = SIZE.x as usize;
         let opening = &mesh.positions[..columns];
-        let skin = Vec::from_iter(
-            opening.iter().map(|point| crate::mesh::nearest(scalp.vertices, *point)),
-        );
+        let skin = Vec::from_iter(opening.iter().map(|point| nearest(scalp.vertices, *point)));
         let binding = |(index, (point, uv)): (usize, (&Vec3, &Vec2))| {
             let on_trunk = smoothstep(NECK_M[0], NECK_M[1], point.y) * smoothstep(0.05, 0.4, uv.y);
             let follows = smoothstep(0.5, 0.1, uv.y) * smoothstep(0.02, -0.02, point.y);
@@ -50,12 +48,10 @@ impl Scarf {
             Binding { on_trunk, skin: skin.map(|vertex| (vertex, follows)), rig: None }
         };
         let bindings = mesh.positions.iter().zip(&mesh.uvs).enumerate().map(binding).collect();
+        let end = self.end.as_ref().map(|end| end.make(scalp, &mesh, MATERIAL, dye));
         let scarf =
             Headpiece { bindings, ..cloth::piece("headwear1", mesh, MATERIAL, dye, relief) };
-        [scarf]
-            .into_iter()
-            .chain(self.end.iter().map(|end| end.make(scalp, MATERIAL, dye)))
-            .collect()
+        [scarf].into_iter().chain(end).collect()
     }
 
     /// U runs round the face from the chin, and V from the opening to the hem.
@@ -101,7 +97,7 @@ fn drape(mesh: &mut Mesh, scalp: &Scalp) {
             } else if round > 0 {
                 let near_opening = smoothstep(14.0, 0.0, row as f32);
                 *point = scalp.head.cleared(*point, ON_HEAD_M * (1.0 - 0.55 * near_opening));
-                if point.y < NECK_M[0] - 0.03 {
+                if point.y < Scalp::top_of_trunk_m(*point) {
                     *point = scalp.off_trunk(*point, ON_CLOTHES_M * (1.0 - near_opening));
                 }
             }
