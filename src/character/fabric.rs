@@ -2,14 +2,20 @@
 //!
 //! The pack's own textures are small photographs. Only their folds are used, as a normal map.
 
-use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use image::RgbaImage;
 use serde::Deserialize;
 
+use super::uv_layout::welded_within_panels;
 use crate::mesh::{Grid, Mesh, colour, interpolate, raster, smoothstep, topology};
 
-const TEXEL_M: f32 = 0.001;
-const MAX_SIDE_PX: f32 = 1024.0;
+/// Texels are this small, unless the texture would have too many.
+const TEXEL_M: f32 = 0.0007;
+const MAX_TEXELS: f32 = 1_000_000.0;
+/// What is all below this height is in no close-up, and has fewer.
+const CLOSE_UP_M: f32 = -0.4;
+const MAX_DISTANT_TEXELS: f32 = 450_000.0;
+const MAX_SIDE_PX: f32 = 2048.0;
 /// Seams and hems are looked for within this distance.
 const EDGE_REACH_M: f32 = 0.06;
 /// A seam's groove: half its width, and its depth.
@@ -127,13 +133,16 @@ impl ClothPainter<'_> {
             whole.append(mesh);
         }
         let span_m = whole.texture_span_m();
-        let size = (span_m / TEXEL_M).clamp(Vec2::splat(16.0), Vec2::splat(MAX_SIDE_PX)).as_uvec2();
+        let is_distant = whole.positions.iter().all(|point| point.y < CLOSE_UP_M);
+        let texels = if is_distant { MAX_DISTANT_TEXELS } else { MAX_TEXELS };
+        let side_m = (span_m.element_product() / texels).sqrt().max(TEXEL_M);
+        let size = (span_m / side_m).clamp(Vec2::splat(16.0), Vec2::splat(MAX_SIDE_PX)).as_uvec2();
         let texel_m = span_m / size.as_vec2();
         let mut albedo = Grid::filled(size, [0; 4]);
         let mut dye_shares = Grid::filled(size, [0; 4]);
         let mut heights_m = Grid::filled(size, f32::NAN);
         for (fabric, mesh) in self.fabrics {
-            for_each_point(mesh, size, 1000.0 * texel_m.max_element(), |texel, point| {
+            for_each_point(mesh, size, |texel, point| {
                 let paint = fabric.paint(&point, self.print);
                 albedo[texel] = colour::opaque(paint.colour);
                 dye_shares[texel] = [(255.0 * paint.dye_share) as u8, 0, 0, u8::MAX];
@@ -154,39 +163,37 @@ impl ClothPainter<'_> {
     }
 }
 
-fn for_each_point(
-    mesh: &Mesh,
-    size: UVec2,
-    texel_mm: f32,
-    mut visit: impl FnMut(usize, ClothPoint),
-) {
+fn for_each_point(mesh: &Mesh, size: UVec2, mut visit: impl FnMut(usize, ClothPoint)) {
     let to_seam_m =
         topology::distances_to_border_of(mesh, &welded_within_panels(mesh), EDGE_REACH_M);
     let to_hem_m = topology::distances_to_border(mesh, EDGE_REACH_M);
     let normals = mesh.normals();
+    let texels_mm = texel_sides_mm(mesh, size);
     let attributes = Vec::from_iter(
-        (0..normals.len()).map(|i| Vec3::new(normals[i].z, to_seam_m[i], to_hem_m[i])),
+        (0..normals.len())
+            .map(|i| Vec4::new(normals[i].z, to_seam_m[i], to_hem_m[i], texels_mm[i])),
     );
     raster::cover(size, &mesh.texels(size), &mesh.triangles, |texel, fragment| {
         let place_mm = 1000.0 * interpolate(&mesh.positions, fragment.triangle, fragment.weights);
-        let [facing, to_seam_m, to_hem_m] =
+        let [facing, to_seam_m, to_hem_m, texel_mm] =
             interpolate(&attributes, fragment.triangle, fragment.weights).into();
         visit(texel, ClothPoint { place_mm, facing, to_seam_m, to_hem_m, texel_mm });
     });
 }
 
-/// Joins the vertices that are at one place both in space and in the texture, so that the outline of every
-/// panel is a border. The pack's layouts also have splits of no width, which are no seams.
-fn welded_within_panels(mesh: &Mesh) -> Vec<u32> {
-    const SAME_UV: f32 = 0.004;
-    let own_or_first = |(first, own): (u32, u32)| {
-        if mesh.uvs[first as usize].distance(mesh.uvs[own as usize]) < SAME_UV {
-            first
-        } else {
-            own
+/// The longer side of the texels at each vertex. The pack's layouts stretch them at collars and cuffs.
+fn texel_sides_mm(mesh: &Mesh, size: UVec2) -> Vec<f32> {
+    /// An edge that has no length in the texture says nothing about the texels round it.
+    const LARGEST_MM: f32 = 5.0;
+    let mut sides_mm = vec![0.0_f32; mesh.positions.len()];
+    for &[a, b, c] in &mesh.triangles {
+        for [from, to] in [[a, b], [b, c], [c, a]].map(|edge| edge.map(|vertex| vertex as usize)) {
+            let texels = ((mesh.uvs[to] - mesh.uvs[from]) * size.as_vec2()).length();
+            let side_mm = 1000.0 * mesh.positions[to].distance(mesh.positions[from]) / texels;
+            sides_mm[from] = sides_mm[from].max(side_mm.min(LARGEST_MM));
         }
-    };
-    topology::weld(&mesh.positions).into_iter().zip(0..).map(own_or_first).collect()
+    }
+    sides_mm
 }
 
 impl Fabric {

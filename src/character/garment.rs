@@ -21,6 +21,8 @@ pub struct Garment {
     pub cuffs_raised_mm: Option<f32>,
     pub eased_mm: Option<f32>,
     #[serde(default)]
+    pub loose_at_bust: bool,
+    #[serde(default)]
     pub as_modelled: bool,
     #[serde(default)]
     pub kept_whole: bool,

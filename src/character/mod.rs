@@ -21,6 +21,7 @@ mod points;
 mod skin;
 mod subdivide;
 mod twist;
+mod uv_layout;
 mod worn;
 
 use std::sync::Arc;

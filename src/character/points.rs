@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::influence::{Influence, merged};
 use crate::mesh::centroid;
+use crate::mesh::smoothstep;
 use crate::pack::{Figure, Morph, Proxy};
 
 /// Vertices of the figure, and the share of each.
@@ -104,6 +105,26 @@ impl Points {
             )
         };
         Self::from_iter(self.indices().into_par_iter().map(through).collect::<Vec<_>>())
+    }
+
+    /// The points, each drawn by `share` of its place on `rest` toward the mean of those within `radius_m`.
+    /// They are then smooth on every shape.
+    pub fn smoothed(&self, rest: &[Vec3], radius_m: f32, share: impl Fn(Vec3) -> f32) -> Self {
+        let points = self.on(rest);
+        let mixed = |(own, point): (u32, &Vec3)| {
+            let share = share(*point);
+            let mut stencil = Stencil::new();
+            if share > 0.0 {
+                let weights =
+                    points.iter().map(|other| smoothstep(radius_m, 0.0, other.distance(*point)));
+                stencil.extend((0..).zip(weights).filter(|(_, weight)| *weight > 0.0));
+                let sum: f32 = stencil.iter().map(|(_, weight)| weight).sum();
+                stencil.iter_mut().for_each(|(_, weight)| *weight *= share / sum);
+            }
+            stencil.push((own, 1.0 - share));
+            (stencil, Vec3::ZERO)
+        };
+        Self::from_iter((0..).zip(&points).map(mixed)).through(self)
     }
 
     /// Where the points are on a shape.

@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use super::fabric::{Cloth, ClothPainter};
 use super::garment::{Garment, GarmentSource, Region};
 use super::packed_image::PackedImage;
+use super::uv_layout::UvLayout;
 use super::{Character, Piece, Points, panels};
-use crate::mesh::{Grid, Surface, colour, smoothstep};
+use crate::mesh::{Grid, Mesh, Surface, colour, smoothstep};
 use crate::pack::PackError;
 
 /// Trousers are shortened evenly over this length above the ankle.
@@ -21,6 +22,10 @@ const FOREARM_MM: [Vec3; 2] = [Vec3::new(313.0, -342.0, -155.0), Vec3::new(431.0
 const SLEEVE_RADIUS_M: f32 = 0.09;
 /// Collars and straps are eased away from this point, which is under the neck.
 const CHEST_MM: Vec3 = Vec3::new(0.0, -200.0, -135.0);
+/// The tip of the left breast. Loose cloth is smoothed within the first distance of it, over the second.
+const BUST_MM: Vec3 = Vec3::new(64.0, -305.0, -15.0);
+const BUST_REACH_M: f32 = 0.09;
+const BUST_SMOOTHING_M: f32 = 0.06;
 /// The edge of cloth is turned in by this much, so that it does not look like paper.
 const HEM_THICKNESS_M: f32 = 0.0025;
 
@@ -170,6 +175,13 @@ impl Character {
             };
             piece.points = piece.points.pinned(styled.positions.iter().map(ease).enumerate());
         }
+        if garment.loose_at_bust {
+            let share = |point: Vec3| {
+                let from_tip_m = point.with_x(point.x.abs()).distance(self.place(BUST_MM));
+                smoothstep(BUST_REACH_M, 0.4 * BUST_REACH_M, from_tip_m)
+            };
+            piece.points = piece.points.smoothed(self.rest(), BUST_SMOOTHING_M, share);
+        }
         if let Some(region) = garment.fits {
             piece.points = self.attached_to(region, &styled.positions);
             if garment.mirrored {
@@ -186,13 +198,13 @@ impl Character {
 
     /// Spreads the pieces' texture coordinates over a whole picture, and paints it.
     fn paint(&self, pieces: &mut [Piece], garment: &Garment, folds: Option<&RgbaImage>) -> Cloth {
-        /// Around the panels, as a share of the pack's picture.
-        const MARGIN: f32 = 0.004;
-        let uvs = || pieces.iter().flat_map(|piece| piece.uvs.iter().copied());
-        let low = uvs().fold(Vec2::MAX, Vec2::min) - MARGIN;
-        let size = uvs().fold(Vec2::MIN, Vec2::max) + MARGIN - low;
-        for uv in pieces.iter_mut().flat_map(|piece| &mut piece.uvs) {
-            *uv = (*uv - low) / size;
+        let mut whole = Mesh::default();
+        for piece in &*pieces {
+            whole.append(&piece.on(self.rest()));
+        }
+        let (layout, packed_uvs) = UvLayout::of(&whole);
+        for (uv, packed) in pieces.iter_mut().flat_map(|piece| &mut piece.uvs).zip(packed_uvs) {
+            *uv = packed;
         }
         let from_nose = |piece: &Piece| {
             let mut mesh = piece.on(self.rest());
@@ -200,11 +212,13 @@ impl Character {
             mesh
         };
         let slope = |uv: Vec2| {
-            let texel = |folds: &RgbaImage| {
-                let at = (low + uv * size) * glam::UVec2::from(folds.dimensions()).as_vec2() - 0.5;
-                colour::sample_stored(folds, at).truncate().truncate()
-            };
-            folds.map_or(Vec2::ZERO, |folds| 2.0 * texel(folds) - 1.0)
+            folds.and_then(|folds| Some((folds, layout.original(uv)?))).map_or(
+                Vec2::ZERO,
+                |(folds, uv)| {
+                    let at = uv * glam::UVec2::from(folds.dimensions()).as_vec2() - 0.5;
+                    2.0 * colour::sample_stored(folds, at).truncate().truncate() - 1.0
+                },
+            )
         };
         let fabrics = Vec::from_iter(garment.fabrics.iter().zip(pieces.iter().map(from_nose)));
         ClothPainter { fabrics: &fabrics, folds: &slope, print: garment.print.as_deref() }.run()
