@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::avatar::Blending;
 use crate::capture::{self, Recording};
 use crate::character::Blendshape;
-use crate::export::{self, ClipMotion, VideoClip};
+use crate::export::{self, ClipMotion, ClipTier, VideoClip};
 use crate::gpu::Gpu;
 use crate::landmarks::{HeadAngles, Landmarker};
 use crate::mirror::{FacePose, FaceRig, MirrorTracker, Sighting};
@@ -86,7 +86,8 @@ impl Args {
         let builder = super::open_avatar_builder(&gpu, super::open_catalogue())?;
         let avatar = &Arc::new(builder.build(&builder.fit(&scan)?, &look, Blending::Baked)?);
         let motion = ClipMotion::Mirror { poses: &poses, duration_s };
-        let clip = VideoClip { avatar, shot: Shot::FACE, size: CLIP_SIZE, motion };
+        let clip =
+            VideoClip { avatar, shot: Shot::FACE, size: CLIP_SIZE, motion, tier: ClipTier::Best };
         let save = if kind == "gif" { VideoClip::save_gif } else { VideoClip::save_mp4 };
         super::make_parent(&out)?;
         Ok(save(&clip, &out, &mut SceneRenderer::new(&gpu), &|_| ControlFlow::Continue(()))?)

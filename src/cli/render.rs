@@ -101,6 +101,7 @@ impl Args {
                 shot,
                 size: self.size,
                 motion: export::ClipMotion::Show { from_s: self.time },
+                tier: export::ClipTier::Best,
             },
             &mut SceneRenderer::new(&gpu),
         );

@@ -18,7 +18,7 @@ pub use self::bust::{Bust, BustHeight};
 pub use self::card::Card;
 pub use self::picture::{save_as_jpeg, save_picture, stamp_for};
 pub use self::plot::plot;
-pub use self::video::{ClipMotion, SMALL_GIF_SIZE, VideoClip, save_gif_of_mp4};
+pub use self::video::{ClipMotion, ClipTier, SMALL_GIF_SIZE, VideoClip, save_gif_of_mp4};
 use crate::avatar::{Animator, Avatar, Look};
 use crate::gpu::GpuError;
 use crate::mesh::json::JsonError;

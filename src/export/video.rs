@@ -39,6 +39,7 @@ pub struct VideoClip<'a> {
     pub shot: Shot,
     pub size: UVec2,
     pub motion: ClipMotion<'a>,
+    pub tier: ClipTier,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +48,14 @@ pub enum ClipMotion<'a> {
     Show { from_s: f64 },
     /// The mirror image of a visitor's poses. Each has its time, and they are in order.
     Mirror { poses: &'a [(f64, FacePose)], duration_s: f64 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClipTier {
+    Best,
+    /// For someone who is waiting. A software device draws the cheap tier and scales it down, which is
+    /// several times as quick. A GPU draws the best.
+    Quick,
 }
 
 impl VideoClip<'_> {
@@ -191,7 +200,10 @@ impl VideoClip<'_> {
                 mirroring.drive(&mut animator, frame_s as f32, false);
             }
             animator.seek(time_s);
-            Ok(stamp(renderer.render_frame(&animator, self.shot, self.size)?))
+            Ok(stamp(match self.tier == ClipTier::Quick && renderer.is_software() {
+                true => renderer.render_quickly(&animator, self.shot, self.size)?,
+                false => renderer.render_frame(&animator, self.shot, self.size)?,
+            }))
         })
     }
 }

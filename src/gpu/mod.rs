@@ -14,7 +14,7 @@ pub use self::bindings::Slot;
 pub use self::pipeline::{
     Alpha, DEPTH_FORMAT, Geometry, RenderPipelineDesc, begin_pass, colour_attachment,
 };
-pub use self::textures::{Encoding, view};
+pub use self::textures::{Encoding, halved, view};
 
 /// Compiles the named files of `shaders/` as one module.
 macro_rules! shader {

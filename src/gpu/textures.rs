@@ -157,8 +157,8 @@ fn describe(
     }
 }
 
-/// The next mipmap. Colours are mixed as light, and by their alpha, so that a cut-out has no fringe.
-fn halved(picture: &RgbaImage, encoding: Encoding) -> RgbaImage {
+/// Half as wide and high, as the next mipmap is. Colours are mixed as light, and by their alpha, so that a cut-out has no fringe.
+pub fn halved(picture: &RgbaImage, encoding: Encoding) -> RgbaImage {
     let (width, height) = (picture.width() as usize, picture.height() as usize);
     let mut half = RgbaImage::new((picture.width() / 2).max(1), (picture.height() / 2).max(1));
     let (pixels, half_width) = (picture.as_chunks::<4>().0, half.width() as usize);

@@ -26,7 +26,7 @@ pub use self::actor::Actor;
 pub use self::actor_builder::ActorBuilder;
 pub use self::shot::Shot;
 use crate::avatar::{Animator, Avatar};
-use crate::gpu::{Gpu, GpuError};
+use crate::gpu::{self, Encoding, Gpu, GpuError};
 use crate::mesh::colour;
 pub use crate::render::{AdaptiveQuality, FrameArea, Reveal};
 use crate::render::{DrawList, MeshUploader, RenderQuality, Renderer};
@@ -119,7 +119,7 @@ impl SceneRenderer {
         self.read_back(&actor, animator, shot, size, RenderQuality::GOOD)
     }
 
-    /// A small picture in the cheap tier, which is drawn larger and scaled down. It does not stall a
+    /// A picture in the cheap tier, which is drawn larger and scaled down. It does not stall a
     /// software device that is showing a stage, as compiling the best tier's shaders would.
     pub fn render_quickly(
         &mut self,
@@ -129,7 +129,11 @@ impl SceneRenderer {
     ) -> Result<RgbaImage, GpuError> {
         let actor = self.actor_of(animator.avatar());
         let large = self.read_back(&actor, animator, shot, 2 * size, RenderQuality::CHEAP)?;
-        Ok(image::imageops::thumbnail(&large, size.x, size.y))
+        Ok(gpu::halved(&large, Encoding::Linear))
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.gpu.is_software()
     }
 
     /// The last picture.

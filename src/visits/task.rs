@@ -15,7 +15,9 @@ use super::record::Link;
 use super::store::VisitHold;
 use super::{VisitError, VisitStore};
 use crate::avatar::{Avatar, AvatarBuilder, AvatarError, Blending, Look};
-use crate::export::{self, Bust, BustHeight, Card, ClipMotion, ExportError, Unit, VideoClip};
+use crate::export::{
+    self, Bust, BustHeight, Card, ClipMotion, ClipTier, ExportError, Unit, VideoClip,
+};
 use crate::scan::FaceScan;
 use crate::scene::{SceneRenderer, Shot};
 
@@ -133,12 +135,18 @@ impl Task<'_> {
     }
 
     /// It takes the progress from `done` to the end.
-    pub fn save_clip(&mut self, path: &Path, kind: ClipKind, done: f32) -> Result<(), VisitError> {
+    pub fn save_clip(
+        &mut self,
+        path: &Path,
+        kind: ClipKind,
+        tier: ClipTier,
+        done: f32,
+    ) -> Result<(), VisitError> {
         self.renderer.clear();
         self.checkpoint(done)?;
         let avatar = &self.avatar_in_first_show()?;
         let motion = ClipMotion::Show { from_s: 0.0 };
-        let clip = |size| VideoClip { avatar, shot: Shot::SHOW, size, motion };
+        let clip = |size| VideoClip { avatar, shot: Shot::SHOW, size, motion, tier };
         let progress = &|drawn: f32| match self.progress.report(done + (1.0 - done) * drawn) {
             Ok(()) => ControlFlow::Continue(()),
             Err(_) => ControlFlow::Break(()),

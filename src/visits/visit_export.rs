@@ -11,7 +11,7 @@ use super::{
     ClipKind, EventStore, JobControl, RECORDING_FILE, ShareFile, Visit, VisitError, VisitStore,
 };
 use crate::avatar::AvatarBuilder;
-use crate::export::{self, BustHeight, Unit};
+use crate::export::{self, BustHeight, ClipTier, Unit};
 use crate::scene::SceneRenderer;
 
 /// Of the time for a visit with a clip, about this share goes to its other files.
@@ -89,7 +89,7 @@ fn write_files(task: &mut Task, folder: &Path, options: ExportOptions) -> Result
     }
     if let Some(kind) = options.clip {
         let file = if kind == ClipKind::Gif { ShareFile::Gif } else { ShareFile::Clip };
-        task.save_clip(&path(file), kind, before_clip)?;
+        task.save_clip(&path(file), kind, ClipTier::Best, before_clip)?;
     }
     let recording = task.folder().join(RECORDING_FILE);
     if recording.exists() {

@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 use super::{OpenPages, ShareFile};
 use crate::avatar::AvatarBuilder;
 use crate::catalogue::Catalogue;
-use crate::export::{self, BustHeight, ExportError, PORTRAIT_FILE, Unit};
+use crate::export::{self, BustHeight, ClipTier, ExportError, PORTRAIT_FILE, Unit};
 use crate::scene::SceneRenderer;
 use crate::visits::record::Link;
 use crate::visits::task::Task;
@@ -68,7 +68,7 @@ impl ShareJob {
         match self.file {
             ShareFile::Photo => export::save_as_jpeg(path, &task.folder().join(PORTRAIT_FILE))?,
             ShareFile::Model => export::save_web_glb(path, &task.avatar_in_first_show()?)?,
-            ShareFile::Clip => task.save_clip(path, ClipKind::Mp4, 0.0)?,
+            ShareFile::Clip => task.save_clip(path, ClipKind::Mp4, ClipTier::Quick, 0.0)?,
             ShareFile::Card => {
                 let link = self.url.as_deref().map(|url| (&self.link, url));
                 task.save_card(path, Some(&self.link.language), link)?;
@@ -78,7 +78,7 @@ impl ShareJob {
             ShareFile::Bust => task.bust(BustHeight::default())?.save_stl(path)?,
             // That saves drawing the dance a second time.
             ShareFile::Gif if clip.exists() => export::save_gif_of_mp4(path, &clip)?,
-            ShareFile::Gif => task.save_clip(path, ClipKind::Gif, 0.0)?,
+            ShareFile::Gif => task.save_clip(path, ClipKind::Gif, ClipTier::Quick, 0.0)?,
             ShareFile::Archive => self.write_archive(task, path)?,
         }
         Ok(())
