@@ -4,7 +4,7 @@ const MALLOC_OPTIONS: [(i32, i32); 3] = [
     (libc::M_ARENA_MAX, 2),
     // A texture's memory goes back to the system when it is freed. A camera frame's, which is smaller, is
     // used again. Left alone, this threshold rises to 32 MB, and the heap keeps 50 MB of holes.
-    (libc::M_MMAP_THRESHOLD, 4_000_000),
+    (libc::M_MMAP_THRESHOLD, 3_000_000),
     // With that one fixed, this would stay at 128 kB, and the heap would shrink and grow with every frame.
     (libc::M_TRIM_THRESHOLD, 16_000_000),
 ];

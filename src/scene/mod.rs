@@ -57,7 +57,7 @@ impl SceneRenderer {
         size: UVec2,
         quality: RenderQuality,
     ) -> &wgpu::Texture {
-        let actor = self.actor_of(animator.avatar());
+        let actor = self.actor_of(animator.avatar(), MeshUploader::new);
         self.draw_actor(&actor, animator, shot, size, quality)
     }
 
@@ -115,7 +115,7 @@ impl SceneRenderer {
         shot: Shot,
         size: UVec2,
     ) -> Result<RgbaImage, GpuError> {
-        let actor = self.actor_of(animator.avatar());
+        let actor = self.actor_of(animator.avatar(), MeshUploader::new);
         self.read_back(&actor, animator, shot, size, RenderQuality::GOOD)
     }
 
@@ -127,7 +127,7 @@ impl SceneRenderer {
         shot: Shot,
         size: UVec2,
     ) -> Result<RgbaImage, GpuError> {
-        let actor = self.actor_of(animator.avatar());
+        let actor = self.actor_of(animator.avatar(), MeshUploader::for_screen);
         let large = self.read_back(&actor, animator, shot, 2 * size, RenderQuality::CHEAP)?;
         Ok(gpu::halved(&large, Encoding::Linear))
     }
@@ -161,10 +161,10 @@ impl SceneRenderer {
         Ok(colour::picture(&self.gpu.read_texels(&picture)?))
     }
 
-    /// Uploads the avatar, unless it is the last one.
-    fn actor_of(&mut self, avatar: &Arc<Avatar>) -> Actor {
+    /// Uploads the avatar, unless it is the last one. So one avatar must keep to one tier.
+    fn actor_of(&mut self, avatar: &Arc<Avatar>, uploader: fn(&Gpu) -> MeshUploader) -> Actor {
         self.actor.take_if(|actor| !Arc::ptr_eq(&actor.avatar, avatar));
-        let upload = || Actor::upload(&MeshUploader::new(&self.gpu), avatar.clone(), None);
+        let upload = || Actor::upload(&uploader(&self.gpu), avatar.clone(), None);
         self.actor.get_or_insert_with(upload).clone()
     }
 }

@@ -201,6 +201,10 @@ impl AvatarWorker {
             self.run(&job);
         } else if !self.pictures.is_complete() {
             self.pictures.draw_next(&self.actors, &self.host, &mut self.renderer, &self.events);
+            // Each picture leaves an avatar's worth of holes.
+            if jobs.is_welcoming() {
+                trim_heap();
+            }
         } else if jobs.is_welcoming()
             && self.warming_up.strong_count() == 0
             && let Some((look, blending)) = self.warm_up_looks.pop_front()

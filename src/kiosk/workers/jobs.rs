@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::avatar::{AvatarBuilder, AvatarError};
 use crate::catalogue::Catalogue;
+use crate::character::SharedCharacter;
 use crate::gpu::{Gpu, GpuError};
 use crate::pack::{Pack, PackError};
 use crate::scene::SceneRenderer;
@@ -100,6 +101,7 @@ pub struct AvatarResources {
     pub pack_folder: PathBuf,
     pub store: VisitStore,
     pub pages: Arc<OpenPages>,
+    pub character: SharedCharacter,
 }
 
 impl AvatarResources {
@@ -110,7 +112,13 @@ impl AvatarResources {
         catalogue: Arc<Catalogue>,
     ) -> Result<AvatarBuilder, OpenError> {
         let pack = Pack::open(&self.pack_folder)?;
-        Ok(AvatarBuilder::open(gpu, &pack, catalogue, self.store.data_folder())?)
+        Ok(AvatarBuilder::open_sharing(
+            gpu,
+            &pack,
+            catalogue,
+            self.store.data_folder(),
+            &self.character,
+        )?)
     }
 
     /// A software device does one thing at a time, so on the screen's a job would hold up frames.

@@ -88,7 +88,14 @@ impl Workers {
         let jobs = Arc::new(JobSignals::default());
         let event_store = Arc::new(EventStore::knowing(store.data_folder(), catalogue.clone()));
         let pages = Arc::new(OpenPages::new(store.clone(), event_store.clone()));
-        let resources = jobs::AvatarResources { gpu, event_store, pack_folder, store, pages };
+        let resources = jobs::AvatarResources {
+            gpu,
+            event_store,
+            pack_folder,
+            store,
+            pages,
+            character: Default::default(),
+        };
         let folder =
             data_folder::DataFolder::new(&resources, catalogue.clone(), settings, sender.clone());
         Ok(Self {
