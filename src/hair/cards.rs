@@ -14,6 +14,8 @@ use crate::mesh::{curve, smoothstep};
 /// The rows of a card are this far apart at its root, and at most this far where it hangs straight.
 const ROW_SPACING_M: [f32; 2] = [0.006, 0.032];
 const UNEVEN_ROW_SPACING_M: f32 = 0.011;
+/// A card cuts the corners of its waves by about this much.
+const WAVE_ERROR_MM: f32 = 0.18;
 /// Hair is thin within this distance of the hairline.
 const EDGE_M: f32 = 0.01;
 /// Hanging hair follows its chain in full from this far below its release.
@@ -133,7 +135,7 @@ fn lock(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
     if guide.kind == GuideKind::Short && guide.depth_m > 2.0 * EDGE_M {
         // The guides of a short cut are all on its outside. This fills it, so that it is no hollow shell.
         let width_m = 1.6 * base.width_m;
-        cards.push(Card { width_m, sunk: 0.55, openness: 0.72, last_level: 1, ..base });
+        cards.push(Card { width_m, sunk: 0.55, openness: 0.84, last_level: 1, ..base });
     }
     if guide.layer > 0.4 {
         cards.push(if guide.length_m < 0.05 {
@@ -198,7 +200,10 @@ impl Card {
     fn row_places_m(&self, guide: &Guide, length_m: f32) -> Vec<f32> {
         let on_head_m =
             if guide.kind == GuideKind::Held { length_m } else { guide.release * guide.length_m };
-        let in_wave_m = self.wave.map_or(1.0, |wave| wave.period_mm / 8500.0);
+        let in_wave_m = self.wave.map_or(1.0, |Wave { depth_mm, period_mm }| {
+            let turn_rad = (8.0 * WAVE_ERROR_MM / depth_mm).sqrt().clamp(0.4, 0.74);
+            period_mm / 1000.0 * turn_rad / TAU
+        });
         let next = |along_m: &f32| {
             let widest_m = if *along_m < on_head_m { 0.013 } else { ROW_SPACING_M[1] };
             let widest_m = if self.unevenness > 0.0 { UNEVEN_ROW_SPACING_M } else { widest_m };

@@ -195,24 +195,36 @@ impl<'a> Comb<'a> {
                 * f32::from(direction.y > 0.0);
             return (toward + from_front + 0.8 * aside + inward + 0.3 * stray).normalize();
         }
-        let height = smoothstep(0.07, 0.125, point.y);
-        let from_crown = (point - CROWN_M).normalize_or(Vec3::NEG_Z);
+        // On the skin itself, or hair that starts near the whorl would be combed straight up.
+        let skull = &self.scalp.skull;
+        let from_crown =
+            (skull.direction(point) - skull.direction(CROWN_M)).normalize_or(Vec3::NEG_Z);
         let combed = self.parted(plan) + Vec3::new(3.0 * plan.start.x, 0.0, -style.swept_back);
-        let forward =
-            smoothstep(-0.175, if plan.hang.is_some() { -0.1 } else { -0.145 }, plan.start.z);
+        // The comb takes over on that side of the whorl where both lead the same way. On the other they
+        // would cancel, and leave a tuft.
+        let [behind_m, before_m] = match plan.hang {
+            Some(_) => [-0.01, 0.065],
+            None if style.swept_back < 0.0 => [0.005, 0.04],
+            None => [-0.03, 0.0],
+        };
+        let forward = smoothstep(behind_m, before_m, plan.start.z - CROWN_M.z);
         let from_crown =
             if plan.hang.is_some() { from_crown.with_z(from_crown.z.min(0.0)) } else { from_crown };
         let on_top = from_crown.lerp(combed.normalize_or(from_crown), forward) + stray;
         let Some(hang) = plan.hang else {
             let at_front = smoothstep(0.55, 0.8, self.scalp.skull.direction(point).z);
             let on_top = on_top + Vec3::Y * style.swept_back * at_front;
+            // The sides lean the way that the top is combed, or the two would cross in a line.
+            let back = (0.3 + 0.7 * style.swept_back).min(0.6);
+            let height = smoothstep(0.055, 0.135, point.y);
             let on_sides = Vec3::new(
                 0.0,
                 -1.0,
-                -0.6 * forward * f32::from(!style.over_ears || point.z > -0.09),
+                -back * forward * f32::from(!style.over_ears || point.z > -0.09),
             ) + 0.6 * stray;
             return on_sides.lerp(on_top, height.max(at_front)).normalize_or(Vec3::NEG_Y);
         };
+        let height = smoothstep(0.07, 0.125, point.y);
         let passes_shoulders = f32::from(hang.ends_mm < -110.0) * smoothstep(0.04, -0.05, point.y);
         let aside_m = match plan.kind {
             GuideKind::InFront => {
@@ -255,8 +267,8 @@ impl<'a> Comb<'a> {
         let rise_m = (0.003 + stiffness * volume_m).min(0.45 * plan.length_m);
         let rise = 1.0 - (-along_m / rise_m).exp();
         // It lies flat round the whorl, where locks that go different ways cross.
-        let from_crown = smoothstep(0.0, 0.06, point.distance(CROWN_M));
-        let mut share = (0.25 + 0.75 * plan.layer) * (0.7 + 0.3 * from_crown);
+        let from_crown = smoothstep(0.0, 0.6, direction.distance(skull.direction(CROWN_M)));
+        let mut share = (0.25 + 0.75 * plan.layer) * (0.6 + 0.4 * from_crown);
         if plan.root.is_wisp {
             share *= 0.45;
         } else if let Some(tie) = plan.tie {

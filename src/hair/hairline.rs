@@ -10,9 +10,9 @@ use crate::mesh::sphere_map::angles_deg;
 const RADIUS_M: f32 = 0.09;
 /// From the temple, round the sideburn and the ear, to the nape: azimuths and elevations in degrees.
 const SIDES_AND_BACK: [Vec2; 11] = [
-    vec2(54.0, 10.0),
-    vec2(65.0, -2.0),
-    vec2(72.0, -13.0),
+    vec2(52.0, 10.0),
+    vec2(57.0, -3.0),
+    vec2(70.0, -13.0),
     vec2(76.0, -28.0),
     vec2(82.0, -28.0),
     vec2(85.0, -12.0),

@@ -13,9 +13,13 @@ const SPHERE_M2: f32 = 0.1;
 /// The spacing of the fine hairs along the hairline, and how far inside it they grow.
 const WISP_SPACING_M: f32 = 0.0058;
 const WISP_BAND_M: std::ops::Range<f32> = -0.001..0.009;
+/// Below this sine the skull is seen edge-on from its middle, and a wisp would float off the neck.
+const LOWEST_WISP: f32 = -0.72;
 /// A fringe has nothing under it, so it has more roots. So has the hair that parts from it, in a band behind.
 const FRINGE_SPACING_M: f32 = 0.011;
 const BEHIND_FRINGE_M: f32 = 0.018;
+/// Hair that is shorter than this has twice the roots.
+const TAPERED_M: f32 = 0.021;
 /// A parting has a row of roots on each side, this far apart.
 const PARTING_SPACING_M: f32 = 0.009;
 
@@ -58,17 +62,21 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
             .into_iter()
             .filter(|to| style.hangs.is_some() && to.distance(whorl) < 0.4),
     );
+    // The nape of a short cut is shorter than its top, and the roots would show between its cards as scales.
+    let is_cropped = style.length_mm.top < 12.0;
+    let is_tapered = |to: &Vec3| !is_cropped && style.length_mm.at_m(*to) < TAPERED_M;
+    main.extend(jittered(spacing_m).into_iter().filter(is_tapered));
     if let Some(parting_mm) = style.parting_mm {
         let [spacing_m, aside_m] =
             if is_rope { [spacing_m, 0.003] } else { [PARTING_SPACING_M, 0.0012] };
         main.extend(along_parting(comb, parting_mm / 1000.0, spacing_m, aside_m));
     }
-    // The edge of a buzz cut is only paint.
-    let is_cropped = style.length_mm.top < 12.0;
+    // A buzz cut thins out toward its edge, which is only paint.
+    main.retain(|direction| !is_cropped || direction.y > LOWEST_WISP);
     main.retain(|direction| {
         comb.depth_m(*direction)
             > if is_cropped {
-                0.012
+                0.008 + 0.022 * random.f32()
             } else if is_rope {
                 0.013
             } else {
@@ -77,6 +85,7 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
     });
     wisps.retain(|to| {
         WISP_BAND_M.contains(&comb.depth_m(*to))
+            && to.y > LOWEST_WISP
             && !is_rope
             && !is_cropped
             && !comb.is_in_fringe(*to)

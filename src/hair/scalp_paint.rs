@@ -19,8 +19,11 @@ use crate::mesh::sphere_map::angles_deg;
 use crate::mesh::{Grid, colour, smoothstep};
 
 const SIZE: UVec2 = UVec2::new(256, 128);
-/// The paint fades in between these distances from the hairline.
-const FADE_M: [f32; 2] = [-0.004, 0.017];
+/// The paint begins this far from the hairline. It fades in up to the second distance, or under a buzz cut
+/// up to the third.
+const EDGE_M: f32 = -0.004;
+const FADE_M: f32 = 0.017;
+const CROPPED_FADE_M: f32 = 0.028;
 /// The strokes move that fade in and out over this distance.
 const RAGGEDNESS_M: f32 = 0.006;
 /// Paint does not shine as the cards do. Without this much grey, it would be black specks between them.
@@ -39,6 +42,8 @@ pub struct ScalpTint {
     pub colour: Vec3,
     /// From 0 to 1: how much of the skin they hide.
     pub density: f32,
+    /// They reach that density this far inside the hairline.
+    pub fade_m: f32,
     pub parting_m: Option<f32>,
 }
 
@@ -55,7 +60,13 @@ pub struct ScalpPainter {
 impl ScalpTint {
     /// Short hair of a linear colour.
     pub fn under_hat(colour: Vec3) -> Self {
-        Self { hairline: Hairline::default(), colour, density: 0.8, parting_m: None }
+        Self {
+            hairline: Hairline::default(),
+            colour,
+            density: 0.8,
+            fade_m: FADE_M,
+            parting_m: None,
+        }
     }
 
     pub fn of(style: &Hairstyle, colour: Vec3) -> Self {
@@ -66,6 +77,7 @@ impl ScalpTint {
             colour: (colour + SHINE * long)
                 * (0.85 - 0.25 * smoothstep(30.0, 120.0, style.length_mm.sides)),
             density: if is_rope { 0.8 } else { 0.52 + 0.48 * long },
+            fade_m: CROPPED_FADE_M + (FADE_M - CROPPED_FADE_M) * long,
             parting_m: style.parting_mm.map(|parting_mm| parting_mm / 1000.0),
         }
     }
@@ -78,7 +90,7 @@ impl ScalpTint {
         depth_m: f32x8<S>,
         from_parting_m: f32x8<S>,
     ) -> (Vec3x8<S>, f32x8<S>) {
-        let within = lanes::smoothstep(FADE_M[0], FADE_M[1], depth_m + RAGGEDNESS_M * stroke);
+        let within = lanes::smoothstep(EDGE_M, self.fade_m, depth_m + RAGGEDNESS_M * stroke);
         let parting = 0.45 * lanes::smoothstep(0.002, 0.0, from_parting_m.abs());
         let alpha = within * (self.density + 0.9 * (1.0 - self.density) * stroke) * (1.0 - parting);
         // A little light skin shows strongly through dark paint, so the fade is evened out for the eye.
@@ -91,7 +103,7 @@ impl ScalpTint {
         if point.y < NAPE_M {
             0.0
         } else {
-            self.density * smoothstep(FADE_M[0], FADE_M[1], self.hairline.depth_m(point))
+            self.density * smoothstep(EDGE_M, self.fade_m, self.hairline.depth_m(point))
         }
     }
 }
@@ -125,7 +137,7 @@ impl ScalpPainter {
                 let at = Vec2x8::row_from(simd, Vec2::new((group * LANES) as f32, y as f32));
                 let squares = Squares::around((at + 0.5) * scale - 0.5, SIZE);
                 let depth_m = squares.mix(squares.values(&depths_m));
-                if depth_m.simd_gt(FADE_M[0] - RAGGEDNESS_M / 2.0).any_true() {
+                if depth_m.simd_gt(EDGE_M - RAGGEDNESS_M / 2.0).any_true() {
                     let from_parting_m = squares.mix(squares.values(&from_parting_m));
                     let (colour, alpha) = tint.roots(self.stroke(&squares), depth_m, from_parting_m);
                     lay_over(colour, alpha, texels);
