@@ -46,8 +46,9 @@ impl Piece {
         }
     }
 
-    /// Adds a strip along each open edge, which goes `thickness_m` inward from the surface on `rest`.
-    pub fn turn_edges_in(&mut self, rest: &[Vec3], thickness_m: f32) {
+    /// Adds a strip along each open edge. `inward` gives its width and direction from a point of the edge
+    /// on `rest`, and the normal there.
+    pub fn turn_edges_in(&mut self, rest: &[Vec3], inward: impl Fn(Vec3, Vec3) -> Vec3) {
         let mesh = self.on(rest);
         let normals = mesh.normals();
         let mut pins = Vec::from_iter((0..self.uvs.len()).map(|vertex| (vertex, Vec3::ZERO)));
@@ -55,7 +56,7 @@ impl Piece {
         for (from, to) in topology::border_edges(&mesh) {
             let [inner_from, inner_to] = [from, to].map(|vertex| {
                 *inner_of.entry(vertex).or_insert_with(|| {
-                    pins.push((vertex, -normals[vertex] * thickness_m));
+                    pins.push((vertex, inward(mesh.positions[vertex], normals[vertex])));
                     self.uvs.push(self.uvs[vertex]);
                     self.uvs.len() as u32 - 1
                 })

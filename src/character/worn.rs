@@ -22,6 +22,9 @@ const FOREARM_MM: [Vec3; 2] = [Vec3::new(313.0, -342.0, -155.0), Vec3::new(431.0
 const SLEEVE_RADIUS_M: f32 = 0.09;
 /// Collars and straps are eased away from this point, which is under the neck.
 const CHEST_MM: Vec3 = Vec3::new(0.0, -200.0, -135.0);
+/// The middle of the neck. An edge is a collar's within the first distance of it, and not beyond the second.
+const NECK_MM: Vec3 = Vec3::new(0.0, -100.0, -140.0);
+const COLLAR_M: [f32; 2] = [0.09, 0.11];
 /// The tip of the left breast. Loose cloth is smoothed within the first distance of it, over the second.
 const BUST_MM: Vec3 = Vec3::new(64.0, -305.0, -15.0);
 const BUST_REACH_M: f32 = 0.09;
@@ -117,7 +120,7 @@ impl Character {
         };
         // An edge that is tucked in must face outward, to be found under what covers it.
         if garment.above_mm.is_none() {
-            piece.turn_edges_in(self.rest(), HEM_THICKNESS_M);
+            piece.turn_edges_in(self.rest(), |point, normal| self.hem(garment, point, normal));
         }
         let dyed = garment.fabrics.iter().find(|fabric| fabric.dyed);
         Ok(Worn {
@@ -126,6 +129,16 @@ impl Character {
             normal_map: Some(PackedImage::new(&normal_map).into()),
             hides,
             dye: dyed.map(|fabric| (colour::linear_from_srgb(fabric.srgb), Arc::new(dye_shares))),
+        })
+    }
+
+    /// From a point of an open edge to where the cloth that is turned in there ends.
+    fn hem(&self, garment: &Garment, point: Vec3, normal: Vec3) -> Vec3 {
+        let plain = -normal * HEM_THICKNESS_M;
+        garment.collar_lining_mm.map_or(plain, |lining_mm| {
+            let (inward, distance_m) = (self.place(NECK_MM) - point).normalize_and_length();
+            let lining = (inward.with_y(0.0) + Vec3::NEG_Y).normalize() * lining_mm / 1000.0;
+            plain.lerp(lining, smoothstep(COLLAR_M[1], COLLAR_M[0], distance_m))
         })
     }
 
