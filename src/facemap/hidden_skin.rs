@@ -13,7 +13,7 @@ use crate::mesh::{centroid, smoothstep};
 /// A fringe that ends lower than this over the brows is mixed with them, and is faded out between these
 /// heights over the eyes. It misleads the landmarks of the brows.
 const OVER_BROWS_M: f32 = 0.007;
-const OVER_EYES_M: [f32; 2] = [0.006, 0.011];
+const OVER_EYES_M: [f32; 2] = [0.004, 0.008];
 /// For frames that were not measured.
 const USUAL_LENS_MM: Vec2 = Vec2::new(52.0, 40.0);
 /// Beyond a rim, its pictures and its shadow fade out between these distances.

@@ -23,7 +23,7 @@ pub enum Tile {
     Dense(bool),
     Medium(bool),
     Sparse(bool),
-    /// A few single hairs, for brows and the edge of a beard.
+    /// A few single hairs, for the edge of a beard.
     Strays,
     /// Fine hairs that begin one by one.
     Wisps,
