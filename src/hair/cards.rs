@@ -18,6 +18,7 @@ const UNEVEN_ROW_SPACING_M: f32 = 0.011;
 const WAVE_ERROR_MM: f32 = 0.18;
 /// Hair is thin within this distance of the hairline.
 const EDGE_M: f32 = 0.01;
+const FILLING_WIDTH_M: f32 = 0.016;
 /// Hanging hair follows its chain in full from this far below its release.
 const LOOSENING_M: f32 = 0.05;
 
@@ -132,9 +133,10 @@ fn lock(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
         Card { tile, openness: base.openness * if is_feathered { 0.95 } else { 0.8 }, ..base },
         medium,
     ];
-    if guide.kind == GuideKind::Short && guide.depth_m > 2.0 * EDGE_M {
+    if guide.kind == GuideKind::Short && guide.depth_m > 1.5 * EDGE_M {
         // The guides of a short cut are all on its outside. This fills it, so that it is no hollow shell.
-        let width_m = 1.6 * base.width_m;
+        // It is wider than the roots are apart, or the scalp would show between the cards as scales.
+        let width_m = (1.6 * base.width_m).max(FILLING_WIDTH_M.min(0.7 * guide.depth_m));
         cards.push(Card { width_m, sunk: 0.55, openness: 0.84, last_level: 1, ..base });
     }
     if guide.layer > 0.4 {

@@ -14,6 +14,8 @@ const TUFT_LIFT_M: f32 = 0.005;
 /// A fringe grows within this distance of the front of the hairline, and this far to each side.
 const FRINGE_DEPTH_M: f32 = 0.045;
 const FRINGE_HALF_WIDTH_M: f32 = 0.057;
+/// Below this sine is the point of the temple, where a lock of fringe would lie alone.
+const LOWEST_FRINGE: f32 = 0.22;
 
 /// Its directions are unit vectors from the middle of the skull.
 pub struct Comb<'a> {
@@ -66,6 +68,7 @@ impl<'a> Comb<'a> {
         let deepest_m = FRINGE_DEPTH_M * smoothstep(1.4, 0.6, aside);
         self.style.fringe_mm.is_some()
             && direction.z > 0.0
+            && direction.y > LOWEST_FRINGE
             && aside < 1.2
             && self.depth_m(direction) < deepest_m + behind_m
     }

@@ -95,6 +95,10 @@ impl<'a> Comb<'a> {
             heading = (heading - normal * heading.dot(normal) * cling).normalize_or(Vec3::NEG_Y);
             let next = self.placed(&plan, here + heading * step_m, along_m, cling);
             heading = heading.lerp((next - here).normalize_or(heading), 0.5 * (1.0 - cling));
+            // Where two ways of combing meet head on, it would turn back on itself and make a knot.
+            if step > 2 && plan.hang.is_none() && next.distance(points[step - 2]) < 1.4 * step_m {
+                break;
+            }
             points.push(next);
             if step >= 2 && self.is_cut_at(&plan, next) {
                 break;
@@ -207,7 +211,10 @@ impl<'a> Comb<'a> {
             None if style.swept_back < 0.0 => [0.005, 0.04],
             None => [-0.03, 0.0],
         };
-        let forward = smoothstep(behind_m, before_m, plan.start.z - CROWN_M.z);
+        // Further from the whorl it takes over more slowly, or the hair would part down to the ear.
+        let slowly_m = 0.6 * (plan.start.x - CROWN_M.x).abs() * f32::from(plan.hang.is_none());
+        let forward =
+            smoothstep(behind_m - slowly_m, before_m + slowly_m, plan.start.z - CROWN_M.z);
         let from_crown =
             if plan.hang.is_some() { from_crown.with_z(from_crown.z.min(0.0)) } else { from_crown };
         let on_top = from_crown.lerp(combed.normalize_or(from_crown), forward) + stray;
@@ -236,9 +243,11 @@ impl<'a> Comb<'a> {
         let inward = -self.scalp.outward(point) * hang.turned_in * near_end * plan.layer;
         let steered = Vec3::Z * (14.0 * aside_m).clamp(-0.6, 0.4) * passes_shoulders;
         let falling = Vec3::NEG_Y + steered + inward + 0.25 * stray;
-        // Beside the eyes it is swept back, so that the face shows in profile too.
+        // Beside the eyes it is swept back, so that the face shows in profile too. Each lock goes a different
+        // distance, or together they would make a straight edge.
+        let cheek_m = CHEEK_M + 0.012 * plan.root.variation[0];
         let swept = Vec3::NEG_Z
-            * (22.0 * (point.z - CHEEK_M)).clamp(0.0, 0.9)
+            * (22.0 * (point.z - cheek_m)).clamp(0.0, 0.9)
             * smoothstep(-0.01, 0.03, point.y);
         (falling.lerp(on_top, 0.85 * height) + swept * (1.0 - 0.6 * height))
             .normalize_or(Vec3::NEG_Y)
@@ -267,8 +276,8 @@ impl<'a> Comb<'a> {
         let rise_m = (0.003 + stiffness * volume_m).min(0.45 * plan.length_m);
         let rise = 1.0 - (-along_m / rise_m).exp();
         // It lies flat round the whorl, where locks that go different ways cross.
-        let from_crown = smoothstep(0.0, 0.6, direction.distance(skull.direction(CROWN_M)));
-        let mut share = (0.25 + 0.75 * plan.layer) * (0.6 + 0.4 * from_crown);
+        let from_crown = direction.distance(skull.direction(CROWN_M));
+        let mut share = (0.25 + 0.75 * plan.layer) * (0.6 + 0.4 * smoothstep(0.0, 0.6, from_crown));
         if plan.root.is_wisp {
             share *= 0.45;
         } else if let Some(tie) = plan.tie {
@@ -287,6 +296,7 @@ impl<'a> Comb<'a> {
             // A cut tapers toward its edges. A measured outline has its own taper.
             let least = if self.style.outline.is_empty() { 0.35 } else { 0.8 };
             share *= least + (1.0 - least) * smoothstep(-0.02, 0.022, self.depth_m(direction));
+            share *= smoothstep(-0.15, 0.25, from_crown);
         }
         let over_ears_m = head.radii_m.at(direction) - skull.radii_m.at(direction);
         let least_m = self.style.strands.thickness_m()

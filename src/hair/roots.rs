@@ -20,6 +20,8 @@ const FRINGE_SPACING_M: f32 = 0.011;
 const BEHIND_FRINGE_M: f32 = 0.018;
 /// Hair that is shorter than this has twice the roots.
 const TAPERED_M: f32 = 0.021;
+/// The sine below which the nape begins.
+const NAPE: f32 = -0.6;
 /// A parting has a row of roots on each side, this far apart.
 const PARTING_SPACING_M: f32 = 0.009;
 
@@ -66,6 +68,9 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
     let is_cropped = style.length_mm.top < 12.0;
     let is_tapered = |to: &Vec3| !is_cropped && style.length_mm.at_m(*to) < TAPERED_M;
     main.extend(jittered(spacing_m).into_iter().filter(is_tapered));
+    // The nape slopes away from the middle of the skull, so evenly spread directions meet it far apart.
+    let is_nape = |to: &Vec3| to.y < NAPE && comb.depth_m(*to) > 2.0 * WISP_BAND_M.end;
+    main.extend(jittered(spacing_m).into_iter().filter(is_tapered).filter(is_nape));
     if let Some(parting_mm) = style.parting_mm {
         let [spacing_m, aside_m] =
             if is_rope { [spacing_m, 0.003] } else { [PARTING_SPACING_M, 0.0012] };
