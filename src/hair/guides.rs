@@ -95,10 +95,6 @@ impl<'a> Comb<'a> {
             heading = (heading - normal * heading.dot(normal) * cling).normalize_or(Vec3::NEG_Y);
             let next = self.placed(&plan, here + heading * step_m, along_m, cling);
             heading = heading.lerp((next - here).normalize_or(heading), 0.5 * (1.0 - cling));
-            // Where two ways of combing meet head on, it would turn back on itself and make a knot.
-            if step > 2 && plan.hang.is_none() && next.distance(points[step - 2]) < 1.4 * step_m {
-                break;
-            }
             points.push(next);
             if step >= 2 && self.is_cut_at(&plan, next) {
                 break;

@@ -32,9 +32,13 @@ const MIN_KEYFRAMES: usize = 12;
 /// Each iteration removes at most half of the error, because optical flow is smooth. Four leave a chin
 /// 2 mm out under some sensors.
 const ITERATIONS: usize = 5;
-/// The iterations of the early stage, and as many of the late one. With two at the end, the frames that
-/// came last leave the texture less sharp.
-const STAGE_ITERATIONS: usize = 3;
+/// The early stage runs while the head still turns, so nobody waits for it.
+const EARLY_ITERATIONS: usize = 4;
+/// With two at the end, the frames that came last leave the texture less sharp.
+const LATE_ITERATIONS: usize = 3;
+/// Each correction of the shape falls short, so it is made this much larger. With more, the noise of a
+/// distant face grows.
+const OVER_RELAXATION: f32 = 1.4;
 /// The levels of optical flow. Only the first iteration needs the blurred one.
 const FLOW_LEVELS: [Level; 2] =
     [Level { blur: 2, iterations: 3 }, Level { blur: 1, iterations: 2 }];
@@ -92,8 +96,11 @@ pub struct BundleAdjustment<'a> {
 impl BundleAdjustment<'_> {
     /// Runs the iterations. `shadings` is the light in each view, which optical flow must ignore.
     pub fn run(mut self, shadings: &[ViewShading], stage: AdjustmentStage) {
-        let iterations =
-            if stage == AdjustmentStage::Whole { ITERATIONS } else { STAGE_ITERATIONS };
+        let iterations = match stage {
+            AdjustmentStage::Early => EARLY_ITERATIONS,
+            AdjustmentStage::Late => LATE_ITERATIONS,
+            AdjustmentStage::Whole => ITERATIONS,
+        };
         let unknowns = Unknowns::new(self.views.len() + self.keyframes.len());
         for iteration in 0..iterations {
             let levels = if iteration == 0 { stage.flow_levels() } else { &FLOW_LEVELS[1..] };
@@ -194,8 +201,8 @@ impl BundleAdjustment<'_> {
     }
 }
 
-/// Smooths the surfels' corrections, and interpolates them for every node. Their fine detail is
-/// only noise, because there are far fewer keyframes than fused frames.
+/// Smooths and over-relaxes the surfels' corrections, and interpolates them for every node. Their fine
+/// detail is only noise, because there are far fewer keyframes than fused frames.
 fn smoothed_offsets(fusion: &Fusion, surfels: &[Surfel], corrections_m: &Grid<f32>) -> Grid<f32> {
     let mut sums = Grid::filled(SURFEL_GRID_SIZE, Vec2::ZERO);
     for surfel in surfels {
@@ -203,8 +210,9 @@ fn smoothed_offsets(fusion: &Fusion, surfels: &[Surfel], corrections_m: &Grid<f3
         sums[cell] = Vec2::new(corrections_m[cell], 1.0) * surfel.weight;
     }
     let sums = sums.blurred(1);
-    let broad_m =
-        sums.map(|sum| sum.x / sum.y.max(1e-6)).extended(&sums.map(|sum| sum.y.clamp(0.0, 1.0)));
+    let broad_m = sums
+        .map(|sum| OVER_RELAXATION * sum.x / sum.y.max(1e-6))
+        .extended(&sums.map(|sum| sum.y.clamp(0.0, 1.0)));
     let mut offsets_m = Grid::filled(projection::SIZE, 0.0);
     vectorised!(simd => for first in projection::groups() {
         let at = Vec2x8::row_from(simd, projection::place_of(first).as_vec2());
