@@ -55,9 +55,12 @@ impl<'a> SeenHead<'a> {
         }
     }
 
-    /// Whether a look covers the ears with cloth. It does not depend on the shape of the head.
+    /// Whether a look covers the ears with cloth, or with short hair that hid them in the scan. It does not depend on the shape of the head.
     pub fn covers_ears(&self, wardrobe: &Wardrobe, look: &Look) -> Result<bool, AvatarError> {
         let hairdo = match wardrobe.hair.get(&look.hair)? {
+            Hairdo::Own if self.appearance.is_some_and(has_short_hair_over_ears) => {
+                return Ok(true);
+            }
             Hairdo::Own => self.most_like(wardrobe, false)?,
             chosen => chosen,
         };
@@ -182,8 +185,7 @@ impl<'a> SeenHead<'a> {
                 let back =
                     if style.strands == Strands::Coiled { ratio } else { 0.6 * ratio.min(1.0) };
                 style.volume_mm = style.volume_mm.map(|mm| mm * back);
-                style.over_ears =
-                    seen.ears_mm.is_none() && !seen.outline_mm.is_empty() && ratio > 0.6;
+                style.over_ears = has_short_hair_over_ears(seen) && ratio > 0.6;
                 if style.over_ears {
                     style.length_mm.sides = style.length_mm.sides.max(OVER_EARS_MM);
                 }
@@ -230,4 +232,8 @@ impl<'a> SeenHead<'a> {
     fn height_mm(&self, in_scan_mm: f32) -> f32 {
         1000.0 * self.nose_from_scan.transform_point3(Vec3::new(0.0, in_scan_mm / 1000.0, -0.03)).y
     }
+}
+
+fn has_short_hair_over_ears(seen: &Appearance) -> bool {
+    seen.head == Head::Short && !seen.tied && seen.ears_mm.is_none() && !seen.outline_mm.is_empty()
 }

@@ -164,26 +164,28 @@ fn add_bun(
     strips: &mut Strips,
     random: &mut fastrand::Rng,
 ) {
-    const TURNS: f32 = 2.7;
-    /// From the base: the distance from the axis as a share of the radius, and the share of the axis.
-    const WINDING: [Vec2; 5] = [
+    const TURNS: f32 = 3.1;
+    /// From the base: the distance from the axis as a share of the radius, and the share of the axis. The
+    /// end is tucked into the middle.
+    const WINDING: [Vec2; 6] = [
         Vec2::new(0.3, 0.05),
-        Vec2::new(0.6, 0.3),
-        Vec2::new(0.58, 0.55),
-        Vec2::new(0.36, 0.78),
-        Vec2::new(0.02, 0.72),
+        Vec2::new(0.6, 0.26),
+        Vec2::new(0.6, 0.48),
+        Vec2::new(0.48, 0.66),
+        Vec2::new(0.32, 0.7),
+        Vec2::new(0.22, 0.45),
     ];
     let [across, deep] = curve::frames(axis, Vec3::X)[0];
     let point = |share: f32| {
         let (winding, round) =
             (curve::spline(&WINDING, share), Vec2::from_angle(TAU * TURNS * share));
-        let wobble = 0.09 * (TAU * 3.4 * share).sin();
+        let wobble = 0.09 * (TAU * 3.4 * share).sin() * (1.0 - share);
         curve::linear(axis, winding.y + wobble)
             + (across * round.x + deep * round.y) * winding.x * tie.radius_mm / 1000.0
     };
     Bundle {
-        path: &Vec::from_iter(curve::shares(96).map(point)),
-        radius_m: &|share| tie.radius_mm / 1000.0 * (0.46 - 0.12 * share),
+        path: &Vec::from_iter(curve::shares(140).map(point)),
+        radius_m: &|share| tie.radius_mm / 1000.0 * (0.46 - 0.2 * share * share),
         binding: &|share| binding(curve::spline(&WINDING, share).y),
         cards: 16,
         is_loose: false,
@@ -229,10 +231,10 @@ impl Bundle<'_> {
         strips.add(Strip { rows: core, is_tube: true, tile: Tile::Solid(true), last_level: 3 });
 
         for card in 0..self.cards {
-            let depth = if self.is_loose { card as f32 / self.cards as f32 } else { 0.8 };
+            let depth = if self.is_loose { card as f32 / self.cards as f32 } else { 0.65 };
             let (turns, twist) = (0.381_966 * card as f32, 0.16 * signed_random(random));
-            let (reach, roll) =
-                (0.6 + 0.45 * depth + 0.1 * random.f32(), 0.5 * signed_random(random));
+            let reach = 0.6 + 0.45 * depth + 0.1 * random.f32();
+            let roll = if self.is_loose { 0.5 } else { 0.1 } * signed_random(random);
             let length = 1.0 - f32::from(self.is_loose) * 0.4 * depth * random.f32();
             let row = |(index, along): (usize, f32)| {
                 let (share, [across, deep]) = (index as f32 / last as f32, frames[index]);

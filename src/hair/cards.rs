@@ -233,7 +233,9 @@ impl Card {
         let sideways = outward.cross(tangent).normalize_or(Vec3::X);
         let up = tangent.cross(sideways);
         let risen = smoothstep(0.0, 0.025_f32.min(guide.length_m), along_m);
-        let roll = Vec2::from_angle(self.roll_rad * risen);
+        // On top of the head, a card that is rolled would stand out of the outline as a shard.
+        let on_top = smoothstep(0.09, 0.14, point.y);
+        let roll = Vec2::from_angle(self.roll_rad * risen * (1.0 - 0.7 * on_top));
         let across = sideways * roll.x + up * roll.y;
         // Short cards are shaded as the head is, or each would be a scale with a highlight of its own.
         let own = smoothstep(0.03, 0.12, guide.length_m);
@@ -243,7 +245,7 @@ impl Card {
             self.openness * (1.0 - 0.2 * (1.0 - risen) * smoothstep(0.05, 0.12, guide.length_m));
         let lift_m = self.lift_m * risen + 0.3 * self.width_m * roll.y.abs();
         point += sideways * self.aside_m * (1.0 - 0.55 * along) + up * lift_m;
-        point -= outward * self.sunk * scalp.head.height_m(point).max(0.0);
+        point -= scalp.head.direction(point) * self.sunk * scalp.head.height_m(point).max(0.0);
 
         if let Some(Wave { depth_mm, period_mm }) = self.wave {
             // The waves belong to the place, so that the layers rise together and do not cross.

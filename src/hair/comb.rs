@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::scalp::CROWN_M;
 use super::{Hairstyle, Scalp, Strands};
 use crate::mesh::smoothstep;
 use crate::mesh::sphere_map::{SphereMap, direction_at};
@@ -11,6 +12,8 @@ const LOWEST_ROOT: f32 = -0.89;
 /// The outermost cards stand about this far over their guides, and tufts over their layer.
 const CARD_LIFT_M: f32 = 0.003;
 const TUFT_LIFT_M: f32 = 0.005;
+/// Hanging hair falls from here over the crown, which would otherwise be bare from behind.
+const HANGING_WHORL_M: Vec3 = Vec3::new(0.0, 0.156, -0.118);
 /// A fringe grows within this distance of the front of the hairline, and this far to each side.
 const FRINGE_DEPTH_M: f32 = 0.045;
 const FRINGE_HALF_WIDTH_M: f32 = 0.057;
@@ -71,6 +74,12 @@ impl<'a> Comb<'a> {
             && direction.y > LOWEST_FRINGE
             && aside < 1.2
             && self.depth_m(direction) < deepest_m + behind_m
+    }
+
+    /// The point from which hair lies outward, and at which a parting ends.
+    pub fn whorl(&self) -> Vec3 {
+        let whorl = if self.style.hangs.is_some() { HANGING_WHORL_M } else { CROWN_M };
+        self.style.parting_mm.map_or(whorl, |parting_mm| whorl.with_x(parting_mm / 1000.0))
     }
 
     /// Where a tie is on the skull.

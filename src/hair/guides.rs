@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::comb::Comb;
 use super::roots::Root;
-use super::scalp::{CROWN_M, MIDDLE_M};
+use super::scalp::MIDDLE_M;
 use super::style::Hang;
 use super::{Scalp, Strands};
 use crate::mesh::sphere_map::angles_deg;
@@ -198,19 +198,19 @@ impl<'a> Comb<'a> {
         // On the skin itself, or hair that starts near the whorl would be combed straight up.
         let skull = &self.scalp.skull;
         let from_crown =
-            (skull.direction(point) - skull.direction(CROWN_M)).normalize_or(Vec3::NEG_Z);
+            (skull.direction(point) - skull.direction(self.whorl())).normalize_or(Vec3::NEG_Z);
         let combed = self.parted(plan) + Vec3::new(3.0 * plan.start.x, 0.0, -style.swept_back);
         // The comb takes over on that side of the whorl where both lead the same way. On the other they
         // would cancel, and leave a tuft.
         let [behind_m, before_m] = match plan.hang {
-            Some(_) => [-0.01, 0.065],
+            Some(_) => [-0.02, 0.045],
             None if style.swept_back < 0.0 => [0.005, 0.04],
             None => [-0.03, 0.0],
         };
         // Further from the whorl it takes over more slowly, or the hair would part down to the ear.
-        let slowly_m = 0.6 * (plan.start.x - CROWN_M.x).abs() * f32::from(plan.hang.is_none());
+        let slowly_m = 0.6 * (plan.start.x - self.whorl().x).abs() * f32::from(plan.hang.is_none());
         let forward =
-            smoothstep(behind_m - slowly_m, before_m + slowly_m, plan.start.z - CROWN_M.z);
+            smoothstep(behind_m - slowly_m, before_m + slowly_m, plan.start.z - self.whorl().z);
         let from_crown =
             if plan.hang.is_some() { from_crown.with_z(from_crown.z.min(0.0)) } else { from_crown };
         let on_top = from_crown.lerp(combed.normalize_or(from_crown), forward) + stray;
@@ -264,7 +264,7 @@ impl<'a> Comb<'a> {
         let volume_m = self.volume_m(direction);
         let stiffness = if self.style.strands.is_rope() {
             1.8
-        } else if is_loose {
+        } else if is_loose || plan.tie.is_some() {
             2.0
         } else {
             0.7
@@ -272,7 +272,7 @@ impl<'a> Comb<'a> {
         let rise_m = (0.003 + stiffness * volume_m).min(0.45 * plan.length_m);
         let rise = 1.0 - (-along_m / rise_m).exp();
         // It lies flat round the whorl, where locks that go different ways cross.
-        let from_crown = direction.distance(skull.direction(CROWN_M));
+        let from_crown = direction.distance(skull.direction(self.whorl()));
         let mut share = (0.25 + 0.75 * plan.layer) * (0.6 + 0.4 * smoothstep(0.0, 0.6, from_crown));
         if plan.root.is_wisp {
             share *= 0.45;
@@ -345,7 +345,7 @@ impl<'a> Comb<'a> {
             _ => {
                 let over_forehead = smoothstep(0.5, 0.8, direction.z);
                 let over_ears = f32::from(self.style.over_ears)
-                    * smoothstep(0.3, 0.15, (direction.z + 0.1).abs());
+                    * smoothstep(0.45, 0.3, (direction.z + 0.2).abs());
                 let overhang_m =
                     OVERHANG_M.max(OVER_FOREHEAD_M * over_forehead).max(OVER_EARS_M * over_ears);
                 self.depth_m(direction) < -overhang_m * (1.0 + 0.5 * plan.root.stray.x)

@@ -57,7 +57,12 @@ pub fn grow(style: &Hairstyle, scalp: &Scalp, colour: HairColour) -> Vec<Headpie
         }
     }
     let bands = bundles::add(&comb, &mut strips, &mut random);
-    [strips.finish("hair1", colour)].into_iter().chain(bands).collect()
+    let mut hair = strips.finish("hair1", colour);
+    // Stubble stands up, so it has no band of highlight.
+    if style.is_cropped() {
+        hair.material = "coiled-hair";
+    }
+    [hair].into_iter().chain(bands).collect()
 }
 
 /// A random number from -1 to 1.

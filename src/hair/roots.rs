@@ -3,7 +3,6 @@
 use glam::Vec3;
 
 use super::comb::Comb;
-use super::scalp::CROWN_M;
 use super::{Strands, any_way, signed_random};
 use crate::mesh::sphere_map::spread_directions;
 use crate::mesh::{curve, smoothstep};
@@ -58,14 +57,12 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
             .filter(|to| comb.is_near_fringe(*to, BEHIND_FRINGE_M)),
     );
     // Hair leaves the whorl in every direction, so nothing else lies over it.
-    let whorl = comb.scalp.skull.direction(CROWN_M);
-    main.extend(
-        jittered(spacing_m)
-            .into_iter()
-            .filter(|to| style.hangs.is_some() && to.distance(whorl) < 0.4),
-    );
+    let whorl = comb.scalp.skull.direction(comb.whorl());
+    main.extend(jittered(spacing_m).into_iter().filter(|to| {
+        (style.hangs.is_some() || style.parting_mm.is_some()) && to.distance(whorl) < 0.4
+    }));
     // The nape of a short cut is shorter than its top, and the roots would show between its cards as scales.
-    let is_cropped = style.length_mm.top < 12.0;
+    let is_cropped = style.is_cropped();
     let is_tapered = |to: &Vec3| !is_cropped && style.length_mm.at_m(*to) < TAPERED_M;
     main.extend(jittered(spacing_m).into_iter().filter(is_tapered));
     // The nape slopes away from the middle of the skull, so evenly spread directions meet it far apart.

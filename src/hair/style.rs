@@ -97,6 +97,11 @@ pub enum TieKind {
 }
 
 impl Hairstyle {
+    /// Whether it is a buzz cut.
+    pub fn is_cropped(&self) -> bool {
+        self.length_mm.top < 12.0
+    }
+
     /// The names of all the rigs that it uses.
     pub fn rigs(&self) -> impl Iterator<Item = &str> {
         let hanging = self.hangs.iter().flat_map(|hang| [&hang.rig, &hang.front_rig]);
