@@ -16,8 +16,7 @@ use super::worn_parts::WornParts;
 use super::{Avatar, AvatarError, Look};
 use crate::branding::Badge;
 use crate::catalogue::{self, Catalogue, Choices};
-use crate::character::Character;
-use crate::character::SharedCharacter;
+use crate::character::{Character, SharedCharacter};
 use crate::facemap::{FaceFit, FaceMapper, MappingError};
 use crate::gpu::Gpu;
 use crate::hair::{ScalpPainter, ScalpTint};
@@ -25,7 +24,7 @@ use crate::motion::{Library, Performance, Skeleton};
 use crate::pack::Pack;
 use crate::scan::FaceScan;
 
-/// How far ears are pressed in under a hat or a scarf.
+/// How far ears are pressed in under a hat, a scarf or short hair that covers them.
 const PRESSED_EARS_M: f32 = -0.012;
 /// Of the texture that holds the roots of the hair on a live head.
 const LIVE_ROOTS_PX: (u32, u32) = (1024, 512);
