@@ -187,7 +187,7 @@ fn add_bun(
         path: &Vec::from_iter(curve::shares(140).map(point)),
         radius_m: &|share| tie.radius_mm / 1000.0 * (0.46 - 0.2 * share * share),
         binding: &|share| binding(curve::spline(&WINDING, share).y),
-        cards: 16,
+        cards: 22,
         is_loose: false,
         openness: &|share| 0.75 + 0.25 * share,
     }
@@ -242,9 +242,11 @@ impl Bundle<'_> {
                 let (outward, radius_m) =
                     (across * round.x + deep * round.y, (self.radius_m)(share));
                 let sideways = outward.cross(curve::tangent(self.path, index));
+                // The edges of a wide card would stand out of a tight bundle's outline.
+                let half_width_m = (if self.is_loose { 0.55 } else { 0.3 } * radius_m).min(0.009);
                 Row {
                     point: self.path[index] + outward * radius_m * reach,
-                    across: (sideways + outward * roll * along) * (0.55 * radius_m).min(0.009),
+                    across: (sideways + outward * roll * along) * half_width_m,
                     normal: outward,
                     openness: (self.openness)(share) * (0.7 + 0.3 * depth),
                     binding: (self.binding)(share),

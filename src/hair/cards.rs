@@ -106,19 +106,18 @@ fn lock(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
     let medium = over(Tile::Medium(side > 0.0), side, 0.0012, if side > 0.0 { 3 } else { 2 });
     let sparse = over(Tile::Sparse(side < 0.0), -side, 0.0024, 1);
     if guide.length_m < 0.012 && guide.kind == GuideKind::Short {
-        return vec![Card {
-            aside_m: 0.0,
-            width_m: 0.007,
-            sunk: 0.4,
-            tile: Tile::Sparse(false),
-            last_level: 1,
-            ..sparse
-        }];
+        // Further in it is thicker, so that the skin does not shine through it.
+        let is_thick = guide.depth_m > 0.02 + 0.03 * random.f32();
+        let (tile, width_m) =
+            if is_thick { (Tile::Medium(false), 0.011) } else { (Tile::Sparse(false), 0.007) };
+        return vec![Card { aside_m: 0.0, width_m, sunk: 0.75, tile, last_level: 1, ..sparse }];
     }
     if guide.is_fringe {
+        // The middle faces the lamps all over. If it were fully open, it would be greyer than the rest.
+        let openness = 0.58 + 0.25 * smoothstep(0.025, 0.06, guide.points[0].x.abs());
         return vec![
-            Card { width_m: 0.014, last_level: 3, ..medium },
-            Card { width_m: 0.011, ..sparse },
+            Card { width_m: 0.014, last_level: 3, openness, ..medium },
+            Card { width_m: 0.011, openness, ..sparse },
         ];
     }
     if guide.depth_m < EDGE_M {
@@ -243,7 +242,13 @@ impl Card {
         // Short cards are many, and would look like scales if each were darker at its root.
         let mut openness =
             self.openness * (1.0 - 0.2 * (1.0 - risen) * smoothstep(0.05, 0.12, guide.length_m));
-        let lift_m = self.lift_m * risen + 0.3 * self.width_m * roll.y.abs();
+        // Tufts stand out of a short cut, and each catches the light in a place of its own.
+        let tuft_m = guide.tuft_m * (1.0 - self.sunk);
+        normal -= tangent * 2.0 * along * tuft_m / guide.length_m;
+        openness *= 1.0 + 25.0 * tuft_m.min(0.0);
+        let lift_m = self.lift_m * risen
+            + 0.3 * self.width_m * roll.y.abs()
+            + tuft_m.max(0.0) * along * along;
         point += sideways * self.aside_m * (1.0 - 0.55 * along) + up * lift_m;
         point -= scalp.head.direction(point) * self.sunk * scalp.head.height_m(point).max(0.0);
 

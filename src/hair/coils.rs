@@ -3,9 +3,10 @@
 //! It is made of layers of small, round tufts. The inner ones lie flat, and hide the scalp and the sky. The outer ones
 //! are tilted every way, so the outline is soft from any side.
 
-use glam::Vec3;
+use glam::{FloatExt, Vec3};
 
 use super::atlas::Tile;
+use super::clumps::clumps;
 use super::comb::Comb;
 use super::strips::{Row, Strip, Strips};
 use super::{Binding, any_way, chains, signed_random};
@@ -33,8 +34,6 @@ const LAYERS: [Layer; 4] = [
 ];
 /// The edge of the hair is only paint for this distance, so that it is soft.
 const PAINTED_M: f32 = 0.004;
-/// Coils gather into clumps that are about this far apart.
-const CLUMP_M: f32 = 0.024;
 
 pub fn add(comb: &Comb, strips: &mut Strips, random: &mut fastrand::Rng) {
     let skull = &comb.scalp.skull;
@@ -76,11 +75,12 @@ fn tuft(
 ) -> Strip {
     let height_m = |direction: Vec3| {
         let volume_m = comb.volume_m(direction);
-        // A quarter of an ellipse rounds the edge.
-        let within = (comb.depth_m(direction)
-            / ((0.7 + 0.5 * direction.z.max(0.0)) * volume_m + 0.004))
-            .clamp(0.0, 1.0);
-        layer.height * volume_m * (0.5 * within + 0.5 * (within * (2.0 - within)).sqrt())
+        // A quarter of an ellipse rounds the edge. Over the forehead it is a slope, or it would be a brim.
+        let in_front = direction.z.max(0.0);
+        let within =
+            (comb.depth_m(direction) / ((0.7 + 2.2 * in_front) * volume_m + 0.004)).clamp(0.0, 1.0);
+        let sloped = within * (2.0 - within);
+        layer.height * volume_m * (0.5 * (within + sloped.sqrt())).lerp(sloped, in_front)
     };
     let surface = |direction: Vec3| comb.scalp.skull.point(direction, height_m(direction));
     let (first, second) = direction.any_orthonormal_pair();
@@ -112,13 +112,4 @@ fn tuft(
         tile: (layer.tile)(random.bool()),
         last_level: layer.last_level,
     }
-}
-
-/// Smooth noise from about -1 to 1, and its slope: a sum of waves in unrelated directions.
-fn clumps(point: Vec3) -> (f32, Vec3) {
-    spread_directions(7).fold((0.0, Vec3::ZERO), |(sum, slope), way| {
-        let (sine, cosine) =
-            (std::f32::consts::TAU * point.dot(way) / CLUMP_M + 9.0 * way.x).sin_cos();
-        (sum + 0.3 * sine, slope + 0.3 * cosine * way)
-    })
 }

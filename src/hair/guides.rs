@@ -5,6 +5,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::clumps::clumps;
 use super::comb::Comb;
 use super::roots::Root;
 use super::scalp::MIDDLE_M;
@@ -26,6 +27,8 @@ const FRINGE_TIPS_M: f32 = 0.008;
 const OVER_FOREHEAD_M: f32 = 0.012;
 const OVER_EARS_M: f32 = 0.026;
 const OVERHANG_M: f32 = 0.003;
+/// The tufts of the untidiest cut stand out by about this much.
+const TUFT_M: f32 = 0.011;
 /// Hanging hair keeps this far to each side of the nose.
 const FACE_HALF_WIDTH_M: f32 = 0.066;
 /// Hanging hair passes the cheeks behind this depth.
@@ -66,6 +69,8 @@ pub struct Guide {
     pub layer: f32,
     /// The share of its length at which it begins to hang.
     pub release: f32,
+    /// How far its tip stands out of a short cut, or lies below its neighbours.
+    pub tuft_m: f32,
 }
 
 /// What one guide is to do.
@@ -113,7 +118,14 @@ impl<'a> Comb<'a> {
         let length_m = curve::length_m(&points);
         let release = points.iter().position(|point| point.y < RELEASE_M);
         let release = release.map_or(1.0, |index| index as f32 / (points.len() - 1) as f32);
+        let tuft_m = TUFT_M
+            * self.style.untidiness.sqrt()
+            * clumps(plan.start).0
+            * smoothstep(0.012, 0.04, length_m)
+            * smoothstep(0.03, 0.11, plan.start.y)
+            * f32::from(plan.kind == GuideKind::Short);
         Guide {
+            tuft_m,
             points,
             length_m,
             kind: plan.kind,
@@ -238,7 +250,9 @@ impl<'a> Comb<'a> {
         let near_end = smoothstep(0.07, 0.0, point.y - self.end_m(plan, hang));
         let inward = -self.scalp.outward(point) * hang.turned_in * near_end * plan.layer;
         let steered = Vec3::Z * (14.0 * aside_m).clamp(-0.6, 0.4) * passes_shoulders;
-        let falling = Vec3::NEG_Y + steered + inward + 0.25 * stray;
+        // Ends that turn in also curve forward, along the jaw.
+        let forward = Vec3::Z * hang.turned_in * near_end * smoothstep(-0.15, -0.09, point.z);
+        let falling = Vec3::NEG_Y + steered + inward + forward + 0.25 * stray;
         // Beside the eyes it is swept back, so that the face shows in profile too. Each lock goes a different
         // distance, or together they would make a straight edge.
         let cheek_m = CHEEK_M + 0.012 * plan.root.variation[0];

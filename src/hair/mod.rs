@@ -12,6 +12,7 @@ mod brows;
 mod bundles;
 mod cards;
 mod chains;
+mod clumps;
 mod coils;
 mod comb;
 mod guides;
