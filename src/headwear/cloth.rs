@@ -74,14 +74,14 @@ impl LooseEnd {
         let point = |share: f32| {
             let point = curve::spline(&self.path_mm, share) / 1000.0;
             let clearance_m = 0.028 * smoothstep(0.0, 0.3, share);
-            scalp.off_trunk(scalp.head.cleared(point, 0.004 + 0.6 * clearance_m), clearance_m)
+            scalp.off_trunk(scalp.head.cleared(point, 0.002 + 0.6 * clearance_m), clearance_m)
         };
         let mut path = Vec::from_iter(curve::shares(END_SIZE.y as usize).map(point));
         for _ in 0..6 {
             curve::smooth(&mut path);
         }
         let pleat = |uv: Vec2| (1.25 * TAU * (TAU * uv.x).cos() + 2.0 * uv.y).sin();
-        let opened = |down: f32| smoothstep(-0.12, 0.6, down);
+        let opened = |down: f32| smoothstep(-0.12, 0.6, down) * smoothstep(-0.01, 0.1, down);
         // The middle of its thickness, and the way out from there, at a place across and down it.
         let flat = |place: Vec2| {
             let side = 2.0 * place.x - 1.0;
@@ -134,7 +134,7 @@ fn lift_over(under: &Mesh, flat: impl Fn(Vec2) -> (Vec3, Vec3)) -> impl Fn(Vec2)
     let bridged = |lifts_m: Grid<f32>, _| lifts_m.blurred(1).zip(&needed_m, |a, b| a.max(*b));
     let lifts_m = (0..3).fold(needed_m.clone(), bridged).blurred(1);
     // Its top stays tucked in.
-    move |place| lifts_m.sample(place * last) * smoothstep(0.0, 0.06, place.y)
+    move |place| lifts_m.sample(place * last) * smoothstep(0.0, 0.2, place.y)
 }
 
 /// From 0 to 1 and back, as `turns` goes from one whole number to the next: the section of a fold, with a
