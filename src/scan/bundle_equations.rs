@@ -14,16 +14,16 @@ use super::optical_flow::FlowCell;
 use super::projection;
 
 /// The bias is stored in a grid over the sensor's rays. This is a cell's size as a tangent, which
-/// is about 15 mm on a face.
-const BIAS_CELL: f32 = 0.035;
+/// is about 22 mm on a face.
+const BIAS_CELL: f32 = 0.05;
 /// The cells along each side of that grid, which are enough for a field of view of 90°.
-pub const BIAS_CELLS: u32 = 60;
+pub const BIAS_CELLS: u32 = 42;
 /// The weight, in measurements, of the prior that a cell has no bias.
 const BIAS_PRIOR: f32 = 2.0;
 /// The weights of the priors that no pose, radius or mark moves. They stop the face and the poses
 /// from drifting together. The marks are nearly free, because they all move with the calibration.
 const POSE_DAMPING: f32 = 0.02;
-const RADIUS_DAMPING: f32 = 0.35;
+const RADIUS_DAMPING: f32 = 0.15;
 const MARK_DAMPING: f32 = 1e-4;
 /// The error of an equation whose weight is one. Neighbouring equations share their errors, so it is
 /// counted generously.

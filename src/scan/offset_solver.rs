@@ -13,7 +13,7 @@ use crate::mesh::lanes::{self, LANES, Simd, f32x8, vectorised};
 /// The weights of the prior on the offsets' slopes and on the offsets themselves, for each square
 /// millimetre, where a squared error in a view's log albedo has a weight of one.
 const SLOPE_PRIOR: f32 = 0.004;
-const OFFSET_PRIOR: f32 = 1.5e-5;
+const OFFSET_PRIOR: f32 = 7.5e-5;
 /// Those weights are for a depth sensor with this noise. A better sensor is trusted more.
 const USUAL_NOISE_M: f32 = 0.0013;
 /// No sensor is trusted more than one with this noise.

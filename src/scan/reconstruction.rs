@@ -24,7 +24,7 @@ use super::{cast_cues, texture};
 /// The rounds of the first fit of the light, which starts from a guess.
 const FIRST_LIGHT_ROUNDS: usize = 2;
 /// The iterations on the fine shape before the light is fitted again, and as many after it.
-const SHAPE_ITERATIONS: usize = 2;
+const SHAPE_ITERATIONS: usize = 3;
 /// The depth sensor's normals are blurred over this many nodes before they are shaded.
 const ROUGH_NORMALS_BLUR: usize = 2;
 
