@@ -64,7 +64,7 @@ impl ScalpMap {
         let grain = map.grain(44..=68) - map.grain(12..=24).min(SKIN_GRAIN);
         let thickness_m = outline::thickness_m(surface, direction_at(Vec2::new(0.0, 70.0)));
         let hairiness = smoothstep(0.015, 0.05, grain).max(smoothstep(0.014, 0.028, thickness_m));
-        let hangs = length::is_wider_than_jaw(&views[0], marks);
+        let hangs = length::is_wider_than_jaw(&views[0], marks) || length::hangs_behind_neck(views);
         let least = curve::linear(&LEAST_UNLIKENESS, hairiness.max(f32::from(hangs)));
         // The sides of a bare head are often in shade.
         let [on_top, on_sides] = [unlike(&top, least), unlike(&sides, LEAST_UNLIKENESS[0] + 0.2)];

@@ -46,10 +46,7 @@ pub fn measure(views: &[HeadView], marks: &[Vec3], skin: Vec3, hair: Vec3) -> Ha
     let is_on_both = [-1, 1].into_iter().all(|side| hangs(front, &cells, marks, side));
     let is_on = |side: &i32| is_on_both || hangs(front, &measured, marks, *side);
     let Some(side) = [-1, 1].into_iter().find(is_on) else {
-        let sides = views.iter().filter(|view| view.toward().x.abs() > SIDE_SINE);
-        let tails_m = Vec::from_iter(sides.map(|side| tail_width_m(side, front)));
-        let is_long = tails_m.iter().sum::<f32>() > LEAST_TAIL_M * tails_m.len() as f32
-            && tails_m.iter().all(|tail_m| *tail_m > 0.6 * LEAST_TAIL_M);
+        let is_long = hangs_behind_neck(views);
         // Loose hair that lies close behind the jaw hardly shows from the front, but it hides the ears.
         let is_tied = is_long && !covers_ears(views, skin, hair);
         return HairLength {
@@ -88,6 +85,14 @@ pub fn measure(views: &[HeadView], marks: &[Vec3], skin: Vec3, hair: Vec3) -> Ha
 /// Whether something of any colour hangs on both sides of the jaw.
 pub fn is_wider_than_jaw(front: &HeadView, marks: &[Vec3]) -> bool {
     [-1, 1].into_iter().all(|side| hangs(front, &front.is_visitor, marks, side))
+}
+
+/// Whether every side view shows something that could be hair behind the neck.
+pub fn hangs_behind_neck(views: &[HeadView]) -> bool {
+    let sides = views.iter().filter(|view| view.toward().x.abs() > SIDE_SINE);
+    let tails_m = Vec::from_iter(sides.map(|side| tail_width_m(side, &views[0])));
+    tails_m.iter().sum::<f32>() > LEAST_TAIL_M * tails_m.len() as f32
+        && tails_m.iter().all(|tail_m| *tail_m > 0.6 * LEAST_TAIL_M)
 }
 
 /// Whether enough of the `cells` lie beside the jaw, on one side.

@@ -70,6 +70,7 @@ fn every_demo_visitor_is_described_rightly() {
 fn fair_hair_is_not_skin_and_grey_hair_is_not_a_hat() {
     for (hair, srgb, head) in [
         ("long", [200, 170, 120], Head::Long),
+        ("long", [212, 180, 138], Head::Long),
         ("short", [190, 155, 110], Head::Short),
         ("short", [170; 3], Head::Short),
     ] {
