@@ -379,10 +379,10 @@ fn teleport_pause_and_restart_cause_no_whip() {
 #[test]
 fn guard_keeps_long_hair_behind_the_back_in_a_wind_from_behind() {
     let avatar = AVATARS.iter().find(|avatar| avatar.look.hair == "long").unwrap();
-    let foremost_m = |is_guarded| {
+    let in_wind_m = |is_guarded, aside_m_s2| {
         let mut animator = Animator::at(avatar.clone(), 0.0);
         animator.sway.collisions.colliders[crate::sway::ColliderKind::Guard as usize] = is_guarded;
-        animator.sway.wind_m_s2 = Vec3::new(4.0, 0.0, 5.0);
+        animator.sway.wind_m_s2 = Vec3::new(aside_m_s2, 0.0, 5.0);
         let frame = |frame: u32| {
             animator.seek(f64::from(frame) / 30.0);
             let hair = animator.sway.groups.iter().find(|group| group.name == "long").unwrap();
@@ -395,6 +395,8 @@ fn guard_keeps_long_hair_behind_the_back_in_a_wind_from_behind() {
         };
         (0..150).map(frame).fold(f32::MIN, f32::max)
     };
+    // Whether a lock catches on a shoulder by itself is chance, so it is blown toward each.
+    let foremost_m = |is_guarded| in_wind_m(is_guarded, -4.0).max(in_wind_m(is_guarded, 4.0));
     assert!(
         foremost_m(true) < foremost_m(false) - 0.03,
         "{} {}",
