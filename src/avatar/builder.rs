@@ -16,7 +16,7 @@ use super::worn_parts::WornParts;
 use super::{Avatar, AvatarError, Look};
 use crate::branding::Badge;
 use crate::catalogue::{self, Catalogue, Choices};
-use crate::character::{Character, SharedCharacter};
+use crate::character::Character;
 use crate::facemap::{FaceFit, FaceMapper, MappingError};
 use crate::gpu::Gpu;
 use crate::hair::{ScalpPainter, ScalpTint};
@@ -44,7 +44,7 @@ pub struct AvatarBuilder {
     pub pack: Pack,
     /// The styles of motion capture.
     pub styles: Choices<Library>,
-    pub(super) character: Arc<Character>,
+    pub(super) character: Character,
     pub(super) body_parts: BodyParts,
     pub(super) mapper: FaceMapper,
     scalp_painter: ScalpPainter,
@@ -60,19 +60,8 @@ impl AvatarBuilder {
         catalogue: Arc<Catalogue>,
         data: &Path,
     ) -> Result<Self, AvatarError> {
-        Self::open_sharing(gpu, pack, catalogue, data, &SharedCharacter::default())
-    }
-
-    /// The same, with the character of any other builder that is open on `shared`.
-    pub fn open_sharing(
-        gpu: &Gpu,
-        pack: &Pack,
-        catalogue: Arc<Catalogue>,
-        data: &Path,
-        shared: &SharedCharacter,
-    ) -> Result<Self, AvatarError> {
         let (character, styles) =
-            rayon::join(|| shared.get_or_load(pack), || catalogue::load_styles(pack, data));
+            rayon::join(|| Character::load(pack), || catalogue::load_styles(pack, data));
         let character = character?;
         let (mapper, (body_parts, scalp_painter)) = rayon::join(
             || FaceMapper::new(gpu, &character, &data.join("maps")),

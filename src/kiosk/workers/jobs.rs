@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::avatar::{AvatarBuilder, AvatarError};
 use crate::catalogue::Catalogue;
-use crate::character::SharedCharacter;
 use crate::gpu::{Gpu, GpuError};
 use crate::pack::{Pack, PackError};
 use crate::scene::SceneRenderer;
@@ -101,7 +100,6 @@ pub struct AvatarResources {
     pub pack_folder: PathBuf,
     pub store: VisitStore,
     pub pages: Arc<OpenPages>,
-    pub character: SharedCharacter,
 }
 
 impl AvatarResources {
@@ -112,13 +110,7 @@ impl AvatarResources {
         catalogue: Arc<Catalogue>,
     ) -> Result<AvatarBuilder, OpenError> {
         let pack = Pack::open(&self.pack_folder)?;
-        Ok(AvatarBuilder::open_sharing(
-            gpu,
-            &pack,
-            catalogue,
-            self.store.data_folder(),
-            &self.character,
-        )?)
+        Ok(AvatarBuilder::open(gpu, &pack, catalogue, self.store.data_folder())?)
     }
 
     /// A software device does one thing at a time, so on the screen's a job would hold up frames.

@@ -88,14 +88,7 @@ impl Workers {
         let jobs = Arc::new(JobSignals::default());
         let event_store = Arc::new(EventStore::knowing(store.data_folder(), catalogue.clone()));
         let pages = Arc::new(OpenPages::new(store.clone(), event_store.clone()));
-        let resources = jobs::AvatarResources {
-            gpu,
-            event_store,
-            pack_folder,
-            store,
-            pages,
-            character: Default::default(),
-        };
+        let resources = jobs::AvatarResources { gpu, event_store, pack_folder, store, pages };
         let folder =
             data_folder::DataFolder::new(&resources, catalogue.clone(), settings, sender.clone());
         Ok(Self {
