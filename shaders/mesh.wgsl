@@ -109,12 +109,9 @@ fn mapped_surface(in: Varyings) -> Surface {
         let in_tile = surface.uv * material.detail_repeats;
         let fine = 2.0 * textureSample(detail_map, tile_sampler, in_tile) - 1.0;
         surface.detail = fine.xy * material.detail_strength;
-        // Only skin has a grain.
-        if material.grain > 0.0 {
-            // The same tile, larger and turned, hides that it repeats.
-            let broad = 2.0 * textureSample(detail_map, tile_sampler, mat2x2f(0.17, 0.09, -0.09, 0.17) * in_tile).a - 1.0;
-            surface.grain = (fine.a + 0.5 * broad) * GRAIN_RANGE * material.grain;
-        }
+        // The same tile, larger and turned, hides that it repeats. Only skin reads its grain.
+        let broad = 2.0 * textureSample(detail_map, tile_sampler, mat2x2f(0.17, 0.09, -0.09, 0.17) * in_tile).a - 1.0;
+        surface.grain = (fine.a + 0.5 * broad) * GRAIN_RANGE * material.grain;
     }
     return surface;
 }

@@ -23,12 +23,12 @@ pub struct Baker {
 
 impl Baker {
     pub fn new(gpu: &Gpu) -> Self {
-        let shader = shader!(gpu, "maps", "blend", "bake");
+        let shader = shader!("maps", "blend", "bake");
         let (vertices, blend) =
             (gpu.layout("displaced vertices", &[Slot::Storage]), Blend::layout(gpu));
         let paint = RenderPipelineDesc {
             label: "face bake",
-            shader: &shader,
+            shader,
             entries: ["unwrap", "paint"],
             constants: &[],
             groups: &[None, Some(&blend)],
@@ -40,7 +40,7 @@ impl Baker {
             alpha: Alpha::Ignored,
         };
         Self {
-            displace: gpu.compute("face displacement", &shader, &[Some(&vertices), Some(&blend)]),
+            displace: gpu.compute("face displacement", shader, &[Some(&vertices), Some(&blend)]),
             paint: paint.build(gpu),
             vertices,
         }

@@ -40,7 +40,7 @@ impl Projector {
         let layout = gpu.layout("scan projection", &[Slot::Uniform, Slot::Texture, Slot::Sampler]);
         let draw = RenderPipelineDesc {
             label: "scan projection",
-            shader: &shader!(gpu, "maps", "project"),
+            shader: shader!("maps", "project"),
             entries: ["place", "record"],
             constants: &[],
             groups: &[Some(&layout)],

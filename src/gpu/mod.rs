@@ -2,6 +2,7 @@
 
 mod bindings;
 mod pipeline;
+mod pipeline_cache;
 mod textures;
 
 use std::sync::Arc;
@@ -12,19 +13,20 @@ use wgpu::util::DeviceExt;
 
 pub use self::bindings::Slot;
 pub use self::pipeline::{
-    Alpha, DEPTH_FORMAT, Geometry, RenderPipelineDesc, begin_pass, colour_attachment,
+    Alpha, DEPTH_FORMAT, Geometry, RenderPipelineDesc, Shader, begin_pass, colour_attachment,
 };
+use self::pipeline_cache::PipelineCache;
 pub use self::textures::{Encoding, halved, view};
 
-/// Compiles the named files of `shaders/` as one module.
+/// The named files of `shaders/`, as one [`Shader`].
 macro_rules! shader {
-    ($gpu:expr, $($name:literal),+) => {
-        $gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(concat!($($name, " "),+)),
-            source: wgpu::ShaderSource::Wgsl(concat!($(
+    ($($name:literal),+) => {
+        $crate::gpu::Shader {
+            label: concat!($($name, " "),+),
+            source: concat!($(
                 include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))
-            ),+).into()),
-        })
+            ),+),
+        }
     };
 }
 pub(crate) use shader;
@@ -47,6 +49,8 @@ pub struct Gpu {
     /// Whoever holds it is the only thread that submits work to this device. On lavapipe, submitting
     /// waits for the work before it, so one lock for all devices would tie the screen to an export.
     pub submitting: Arc<ReentrantMutex<()>>,
+    render_pipelines: PipelineCache<wgpu::RenderPipeline>,
+    compute_pipelines: PipelineCache<wgpu::ComputePipeline>,
 }
 
 impl Gpu {
@@ -77,7 +81,14 @@ impl Gpu {
             );
             std::process::exit(1);
         });
-        Self { instance, device, queue, submitting: Arc::default() }
+        Self {
+            instance,
+            device,
+            queue,
+            submitting: Arc::default(),
+            render_pipelines: PipelineCache::new(),
+            compute_pipelines: PipelineCache::new(),
+        }
     }
 
     /// A device with no window. wgpu's own variables, such as `WGPU_BACKEND`, choose among several.

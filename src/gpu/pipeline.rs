@@ -9,11 +9,19 @@ use super::Gpu;
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
+/// The source of a shader module, from [`shader!`](super::shader).
+#[derive(Clone, Copy)]
+pub struct Shader {
+    /// The names of its files.
+    pub label: &'static str,
+    pub source: &'static str,
+}
+
 /// The description of a render pipeline.
 #[derive(Clone, Copy)]
 pub struct RenderPipelineDesc<'a> {
     pub label: &'a str,
-    pub shader: &'a wgpu::ShaderModule,
+    pub shader: Shader,
     /// The names of the vertex and the fragment shader.
     pub entries: [&'a str; 2],
     /// Values for the shader's overrides.
@@ -30,7 +38,7 @@ pub struct RenderPipelineDesc<'a> {
 }
 
 /// What a fragment's alpha does.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alpha {
     Ignored,
     /// It is laid over what is there, and writes no depth. Its colour has been multiplied by it.
@@ -38,7 +46,16 @@ pub enum Alpha {
 }
 
 impl RenderPipelineDesc<'_> {
+    /// A device compiles it only once. Its `groups` must follow from its shader and entries.
     pub fn build(self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        let Self { shader, entries, constants, vertex, targets, .. } = self;
+        let state = (self.depth, self.culls, self.samples, self.alpha);
+        let key = format!("{:?}", (shader.label, entries, constants, vertex, targets, state));
+        gpu.render_pipelines.get(key, || self.compile(gpu))
+    }
+
+    fn compile(self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        let module = &gpu.module(self.shader);
         let mut stride = 0;
         let attribute = |(&format, shader_location): (&VertexFormat, u32)| {
             stride += format.size();
@@ -61,13 +78,13 @@ impl RenderPipelineDesc<'_> {
             label: Some(self.label),
             layout: Some(&gpu.pipeline_layout(self.label, self.groups)),
             vertex: wgpu::VertexState {
-                module: self.shader,
+                module,
                 entry_point: Some(self.entries[0]),
                 compilation_options: options.clone(),
                 buffers: &buffers,
             },
             fragment: Some(wgpu::FragmentState {
-                module: self.shader,
+                module,
                 entry_point: Some(self.entries[1]),
                 compilation_options: options,
                 targets: &targets,
@@ -95,16 +112,25 @@ impl Gpu {
     pub fn compute(
         &self,
         label: &str,
-        module: &wgpu::ShaderModule,
+        shader: Shader,
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::ComputePipeline {
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        self.compute_pipelines.get(shader.label.into(), || {
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(label),
+                layout: Some(&self.pipeline_layout(label, groups)),
+                module: &self.module(shader),
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })
+    }
+
+    fn module(&self, Shader { label, source }: Shader) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(label),
-            layout: Some(&self.pipeline_layout(label, groups)),
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
         })
     }
 

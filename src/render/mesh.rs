@@ -7,7 +7,7 @@ use image::RgbaImage;
 
 use super::pipelines::MeshVariant;
 use super::strands::GpuStrands;
-use super::{HairCard, Material, RevealEffect, lod};
+use super::{HairCard, Material, Probes, RevealEffect, lod};
 use crate::character::Influence;
 use crate::facemap::ScanMapping;
 use crate::gpu::Geometry;
@@ -59,22 +59,12 @@ pub struct GpuMesh {
     pub lod_triangles: [u32; lod::ERRORS_M.len()],
     pub(super) strands: Option<GpuStrands>,
     pub(super) casts_shadow: bool,
-    /// A few of its vertices, which tell roughly where it is.
-    pub(super) probes: Vec<(Vec3, Influence)>,
+    pub(super) probes: Probes,
     pub(super) material: wgpu::BindGroup,
     /// The material's pictures. For as long as they are held, another mesh may use them too.
     pub(super) _textures: [Arc<wgpu::TextureView>; 3],
     /// The maps of a live head.
     pub(super) blend: Option<wgpu::BindGroup>,
-}
-
-impl MeshDesc<'_> {
-    pub(super) fn probes(&self) -> Vec<(Vec3, Influence)> {
-        const COUNT: usize = 100;
-        let vertices =
-            self.surface.mesh.positions.iter().copied().zip(self.influences.iter().copied());
-        vertices.step_by(self.influences.len() / COUNT + 1).collect()
-    }
 }
 
 impl GpuMesh {

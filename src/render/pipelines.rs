@@ -1,13 +1,13 @@
 //! The render pipelines. Each is compiled when it is first needed, and kept.
 
 use rustc_hash::FxHashMap;
-use wgpu::{RenderPipeline, ShaderModule};
+use wgpu::RenderPipeline;
 
 use super::material::{self, ShadingModel};
 use super::targets::{HDR_FORMAT, MSAA_SAMPLES, PICTURE_FORMAT, PassLayouts};
 use super::{GpuStage, lines, strands, vertices};
 use crate::facemap::Blend;
-use crate::gpu::{Alpha, Gpu, RenderPipelineDesc, shader};
+use crate::gpu::{Alpha, Gpu, RenderPipelineDesc, Shader, shader};
 
 /// What about a mesh decides its pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,7 +72,7 @@ impl Pipelines {
         let gpu = &self.gpu;
         let forward = RenderPipelineDesc {
             label: &format!("{subject:?}"),
-            shader: &self.shader(subject),
+            shader: shader_of(subject),
             entries: ["vertex_main", "fragment_main"],
             constants: &[("BEST", is_best.into())],
             groups: &[Some(&self.layouts.forward), Some(&GpuStage::layout(gpu))],
@@ -164,22 +164,34 @@ impl Pipelines {
         }
         .build(&self.gpu)
     }
+}
 
-    #[rustfmt::skip]
-    fn shader(&self, subject: Subject) -> ShaderModule {
-        let gpu = &self.gpu;
-        match subject {
-            Subject::Shadow(variant) | Subject::Mesh(variant) | Subject::SoftEdges(variant) => match variant.model {
-                _ if variant.is_live => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "skin", "mesh", "gouraud", "maps", "blend", "live"),
-                ShadingModel::Skin => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "skin", "mesh", "gouraud"),
-                ShadingModel::Eye => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "eye", "mesh", "gouraud"),
-                ShadingModel::Hair => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "gouraud"),
-                ShadingModel::Cloth => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "cloth", "mesh", "gouraud"),
-            },
-            Subject::Strands => shader!(gpu, "noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "strands"),
-            Subject::Floor | Subject::Backdrop => shader!(gpu, "noise", "frame", "stage"),
-            Subject::Lines => shader!(gpu, "lines"),
-            Subject::ToneMapping | Subject::Fxaa => shader!(gpu, "noise", "post"),
-        }
+#[rustfmt::skip]
+fn shader_of(subject: Subject) -> Shader {
+    match subject {
+        Subject::Shadow(variant) | Subject::Mesh(variant) | Subject::SoftEdges(variant) => match variant.model {
+            _ if variant.is_live => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "skin", "mesh", "gouraud", "maps", "blend", "live"),
+            ShadingModel::Skin => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "skin", "mesh", "gouraud"),
+            ShadingModel::Eye => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "eye", "mesh", "gouraud"),
+            ShadingModel::Hair => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "gouraud"),
+            ShadingModel::Cloth => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "cloth", "mesh", "gouraud"),
+        },
+        Subject::Strands => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "strands"),
+        Subject::Floor | Subject::Backdrop => shader!("noise", "frame", "stage"),
+        Subject::Lines => shader!("lines"),
+        Subject::ToneMapping | Subject::Fxaa => shader!("noise", "post"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn renderers_of_one_device_share_a_pipeline_but_tiers_do_not() {
+        let [mut first, mut second] = [(); 2].map(|()| Pipelines::new(crate::gpu::for_tests()));
+        assert_eq!(first.get(Subject::Floor, false), second.get(Subject::Floor, false));
+        assert_ne!(first.get(Subject::Floor, false), second.get(Subject::Floor, true));
+        assert_ne!(first.get(Subject::Floor, false), second.get(Subject::Backdrop, false));
     }
 }

@@ -1,7 +1,7 @@
 //! Records the passes of a frame.
 
 use bytemuck::Zeroable;
-use glam::{Mat4, UVec2, Vec3};
+use glam::{Mat4, UVec2};
 use wgpu::CommandEncoder;
 
 use super::frame_uniform::FrameUniform;
@@ -16,9 +16,6 @@ const SHADOW_ERROR_TEXELS: f32 = 2.4;
 
 /// The cheap tier draws hair no finer than this. Single strands would be dashes in it, and are left out.
 const CHEAP_HAIR_ERROR_M: f32 = super::lod::ERRORS_M[2];
-
-/// How far a mesh may reach beyond its probes.
-const PROBE_MARGIN_M: f32 = 0.08;
 
 pub struct Renderer {
     gpu: Gpu,
@@ -37,16 +34,11 @@ struct FrameInputs<'a> {
 }
 
 impl FrameInputs<'_> {
-    /// All but those that are below the picture, as trousers are in a shot of the face. The key light is
-    /// above, so those cast no shadow into it either.
+    /// All but those that are below the picture.
     fn meshes(&self) -> impl Iterator<Item = &GpuMesh> {
-        let clip_from_model = self.clip_from_model();
-        self.list.meshes.iter().filter(move |mesh| {
-            mesh.probes.iter().any(|(point, influence)| {
-                let top = influence.skin(*point, self.list.palette) + Vec3::Y * PROBE_MARGIN_M;
-                clip_from_model.project_point3(top).y > -1.0
-            })
-        })
+        let (palette, clip_from_model) = (self.list.palette, self.clip_from_model());
+        let meshes = self.list.meshes.iter();
+        meshes.filter(move |mesh| !mesh.probes.are_below_picture(palette, clip_from_model))
     }
 
     fn clip_from_model(&self) -> Mat4 {

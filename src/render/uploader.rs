@@ -10,7 +10,7 @@ use wgpu::BindingResource::TextureView;
 use super::material::{self, MaterialUniform};
 use super::pipelines::{MeshVariant, Transparency};
 use super::strands::GpuStrands;
-use super::{AdaptiveQuality, GpuMesh, GpuStage, LodSource, MeshDesc, Stage, vertices};
+use super::{AdaptiveQuality, GpuMesh, GpuStage, LodSource, MeshDesc, Probes, Stage, vertices};
 use crate::gpu::{Encoding, Geometry, Gpu};
 use crate::mesh::Levels;
 
@@ -105,7 +105,7 @@ impl MeshUploader {
             lod_triangles: lods.map(|level| level.len() as u32),
             strands: self.is_for_best_tier.then(|| GpuStrands::new(gpu, desc, &vertices)).flatten(),
             casts_shadow: desc.casts_shadow,
-            probes: desc.probes(),
+            probes: Probes::of(&desc.surface.mesh.positions, desc.influences),
             material: gpu.bind(name, &self.material_layout, resources),
             blend: desc.live.map(|live| live.mapping.blend.group.clone()),
             _textures: textures,

@@ -11,7 +11,7 @@ use crate::render::{GpuMesh, GpuStage, HairCard, LiveHead, MeshDesc, MeshUploade
 #[derive(Clone)]
 pub struct Actor {
     pub avatar: Arc<Avatar>,
-    /// One for each of the avatar's parts.
+    /// One for each of the avatar's parts, unless it is for one still picture.
     pub(super) meshes: Arc<[GpuMesh]>,
     pub(super) stage: Arc<GpuStage>,
 }
@@ -22,6 +22,16 @@ impl Actor {
         uploader: &MeshUploader,
         avatar: Arc<Avatar>,
         blank: Option<&Avatar>,
+    ) -> Self {
+        Self::upload_some(uploader, avatar, blank, &|_| true)
+    }
+
+    /// The same with only some of its parts.
+    pub(super) fn upload_some(
+        uploader: &MeshUploader,
+        avatar: Arc<Avatar>,
+        blank: Option<&Avatar>,
+        is_wanted: &(dyn Fn(&&Part) -> bool + Sync),
     ) -> Self {
         let upload = |part: &Part| {
             let mapping = avatar.live.as_ref().filter(|_| part.role == Role::Head);
@@ -56,7 +66,7 @@ impl Actor {
             })
         };
         let (meshes, stage) = rayon::join(
-            || avatar.parts.par_iter().map(upload).collect::<Vec<GpuMesh>>(),
+            || avatar.parts.par_iter().filter(is_wanted).map(upload).collect::<Vec<GpuMesh>>(),
             || uploader.stage(&avatar.stage),
         );
         Self { avatar, meshes: meshes.into(), stage }

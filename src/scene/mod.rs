@@ -25,11 +25,11 @@ use image::RgbaImage;
 pub use self::actor::Actor;
 pub use self::actor_builder::ActorBuilder;
 pub use self::shot::Shot;
-use crate::avatar::{Animator, Avatar};
+use crate::avatar::{Animator, Avatar, Part};
 use crate::gpu::{self, Encoding, Gpu, GpuError};
 use crate::mesh::colour;
 pub use crate::render::{AdaptiveQuality, FrameArea, Reveal};
-use crate::render::{DrawList, MeshUploader, RenderQuality, Renderer};
+use crate::render::{DrawList, MeshUploader, Probes, RenderQuality, Renderer};
 
 pub struct SceneRenderer {
     gpu: Gpu,
@@ -104,7 +104,12 @@ impl SceneRenderer {
     ) -> Result<RgbaImage, GpuError> {
         self.actor = None;
         let uploader = MeshUploader::without_lods(&self.gpu);
-        let actor = Actor::upload(&uploader, animator.avatar().clone(), None);
+        let (palette, clip_from_model) = (animator.palette(), shot.clip_from_model(animator, size));
+        let is_seen = |part: &&Part| {
+            !Probes::of(&part.surface.mesh.positions, &part.influences)
+                .are_below_picture(palette, clip_from_model)
+        };
+        let actor = Actor::upload_some(&uploader, animator.avatar().clone(), None, &is_seen);
         self.read_back(&actor, animator, shot, size, RenderQuality::BEST)
     }
 

@@ -61,9 +61,12 @@ impl Shot {
     pub fn picture_from_face(self, animator: &Animator, size: UVec2) -> Mat4 {
         let picture_from_clip = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0))
             * Mat4::from_scale(Vec3::new(0.5, -0.5, 1.0));
-        picture_from_clip
-            * self.camera(animator, size).clip_from_stage(size.x as f32 / size.y as f32)
-            * (self.stage_from_model(animator) * animator.model_from_face())
+        picture_from_clip * self.clip_from_model(animator, size) * animator.model_from_face()
+    }
+
+    pub(super) fn clip_from_model(self, animator: &Animator, size: UVec2) -> Mat4 {
+        self.camera(animator, size).clip_from_stage(size.x as f32 / size.y as f32)
+            * self.stage_from_model(animator)
     }
 
     /// The `width` of this frame, which the show may direct.

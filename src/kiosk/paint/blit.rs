@@ -33,7 +33,7 @@ impl Blit {
         let layout = gpu.layout("blit", &[Slot::Texture, Slot::Sampler]);
         let description = RenderPipelineDesc {
             label: "blit",
-            shader: &shader!(gpu, "blit"),
+            shader: shader!("blit"),
             entries: ["place", "paint"],
             constants: &[
                 ("IS_ROUND", (shape == BlitShape::Disc).into()),

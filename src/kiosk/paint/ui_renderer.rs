@@ -33,7 +33,7 @@ impl UiRenderer {
         let layout = gpu.layout("ui", &[Slot::Texture, Slot::Sampler]);
         let description = RenderPipelineDesc {
             label: "ui",
-            shader: &shader!(gpu, "ui_renderer"),
+            shader: shader!("ui_renderer"),
             entries: ["place", "paint"],
             constants: &[],
             groups: &[Some(&layout)],
