@@ -55,7 +55,8 @@ impl<'a> SeenHead<'a> {
         }
     }
 
-    /// Whether a look covers the ears with cloth, or with short hair that hid them in the scan. It does not depend on the shape of the head.
+    /// Whether a look has the ears pressed in: under cloth, or with own short hair if the scan did not see
+    /// them, as they are then under it or lie flat. It does not depend on the shape of the head.
     pub fn covers_ears(&self, wardrobe: &Wardrobe, look: &Look) -> Result<bool, AvatarError> {
         let hairdo = match wardrobe.hair.get(&look.hair)? {
             Hairdo::Own if self.appearance.is_some_and(has_short_hair_over_ears) => {

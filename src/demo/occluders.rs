@@ -7,6 +7,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec3, vec2, vec3};
+use image::RgbaImage;
 use serde::Deserialize;
 
 use crate::character::Eyeball;
@@ -29,7 +30,7 @@ pub enum Occluder {
 impl Occluder {
     /// Builds the occluder for a head. Except for the glasses, it is a shell that has the same
     /// vertices as `head`.
-    pub fn on(self, head: &Mesh, eyeballs: &[Eyeball; 2]) -> Surface {
+    pub fn on(self, head: &Mesh, skin: &RgbaImage, eyeballs: &[Eyeball; 2]) -> Surface {
         let outside = |middle: Vec2, radii: Vec2, point: Vec3| {
             smoothstep(0.95, 1.1, ((point.truncate() - middle) / radii).length())
         };
@@ -50,7 +51,7 @@ impl Occluder {
                         * smoothstep(-0.105, -0.09, p.y)
                         * outside(vec2(0.0, -0.032), vec2(0.024, 0.0105), p)
                 };
-                return thinning(mottled(shell(head, 0.006, cover), BLACK_HAIR), head, cover);
+                return thinning(mottled(shell(head, 0.006, cover), BLACK_HAIR), head, skin, cover);
             }
             Self::Scarf => {
                 let face = |p: Vec3| 1.0 - outside(vec2(0.0, 0.005), vec2(0.062, 0.078), p);
@@ -84,17 +85,19 @@ fn mottled(mesh: Mesh, colour: Vec3) -> Surface {
     }
 }
 
-/// The same shell, with gaps where it is thin, so that it has no sharp edge.
-fn thinning(shell: Surface, head: &Mesh, cover: impl Fn(Vec3) -> f32) -> Surface {
+/// The same shell, with the skin showing where it is thin, so that it has no sharp edge.
+fn thinning(shell: Surface, head: &Mesh, skin: &RgbaImage, cover: impl Fn(Vec3) -> f32) -> Surface {
     const SIZE: UVec2 = UVec2::new(1024, 512);
     let covers = head.paint(SIZE, &Vec::from_iter(head.positions.iter().copied().map(cover)));
     let mut rng = fastrand::Rng::with_seed(2);
     let texels = Grid::from_fn(SIZE, |at| {
-        let hair = colour::sample_texture(&shell.texture, at.as_vec2() / SIZE.as_vec2());
-        let [red, green, blue] = colour::srgb_from_linear(hair.truncate());
-        [red, green, blue, if rng.f32() < 1.2 * covers.at(at) - 0.1 { u8::MAX } else { 0 }]
+        let uv = at.as_vec2() / SIZE.as_vec2();
+        let [skin, hair] =
+            [skin, &shell.texture].map(|it| colour::sample_texture(it, uv).truncate());
+        let hidden = (covers.at(at) * (1.0 + 0.5 * rng.f32())).min(1.0);
+        skin.powf(1.0 - hidden) * hair.powf(hidden)
     });
-    Surface { texture: Arc::new(colour::picture(&texels)), cut_out: true, ..shell }
+    Surface { texture: Arc::new(colour::encode(&texels)), ..shell }
 }
 
 /// A copy of the covered part of a head, offset along its normals. `cover` gives the share of the

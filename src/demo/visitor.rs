@@ -99,8 +99,10 @@ impl Visitor {
         }
         for &occluder in &spec.wears {
             let motions = (occluder != Occluder::Glasses).then(|| motions(&character.skin.head));
-            parts
-                .push(VisitorPart::new(occluder.on(&head, &eyeballs), motions.unwrap_or_default()));
+            parts.push(VisitorPart::new(
+                occluder.on(&head, &face, &eyeballs),
+                motions.unwrap_or_default(),
+            ));
         }
         parts.push(VisitorPart::new(skin(head, &face), motions(&character.skin.head)));
         let eye = Arc::new(Eyeball::texture(spec.iris, Vec3::splat(0.62)));

@@ -1,4 +1,4 @@
-//! Takes glasses, and a fringe that reaches the brows, out of a scan.
+//! Takes glasses, a fringe that reaches the brows, and hair that hangs beside the cheeks out of a scan.
 //!
 //! They stand off the face, so each view has painted them in a different place, and lenses have tinted
 //! and bent what is behind them. All of that skin is left to the character's own, with the brows.
@@ -6,8 +6,8 @@
 use glam::{Vec2, Vec3};
 
 use super::aligned_scan::AlignedScan;
-use crate::appearance::{Appearance, Frames};
-use crate::landmarks::index::{BROWS, EYES};
+use crate::appearance::{Appearance, Frames, Head};
+use crate::landmarks::index::{BROWS, EYES, NOSE_TIP};
 use crate::mesh::{centroid, smoothstep};
 
 /// A fringe that ends lower than this over the brows is mixed with them, and is faded out between these
@@ -22,9 +22,18 @@ const MARGIN_M: [f32; 2] = [0.008, 0.016];
 /// these distances from it.
 const BAND_MIDDLE_M: f32 = 0.011;
 const BAND_M: [f32; 2] = [0.021, 0.031];
+/// Hanging hair is mixed with the cheeks from between these distances behind the nose tip, and to each side.
+const BESIDE_CHEEKS_M: [[f32; 2]; 2] = [[0.048, 0.064], [0.04, 0.05]];
 
 /// Returns whether the brows were taken out.
 pub fn remove(aligned: &mut AlignedScan, seen: &Appearance) -> bool {
+    if matches!(seen.head, Head::Chin | Head::Shoulder | Head::Long) && !seen.tied && !seen.beard {
+        let (nose_tip, [behind_m, aside_m]) = (aligned.landmarks[NOSE_TIP], BESIDE_CHEEKS_M);
+        hide(aligned, |point| {
+            smoothstep(behind_m[0], behind_m[1], nose_tip.z - point.z)
+                * smoothstep(aside_m[0], aside_m[1], (point.x - nose_tip.x).abs())
+        });
+    }
     if seen.glasses {
         let scale = aligned.figure_from_scan.x_axis.length();
         remove_glasses(aligned, seen.frames.map(|frames| frames.scaled(scale)));
@@ -49,7 +58,9 @@ fn hide(aligned: &mut AlignedScan, hidden: impl Fn(&Vec3) -> f32) {
     for (trust, point) in aligned.trust.iter_mut().zip(&aligned.mesh.positions) {
         *trust *= 1.0 - hidden(point);
     }
-    aligned.hidden_landmarks = aligned.landmarks.iter().map(|point| hidden(point) > 0.5).collect();
+    for (is_hidden, point) in aligned.hidden_landmarks.iter_mut().zip(&aligned.landmarks) {
+        *is_hidden |= hidden(point) > 0.5;
+    }
 }
 
 /// A rim or a reflection can pass for a lid, so both eyes are opened as far as the wider.

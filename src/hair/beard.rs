@@ -38,7 +38,7 @@ pub fn grow_beard(head: &Mesh, roots: &[BeardRoot], colour: HairColour) -> Optio
             (owed, cards) = (owed - 1.0, cards + 1);
         }
     }
-    (cards > 0).then(|| Headpiece { material: "coiled-hair", ..strips.finish("beard", colour) })
+    (cards > 0).then(|| strips.finish("beard", "coiled-hair", colour))
 }
 
 fn card(point: Vec3, root: BeardRoot, vertex: usize, random: &mut fastrand::Rng) -> Strip {
@@ -49,7 +49,7 @@ fn card(point: Vec3, root: BeardRoot, vertex: usize, random: &mut fastrand::Rng)
         true => (unmorphed.y - MOUTH_M - 0.003).clamp(0.003, 0.009),
         false => 0.008 + 0.009 * smoothstep(-0.02, -0.065, unmorphed.y),
     };
-    let length_m = full_m * (0.45 + 0.55 * density) * (1.0 + 0.25 * signed_random(random));
+    let length_m = full_m * (0.8 + 0.2 * density) * (1.0 + 0.25 * signed_random(random));
     let aside = unmorphed.x * if over_mouth { 24.0 } else { -4.0 };
     // Under the jaw, down is out of the skin, so it lies toward the throat.
     let combed = Vec3::new(aside, -1.0, 0.25 + normal.y.min(0.0)) + 0.3 * any_way(random);
@@ -57,6 +57,8 @@ fn card(point: Vec3, root: BeardRoot, vertex: usize, random: &mut fastrand::Rng)
     let from_lips = smoothstep(0.015, 0.04, unmorphed.truncate().distance(Vec2::Y * MOUTH_M));
     let lift = (0.3 + 0.4 * random.f32()) * (0.5 + 0.5 * from_lips);
     let across = (normal.cross(along) + normal * 0.5 * signed_random(random)) * 0.003;
+    // It begins above its place, so that single hairs lie over the upper edge of the paint.
+    let point = point - along * length_m * if over_mouth { 0.15 } else { 0.55 };
     let row = |share: f32| Row {
         point: point + (along * share + normal * lift * share * (1.0 - 0.35 * share)) * length_m,
         across,
@@ -67,8 +69,8 @@ fn card(point: Vec3, root: BeardRoot, vertex: usize, random: &mut fastrand::Rng)
     let rows = curve::shares(3).map(row).collect();
     // It thins out to single hairs at its edges.
     let tile = match density + 0.2 * signed_random(random) {
-        ..0.7 => Tile::Strays,
-        ..0.95 => Tile::Wisps,
+        ..0.85 => Tile::Strays,
+        ..1.0 => Tile::Wisps,
         _ => Tile::Sparse(random.bool()),
     };
     Strip { rows, is_tube: false, tile, last_level: 1 + random.usize(..2) }

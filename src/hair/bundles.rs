@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{FloatExt, UVec2, Vec2, Vec3};
 
 use super::atlas::Tile;
 use super::comb::Comb;
@@ -55,7 +55,7 @@ pub fn add(comb: &Comb, strips: &mut Strips, random: &mut fastrand::Rng) -> Opti
             TieKind::Braid => add_braid(tie, &axis, &binding, strips, random),
             TieKind::Bun => add_bun(tie, &axis, &binding, strips, random),
         }
-        if tie.kind == TieKind::Tail {
+        if tie.kind != TieKind::Bun {
             bands.append(&band(&axis, 2, TIED_RADIUS_M));
         }
     }
@@ -77,7 +77,7 @@ fn axis(comb: &Comb, tie: &Tie) -> Vec<Vec3> {
         let along_m = step as f32 * STEP_M;
         let weight = match tie.kind {
             TieKind::Tail => 0.34 * smoothstep(0.015, 0.04, along_m),
-            TieKind::Braid => 0.9,
+            TieKind::Braid => 0.7 * smoothstep(0.0, 0.03, along_m),
             TieKind::Bun => 0.0,
         };
         let here = points[points.len() - 1];
@@ -122,8 +122,11 @@ fn add_braid(
         curve::shares(2 * axis.len()).map(|share| curve::linear(axis, share * plaited)),
     );
     let frames = curve::frames(&middle, Vec3::X);
-    let radius_m =
-        |share: f32| tie.radius_mm / 1000.0 * (1.0 - 0.45 * share) * smoothstep(1.08, 0.9, share);
+    let radius_m = |share: f32| {
+        let full_m = tie.radius_mm / 1000.0 * (1.0 - 0.45 * share) * smoothstep(1.08, 0.9, share);
+        let untied = smoothstep(18.0, 55.0, share * plaited * tie.length_mm);
+        (0.9 * TIED_RADIUS_M).lerp(full_m, untied)
+    };
     let turns = tie.length_mm * plaited / (BRAID_PERIOD * tie.radius_mm);
     for strand in 0..3 {
         let angle = |share: f32| TAU * (turns * share * (0.85 + 0.3 * share) + strand as f32 / 3.0);

@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::atlas::Tile;
 use super::guides::{Guide, GuideKind};
+use super::locks::PlaceInLock;
 use super::strips::{Row, Strip, Strips};
 use super::style::Wave;
 use super::{Binding, Hairstyle, Scalp, Strands, signed_random};
@@ -77,6 +78,12 @@ pub fn add(
     let cards = match style.strands {
         _ if guide.is_wisp => {
             vec![Card { tile: Tile::Wisps, width_m: 0.009, openness: 1.0, last_level: 1, ..base }]
+        }
+        _ if guide.is_stray => {
+            // They cross, so that one shows from any side.
+            let card =
+                |(tile, width_m, roll_rad)| Card { tile, width_m, roll_rad, last_level: 1, ..base };
+            [(Tile::Sparse(true), 0.005, -0.7), (Tile::Wisps, 0.008, 0.7)].map(card).into()
         }
         Strands::Locs | Strands::Braids => vec![rope(style.strands, base, random)],
         Strands::Ringlets => ringlets(base, random),
@@ -242,13 +249,14 @@ impl Card {
         // Short cards are many, and would look like scales if each were darker at its root.
         let mut openness =
             self.openness * (1.0 - 0.2 * (1.0 - risen) * smoothstep(0.05, 0.12, guide.length_m));
-        // Tufts stand out of a short cut, and each catches the light in a place of its own.
-        let tuft_m = guide.tuft_m * (1.0 - self.sunk);
-        normal -= tangent * 2.0 * along * tuft_m / guide.length_m;
-        openness *= 1.0 + 25.0 * tuft_m.min(0.0);
+        // Each lock catches the light in a place of its own.
+        let PlaceInLock { tip_rise_m, tilt, shadow } = guide.in_lock;
+        let tip_rise_m = tip_rise_m * (1.0 - self.sunk);
+        normal += tangent * (tilt * risen - 2.0 * along * tip_rise_m / guide.length_m);
+        openness *= 1.0 - shadow * (1.0 - self.sunk);
         let lift_m = self.lift_m * risen
             + 0.3 * self.width_m * roll.y.abs()
-            + tuft_m.max(0.0) * along * along;
+            + tip_rise_m.max(0.0) * along * along;
         point += sideways * self.aside_m * (1.0 - 0.55 * along) + up * lift_m;
         point -= scalp.head.direction(point) * self.sunk * scalp.head.height_m(point).max(0.0);
 

@@ -3,7 +3,7 @@
 //! It is made of layers of small, round tufts. The inner ones lie flat, and hide the scalp and the sky. The outer ones
 //! are tilted every way, so the outline is soft from any side.
 
-use glam::{FloatExt, Vec3};
+use glam::Vec3;
 
 use super::atlas::Tile;
 use super::clumps::clumps;
@@ -50,16 +50,16 @@ pub fn add(comb: &Comb, strips: &mut Strips, random: &mut fastrand::Rng) {
         for direction in spread_directions((4.0 * std::f32::consts::PI / spacing.powi(2)) as usize)
         {
             let direction = (direction + 0.3 * spacing * any_way(random)).normalize();
-            if comb.depth_m(direction) > 0.012 * (1.0 - layer.openness) + 0.004 + PAINTED_M {
+            if comb.depth_m(direction) > 0.024 * (1.0 - layer.openness) + 0.006 + PAINTED_M {
                 strips.add(tuft(comb, layer, direction, width_m, rig, random));
             }
         }
     }
-    // The mass rises steeply from the hairline, so that slope needs tufts of its own.
+    // The edge has small tufts of its own, which thin out toward the hairline.
     for direction in spread_directions(9000) {
         let depth_m = comb.depth_m(direction) - PAINTED_M;
-        if (0.003..0.2 * usual_m + 0.006).contains(&depth_m) {
-            let layer = &LAYERS[if depth_m < 0.008 { 3 } else { 2 }];
+        if (0.0..0.4 * usual_m + 0.006).contains(&depth_m) {
+            let layer = &LAYERS[if depth_m < 0.004 + 0.008 * random.f32() { 3 } else { 2 }];
             strips.add(tuft(comb, layer, direction, 0.02 * size, rig, random));
         }
     }
@@ -75,12 +75,13 @@ fn tuft(
 ) -> Strip {
     let height_m = |direction: Vec3| {
         let volume_m = comb.volume_m(direction);
-        // A quarter of an ellipse rounds the edge. Over the forehead it is a slope, or it would be a brim.
-        let in_front = direction.z.max(0.0);
-        let within =
-            (comb.depth_m(direction) / ((0.7 + 2.2 * in_front) * volume_m + 0.004)).clamp(0.0, 1.0);
-        let sloped = within * (2.0 - within);
-        layer.height * volume_m * (0.5 * (within + sloped.sqrt())).lerp(sloped, in_front)
+        // The mass rises gently from the hairline, or it would have a rim. It is tapered most over the ears
+        // and at the nape.
+        let (depth_m, low) = (comb.depth_m(direction), smoothstep(0.35, -0.2, direction.y));
+        let slope_m = (0.9 + 0.8 * direction.z.max(0.0) + 0.7 * low) * volume_m + 0.004;
+        let within = (depth_m / slope_m).clamp(0.0, 1.0);
+        let foot = smoothstep(-0.002, 0.004 + (0.4 + 0.4 * low) * volume_m, depth_m);
+        layer.height * volume_m * within * (2.0 - within) * foot
     };
     let surface = |direction: Vec3| comb.scalp.skull.point(direction, height_m(direction));
     let (first, second) = direction.any_orthonormal_pair();
@@ -91,18 +92,21 @@ fn tuft(
     let outward = slope(first).cross(slope(second)).normalize_or(direction);
     let outward = outward * outward.dot(direction).signum();
     let (clump, toward_clump) = clumps(surface(direction));
-    let clump_m = 0.1 * height_m(direction).min(0.035) * clump;
+    let (broad, toward_broad) = clumps(0.4 * surface(direction));
+    let clump_m = height_m(direction).min(0.035) * (0.13 * clump + 0.06 * broad);
     let point = surface(direction) + outward * (clump_m + 0.0008);
 
     let width_m = (width_m * (1.0 + 0.2 * signed_random(random)))
         .min(0.008 + 1.6 * comb.depth_m(direction).max(0.6 * height_m(direction)));
-    let facing = (outward + layer.tilt * any_way(random)).normalize_or(outward);
+    // Near the skin they lie flat, and let it show between them.
+    let tilt = layer.tilt * (0.15 + 0.85 * smoothstep(0.0, 0.012, height_m(direction)));
+    let facing = (outward + tilt * any_way(random)).normalize_or(outward);
     let along = any_way(random).cross(facing).normalize_or(first) * 0.5 * width_m;
     let freedom = smoothstep(0.0, 0.04, height_m(direction));
     let row = |point: Vec3| Row {
         point,
         across: facing.cross(along),
-        normal: (outward - 0.3 * toward_clump).normalize(),
+        normal: (outward - 0.4 * toward_clump - 0.25 * toward_broad).normalize(),
         openness: layer.openness * (0.88 + 0.12 * clump),
         binding: Binding { rig: rig.map(|rig| (rig, freedom)), ..Binding::default() },
     };

@@ -42,6 +42,8 @@ impl<'a> Comb<'a> {
             // The camera sees neither the back of the head nor much of the nape.
             let is_seen =
                 smoothstep(-0.65, -0.2, direction.z) * smoothstep(-0.75, -0.4, direction.y);
+            // They stand up on top, and lie flat on the sides.
+            let lifted_m = lifted_m * (0.2 + 1.3 * direction.y.max(0.0));
             let seen_m = seen_m
                 .as_ref()
                 .map_or(styled_m, |seen_m| (seen_m.at(direction) - lifted_m).max(0.0035));

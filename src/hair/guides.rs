@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::clumps::clumps;
 use super::comb::Comb;
+use super::locks::{self, PlaceInLock};
 use super::roots::Root;
 use super::scalp::MIDDLE_M;
 use super::style::Hang;
@@ -17,7 +18,8 @@ use crate::mesh::{curve, smoothstep};
 const STEP_M: f32 = 0.005;
 /// The share of the way to its wanted heading that a guide turns in one step.
 const TURN: f32 = 0.4;
-const STIFFENING_ROUNDS: usize = 70;
+/// For hair that ends above the shoulders, and for hair that passes them.
+const STIFFENING_ROUNDS: [usize; 2] = [12, 70];
 /// The height of a root over the skin.
 const ROOT_HEIGHT_M: f32 = 0.0006;
 const WISP_LENGTH_M: f32 = 0.026;
@@ -27,8 +29,6 @@ const FRINGE_TIPS_M: f32 = 0.008;
 const OVER_FOREHEAD_M: f32 = 0.012;
 const OVER_EARS_M: f32 = 0.026;
 const OVERHANG_M: f32 = 0.003;
-/// The tufts of the untidiest cut stand out by about this much.
-const TUFT_M: f32 = 0.011;
 /// Hanging hair keeps this far to each side of the nose.
 const FACE_HALF_WIDTH_M: f32 = 0.066;
 /// Hanging hair passes the cheeks behind this depth.
@@ -63,14 +63,14 @@ pub struct Guide {
     pub kind: GuideKind,
     pub is_wisp: bool,
     pub is_fringe: bool,
+    pub is_stray: bool,
     /// How far its root is inside the hairline.
     pub depth_m: f32,
     /// From 0 for the innermost hair to 1 for the outermost.
     pub layer: f32,
     /// The share of its length at which it begins to hang.
     pub release: f32,
-    /// How far its tip stands out of a short cut, or lies below its neighbours.
-    pub tuft_m: f32,
+    pub in_lock: PlaceInLock,
 }
 
 /// What one guide is to do.
@@ -106,26 +106,19 @@ impl<'a> Comb<'a> {
             }
         }
         curve::smooth(&mut points);
+        let in_lock = self.gather(&plan, &mut points);
         // Hair is too stiff to kink where it lands on a shoulder. It bends before it.
-        if let Some(low) =
-            points.iter().position(|point| point.y < 0.0).filter(|_| plan.hang.is_some())
-        {
-            for _ in 0..STIFFENING_ROUNDS {
+        if let Some((hang, low)) = plan.hang.zip(points.iter().position(|point| point.y < 0.0)) {
+            for _ in 0..STIFFENING_ROUNDS[usize::from(hang.passes_shoulders())] {
                 curve::smooth(&mut points[low..]);
             }
         }
         let points = curve::resampled(&points, points.len());
         let length_m = curve::length_m(&points);
-        let release = points.iter().position(|point| point.y < RELEASE_M);
-        let release = release.map_or(1.0, |index| index as f32 / (points.len() - 1) as f32);
-        let tuft_m = TUFT_M
-            * self.style.untidiness.sqrt()
-            * clumps(plan.start).0
-            * smoothstep(0.012, 0.04, length_m)
-            * smoothstep(0.03, 0.11, plan.start.y)
-            * f32::from(plan.kind == GuideKind::Short);
+        let release = release_of(&points).map_or(1.0, |at| at as f32 / (points.len() - 1) as f32);
         Guide {
-            tuft_m,
+            in_lock,
+            is_stray: false,
             points,
             length_m,
             kind: plan.kind,
@@ -134,6 +127,18 @@ impl<'a> Comb<'a> {
             depth_m: self.depth_m(root.direction),
             layer: plan.layer,
             release,
+        }
+    }
+
+    fn gather(&self, plan: &Plan, points: &mut [Vec3]) -> PlaceInLock {
+        match (plan.kind, release_of(points)) {
+            (GuideKind::Short, _) => locks::gather_short(points, self.scalp, self.style.untidiness),
+            (GuideKind::Behind | GuideKind::InFront, Some(release))
+                if !self.style.strands.is_rope() =>
+            {
+                locks::gather_hanging(points, self.scalp, release, plan.layer)
+            }
+            _ => PlaceInLock::default(),
         }
     }
 
@@ -209,7 +214,7 @@ impl<'a> Comb<'a> {
         }
         // On the skin itself, or hair that starts near the whorl would be combed straight up.
         let skull = &self.scalp.skull;
-        let from_crown =
+        let from_whorl =
             (skull.direction(point) - skull.direction(self.whorl())).normalize_or(Vec3::NEG_Z);
         let combed = self.parted(plan) + Vec3::new(3.0 * plan.start.x, 0.0, -style.swept_back);
         // The comb takes over on that side of the whorl where both lead the same way. On the other they
@@ -223,9 +228,9 @@ impl<'a> Comb<'a> {
         let slowly_m = 0.6 * (plan.start.x - self.whorl().x).abs() * f32::from(plan.hang.is_none());
         let forward =
             smoothstep(behind_m - slowly_m, before_m + slowly_m, plan.start.z - self.whorl().z);
-        let from_crown =
-            if plan.hang.is_some() { from_crown.with_z(from_crown.z.min(0.0)) } else { from_crown };
-        let on_top = from_crown.lerp(combed.normalize_or(from_crown), forward) + stray;
+        let from_whorl =
+            if plan.hang.is_some() { from_whorl.with_z(from_whorl.z.min(0.0)) } else { from_whorl };
+        let on_top = from_whorl.lerp(combed.normalize_or(from_whorl), forward) + stray;
         let Some(hang) = plan.hang else {
             let at_front = smoothstep(0.55, 0.8, self.scalp.skull.direction(point).z);
             let on_top = on_top + Vec3::Y * style.swept_back * at_front;
@@ -240,22 +245,26 @@ impl<'a> Comb<'a> {
             return on_sides.lerp(on_top, height.max(at_front)).normalize_or(Vec3::NEG_Y);
         };
         let height = smoothstep(0.07, 0.125, point.y);
-        let passes_shoulders = f32::from(hang.ends_mm < -110.0) * smoothstep(0.04, -0.05, point.y);
+        let passes_shoulders =
+            f32::from(hang.passes_shoulders()) * smoothstep(0.04, -0.05, point.y);
         let aside_m = match plan.kind {
             GuideKind::InFront => {
                 (SHOULDER_M[0] + 0.012 * plan.root.variation[1] - point.z).max(0.0)
             }
             _ => (SHOULDER_M[1] - 0.015 * plan.layer - point.z).min(0.0),
         };
-        let near_end = smoothstep(0.07, 0.0, point.y - self.end_m(plan, hang));
+        let near_end = smoothstep(0.095, 0.01, point.y - self.end_m(plan, hang));
         let inward = -self.scalp.outward(point) * hang.turned_in * near_end * plan.layer;
         let steered = Vec3::Z * (14.0 * aside_m).clamp(-0.6, 0.4) * passes_shoulders;
         // Ends that turn in also curve forward, along the jaw.
-        let forward = Vec3::Z * hang.turned_in * near_end * smoothstep(-0.15, -0.09, point.z);
-        let falling = Vec3::NEG_Y + steered + inward + forward + 0.25 * stray;
+        let along_jaw = Vec3::Z * hang.turned_in * near_end * smoothstep(-0.17, -0.09, point.z);
+        let falling = Vec3::NEG_Y + steered + inward + along_jaw + 0.25 * stray;
         // Beside the eyes it is swept back, so that the face shows in profile too. Each lock goes a different
         // distance, or together they would make a straight edge.
-        let cheek_m = CHEEK_M + 0.012 * plan.root.variation[0];
+        let over_fringe_m = 0.03 * smoothstep(0.02, 0.09, point.y);
+        let cheek_m = CHEEK_M
+            + 0.012 * plan.root.variation[0]
+            + over_fringe_m * f32::from(style.fringe_mm.is_some());
         let swept = Vec3::NEG_Z
             * (22.0 * (point.z - cheek_m)).clamp(0.0, 0.9)
             * smoothstep(-0.01, 0.03, point.y);
@@ -286,8 +295,8 @@ impl<'a> Comb<'a> {
         let rise_m = (0.003 + stiffness * volume_m).min(0.45 * plan.length_m);
         let rise = 1.0 - (-along_m / rise_m).exp();
         // It lies flat round the whorl, where locks that go different ways cross.
-        let from_crown = direction.distance(skull.direction(self.whorl()));
-        let mut share = (0.25 + 0.75 * plan.layer) * (0.6 + 0.4 * smoothstep(0.0, 0.6, from_crown));
+        let from_whorl = direction.distance(skull.direction(self.whorl()));
+        let mut share = (0.25 + 0.75 * plan.layer) * (0.6 + 0.4 * smoothstep(0.0, 0.6, from_whorl));
         if plan.root.is_wisp {
             share *= 0.45;
         } else if let Some(tie) = plan.tie {
@@ -304,9 +313,10 @@ impl<'a> Comb<'a> {
             share *= 0.4 + 0.5 * smoothstep(-0.02, 0.03, self.depth_m(direction));
         } else {
             // A cut tapers toward its edges. A measured outline has its own taper.
-            let least = if self.style.outline.is_empty() { 0.35 } else { 0.8 };
-            share *= least + (1.0 - least) * smoothstep(-0.02, 0.022, self.depth_m(direction));
-            share *= smoothstep(-0.15, 0.25, from_crown);
+            if self.style.outline.is_empty() {
+                share *= 0.35 + 0.65 * smoothstep(-0.02, 0.022, self.depth_m(direction));
+            }
+            share *= smoothstep(-0.15, 0.25, from_whorl);
         }
         let over_ears_m = head.radii_m.at(direction) - skull.radii_m.at(direction);
         let least_m = self.style.strands.thickness_m()
@@ -362,7 +372,9 @@ impl<'a> Comb<'a> {
                     * smoothstep(0.45, 0.3, (direction.z + 0.2).abs());
                 let overhang_m =
                     OVERHANG_M.max(OVER_FOREHEAD_M * over_forehead).max(OVER_EARS_M * over_ears);
-                self.depth_m(direction) < -overhang_m * (1.0 + 0.5 * plan.root.stray.x)
+                // The middle of a lock is longest, so the edge is a row of points.
+                let uneven = 0.3 * plan.root.stray.x + 0.8 * clumps(plan.start).0 * over_forehead;
+                self.depth_m(direction) < -overhang_m * (1.0 + uneven)
             }
         }
     }
@@ -371,7 +383,20 @@ impl<'a> Comb<'a> {
     fn end_m(&self, plan: &Plan, hang: &Hang) -> f32 {
         let by_face = smoothstep(0.0, 0.8, plan.root.direction.z);
         let shorter = 0.35 * plan.layer + 0.4 * by_face + 0.3 * plan.root.variation[0];
-        (hang.ends_mm + hang.layered_mm * shorter) / 1000.0
+        // Ends that turn in would land on the collar behind.
+        let behind = hang.turned_in * smoothstep(0.1, -0.6, plan.root.direction.z);
+        (hang.ends_mm + hang.layered_mm * shorter) / 1000.0 + 0.04 * behind
+    }
+}
+
+/// The index of the first point that is low enough to swing.
+fn release_of(points: &[Vec3]) -> Option<usize> {
+    points.iter().position(|point| point.y < RELEASE_M)
+}
+
+impl Hang {
+    fn passes_shoulders(&self) -> bool {
+        self.ends_mm < -110.0
     }
 }
 

@@ -18,11 +18,13 @@ mod comb;
 mod guides;
 mod hairline;
 mod headpiece;
+mod locks;
 mod occlusion;
 mod roots;
 mod scalp;
 mod scalp_paint;
 mod strand_pictures;
+mod strays;
 mod strips;
 mod style;
 
@@ -53,17 +55,16 @@ pub fn grow(style: &Hairstyle, scalp: &Scalp, colour: HairColour) -> Vec<Headpie
         let roots = roots::scatter(&comb, &mut random);
         let guides = Vec::from_iter(roots.into_iter().map(|root| comb.guide(root)));
         let rigs = chains::add_rigs(style, scalp, &guides, &mut strips);
-        for guide in &guides {
+        let strays = match style.strands {
+            Strands::Straight => strays::of(&guides, scalp, &mut random),
+            _ => Vec::new(),
+        };
+        for guide in guides.iter().chain(&strays) {
             cards::add(style, scalp, guide, rigs.of(guide), &mut strips, &mut random);
         }
     }
     let bands = bundles::add(&comb, &mut strips, &mut random);
-    let mut hair = strips.finish("hair1", colour);
-    // Stubble stands up, so it has no band of highlight.
-    if style.is_cropped() {
-        hair.material = "coiled-hair";
-    }
-    [hair].into_iter().chain(bands).collect()
+    [strips.finish("hair1", style.material(), colour)].into_iter().chain(bands).collect()
 }
 
 /// A random number from -1 to 1.

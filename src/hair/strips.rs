@@ -79,7 +79,7 @@ impl Strips {
         Some(self.rigs.len() - 1)
     }
 
-    pub fn finish(mut self, name: &str, colour: HairColour) -> Headpiece {
+    pub fn finish(mut self, name: &str, material: &'static str, colour: HairColour) -> Headpiece {
         let atlas = Atlas::of(self.strands);
         // The outermost come first, so that the depth test spares what they hide.
         let openness = |strip: &Strip| strip.rows[strip.rows.len() / 2].openness;
@@ -124,7 +124,7 @@ impl Strips {
         let texture = Arc::new(atlas.coloured(colour));
         Headpiece {
             surface: Surface { name: name.into(), mesh, texture, cut_out: true },
-            material: self.strands.material(),
+            material,
             normal_map: Some(atlas.normal_map.clone()),
             normals,
             openness,
@@ -132,15 +132,6 @@ impl Strips {
             rigs: self.rigs,
             levels: Some(levels),
             strips: Some(layout),
-        }
-    }
-}
-
-impl Strands {
-    fn material(self) -> &'static str {
-        match self {
-            Self::Straight | Self::Ringlets => "hair",
-            Self::Coiled | Self::Locs | Self::Braids => "coiled-hair",
         }
     }
 }

@@ -102,6 +102,14 @@ impl Hairstyle {
         self.length_mm.top < 12.0
     }
 
+    /// Its name in `assets/materials.toml`. Only strands that lie side by side have a band of highlight.
+    pub(super) fn material(&self) -> &'static str {
+        match self.strands {
+            Strands::Straight | Strands::Ringlets if !self.is_cropped() => "hair",
+            _ => "coiled-hair",
+        }
+    }
+
     /// The names of all the rigs that it uses.
     pub fn rigs(&self) -> impl Iterator<Item = &str> {
         let hanging = self.hangs.iter().flat_map(|hang| [&hang.rig, &hang.front_rig]);
