@@ -19,6 +19,7 @@ mod panels;
 mod piece;
 mod points;
 mod skin;
+mod smile;
 mod subdivide;
 mod twist;
 mod uv_layout;
@@ -89,7 +90,10 @@ impl Character {
         let head = skin.head.points.on(&figure.positions);
         let anchors = anchors(&figure, &skin);
         let blendshapes = Blendshape::ALL.iter().map(|shape| pack.expression(shape.name()));
-        let blendshapes = blendshapes.collect::<Result<_, _>>()?;
+        let mut blendshapes = blendshapes.collect::<Result<Vec<_>, _>>()?;
+        for side in [Blendshape::MouthSmileLeft, Blendshape::MouthSmileRight] {
+            blendshapes[side as usize] = smile::softened(&blendshapes[side as usize], &figure);
+        }
         let head_bone = figure.bones.iter().position(|bone| bone.name == "Head");
         let atlas = pack.texture(SKIN_TEXTURE)?;
         Ok(Self {
