@@ -14,6 +14,8 @@ use crate::mesh::{curve, quantile};
 
 /// The radii of a usual bare skull.
 const SKULL_M: Vec3 = Vec3::new(0.076, 0.103, 0.098);
+/// It reaches further behind its middle: an adult's ends about 0.22 m behind the nose tip.
+const BACK_OF_SKULL_M: f32 = 0.108;
 const SIDE: u32 = 32;
 /// In each round of the fit, a point counts half if it is this far from the last round's surface.
 const TOLERANCES_M: [f32; 4] = [0.05, 0.03, 0.012, 0.007];
@@ -125,7 +127,8 @@ fn skin_width_m(view: &HeadView, height_m: f32, depth_m: f32, skin: Vec3) -> Opt
 }
 
 fn bare_radius_m(direction: Vec3) -> f32 {
-    (direction / SKULL_M).length_recip()
+    let radii_m = if direction.z < 0.0 { SKULL_M.with_z(BACK_OF_SKULL_M) } else { SKULL_M };
+    (direction / radii_m).length_recip()
 }
 
 /// Some of the points that have depth, well inside the outline.
