@@ -16,10 +16,11 @@ mod resemblance;
 mod rig;
 mod smoother;
 mod solver;
+mod symmetry;
 mod template;
 mod texture;
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use self::eyes::EyeTracker;
 use self::face_fit::FaceFit;
@@ -172,7 +173,11 @@ impl MirrorTracker {
         let mut expression = rig::expression(&fit.state.weights, &self.template.travels_m, error_m);
         expression += self.eyes.observe(&self.template, landmarker, frame, fit, elapsed_s);
         let colour_from_face = fit.pose();
-        let angles = HeadAngles::of(colour_from_face);
+        // A RealSense's own axes are its depth camera's.
+        let depth_from_face = frame.calibration.colour_from_depth.inverse() * colour_from_face;
+        let angles = HeadAngles::of(
+            depth_from_face * Affine3A::from_quat(self.template.face_from_symmetric),
+        );
         let pose = FacePose { angles, nose_m: colour_from_face.translation.into(), expression };
         self.smoother.step(pose, elapsed_s)
     }

@@ -3,9 +3,10 @@
 //! The grid is coarse, so that every cell can be compared with each frame. It leaves out the sides of
 //! the head, which a mirror seldom sees.
 
-use glam::{IVec2, UVec2, Vec2, Vec3};
+use glam::{IVec2, Quat, UVec2, Vec2, Vec3};
 
 use super::rig::{Deltas, FaceRig, Weights};
+use super::symmetry;
 use crate::landmarks::index::{self, EYES};
 use crate::mesh::{Grid, Surface, colour, interpolate, raster};
 use crate::scan::FaceScan;
@@ -50,6 +51,8 @@ pub struct FaceTemplate {
     pub cells: Vec<Cell>,
     /// The right eye with its lids, and the left.
     pub eyes: [Vec<Cell>; 2],
+    /// From the frame in which the face is most nearly symmetric.
+    pub face_from_symmetric: Quat,
 }
 
 impl FaceTemplate {
@@ -86,7 +89,8 @@ impl FaceTemplate {
             }
         }
         let travels_m = rig.travels_m().map(|travel_m| travel_m * scale);
-        Self { landmarks, deltas, travels_m, cells, eyes }
+        let face_from_symmetric = symmetry::face_from_symmetric(&cells);
+        Self { landmarks, deltas, travels_m, cells, eyes, face_from_symmetric }
     }
 
     /// The furthest that any one control moves the skin between two expressions.
@@ -154,6 +158,11 @@ impl Cell {
         }
         rates
     }
+}
+
+/// The cell in which a point is seen from the front. It may be outside the grid.
+pub fn cell_at(point: Vec3) -> IVec2 {
+    ((point.truncate() - CORNER_M) / Vec2::new(CELL_M, -CELL_M)).floor().as_ivec2()
 }
 
 /// The nearest point of a surface in each cell, and the mean colour of the cell.
