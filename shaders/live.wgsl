@@ -35,10 +35,10 @@ fn moved_by(undisplaced: Vertex, offset: vec3f) -> Vertex {
 }
 
 @vertex
-fn live_shadow_vertex(vertex: Vertex, lookup: Lookup) -> ShadowVaryings {
+fn live_shadow_vertex(vertex: Vertex, lookup: Lookup) -> DepthVaryings {
     let offset = displacement(lookup.position, lookup.normal, vertex.uv);
     let position = posed(moved_by(vertex, offset * lookup.share)).position;
-    return ShadowVaryings(frame.shadow_from_stage * vec4f(position, 1.0), vertex.uv);
+    return DepthVaryings(frame.shadow_from_stage * vec4f(position, 1.0), vertex.uv);
 }
 
 @vertex

@@ -5,6 +5,8 @@
 const SHADOW_RADIUS_M = 0.016;
 const PIXEL_TAPS = 16;
 const VERTEX_TAPS = 4;
+// Strands hide the noise of fewer.
+const CUT_OUT_TAPS = 5;
 // A brighter sample would make an edge jagged again when MSAA averages it.
 const MAX_RADIANCE = 2.0;
 // What hides the sky is lit too, as a shirt under the chin is. It gives back about these shares of the sky's
@@ -20,28 +22,48 @@ const GRAIN_RANGE = 3.0;
 const SOLID_ALPHA = 0.85;
 const FAINTEST_ALPHA = 0.04;
 
-struct ShadowVaryings {
-    @builtin(position) clip: vec4f,
+struct DepthVaryings {
+    @builtin(position) @invariant clip: vec4f,
     @location(0) uv: vec2f,
 }
 
 @vertex
-fn shadow_vertex(vertex: Vertex) -> ShadowVaryings {
-    return ShadowVaryings(frame.shadow_from_stage * vec4f(posed(vertex).position, 1.0), vertex.uv);
+fn shadow_vertex(vertex: Vertex) -> DepthVaryings {
+    return DepthVaryings(frame.shadow_from_stage * vec4f(posed(vertex).position, 1.0), vertex.uv);
 }
 
 @fragment
 fn shadow_fragment() {}
 
 @fragment
-fn cut_out_shadow_fragment(in: ShadowVaryings) {
+fn cut_out_shadow_fragment(in: DepthVaryings) {
     if textureSampleLevel(albedo_map, map_sampler, in.uv, 1.0).a < 0.5 {
         discard;
     }
 }
 
+// The best tier draws the depth of a cut-out mesh first, so that of many layers of hair only one is shaded.
+@vertex
+fn depth_vertex(vertex: Vertex) -> DepthVaryings {
+    return DepthVaryings(frame.clip_from_stage * vec4f(posed(vertex).position, 1.0), vertex.uv);
+}
+
+@fragment
+fn cut_out_depth_fragment(in: DepthVaryings) -> @location(0) vec4f {
+    if cut_out_albedo(in.uv).a < SOLID_ALPHA {
+        discard;
+    }
+    return vec4f();
+}
+
+fn cut_out_albedo(uv: vec2f) -> vec4f {
+    let albedo = textureSampleBias(albedo_map, map_sampler, uv, -1.0);
+    // Mipmaps close the gaps between the strands, and this opens them again.
+    return vec4f(albedo.rgb, albedo.a * albedo.a);
+}
+
 struct Varyings {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     // The texture coordinate is in the W of these two.
     @location(0) position_u: vec4f,
     @location(1) normal_v: vec4f,
@@ -117,16 +139,16 @@ fn mapped_surface(in: Varyings) -> Surface {
 }
 
 // With the best tier's shadow. It takes no derivatives, so it may follow a `discard`.
-fn shadowed(mapped: Surface, in: Varyings) -> Surface {
+fn shadowed(mapped: Surface, in: Varyings, taps: i32) -> Surface {
     var surface = mapped;
     if BEST {
-        surface.visibility[0] *= key_visibility(in.position_u.xyz, surface.normal, SHADOW_RADIUS_M, PIXEL_TAPS, pixel_noise(in.clip.xy));
+        surface.visibility[0] *= key_visibility(in.position_u.xyz, surface.normal, SHADOW_RADIUS_M, taps, pixel_noise(in.clip.xy));
     }
     return surface;
 }
 
 fn surface_at_pixel(in: Varyings) -> Surface {
-    return shadowed(mapped_surface(in), in);
+    return shadowed(mapped_surface(in), in, PIXEL_TAPS);
 }
 
 // The light toward the eye, and the albedo map's alpha.
@@ -140,13 +162,11 @@ fn shaded(in: Varyings) -> vec4f {
 // The same, but it is discarded unless its alpha lies in a range. Most of a card of hair is.
 fn shaded_within(in: Varyings, least_alpha: f32, most_alpha: f32) -> vec4f {
     let surface = mapped_surface(in);
-    var albedo = textureSampleBias(albedo_map, map_sampler, surface.uv, -1.0);
-    // Mipmaps close the gaps between the strands, and this opens them again.
-    albedo.a *= albedo.a;
+    let albedo = cut_out_albedo(surface.uv);
     if albedo.a < least_alpha || albedo.a >= most_alpha {
         discard;
     }
-    return vec4f(min(shade(shadowed(surface, in), albedo.rgb), vec3f(MAX_RADIANCE)), albedo.a);
+    return vec4f(min(shade(shadowed(surface, in, CUT_OUT_TAPS), albedo.rgb), vec3f(MAX_RADIANCE)), albedo.a);
 }
 
 // A simplified triangle of a fold can turn over. Its normal still faces the eye, so it is not the inside.

@@ -43,6 +43,8 @@ pub enum Alpha {
     Ignored,
     /// It is laid over what is there, and writes no depth. Its colour has been multiplied by it.
     Over,
+    /// No colour is written at all, but only depth.
+    Unwritten,
 }
 
 impl RenderPipelineDesc<'_> {
@@ -69,8 +71,11 @@ impl RenderPipelineDesc<'_> {
         })];
         let blend =
             (self.alpha == Alpha::Over).then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-        let target =
-            |&format: &TextureFormat| Some(wgpu::ColorTargetState { blend, ..format.into() });
+        let write_mask = match self.alpha {
+            Alpha::Unwritten => wgpu::ColorWrites::empty(),
+            _ => wgpu::ColorWrites::ALL,
+        };
+        let target = |&format| Some(wgpu::ColorTargetState { format, blend, write_mask });
         let targets: Vec<_> = self.targets.iter().map(target).collect();
         let options =
             wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };

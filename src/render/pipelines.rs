@@ -31,6 +31,8 @@ pub enum Transparency {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     Shadow(MeshVariant),
+    /// The depth of what is solid in a cut-out mesh, which the best tier draws first.
+    CutOutDepth,
     Mesh(MeshVariant),
     /// What is too faint for the alpha test of a cut-out mesh. The best tier blends it over the rest.
     SoftEdges(MeshVariant),
@@ -86,6 +88,13 @@ impl Pipelines {
         let desc = match subject {
             Subject::Shadow(variant) => return self.compile_mesh(variant, true, forward),
             Subject::Mesh(variant) => return self.compile_mesh(variant, false, forward),
+            Subject::CutOutDepth => RenderPipelineDesc {
+                entries: ["depth_vertex", "cut_out_depth_fragment"],
+                groups: &[Some(&self.layouts.forward), None, Some(&material::layout(gpu))],
+                vertex: vertices::FORMAT,
+                alpha: Alpha::Unwritten,
+                ..forward
+            },
             Subject::SoftEdges(_) => RenderPipelineDesc {
                 entries: ["mesh_vertex", "soft_edge_fragment"],
                 groups: &[Some(&self.layouts.forward), None, Some(&material::layout(gpu))],
@@ -176,7 +185,7 @@ fn shader_of(subject: Subject) -> Shader {
             ShadingModel::Hair => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "gouraud"),
             ShadingModel::Cloth => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "cloth", "mesh", "gouraud"),
         },
-        Subject::Strands => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "strands"),
+        Subject::CutOutDepth | Subject::Strands => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "hair", "mesh", "strands"),
         Subject::Floor | Subject::Backdrop => shader!("noise", "frame", "stage"),
         Subject::Lines => shader!("lines"),
         Subject::ToneMapping | Subject::Fxaa => shader!("noise", "post"),

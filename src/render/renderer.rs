@@ -106,6 +106,10 @@ impl Renderer {
         let mut pass = gpu::begin_pass(encoder, "forward pass", &colour, Some(&targets.depth));
         pass.set_bind_group(0, &targets.forward_inputs, &[]);
         let error_m = quality.error_px * frame.uniform.pixel_m;
+        for mesh in frame.meshes().filter(|mesh| quality.msaa && is_cut_out(mesh)) {
+            pass.set_pipeline(self.pipelines.get(Subject::CutOutDepth, true));
+            mesh.draw(&mut pass, error_m);
+        }
         for mesh in frame.meshes().filter(|mesh| !is_blended(mesh)) {
             pass.set_pipeline(self.pipelines.get(Subject::Mesh(mesh.variant), quality.msaa));
             let is_coarse = !quality.msaa && is_cut_out(mesh);
