@@ -7,7 +7,6 @@ use egui::{Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 use super::blit::{Blit, BlitShape};
 use super::sign::Sign;
 use crate::gpu::{Encoding, Gpu};
-use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN_WHITE, Themed};
 use crate::kiosk::workers::Preview;
 
@@ -48,10 +47,7 @@ impl CameraView {
         match &self.picture {
             // The ring hides its jagged edge.
             Some(picture) => self.blit.paint(painter, square.expand(2.0), picture),
-            None => {
-                painter.circle_filled(centre, radius, ui.colours().raised);
-                Icon::Person.paint(painter, centre, 0.7 * radius, ui.colours().muted);
-            }
+            None => drop(painter.circle_filled(centre, radius, ui.colours().raised)),
         }
         let mut dots = egui::Mesh::default();
         for (place, measured) in &self.covered {

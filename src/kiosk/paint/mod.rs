@@ -4,6 +4,7 @@
 mod blit;
 mod camera_view;
 mod drawn_head;
+mod drawn_people;
 mod playback;
 mod reveal;
 mod rotation;
@@ -12,9 +13,10 @@ mod ui_renderer;
 mod viewport;
 
 pub use self::camera_view::{CameraView, arc};
+pub use self::drawn_people::{CALL_STAFF_HEIGHT, paint_call_staff};
 pub use self::playback::{Framing, Staging};
 pub use self::rotation::ScreenRotation;
-pub use self::sign::{Sign, icon_strip};
+pub use self::sign::{Sign, paint_copying, paint_storage};
 pub use self::ui_renderer::UiRenderer;
 pub use self::viewport::{StageArea, Viewport};
 

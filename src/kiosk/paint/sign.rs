@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, lerp, vec2};
 
 use super::drawn_head::{self, FrontHead};
+use super::drawn_people::paint_call_staff;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE, Themed};
 use crate::mesh::smoothstep;
@@ -57,7 +58,10 @@ impl Sign {
         // A large badge reaches no higher than a small one, or it would cover the words.
         let large_corner = corner + vec2(0.0, LARGE_BADGE_RADIUS - BADGE_RADIUS);
         let head = match self {
-            Self::StepIn => return paint_walk(painter, square, Icon::Viewfinder, true, phase),
+            Self::StepIn => {
+                paint_stepping_in(painter, square, phase);
+                return paint_walk(painter, square, Icon::Screen, true, phase);
+            }
             Self::LookAhead | Self::Ready => FrontHead::default(),
             Self::Move(way) => {
                 paint_straight_arrow(painter, square, way, phase);
@@ -84,7 +88,8 @@ impl Sign {
                 return paint_levelling(painter, large_corner, phase);
             }
             Self::CallStaff(about) => {
-                return icon_strip(painter, strip_place(square), [about, Icon::Wave, Icon::Staff]);
+                painter.circle_filled(centre, radius, SIGN_INK.gamma_multiply(0.85));
+                return paint_call_staff(painter, centre, [about, Icon::Warning], time_s);
             }
             Self::Icon(icon) => {
                 paint_badge(painter, corner, BADGE_RADIUS, SIGN);
@@ -162,16 +167,43 @@ fn paint_size_arrows(painter: &Painter, square: Rect, is_larger: bool, phase: f3
     }
 }
 
-/// A sign of three icons in a row.
-pub fn icon_strip(painter: &Painter, middle: Pos2, icons: [Icon; 3]) {
+/// A scan is kept for so many hours, and is then deleted.
+pub fn paint_storage(painter: &Painter, middle: Pos2, hours: u32) {
     paint_strip(painter, middle);
-    for (icon, place) in icons.into_iter().zip([-1.0, 0.0, 1.0]) {
-        icon.paint(painter, middle + vec2(place * STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
+    for (icon, side) in [(Icon::FaceScan, -1.0), (Icon::Bin, 1.0)] {
+        icon.paint(painter, middle + vec2(side * 1.1 * STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
+    }
+    Icon::Clock.paint(painter, middle + vec2(-48.0, -24.0), 46.0, SIGN_WHITE);
+    let (place, font) = (middle + vec2(-20.0, -24.0), FontId::proportional(36.0));
+    painter.text(place, Align2::LEFT_CENTER, format!("{hours} h"), font, SIGN_WHITE);
+    paint_arrow(painter, &[middle + vec2(-64.0, 26.0), middle + vec2(44.0, 26.0)]);
+}
+
+/// A head that turns from side to side, which the character would copy.
+pub fn paint_copying(painter: &Painter, badge: Pos2, time_s: f64) {
+    const RADIUS: f32 = BADGE_RADIUS;
+    paint_badge(painter, badge, RADIUS, SIGN);
+    let look = Vec2::RIGHT * (std::f64::consts::TAU * time_s / (1.5 * PERIOD_S)).sin() as f32;
+    FrontHead { look, offset: vec2(0.0, -0.2 * RADIUS) }.paint(painter, badge, 0.52 * RADIUS);
+    for side in [-1.0, 1.0] {
+        let on_arc = |step: u32| {
+            let along = step as f32 / 12.0;
+            badge + vec2(side * along, 0.62 - 0.55 * along * along) * RADIUS
+        };
+        let path = Vec::from_iter((0..=7).map(on_arc));
+        paint_plain_arrow(painter, &path, Stroke::new(8.0, SIGN_INK), 13.0, 0.0..=19.0);
     }
 }
 
+/// A head beside the outline, which goes into it.
+fn paint_stepping_in(painter: &Painter, square: Rect, phase: f32) {
+    let at = |share: f32| square.center() + Vec2::RIGHT * share * square.width();
+    FrontHead::default().paint(painter, at(lerp(-0.5..=-0.42, phase)), 0.17 * square.width());
+    paint_arrow(painter, &[at(lerp(-0.31..=-0.24, phase)), at(lerp(-0.12..=-0.05, phase))]);
+}
+
 fn strip_place(square: Rect) -> Pos2 {
-    square.center_bottom() - vec2(0.0, 48.0)
+    square.center_bottom() - vec2(0.0, 40.0)
 }
 
 /// It is dark and square, so that nobody takes it for a button.
@@ -220,7 +252,7 @@ fn paint_outline(painter: &Painter, square: Rect) {
 }
 
 /// Along a path of at least two points, with a dark edge that sets it off from any picture.
-fn paint_arrow(painter: &Painter, path: &[Pos2]) {
+pub(super) fn paint_arrow(painter: &Painter, path: &[Pos2]) {
     for (colour, edge) in [(SIGN_INK, 4.0), (SIGN, 0.0)] {
         painter.circle_filled(path[0], 9.0 + edge, colour);
         let shaft = Stroke::new(18.0 + 2.0 * edge, colour);

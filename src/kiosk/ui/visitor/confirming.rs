@@ -4,6 +4,7 @@
 //! there is "no". On the single key a long press chooses the marked answer, which is "no" until a short
 //! press marks the other.
 
+use super::emblem::Emblem;
 use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::{Action, Question};
 use crate::kiosk::icon::Icon;
@@ -27,7 +28,7 @@ pub fn describe<'a>(
     let no = ButtonDesc::new(Action::Back, Icon::Back, "button.back");
     let marked = if is_yes_marked == Some(true) { yes } else { no };
     ScreenDesc {
-        emblem: Some(icon),
+        emblem: Some(Emblem::Icon(icon)),
         buttons: vec![yes, no],
         tap_beside: Some(Action::Back),
         keys: KeyBindings {

@@ -3,6 +3,7 @@
 use egui::{Align2, Color32, Rect, Ui, vec2};
 
 use super::away;
+use super::emblem::Emblem;
 use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::KeptVisit;
 use crate::kiosk::icon::Icon;
@@ -27,7 +28,10 @@ pub fn describe<'a>(view: &VisitorView, visit: &'a KeptVisit) -> ScreenDesc<'a> 
         .corner_button(ButtonDesc::DELETE);
     let Some(link) = &visit.link else {
         let ask = view.language.format("visit.ask", view.settings.keep_hours.0);
-        return ScreenDesc { emblem: Some(Icon::Ticket), ..desc.icon_line(Icon::Clock, ask) };
+        return ScreenDesc {
+            emblem: Some(Emblem::CallStaff([Icon::Ticket, Icon::Photo])),
+            ..desc.icon_line(Icon::Clock, ask)
+        };
     };
     // Green has meant "go on" so far, and a visitor would press it before they have scanned the code.
     desc.buttons[0] = ButtonDesc { tone: Tone::Plain, ..ButtonDesc::DONE };

@@ -4,6 +4,7 @@ mod attract;
 mod away;
 mod confirming;
 mod consent;
+mod emblem;
 mod event_notice;
 mod kept;
 mod key_focus;
@@ -27,6 +28,7 @@ use std::mem::{Discriminant, discriminant};
 
 use egui::Ui;
 
+use self::emblem::Emblem;
 pub use self::key_focus::KeyFocus;
 use self::look_editor::LookEditor;
 use self::screen_desc::ScreenDesc;
@@ -99,11 +101,16 @@ fn describe<'a>(
         State::Deleting => status_screens::deleting(view),
         State::Deleted => status_screens::deleted(view),
         State::NoCamera(reason) => {
-            status_screens::paused(view, Icon::Wait, "visit.no_camera", reason)
+            status_screens::paused(view, Emblem::Waiting(Icon::NoCamera), "visit.no_camera", reason)
         }
-        State::Failed(reason) => status_screens::paused(view, Icon::Wait, "visit.failed", reason),
-        State::OutOfOrder(reason) => {
-            status_screens::paused(view, Icon::Repair, "visit.out_of_order", reason)
+        State::Failed(reason) => {
+            status_screens::paused(view, Emblem::Waiting(Icon::Again), "visit.failed", reason)
         }
+        State::OutOfOrder(reason) => status_screens::paused(
+            view,
+            Emblem::CallStaff([Icon::Repair, Icon::Warning]),
+            "visit.out_of_order",
+            reason,
+        ),
     }
 }

@@ -10,8 +10,12 @@ use crate::kiosk::paint::Sign;
 use crate::kiosk::phrases;
 
 pub fn describe<'a>(view: &VisitorView, hint: Hint) -> ScreenDesc<'a> {
+    let (icon, advice) = match sign(hint) {
+        Sign::CallStaff(_) => (Icon::Information, "hint.ask_staff"),
+        _ => (Icon::NoGlasses, "hint.glasses"),
+    };
     ScreenDesc::banner(Picture::Camera(sign(hint), 0.0), view.text(phrases::of_hint(hint)))
-        .icon_line(Icon::NoGlasses, view.text("hint.glasses"))
+        .icon_line(icon, view.text(advice))
         .button(ButtonDesc::new(Action::Start, Icon::Forward, "button.start").primary())
         .corner_button(ButtonDesc::CANCEL)
 }
@@ -30,9 +34,9 @@ fn sign(hint: Hint) -> Sign {
         Hint::LookUp => Sign::Turn(Vec2::UP),
         Hint::LookDown => Sign::Turn(Vec2::DOWN),
         Hint::LevelHead => Sign::Level,
-        Hint::TooDark => Sign::CallStaff(Icon::Bulb),
+        Hint::TooDark => Sign::CallStaff(Icon::NoLight),
         Hint::TooBright => Sign::CallStaff(Icon::Sun),
-        Hint::HoldStill => Sign::LookAhead,
+        Hint::HoldStill => Sign::Icon(Icon::Stop),
         Hint::Ready => Sign::Ready,
     }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use egui::load::SizedTexture;
 use egui::{Rect, TextureHandle, Ui};
 
+use super::emblem::Emblem;
 use crate::avatar::Look;
 use crate::catalogue::Catalogue;
 use crate::kiosk::choices::Choice;
@@ -60,7 +61,7 @@ pub struct ScreenDesc<'a> {
     pub picture: Picture,
     pub layout: ScreenLayout,
     /// Above the headline of a sheet.
-    pub emblem: Option<Icon>,
+    pub emblem: Option<Emblem>,
     pub headline: String,
     pub lines: Vec<Line>,
     /// For the staff, and so in English.
@@ -101,8 +102,8 @@ pub enum Picture {
     Camera(Sign, f32),
     Reveal,
     Avatar(Staging),
-    /// The same, which the visitor may turn and blow on.
-    TouchableAvatar(Staging),
+    /// The same, which the visitor may turn and blow on, and whether a sign says that it copies them.
+    TouchableAvatar(Staging, bool),
     /// The face, with the seconds to its portrait.
     Viewfinder(u32),
     /// The last picture of the face, after a flash.
@@ -166,7 +167,7 @@ impl<'a> ScreenDesc<'a> {
     }
 
     /// A sheet with no picture.
-    pub fn notice(emblem: Icon, headline: String) -> Self {
+    pub fn notice(emblem: Emblem, headline: String) -> Self {
         Self { emblem: Some(emblem), ..Self::sheet(Picture::None, headline) }
     }
 

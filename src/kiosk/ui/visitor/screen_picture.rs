@@ -1,7 +1,8 @@
 //! Draws a screen's [`Picture`], which fills the screen behind its words.
 
-use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
+use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, pos2, vec2};
 
+use super::emblem::Emblem;
 use super::regions::Regions;
 use super::screen_desc::{Picture, VisitorView};
 use crate::kiosk::icon::Icon;
@@ -40,6 +41,8 @@ pub fn show(
         Picture::ScannedHost => {
             viewport.show(ui, beside_panel, Staging::FACE);
             paint_scan(ui, regions.subject, age_s);
+            let place = regions.subject.center_bottom() - vec2(0.0, 86.0);
+            paint::paint_storage(ui.painter(), place, view.settings.keep_hours.0);
         }
         Picture::StillHost => viewport.show_still(ui, beside_panel),
         Picture::Camera(sign, done) => camera.show(ui, regions.camera(), done, sign),
@@ -47,10 +50,15 @@ pub fn show(
             viewport.show_reveal(ui, beside_panel, regions.camera(), regions.panel.center())
         }
         Picture::Avatar(staging) => viewport.show(ui, beside_panel, staging),
-        Picture::TouchableAvatar(staging) => {
+        Picture::TouchableAvatar(staging, is_greeting) => {
             viewport.show(ui, beside_panel, staging);
             viewport_controls::show(ui, viewport, regions.subject, view.language);
             paint_progress(ui, regions.subject, view.is_restyling);
+            if is_greeting {
+                let place =
+                    regions.subject.lerp_inside([1.0, 0.4]) - vec2(COUNTDOWN_RADIUS + INSET, 0.0);
+                paint::paint_copying(ui.painter(), place, age_s.into());
+            }
         }
         Picture::Viewfinder(seconds) => {
             viewport.show(ui, alone, Staging::FACE);
@@ -58,7 +66,7 @@ pub fn show(
         }
         Picture::Portrait => {
             viewport.show_still(ui, alone);
-            paint_progress(ui, screen, true);
+            paint_print(ui, alone.subject);
             if age_s < FLASH_S {
                 ui.painter().rect_filled(
                     screen,
@@ -85,6 +93,13 @@ fn paint_progress(ui: &Ui, subject: Rect, is_busy: bool) {
     }
 }
 
+/// The portrait as a print with a white border, which is being saved.
+fn paint_print(ui: &Ui, frame: Rect) {
+    ui.painter().rect_stroke(frame, 4.0, (INSET, SIGN_WHITE), egui::StrokeKind::Inside);
+    let emblem = Emblem::Waiting(Icon::Photo);
+    emblem.paint(ui, frame.center_bottom() - vec2(0.0, 0.5 * emblem.height() + 1.5 * INSET));
+}
+
 /// What the portrait will show.
 fn portrait_frame(screen: Rect) -> Rect {
     let free = screen.shrink(INSET).with_min_y(screen.min.y + 5.0 * INSET);
@@ -92,7 +107,7 @@ fn portrait_frame(screen: Rect) -> Rect {
     Rect::from_center_size(free.center(), vec2(PORTRAIT_ASPECT * height, height))
 }
 
-/// A line sweeps over the face, above a sign that asks whether a camera may do that.
+/// A line sweeps over the face.
 fn paint_scan(ui: &Ui, subject: Rect, age_s: f32) {
     let side = subject.size().min_elem();
     let face = Rect::from_center_size(subject.lerp_inside([0.5, 0.41]), vec2(0.58, 0.68) * side);
@@ -105,8 +120,6 @@ fn paint_scan(ui: &Ui, subject: Rect, age_s: f32) {
             (width, ui.colours().accent.gamma_multiply(opacity)),
         );
     }
-    let icons = [Icon::Camera, Icon::Face, Icon::Question];
-    paint::icon_strip(ui.painter(), subject.center_bottom() - vec2(0.0, 86.0), icons);
 }
 
 fn paint_corners(ui: &Ui, frame: Rect) {
@@ -129,6 +142,9 @@ fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
     let above = frame.right_top() + Vec2::UP * INSET;
     let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
     let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { above });
+    // A camera on the other side says what is counted down to.
+    let camera = pos2(2.0 * frame.center().x - middle.x, middle.y);
+    Emblem::Icon(Icon::Camera).paint(ui, camera);
     painter.circle_filled(middle, COUNTDOWN_RADIUS, ui.colours().accent);
     painter.add(paint::arc(
         middle,

@@ -14,7 +14,6 @@ use crate::kiosk::ui::picture_widgets;
 
 /// Of a sheet that has the screen to itself.
 const LONE_WIDTH: f32 = 640.0;
-const EMBLEM_RADIUS: f32 = 76.0;
 /// The room for a line's icon.
 const INDENT: f32 = 62.0;
 /// An event's words may be longer than the booth's own.
@@ -42,7 +41,7 @@ fn lay_out(ui: &Ui, desc: &ScreenDesc, regions: Regions) -> (Rect, Vec<Paragraph
     };
     let at_scale = |scale: f32| {
         let paragraphs = paragraphs(ui, desc, width - 2.0 * MARGIN, scale);
-        let heights = (desc.emblem.iter().map(|_| 2.0 * EMBLEM_RADIUS))
+        let heights = (desc.emblem.iter().map(|emblem| emblem.height()))
             .chain(paragraphs.iter().map(|paragraph| paragraph.galley.size().y))
             .chain(desc.body.iter().map(|body| body.height))
             .chain(desc.buttons.iter().map(|_| BUTTON_HEIGHT));
@@ -82,9 +81,7 @@ pub fn show(
         row
     };
     if let Some(emblem) = desc.emblem {
-        let middle = next_row(2.0 * EMBLEM_RADIUS).center();
-        ui.painter().circle_filled(middle, EMBLEM_RADIUS, ui.colours().raised);
-        emblem.paint(ui.painter(), middle, 1.2 * EMBLEM_RADIUS, ui.colours().text);
+        emblem.paint(ui, next_row(emblem.height()).center());
     }
     for Paragraph { icon, galley } in paragraphs {
         let row = next_row(galley.size().y);
