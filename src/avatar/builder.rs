@@ -94,6 +94,11 @@ impl AvatarBuilder {
         self.mapper.fit(&self.character, scan, false)
     }
 
+    /// The same for [`Self::build_for_screen`] alone, in less memory.
+    pub fn fit_for_screen(&self, scan: &FaceScan) -> Result<FaceFit, MappingError> {
+        self.mapper.fit(&self.character, scan, true)
+    }
+
     /// An avatar at the best quality, for files.
     pub fn build(
         &self,

@@ -47,7 +47,7 @@ impl AvatarBuilder {
         let surface = Surface { name: String::new(), mesh, texture, cut_out: false };
         let landmarks = character.anchors.on(&shape);
         let scan = FaceScan { surface, landmarks, irises: None, appearance: None };
-        let mut fit = self.mapper.fit(character, &scan, true)?;
+        let mut fit = self.fit_for_screen(&scan)?;
         fit.missing_brows = Some(BROWS);
         Ok(fit)
     }

@@ -10,7 +10,7 @@ use super::uv_layout::welded_within_panels;
 use crate::mesh::{Grid, Mesh, colour, interpolate, raster, smoothstep, topology};
 
 /// Texels are this small, unless the texture would have too many.
-const TEXEL_M: f32 = 0.0007;
+const TEXEL_M: f32 = 0.0004;
 const MAX_TEXELS: f32 = 1_000_000.0;
 /// What is all below this height is in no close-up, and has fewer.
 const CLOSE_UP_M: f32 = -0.4;

@@ -9,7 +9,7 @@ use crate::pack::{Figure, Morph};
 
 /// The middle of the lips from the nose tip, and their radii. They move as they were modelled.
 const LIPS_M: Vec2 = Vec2::new(0.0, -0.0315);
-const LIP_RADII_M: Vec2 = Vec2::new(0.026, 0.012);
+const LIP_RADII_M: Vec2 = Vec2::new(0.03, 0.013);
 /// So do the lower lids, from between these heights up.
 const UNDER_EYES_M: [f32; 2] = [0.008, 0.02];
 const ROUNDS: usize = 8;

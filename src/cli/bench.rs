@@ -100,7 +100,7 @@ impl Args {
         }
         let (scan, fit, mut actor) = times.spanning("last_frame_to_avatar", |times| {
             let scan = times.of("finish_scan", || scanner.finish()).scan?;
-            let fit = times.of("fit_face", || builder.fit(&scan))?;
+            let fit = times.of("fit_face", || builder.fit_for_screen(&scan))?;
             let actor =
                 times.of("build_avatar", || actors.visitor_from_blank(&fit, &look, &host))?;
             times.of("first_picture", || screen.open_with(&actor, Shot::FACE))?;
@@ -134,7 +134,7 @@ impl Args {
         }
         let folder = tempfile::tempdir()?;
         let whole = Arc::new(builder.build(
-            &fit,
+            &builder.fit(&scan)?,
             &Look::default_in(&builder.catalogue),
             Blending::Baked,
         )?);

@@ -15,6 +15,9 @@ use crate::mesh::{Grid, colour, smoothstep};
 /// The colour of a white hair, in linear RGB.
 const WHITE: Vec3 = Vec3::new(0.55, 0.54, 0.52);
 
+/// No strand is lighter than its hair by more than this factor.
+const MAX_SHADE: f32 = 2.55;
+
 /// The picture on a strip. Where there are two variants, the second is a little lighter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tile {
@@ -39,7 +42,8 @@ pub struct HairColour {
 
 pub struct Atlas {
     strands: Strands,
-    texels: Grid<Texel>,
+    /// The shade, the alpha and the strand of each texel, as shares of 255.
+    texels: Grid<[u8; 3]>,
     pub normal_map: Arc<RgbaImage>,
 }
 
@@ -90,6 +94,9 @@ impl Atlas {
 
     fn new(strands: Strands, texels: Grid<Texel>) -> Self {
         let normal_map = colour::picture(&texels.map(|texel| colour::normal_texel(texel.slope)));
+        let texels = texels.map(|texel| {
+            [texel.shade / MAX_SHADE, texel.alpha, texel.strand].map(|share| (255.0 * share) as u8)
+        });
         Self { strands, texels, normal_map: Arc::new(normal_map) }
     }
 
@@ -119,11 +126,12 @@ impl Atlas {
         // Pigment absorbs blue the most, so a darker strand is also a warmer one.
         let warmth = (pigmented.max_element() / pigmented.max(Vec3::splat(1e-4))).powf(0.1);
         colour::picture(&Grid::par_from_fn(self.texels.size(), |at| {
-            let texel = self.texels[(at.y * self.texels.size().x as i32 + at.x) as usize];
-            let hair = if texel.strand < white { WHITE } else { pigmented };
-            let shade = (1.0 + (texel.shade - 1.0) * warmth).max(Vec3::splat(0.1));
+            let [shade, alpha, strand] = self.texels.at(at);
+            let hair = if f32::from(strand) < 255.0 * white { WHITE } else { pigmented };
+            let shade = MAX_SHADE * f32::from(shade) / 255.0;
+            let shade = (1.0 + (shade - 1.0) * warmth).max(Vec3::splat(0.1));
             let [red, green, blue] = colour::srgb_from_linear(hair * shade);
-            [red, green, blue, (255.0 * texel.alpha) as u8]
+            [red, green, blue, alpha]
         }))
     }
 }

@@ -57,8 +57,9 @@ fn card(point: Vec3, root: BeardRoot, vertex: usize, random: &mut fastrand::Rng)
     let from_lips = smoothstep(0.015, 0.04, unmorphed.truncate().distance(Vec2::Y * MOUTH_M));
     let lift = (0.3 + 0.4 * random.f32()) * (0.5 + 0.5 * from_lips);
     let across = (normal.cross(along) + normal * 0.5 * signed_random(random)) * 0.003;
-    // It begins above its place, so that single hairs lie over the upper edge of the paint.
-    let point = point - along * length_m * if over_mouth { 0.15 } else { 0.55 };
+    // On a cheek it begins above its place, so that single hairs lie over the upper edge of the paint.
+    let on_cheek = smoothstep(-0.045, -0.025, unmorphed.y) * f32::from(!over_mouth);
+    let point = point + (normal * 0.001 - along * 0.8 * length_m) * on_cheek;
     let row = |share: f32| Row {
         point: point + (along * share + normal * lift * share * (1.0 - 0.35 * share)) * length_m,
         across,

@@ -14,6 +14,7 @@ use crate::mesh::{curve, smoothstep};
 
 /// The rows of a card are this far apart at its root, and at most this far where it hangs straight.
 const ROW_SPACING_M: [f32; 2] = [0.006, 0.032];
+const TUBE_ROW_SPACING_M: f32 = 0.02;
 const UNEVEN_ROW_SPACING_M: f32 = 0.011;
 /// A card cuts the corners of its waves by about this much.
 const WAVE_ERROR_MM: f32 = 0.18;
@@ -86,7 +87,7 @@ pub fn add(
             [(Tile::Sparse(true), 0.005, -0.7), (Tile::Wisps, 0.008, 0.7)].map(card).into()
         }
         Strands::Locs | Strands::Braids => vec![rope(style.strands, base, random)],
-        Strands::Ringlets => ringlets(base, random),
+        Strands::Ringlets => ringlets(guide, base, random),
         _ => lock(guide, base, random),
     };
     for card in cards {
@@ -117,7 +118,7 @@ fn lock(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
         let is_thick = guide.depth_m > 0.02 + 0.03 * random.f32();
         let (tile, width_m) =
             if is_thick { (Tile::Medium(false), 0.011) } else { (Tile::Sparse(false), 0.007) };
-        return vec![Card { aside_m: 0.0, width_m, sunk: 0.75, tile, last_level: 1, ..sparse }];
+        return vec![Card { aside_m: 0.0, width_m, sunk: 0.45, tile, last_level: 1, ..sparse }];
     }
     if guide.is_fringe {
         // The middle faces the lamps all over. If it were fully open, it would be greyer than the rest.
@@ -156,14 +157,16 @@ fn lock(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
 }
 
 /// Cards that are turned every way, as a ringlet is round.
-fn ringlets(base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
+fn ringlets(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
+    // By the hairline they are small and lie close, or their edges would stand out over the forehead.
+    let size = 0.5 + 0.5 * smoothstep(0.012, 0.04, guide.depth_m);
     let mut card = |(tile, lift_m, roll_rad, last_level): (Tile, f32, f32, usize)| Card {
         tile,
-        width_m: 0.03 * (1.0 + 0.15 * signed_random(random)),
+        width_m: 0.03 * size * (1.0 + 0.15 * signed_random(random)),
         length: 1.0 - 0.3 * random.f32() * f32::from(lift_m > 0.0),
-        aside_m: 0.01 * signed_random(random),
+        aside_m: 0.01 * size * size * signed_random(random),
         lift_m: lift_m * (0.5 + random.f32()),
-        roll_rad: roll_rad * signed_random(random),
+        roll_rad: roll_rad * size * signed_random(random),
         phase: random.f32(),
         openness: base.openness * (0.85 + 25.0 * lift_m).min(1.0),
         last_level,
@@ -214,7 +217,11 @@ impl Card {
         });
         let next = |along_m: &f32| {
             let widest_m = if *along_m < on_head_m { 0.013 } else { ROW_SPACING_M[1] };
-            let widest_m = if self.unevenness > 0.0 { UNEVEN_ROW_SPACING_M } else { widest_m };
+            let widest_m = match (self.is_tube, self.unevenness > 0.0) {
+                (false, _) => widest_m,
+                (true, false) => widest_m.min(TUBE_ROW_SPACING_M),
+                (true, true) => UNEVEN_ROW_SPACING_M,
+            };
             let spacing_m = (ROW_SPACING_M[0] + 0.3 * along_m).min(widest_m).min(in_wave_m);
             (along_m + 1.4 * spacing_m < length_m).then_some(along_m + spacing_m)
         };
@@ -254,7 +261,9 @@ impl Card {
         let tip_rise_m = tip_rise_m * (1.0 - self.sunk);
         normal += tangent * (tilt * risen - 2.0 * along * tip_rise_m / guide.length_m);
         openness *= 1.0 - shadow * (1.0 - self.sunk);
-        let lift_m = self.lift_m * risen
+        let hugging =
+            if guide.kind == GuideKind::Short || self.is_tube { 0.0 } else { 0.6 * on_top };
+        let lift_m = self.lift_m * risen * (1.0 - hugging)
             + 0.3 * self.width_m * roll.y.abs()
             + tip_rise_m.max(0.0) * along * along;
         point += sideways * self.aside_m * (1.0 - 0.55 * along) + up * lift_m;
@@ -293,7 +302,10 @@ impl Card {
             false if guide.is_fringe => 1.0,
             false if guide.kind == GuideKind::Short => 1.0 - 0.25 * along * along,
             // A wide card is gathered at its root, which is then no straight cut.
-            false => (1.0 - 0.35 * along * along) * (0.018 / self.width_m + risen).min(1.0),
+            false => {
+                let spread = smoothstep(0.0, 0.06, along_m);
+                (1.0 - 0.35 * along * along) * (0.013 / self.width_m + spread).min(1.0)
+            }
         };
         let freedom = match guide.kind {
             // What lies near the skin has no room to sway.

@@ -49,7 +49,9 @@ impl<'a> Comb<'a> {
                 .map_or(styled_m, |seen_m| (seen_m.at(direction) - lifted_m).max(0.0035));
             styled_m + (seen_m - styled_m) * is_seen
         });
-        Self { style, scalp, depths_m, volume_m }
+        // Coils are picked out to one round shape.
+        let radius = if style.strands == Strands::Coiled { 4 } else { 0 };
+        Self { style, scalp, depths_m, volume_m: SphereMap(volume_m.0.blurred(radius)) }
     }
 
     /// How far the skin in a direction is inside the hairline.

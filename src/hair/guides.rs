@@ -18,8 +18,8 @@ use crate::mesh::{curve, smoothstep};
 const STEP_M: f32 = 0.005;
 /// The share of the way to its wanted heading that a guide turns in one step.
 const TURN: f32 = 0.4;
-/// For hair that ends above the shoulders, and for hair that passes them.
-const STIFFENING_ROUNDS: [usize; 2] = [12, 70];
+/// For hair that ends above the shoulders, for hair that passes them, and for ropes that do.
+const STIFFENING_ROUNDS: [usize; 3] = [12, 70, 160];
 /// The height of a root over the skin.
 const ROOT_HEIGHT_M: f32 = 0.0006;
 const WISP_LENGTH_M: f32 = 0.026;
@@ -109,7 +109,9 @@ impl<'a> Comb<'a> {
         let in_lock = self.gather(&plan, &mut points);
         // Hair is too stiff to kink where it lands on a shoulder. It bends before it.
         if let Some((hang, low)) = plan.hang.zip(points.iter().position(|point| point.y < 0.0)) {
-            for _ in 0..STIFFENING_ROUNDS[usize::from(hang.passes_shoulders())] {
+            let stiffness =
+                usize::from(hang.passes_shoulders()) + usize::from(self.style.strands.is_rope());
+            for _ in 0..STIFFENING_ROUNDS[stiffness] {
                 curve::smooth(&mut points[low..]);
             }
         }
@@ -132,11 +134,18 @@ impl<'a> Comb<'a> {
 
     fn gather(&self, plan: &Plan, points: &mut [Vec3]) -> PlaceInLock {
         match (plan.kind, release_of(points)) {
-            (GuideKind::Short, _) => locks::gather_short(points, self.scalp, self.style.untidiness),
+            (GuideKind::Short, _) => {
+                // Locks that stood out of the whorl would be a knot.
+                let from_whorl = smoothstep(0.02, 0.055, plan.start.distance(self.whorl()));
+                locks::gather_short(points, self.scalp, self.style.untidiness * from_whorl.powi(2))
+            }
             (GuideKind::Behind | GuideKind::InFront, Some(release))
                 if !self.style.strands.is_rope() =>
             {
-                locks::gather_hanging(points, self.scalp, release, plan.layer)
+                // Deep waves rise enough by themselves.
+                let wave_mm = self.style.wave.map_or(0.0, |wave| wave.depth_mm);
+                let rise = plan.layer * smoothstep(10.0, 2.0, wave_mm);
+                locks::gather_hanging(points, self.scalp, release, rise)
             }
             _ => PlaceInLock::default(),
         }
@@ -287,7 +296,9 @@ impl<'a> Comb<'a> {
         let volume_m = self.volume_m(direction);
         let stiffness = if self.style.strands.is_rope() {
             1.8
-        } else if is_loose || plan.tie.is_some() {
+        } else if is_loose {
+            3.4
+        } else if plan.tie.is_some() {
             2.0
         } else {
             0.7
@@ -316,6 +327,7 @@ impl<'a> Comb<'a> {
             if self.style.outline.is_empty() {
                 share *= 0.35 + 0.65 * smoothstep(-0.02, 0.022, self.depth_m(direction));
             }
+            share *= 0.5 + 0.5 * smoothstep(-0.03, -0.008, self.depth_m(direction));
             share *= smoothstep(-0.15, 0.25, from_whorl);
         }
         let over_ears_m = head.radii_m.at(direction) - skull.radii_m.at(direction);

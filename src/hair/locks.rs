@@ -46,15 +46,16 @@ pub fn gather_short(points: &mut [Vec3], scalp: &Scalp, untidiness: f32) -> Plac
         *point += toward * SHORT_GATHERING_M * strength * along * along;
     }
     let tip_rise_m = SHORT_RISE_M * strength * crest * smoothstep(0.03, 0.11, root.y);
-    PlaceInLock { tip_rise_m, tilt: 0.0, shadow: -25.0 * tip_rise_m.min(0.0) }
+    let tilt = HIGHLIGHT_TILT * clumps(root + Vec3::Y).0;
+    PlaceInLock { tip_rise_m, tilt, shadow: -25.0 * tip_rise_m.min(0.0) }
 }
 
-/// `release` is the index of the point at which it begins to hang, and `layer` is 1 for the outermost hair.
+/// `release` is the index of the point at which it begins to hang, and `rise` is from 0 to 1.
 pub fn gather_hanging(
     points: &mut [Vec3],
     scalp: &Scalp,
     release: usize,
-    layer: f32,
+    rise: f32,
 ) -> PlaceInLock {
     let on_ring = (points[release] - MIDDLE_M).with_y(0.0).normalize_or(Vec3::NEG_Z) * RING_M;
     let ((crest, toward_crest), (other, _)) = (clumps(on_ring), clumps(on_ring + Vec3::Y));
@@ -66,7 +67,7 @@ pub fn gather_hanging(
         let [on_head_m, at_tips_m] = HANGING_GATHERING_M;
         let aside_m = toward_crest.dot(round) * (on_head_m + at_tips_m * hanging * hanging)
             + WANDER_M * (TAU * point.y / WANDER_PERIOD_M + 2.0 * other).sin();
-        let rise_m = HANGING_RISE_M * (crest + 0.3).max(0.0) * layer;
+        let rise_m = HANGING_RISE_M * (crest + 0.3).max(0.0) * rise;
         *point += (round * aside_m + scalp.outward(*point) * rise_m) * free;
     }
     let shadow = 0.22 * smoothstep(0.1, -0.7, crest);

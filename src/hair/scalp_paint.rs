@@ -78,7 +78,11 @@ impl ScalpTint {
                 * (0.85 - 0.25 * smoothstep(30.0, 120.0, style.length_mm.sides)),
             density: if is_rope { 0.8 } else { 0.52 + 0.48 * long },
             fade_m: CROPPED_FADE_M + (FADE_M - CROPPED_FADE_M) * long,
-            parting_m: style.parting_mm.map(|parting_mm| parting_mm / 1000.0),
+            // It would be a bare spot behind a fringe.
+            parting_m: style
+                .parting_mm
+                .filter(|_| style.fringe_mm.is_none())
+                .map(|parting_mm| parting_mm / 1000.0),
         }
     }
 

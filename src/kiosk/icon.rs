@@ -35,17 +35,18 @@ pub enum Icon {
     Landscape = 0xe7ae,
     Outfit = 0xe670,
     Palette = 0xe6c8,
+    Pause = 0xe39e,
     Person = 0xe4c2,
     Phone = 0xe1e0,
     Photo = 0xe2ca,
     Play = 0xe3d0,
     Screen = 0xe32e,
     Sliders = 0xe434,
-    Stop = 0xe57e,
     Sun = 0xe472,
     Ticket = 0xe490,
     Touch = 0xec90,
     Turn = 0xec92,
+    Wait = 0xe2b8,
     Walker = 0xe73a,
     Warning = 0xe4e0,
     Wifi = 0xe4ea,
@@ -55,9 +56,8 @@ pub enum Icon {
     NoFilm = 0xe792 | STRUCK,
     NoGlasses = 0xe7ba | STRUCK,
     NoLight = 0xe2dc | STRUCK,
-    /// These two are emoji, so that they show also while there is no pack.
+    /// This is an emoji, so that it shows also while there is no pack.
     Repair = '🔧' as u32,
-    Wait = '⌛' as u32,
 }
 
 impl Icon {

@@ -22,6 +22,7 @@ const CORNER: Vec2 = vec2(FRAC_1_SQRT_2, -FRAC_1_SQRT_2);
 const OUTLINE: Vec2 = vec2(0.235, 0.32);
 /// Of a sign with three icons: their size, and the distance between their middles.
 const STRIP_ICON_SIZE: f32 = 92.0;
+const STRIP_HEAD_SIZE: f32 = 44.0;
 const STRIP_STEP: f32 = 122.0;
 /// One demonstration takes this long.
 const PERIOD_S: f64 = 1.6;
@@ -35,10 +36,11 @@ pub enum Sign {
     Closer,
     Further,
     Turn(Vec2),
-    /// A turn that ends when the visitor faces the camera.
+    /// A smaller turn, which ends when the visitor faces the camera.
     TurnToFront(Vec2),
     Level,
     LookAhead,
+    HoldStill,
     Ready,
     /// What is wrong, which only the staff can change.
     CallStaff(Icon),
@@ -64,6 +66,15 @@ impl Sign {
             }
             Self::LookAhead | Self::Ready => FrontHead::default(),
             Self::Move(way) => {
+                if way.x == 0.0 {
+                    // The strip is at the bottom, so the arrows are beside the face.
+                    for side in [-1.0, 1.0] {
+                        let from =
+                            centre + vec2(0.7 * side, way.y * lerp(-0.25..=-0.15, phase)) * radius;
+                        paint_arrow(painter, &[from, from + way * 0.32 * radius]);
+                    }
+                    return paint_rising(painter, strip_place(square), way.y);
+                }
                 paint_straight_arrow(painter, square, way, phase);
                 FrontHead { offset: way * lerp(-16.0..=16.0, phase), ..FrontHead::default() }
             }
@@ -79,14 +90,11 @@ impl Sign {
                 FrontHead { look: way * lerp(0.4..=1.0, phase), ..FrontHead::default() }
             }
             Self::TurnToFront(way) => {
-                paint_guide_line(painter, square, Vec2::DOWN);
-                paint_turning_arrow(painter, square, way, -0.65..=-0.3 + 0.15 * phase);
-                FrontHead { look: -way * (1.0 - phase), ..FrontHead::default() }
+                paint_turning_arrow(painter, square, way, -0.45..=0.2 + 0.2 * phase);
+                FrontHead { look: way * lerp(0.3..=0.8, phase), ..FrontHead::default() }
             }
-            Self::Level => {
-                paint_guide_line(painter, square, Vec2::RIGHT);
-                return paint_levelling(painter, large_corner, phase);
-            }
+            Self::Level => return paint_levelling(painter, strip_place(square), phase),
+            Self::HoldStill => return paint_holding(painter, strip_place(square)),
             Self::CallStaff(about) => {
                 painter.circle_filled(centre, radius, SIGN_INK.gamma_multiply(0.85));
                 return paint_call_staff(painter, centre, [about, Icon::Warning], time_s);
@@ -130,18 +138,37 @@ fn paint_nod(painter: &Painter, badge: Pos2, down: f32, phase: f32) {
     paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
 }
 
-/// An upright head between arrows from both sides, as the hint does not say which way it leans.
-fn paint_levelling(painter: &Painter, badge: Pos2, phase: f32) {
-    const RADIUS: f32 = LARGE_BADGE_RADIUS;
-    paint_badge(painter, badge, RADIUS, SIGN);
-    FrontHead::default().paint(painter, badge + vec2(0.0, 0.22 * RADIUS), 0.52 * RADIUS);
-    for side in [-1.0, 1.0] {
-        let on_arc = |step: u32| {
-            let from_top_rad = lerp(1.4..=0.7 - 0.25 * phase, step as f32 / 8.0);
-            badge + vec2(side * from_top_rad.sin(), -from_top_rad.cos()) * 0.72 * RADIUS
-        };
-        paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
+/// A leaning head becomes an upright one. It leans either way, as the hint does not say which.
+fn paint_levelling(painter: &Painter, middle: Pos2, phase: f32) {
+    paint_strip(painter, middle);
+    let [before, after] = [-STRIP_STEP, STRIP_STEP].map(|x| middle + Vec2::RIGHT * x);
+    let roll_rad = lerp(-0.75..=-0.5, phase);
+    for (place, roll_rad) in [(before, roll_rad), (after, 0.0)] {
+        let up = Vec2::angled(roll_rad - TAU / 4.0) * 0.62 * STRIP_ICON_SIZE;
+        painter.line_segment([place - up, place + up], (6.0, SIGN));
+        FrontHead { roll_rad, ..FrontHead::default() }.paint(painter, place, STRIP_HEAD_SIZE);
     }
+    paint_arrow(painter, &[middle - vec2(44.0, 0.0), middle + vec2(22.0, 0.0)]);
+}
+
+/// A head that looks ahead, and waits.
+fn paint_holding(painter: &Painter, middle: Pos2) {
+    paint_strip(painter, middle);
+    FrontHead::default().paint(painter, middle - vec2(STRIP_STEP, 0.0), STRIP_HEAD_SIZE);
+    Icon::Pause.paint(painter, middle, STRIP_ICON_SIZE, SIGN);
+    Icon::Wait.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
+}
+
+/// A figure becomes taller or shorter, which tells a move from a nod.
+fn paint_rising(painter: &Painter, middle: Pos2, down: f32) {
+    paint_strip(painter, middle);
+    for side in [-1.0, 1.0] {
+        let size = STRIP_ICON_SIZE * (0.92 - 0.28 * side * down);
+        let place = middle + vec2(side * STRIP_STEP, 0.56 * STRIP_ICON_SIZE - 0.47 * size);
+        Icon::Body.paint(painter, place, size, SIGN);
+    }
+    let way = vec2(1.0, 0.6 * down);
+    paint_arrow(painter, &[middle - 44.0 * way, middle + 18.0 * way]);
 }
 
 /// Someone walks toward the `goal` or steps back from it, seen from the side.
@@ -184,7 +211,11 @@ pub fn paint_copying(painter: &Painter, badge: Pos2, time_s: f64) {
     const RADIUS: f32 = BADGE_RADIUS;
     paint_badge(painter, badge, RADIUS, SIGN);
     let look = Vec2::RIGHT * (std::f64::consts::TAU * time_s / (1.5 * PERIOD_S)).sin() as f32;
-    FrontHead { look, offset: vec2(0.0, -0.2 * RADIUS) }.paint(painter, badge, 0.52 * RADIUS);
+    FrontHead { look, offset: vec2(0.0, -0.2 * RADIUS), roll_rad: 0.0 }.paint(
+        painter,
+        badge,
+        0.52 * RADIUS,
+    );
     for side in [-1.0, 1.0] {
         let on_arc = |step: u32| {
             let along = step as f32 / 12.0;
@@ -198,8 +229,8 @@ pub fn paint_copying(painter: &Painter, badge: Pos2, time_s: f64) {
 /// A head beside the outline, which goes into it.
 fn paint_stepping_in(painter: &Painter, square: Rect, phase: f32) {
     let at = |share: f32| square.center() + Vec2::RIGHT * share * square.width();
-    FrontHead::default().paint(painter, at(lerp(-0.5..=-0.42, phase)), 0.17 * square.width());
-    paint_arrow(painter, &[at(lerp(-0.31..=-0.24, phase)), at(lerp(-0.12..=-0.05, phase))]);
+    FrontHead::default().paint(painter, at(lerp(-0.43..=-0.38, phase)), 0.14 * square.width());
+    paint_arrow(painter, &[at(lerp(-0.27..=-0.22, phase)), at(lerp(-0.1..=-0.05, phase))]);
 }
 
 fn strip_place(square: Rect) -> Pos2 {
@@ -224,12 +255,6 @@ fn paint_turning_arrow(painter: &Painter, square: Rect, way: Vec2, span: RangeIn
         square.center() + offset * square.width() / 2.0
     };
     paint_arrow(painter, &Vec::from_iter((0..=16).map(on_band)));
-}
-
-/// Through the middle of the picture, for the eyes or the nose to line up with.
-fn paint_guide_line(painter: &Painter, square: Rect, direction: Vec2) {
-    let ends = [-1.0, 1.0].map(|end| square.center() + direction * end * 0.42 * square.width());
-    painter.extend(Shape::dashed_line(&ends, Stroke::new(6.0, SIGN), 18.0, 12.0));
 }
 
 fn paint_straight_arrow(painter: &Painter, square: Rect, way: Vec2, phase: f32) {

@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, warning: TimeoutWarning, area: Rect, language: &Languag
     let (icon, phrase) = match warning.cause {
         TimeoutCause::Absence => (Icon::Walker, "visit.come_back"),
         TimeoutCause::Idleness => (Icon::Touch, "visit.touch"),
-        TimeoutCause::End => (Icon::Home, "visit.restarting"),
+        TimeoutCause::End => (Icon::Wait, "visit.restarting"),
     };
     let (painter, radius) = (ui.painter(), SIZE.y / 2.0);
     painter.rect_filled(pill, radius, SIGN);

@@ -244,7 +244,7 @@ impl AvatarWorker {
         let AvatarResources { gpu, store, event_store, .. } = &self.resources;
         let (scan, look) = export::load(store.hold(code)?.folder())?;
         let builder = self.builder_for(&event_store.catalogue(store.event_of(code).as_deref()))?;
-        let fit = builder.fit(&scan)?;
+        let fit = builder.fit_for_screen(&scan)?;
         Ok(ActorBuilder::new(gpu, builder)?.visitor(&fit, &look, Blending::Baked, None)?)
     }
 
@@ -288,7 +288,7 @@ impl AvatarWorker {
 
     fn build(&mut self, visit: VisitId, captured: Box<CapturedScan>) -> Result<(), AvatarError> {
         let avatars = &self.actors.avatars;
-        let fit = avatars.fit(&captured.scan)?;
+        let fit = avatars.fit_for_screen(&captured.scan)?;
         let (seed, playlist) = (fastrand::u32(..).into(), self.host.avatar.look.playlist.clone());
         let mut look = Look { seed, playlist, ..Look::for_booth(&avatars.catalogue) };
         // No event's default takes a visitor's covering off.

@@ -148,7 +148,7 @@ fn draw(
         Choice::Outfit => (Shot { yaw_deg: 12.0, area: zoomed(1.6, 0.6), ..Shot::BODY }, TALL_PX),
         Choice::Build => {
             let zoom = BUILD_ZOOM_PER_M * avatar.height_m;
-            (Shot { yaw_deg: 30.0, area: zoomed(zoom, 1.42 - 0.44 * zoom), ..Shot::BODY }, TALL_PX)
+            (Shot { yaw_deg: 8.0, area: zoomed(zoom, 1.42 - 0.44 * zoom), ..Shot::BODY }, TALL_PX)
         }
         Choice::Stage => (Shot { area: zoomed(0.8, 0.55), ..Shot::BODY }, TALL_PX),
         _ => (Shot { area: zoomed(0.98, 0.54), ..Shot::BODY }, TALL_PX),

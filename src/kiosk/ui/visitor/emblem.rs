@@ -1,4 +1,4 @@
-//! The picture above a sheet's headline, which says what the words do.
+//! The picture above a sheet's headline, which says what the words do. It has no fill, as a button has.
 
 use std::f32::consts::TAU;
 
@@ -31,21 +31,20 @@ impl Emblem {
 
     pub fn paint(self, ui: &Ui, middle: Pos2) {
         let (painter, colours, time_s) = (ui.painter(), ui.colours(), ui.input(|input| input.time));
-        let disc = |icon: Icon, middle: Pos2| {
-            painter.circle_filled(middle, RADIUS, colours.raised);
-            icon.paint(painter, middle, 1.2 * RADIUS, colours.text);
-        };
-        let [left, right] = [-1.15, 1.15].map(|side| middle + vec2(side * RADIUS, 0.0));
+        let plain =
+            |icon: Icon, middle: Pos2| icon.paint(painter, middle, 1.7 * RADIUS, colours.text);
         match self {
-            Self::Icon(icon) => disc(icon, middle),
+            Self::Icon(icon) => plain(icon, middle),
             Self::Done(icon) => {
-                disc(icon, left);
-                painter.circle_filled(right, RADIUS, colours.accent);
-                Icon::Check.paint(painter, right, 1.2 * RADIUS, colours.on_accent);
+                plain(icon, middle);
+                let corner = middle + vec2(0.62, 0.5) * RADIUS;
+                painter.circle_filled(corner, 0.48 * RADIUS, colours.background);
+                Icon::Check.paint(painter, corner, 0.85 * RADIUS, colours.accent);
             }
             Self::Waiting(icon) => {
-                disc(icon, left);
-                disc(Icon::Wait, right);
+                let [left, right] = [-1.15, 1.15].map(|side| middle + vec2(side * RADIUS, 0.0));
+                plain(icon, left);
+                Icon::Wait.paint(painter, right, 1.1 * RADIUS, colours.text);
                 let on_ring = |step: u32| {
                     let turns = (0.5 * time_s).fract() as f32 + step as f32 / 60.0;
                     right + Vec2::angled(TAU * turns) * (RADIUS - 5.0)

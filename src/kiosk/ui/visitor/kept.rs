@@ -26,6 +26,8 @@ pub fn describe<'a>(view: &VisitorView, visit: &'a KeptVisit) -> ScreenDesc<'a> 
     let mut desc = ScreenDesc::sheet(picture, view.language.format("visit.kept", &visit.code))
         .button(ButtonDesc::DONE)
         .corner_button(ButtonDesc::DELETE);
+    // Green has meant "go on" so far, and a visitor would press it before they have taken their code.
+    desc.buttons[0].tone = Tone::Plain;
     let Some(link) = &visit.link else {
         let ask = view.language.format("visit.ask", view.settings.keep_hours.0);
         return ScreenDesc {
@@ -33,8 +35,6 @@ pub fn describe<'a>(view: &VisitorView, visit: &'a KeptVisit) -> ScreenDesc<'a> 
             ..desc.icon_line(Icon::Clock, ask)
         };
     };
-    // Green has meant "go on" so far, and a visitor would press it before they have scanned the code.
-    desc.buttons[0] = ButtonDesc { tone: Tone::Plain, ..ButtonDesc::DONE };
     let share = &view.settings.share;
     let phrase = match (&share.public, share.wifi.clone()) {
         (Some(_), _) => "visit.scan_code",

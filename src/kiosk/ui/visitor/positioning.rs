@@ -36,7 +36,7 @@ fn sign(hint: Hint) -> Sign {
         Hint::LevelHead => Sign::Level,
         Hint::TooDark => Sign::CallStaff(Icon::NoLight),
         Hint::TooBright => Sign::CallStaff(Icon::Sun),
-        Hint::HoldStill => Sign::Icon(Icon::Stop),
+        Hint::HoldStill => Sign::HoldStill,
         Hint::Ready => Sign::Ready,
     }
 }

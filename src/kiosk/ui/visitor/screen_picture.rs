@@ -97,7 +97,9 @@ fn paint_progress(ui: &Ui, subject: Rect, is_busy: bool) {
 fn paint_print(ui: &Ui, frame: Rect) {
     ui.painter().rect_stroke(frame, 4.0, (INSET, SIGN_WHITE), egui::StrokeKind::Inside);
     let emblem = Emblem::Waiting(Icon::Photo);
-    emblem.paint(ui, frame.center_bottom() - vec2(0.0, 0.5 * emblem.height() + 1.5 * INSET));
+    let foot = frame.shrink(INSET).with_min_y(frame.max.y - emblem.height() - 3.0 * INSET);
+    ui.painter().rect_filled(foot, 0.0, ui.colours().background);
+    emblem.paint(ui, foot.center());
 }
 
 /// What the portrait will show.
@@ -144,7 +146,7 @@ fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
     let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { above });
     // A camera on the other side says what is counted down to.
     let camera = pos2(2.0 * frame.center().x - middle.x, middle.y);
-    Emblem::Icon(Icon::Camera).paint(ui, camera);
+    Icon::Camera.paint(painter, camera, 1.7 * COUNTDOWN_RADIUS, SIGN_WHITE);
     painter.circle_filled(middle, COUNTDOWN_RADIUS, ui.colours().accent);
     painter.add(paint::arc(
         middle,
