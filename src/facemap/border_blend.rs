@@ -33,6 +33,13 @@ const UNDER_EYES_M: [f32; 2] = [0.012, 0.025];
 const SIDE_EVENING: f32 = 0.9;
 /// Skin there that is redder than the tone by this share is flushed, and stays so.
 const FLUSH: f32 = 0.12;
+/// The stage shades the hollow under each eye again, so what the scan has of that shade would look like a bruise.
+/// It is an ellipse with these radii, at this offset from the eye toward the nose and down.
+const UNDER_EYE_RADII_M: Vec2 = Vec2::new(0.026, 0.016);
+const UNDER_EYE_M: Vec2 = Vec2::new(0.004, 0.01);
+const UNDER_EYE_EVENING: f32 = 0.65;
+/// The eye and its rim keep their own colour.
+const EYE_RADII_M: Vec2 = Vec2::new(0.014, 0.005);
 /// The radii of the blurs, in cells, that part tone from marks, and over which tone is evened out.
 const TONE_BLUR: usize = 1;
 const EVENING_BLUR: usize = 8;
@@ -83,6 +90,18 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
         [1, 4].map(|blur| not_skin.blurred(blur).map(|share| smoothstep(0.2, 0.0, *share)));
     let from_edge =
         clear.zip(&not_skin_sums, |clear, sum| clear * sum.y.min(1.0)).blurred(EVENING_BLUR);
+    let eyes = index::EYES.map(|eye| {
+        (aligned.landmarks[eye.outer].midpoint(aligned.landmarks[eye.inner]) - nose_tip).truncate()
+    });
+    // With X toward the ear.
+    let from_eye = |offset: Vec3| {
+        (offset.truncate() - eyes[usize::from(offset.x > 0.0)]) * Vec2::new(offset.x.signum(), 1.0)
+    };
+    let under_eye = |offset: Vec3| {
+        let from_hollow = (from_eye(offset) + UNDER_EYE_M) / UNDER_EYE_RADII_M;
+        smoothstep(1.0, 0.55, from_hollow.length())
+            * smoothstep(0.9, 1.3, (from_eye(offset) / EYE_RADII_M).length())
+    };
     let near_cloth = cloth.blurred(1);
     let skin = skin.zip(&just_clear, |sum, clear| sum * clear).blurred(TONE_BLUR);
     for (vertex, offset) in offsets.into_iter().enumerate() {
@@ -94,8 +113,10 @@ pub fn prepare(aligned: &mut AlignedScan, nose_tip: Vec3, tone: Vec3) -> Option<
         let on_side = smoothstep(SIDE_M[0], SIDE_M[1], offset.x.abs())
             * smoothstep(UNDER_EYES_M[1], UNDER_EYES_M[0], offset.y);
         let at_border = near_edge * smoothstep(0.55, 0.95, outward);
-        aligned.gains[vertex] =
-            gain.powf(at_border.max(SIDE_EVENING * on_side * (1.0 - is_flushed)));
+        let evening = at_border
+            .max(SIDE_EVENING * on_side * (1.0 - is_flushed))
+            .max(UNDER_EYE_EVENING * under_eye(offset));
+        aligned.gains[vertex] = gain.powf(evening);
         let kept = just_clear.sample(place)
             * (1.0 - smoothstep(0.92, 1.05, outward) * (1.0 - clear.sample(place)));
         // The shadow under the edge of a hat is no brow.

@@ -24,6 +24,8 @@ const BROWS_TO_HAIR: Vec3 = Vec3::new(0.5, 0.55, 0.55);
 pub const BLACK: f32 = 0.003;
 /// The commonest, for eyes that were shut.
 const BROWN_IRIS: Vec3 = Vec3::new(0.07, 0.03, 0.012);
+/// An iris that measures darker than this lay in the shade of its lid, and would be lost against its pupil.
+const DARKEST_IRIS: f32 = 0.03;
 /// For a scan with no cheeks or forehead left.
 const MIDDLE_SKIN: Vec3 = Vec3::new(0.35, 0.2, 0.13);
 
@@ -70,6 +72,8 @@ impl Tones {
         let iris =
             iris_colour(&aligned.mesh.positions, colour, &aligned.landmarks, irises, skin[0])
                 .unwrap_or(BROWN_IRIS);
+        let iris =
+            iris.lerp(BROWN_IRIS, smoothstep(DARKEST_IRIS, 0.3 * DARKEST_IRIS, luminance(iris)));
         // Whites as bright as paper would glare from a face that was scanned in dim light.
         let eye_white = Vec3::new(1.0, 0.95, 0.9) * (0.3 + 0.8 * luminance(skin[0])).min(0.66);
         let in_brow = |point: Vec3| {

@@ -13,7 +13,7 @@ const STRUCK: u32 = 1 << 24;
 #[repr(u32)]
 pub enum Icon {
     Again = 0xe038,
-    Back = 0xe08a,
+    Back = 0xe058,
     Bin = 0xe4a6,
     Body = 0xe3a8,
     Bulb = 0xe2dc,

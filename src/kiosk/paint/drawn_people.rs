@@ -1,12 +1,13 @@
-//! The small figures of the sign that says to ask the staff.
+//! The small figures of the signs that say to ask the staff, and to come back to the booth.
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
+use super::drawn_head::FrontHead;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE};
 
-/// Of the whole sign.
-pub const CALL_STAFF_HEIGHT: f32 = 230.0;
+/// Of a whole sign.
+pub const PEOPLE_HEIGHT: f32 = 230.0;
 const LIMB_WIDTH: f32 = 17.0;
 
 /// A visitor waves to a member of staff, and says two icons.
@@ -40,6 +41,31 @@ pub fn paint_call_staff(painter: &Painter, middle: Pos2, said: [Icon; 2], time_s
         icon.paint(painter, bubble.center() + vec2(40.0 * side, 0.0), 76.0, SIGN_INK);
     }
     super::sign::paint_arrow(painter, &[middle + vec2(-70.0, 68.0), middle + vec2(44.0, 68.0)]);
+}
+
+/// A visitor walks up to the booth, on whose screen a character waits.
+pub fn paint_coming_back(painter: &Painter, middle: Pos2, time_s: f64) {
+    let head = middle + vec2(-190.0 + 30.0 * (0.6 * time_s).fract() as f32, -46.0);
+    painter.circle_filled(head, 23.0, SIGN_WHITE);
+    let trunk = Rect::from_min_size(head + vec2(-22.0, 30.0), vec2(36.0, 68.0));
+    painter.rect_filled(trunk, 14.0, SIGN_WHITE);
+    let limbs = [
+        [vec2(0.0, 42.0), vec2(22.0, 70.0), vec2(48.0, 78.0)],
+        [vec2(-8.0, 42.0), vec2(-38.0, 58.0), vec2(-46.0, 84.0)],
+        [vec2(0.0, 90.0), vec2(22.0, 118.0), vec2(30.0, 150.0)],
+        [vec2(-8.0, 90.0), vec2(-18.0, 122.0), vec2(-42.0, 148.0)],
+    ];
+    for limb in limbs {
+        paint_limb(painter, &limb.map(|offset| head + offset), SIGN_WHITE);
+    }
+    super::sign::paint_arrow(painter, &[middle + vec2(-80.0, 20.0), middle + vec2(14.0, 20.0)]);
+
+    let screen = Rect::from_center_size(middle + vec2(150.0, -34.0), vec2(150.0, 140.0));
+    painter.rect_filled(screen, 16.0, SIGN);
+    FrontHead::default().paint(painter, screen.center(), 50.0);
+    let foot = screen.center_bottom() + vec2(0.0, 68.0);
+    paint_limb(painter, &[screen.center_bottom(), foot], SIGN);
+    paint_limb(painter, &[foot - vec2(44.0, 0.0), foot + vec2(44.0, 0.0)], SIGN);
 }
 
 /// Without arms.

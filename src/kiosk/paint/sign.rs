@@ -66,17 +66,8 @@ impl Sign {
             }
             Self::LookAhead | Self::Ready => FrontHead::default(),
             Self::Move(way) => {
-                if way.x == 0.0 {
-                    // The strip is at the bottom, so the arrows are beside the face.
-                    for side in [-1.0, 1.0] {
-                        let from =
-                            centre + vec2(0.7 * side, way.y * lerp(-0.25..=-0.15, phase)) * radius;
-                        paint_arrow(painter, &[from, from + way * 0.32 * radius]);
-                    }
-                    return paint_rising(painter, strip_place(square), way.y);
-                }
-                paint_straight_arrow(painter, square, way, phase);
-                FrontHead { offset: way * lerp(-16.0..=16.0, phase), ..FrontHead::default() }
+                paint_straight_arrows(painter, square, way, phase);
+                return paint_moving(painter, large_corner, way, phase);
             }
             Self::Closer | Self::Further => {
                 paint_size_arrows(painter, square, self == Self::Closer, phase);
@@ -159,16 +150,15 @@ fn paint_holding(painter: &Painter, middle: Pos2) {
     Icon::Wait.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
 }
 
-/// A figure becomes taller or shorter, which tells a move from a nod.
-fn paint_rising(painter: &Painter, middle: Pos2, down: f32) {
-    paint_strip(painter, middle);
-    for side in [-1.0, 1.0] {
-        let size = STRIP_ICON_SIZE * (0.92 - 0.28 * side * down);
-        let place = middle + vec2(side * STRIP_STEP, 0.56 * STRIP_ICON_SIZE - 0.47 * size);
-        Icon::Body.paint(painter, place, size, SIGN);
-    }
-    let way = vec2(1.0, 0.6 * down);
-    paint_arrow(painter, &[middle - 44.0 * way, middle + 18.0 * way]);
+/// A head that is out of the outline goes `way` into it.
+fn paint_moving(painter: &Painter, badge: Pos2, way: Vec2, phase: f32) {
+    const RADIUS: f32 = LARGE_BADGE_RADIUS;
+    paint_badge(painter, badge, RADIUS, SIGN);
+    let at = |share: f32| badge + way * share * RADIUS;
+    let outline = oval(at(0.5), vec2(0.3, 0.36) * RADIUS);
+    painter.extend(Shape::dashed_line(&outline, Stroke::new(5.0, SIGN_INK), 10.0, 7.0));
+    FrontHead::default().paint(painter, at(lerp(-0.58..=-0.5, phase)), 0.31 * RADIUS);
+    paint_ink_arrow(painter, &[at(-0.12), at(lerp(0.15..=0.3, phase))]);
 }
 
 /// Someone walks toward the `goal` or steps back from it, seen from the side.
@@ -257,19 +247,23 @@ fn paint_turning_arrow(painter: &Painter, square: Rect, way: Vec2, span: RangeIn
     paint_arrow(painter, &Vec::from_iter((0..=16).map(on_band)));
 }
 
-fn paint_straight_arrow(painter: &Painter, square: Rect, way: Vec2, phase: f32) {
+/// One on each side of the outline.
+fn paint_straight_arrows(painter: &Painter, square: Rect, way: Vec2, phase: f32) {
     let radius = square.width() / 2.0;
-    let start = square.center() + way * (0.56 * radius + 14.0 * phase);
-    paint_arrow(painter, &[start, start + way * 0.26 * radius]);
+    for side in [-0.78, 0.78] {
+        let from =
+            square.center() + (side * way.rot90() + way * lerp(-0.28..=-0.18, phase)) * radius;
+        paint_arrow(painter, &[from, from + way * 0.32 * radius]);
+    }
+}
+
+fn oval(middle: Pos2, radii: Vec2) -> Vec<Pos2> {
+    (0..=96).map(|step| middle + Vec2::angled(TAU * step as f32 / 96.0) * radii).collect()
 }
 
 fn paint_outline(painter: &Painter, square: Rect) {
-    let point = |step: u32| {
-        square.center() + Vec2::angled(TAU * step as f32 / 96.0) * OUTLINE * square.width()
-    };
-    let oval = Vec::from_iter((0..=96).map(point));
     painter.extend(Shape::dashed_line(
-        &oval,
+        &oval(square.center(), OUTLINE * square.width()),
         Stroke::new(6.0, SIGN_WHITE.gamma_multiply(0.9)),
         18.0,
         12.0,

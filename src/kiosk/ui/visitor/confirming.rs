@@ -18,17 +18,20 @@ pub fn describe<'a>(
     question: &Question,
     is_yes_marked: Option<bool>,
 ) -> ScreenDesc<'a> {
-    let (icon, headline, yes) = match question {
-        Question::Retake => (Icon::FaceScan, "visit.ask_retake", "button.yes_retake"),
+    let (emblem, icon, headline, yes) = match question {
+        Question::Retake => {
+            let steps = Emblem::Steps([Icon::Bin, Icon::FaceScan]);
+            (steps, Icon::Again, "visit.ask_retake", "button.yes_retake")
+        }
         Question::Discard | Question::Delete(_) => {
-            (Icon::Bin, "visit.ask_delete", "button.yes_delete")
+            (Emblem::Icon(Icon::Bin), Icon::Bin, "visit.ask_delete", "button.yes_delete")
         }
     };
     let yes = ButtonDesc { tone: Tone::Danger, ..ButtonDesc::new(Action::Confirm, icon, yes) };
     let no = ButtonDesc::new(Action::Back, Icon::Back, "button.back");
     let marked = if is_yes_marked == Some(true) { yes } else { no };
     ScreenDesc {
-        emblem: Some(Emblem::Icon(icon)),
+        emblem: Some(emblem),
         buttons: vec![yes, no],
         tap_beside: Some(Action::Back),
         keys: KeyBindings {

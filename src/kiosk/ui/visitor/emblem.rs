@@ -19,12 +19,15 @@ pub enum Emblem {
     Waiting(Icon),
     /// What to tell the staff.
     CallStaff([Icon; 2]),
+    ComeBack,
+    /// The first is done, and then the second.
+    Steps([Icon; 2]),
 }
 
 impl Emblem {
     pub fn height(self) -> f32 {
         match self {
-            Self::CallStaff(_) => paint::CALL_STAFF_HEIGHT,
+            Self::CallStaff(_) | Self::ComeBack => paint::PEOPLE_HEIGHT,
             _ => 2.0 * RADIUS,
         }
     }
@@ -53,8 +56,15 @@ impl Emblem {
                 painter.add(Shape::line(ring, Stroke::new(10.0, colours.accent)));
             }
             Self::CallStaff(said) => paint::paint_call_staff(painter, middle, said, time_s),
+            Self::ComeBack => paint::paint_coming_back(painter, middle, time_s),
+            Self::Steps(icons) => {
+                for (icon, side) in icons.into_iter().zip([-1.6, 1.6]) {
+                    plain(icon, middle + vec2(side * RADIUS, 0.0));
+                }
+                Icon::Forward.paint(painter, middle, RADIUS, colours.notice);
+            }
         }
-        if matches!(self, Self::Waiting(_) | Self::CallStaff(_)) {
+        if matches!(self, Self::Waiting(_) | Self::CallStaff(_) | Self::ComeBack) {
             // Slow enough to leave the processor to what is waited for.
             ui.ctx().request_repaint_after_secs(0.08);
         }
