@@ -24,7 +24,7 @@ pub enum Icon {
     Dancer = 0xed5c,
     Dice = 0xe1ee,
     Face = 0xe436,
-    FaceScan = 0xebb4,
+    FaceScan = 0xe6fc,
     Film = 0xe792,
     Forward = 0xe06c,
     Glasses = 0xe7ba,
@@ -52,10 +52,11 @@ pub enum Icon {
     Wifi = 0xe4ea,
     Wind = 0xe5d2,
     NoCamera = 0xe9b2 | STRUCK,
-    NoFaceScan = 0xebb4 | STRUCK,
+    NoFaceScan = 0xe6fc | STRUCK,
     NoFilm = 0xe792 | STRUCK,
     NoGlasses = 0xe7ba | STRUCK,
     NoLight = 0xe2dc | STRUCK,
+    NoPerson = 0xe4c2 | STRUCK,
     /// This is an emoji, so that it shows also while there is no pack.
     Repair = '🔧' as u32,
 }

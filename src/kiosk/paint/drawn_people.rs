@@ -45,19 +45,8 @@ pub fn paint_call_staff(painter: &Painter, middle: Pos2, said: [Icon; 2], time_s
 
 /// A visitor walks up to the booth, on whose screen a character waits.
 pub fn paint_coming_back(painter: &Painter, middle: Pos2, time_s: f64) {
-    let head = middle + vec2(-190.0 + 30.0 * (0.6 * time_s).fract() as f32, -46.0);
-    painter.circle_filled(head, 23.0, SIGN_WHITE);
-    let trunk = Rect::from_min_size(head + vec2(-22.0, 30.0), vec2(36.0, 68.0));
-    painter.rect_filled(trunk, 14.0, SIGN_WHITE);
-    let limbs = [
-        [vec2(0.0, 42.0), vec2(22.0, 70.0), vec2(48.0, 78.0)],
-        [vec2(-8.0, 42.0), vec2(-38.0, 58.0), vec2(-46.0, 84.0)],
-        [vec2(0.0, 90.0), vec2(22.0, 118.0), vec2(30.0, 150.0)],
-        [vec2(-8.0, 90.0), vec2(-18.0, 122.0), vec2(-42.0, 148.0)],
-    ];
-    for limb in limbs {
-        paint_limb(painter, &limb.map(|offset| head + offset), SIGN_WHITE);
-    }
+    let walker = middle + vec2(-190.0 + 30.0 * (0.6 * time_s).fract() as f32, 22.0);
+    paint_walker(painter, walker, Vec2::ONE, SIGN_WHITE);
     super::sign::paint_arrow(painter, &[middle + vec2(-80.0, 20.0), middle + vec2(14.0, 20.0)]);
 
     let screen = Rect::from_center_size(middle + vec2(150.0, -34.0), vec2(150.0, 140.0));
@@ -66,6 +55,23 @@ pub fn paint_coming_back(painter: &Painter, middle: Pos2, time_s: f64) {
     let foot = screen.center_bottom() + vec2(0.0, 68.0);
     paint_limb(painter, &[screen.center_bottom(), foot], SIGN);
     paint_limb(painter, &[foot - vec2(44.0, 0.0), foot + vec2(44.0, 0.0)], SIGN);
+}
+
+/// From the side, about 180 high. It walks to the right, unless the X of `scale` is negative.
+pub fn paint_walker(painter: &Painter, middle: Pos2, scale: Vec2, colour: Color32) {
+    let at = |(x, y): (f32, f32)| middle + vec2(x, y) * scale;
+    painter.circle_filled(at((4.0, -68.0)), 23.0 * scale.y, colour);
+    let trunk = Rect::from_two_pos(at((-22.0, -38.0)), at((14.0, 30.0)));
+    painter.rect_filled(trunk, 14.0 * scale.y, colour);
+    let limbs = [
+        [(0.0, -26.0), (22.0, 2.0), (48.0, 10.0)],
+        [(-8.0, -26.0), (-38.0, -10.0), (-46.0, 16.0)],
+        [(0.0, 22.0), (22.0, 50.0), (30.0, 82.0)],
+        [(-8.0, 22.0), (-18.0, 54.0), (-42.0, 80.0)],
+    ];
+    for limb in limbs {
+        paint_round_line(painter, &limb.map(at), Stroke::new(LIMB_WIDTH * scale.y, colour));
+    }
 }
 
 /// Without arms.
@@ -79,10 +85,14 @@ fn paint_person(painter: &Painter, head: Pos2, colour: Color32) {
 }
 
 fn paint_limb(painter: &Painter, joints: &[Pos2], colour: Color32) {
-    for &bone in joints.array_windows() {
-        painter.line_segment(bone, (LIMB_WIDTH, colour));
+    paint_round_line(painter, joints, Stroke::new(LIMB_WIDTH, colour));
+}
+
+fn paint_round_line(painter: &Painter, points: &[Pos2], stroke: Stroke) {
+    for &segment in points.array_windows() {
+        painter.line_segment(segment, stroke);
     }
-    for &joint in joints {
-        painter.circle_filled(joint, LIMB_WIDTH / 2.0, colour);
+    for &point in points {
+        painter.circle_filled(point, stroke.width / 2.0, stroke.color);
     }
 }

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, lerp, vec2};
 
 use super::drawn_head::{self, FrontHead};
-use super::drawn_people::paint_call_staff;
+use super::drawn_people::{paint_call_staff, paint_walker};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE, Themed};
 use crate::mesh::smoothstep;
@@ -19,7 +19,7 @@ const LARGE_BADGE_RADIUS: f32 = 107.0;
 /// Where on the rim a sign goes that has no direction.
 const CORNER: Vec2 = vec2(FRAC_1_SQRT_2, -FRAC_1_SQRT_2);
 /// Half the width and height of the outline that a face should fill, as shares of the picture's side.
-const OUTLINE: Vec2 = vec2(0.235, 0.32);
+const OUTLINE: Vec2 = vec2(0.19, 0.26);
 /// Of a sign with three icons: their size, and the distance between their middles.
 const STRIP_ICON_SIZE: f32 = 92.0;
 const STRIP_HEAD_SIZE: f32 = 44.0;
@@ -62,7 +62,7 @@ impl Sign {
         let head = match self {
             Self::StepIn => {
                 paint_stepping_in(painter, square, phase);
-                return paint_walk(painter, square, Icon::Screen, true, phase);
+                return paint_walk(painter, square, true, phase);
             }
             Self::LookAhead | Self::Ready => FrontHead::default(),
             Self::Move(way) => {
@@ -71,7 +71,7 @@ impl Sign {
             }
             Self::Closer | Self::Further => {
                 paint_size_arrows(painter, square, self == Self::Closer, phase);
-                return paint_walk(painter, square, Icon::Screen, self == Self::Closer, phase);
+                return paint_walk(painter, square, self == Self::Closer, phase);
             }
             Self::Turn(way) if way.x == 0.0 => {
                 return paint_nod(painter, large_corner, way.y, phase);
@@ -161,22 +161,23 @@ fn paint_moving(painter: &Painter, badge: Pos2, way: Vec2, phase: f32) {
     paint_ink_arrow(painter, &[at(-0.12), at(lerp(0.15..=0.3, phase))]);
 }
 
-/// Someone walks toward the `goal` or steps back from it, seen from the side.
-fn paint_walk(painter: &Painter, square: Rect, goal: Icon, is_toward: bool, phase: f32) {
-    let middle = strip_place(square);
+/// Someone walks toward the screen or away from it, seen from the side.
+fn paint_walk(painter: &Painter, square: Rect, is_toward: bool, phase: f32) {
+    let (middle, way) = (strip_place(square), if is_toward { 1.0 } else { -1.0 });
     paint_strip(painter, middle);
-    let (way, walker_x) = if is_toward { (1.0, -1.0) } else { (-1.0, 0.0) };
-    let walker = middle + vec2(walker_x * STRIP_STEP + way * 14.0 * phase, 0.0);
-    let figure = if is_toward { Icon::Walker } else { Icon::Body };
-    figure.paint(painter, walker, STRIP_ICON_SIZE, SIGN);
-    paint_arrow(painter, &[walker + vec2(way * 62.0, 0.0), walker + vec2(way * 112.0, 0.0)]);
-    goal.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
+    let walker = middle + vec2(way * 14.0 * (phase - 0.5) - 1.05 * STRIP_STEP, 0.0);
+    paint_walker(painter, walker, vec2(way, 1.0) * 0.55, SIGN_WHITE);
+    paint_arrow(
+        painter,
+        &[middle - vec2(way * 52.0 + 8.0, 0.0), middle + vec2(way * 28.0 - 8.0, 0.0)],
+    );
+    Icon::Screen.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
 }
 
 /// Arrows from the outline's four corners, which ask for a larger face or a smaller one.
 fn paint_size_arrows(painter: &Painter, square: Rect, is_larger: bool, phase: f32) {
     for way in [vec2(-0.8, -0.6), vec2(0.8, -0.6), vec2(-0.92, 0.39), vec2(0.92, 0.39)] {
-        let [from, to] = if is_larger { [0.27, 0.35] } else { [0.45, 0.37] };
+        let [from, to] = if is_larger { [0.23, 0.31] } else { [0.42, 0.33] };
         let at = |share: f32| {
             square.center() + way * (share + 0.3 * (to - from) * phase) * square.width()
         };

@@ -20,8 +20,8 @@ pub enum Emblem {
     /// What to tell the staff.
     CallStaff([Icon; 2]),
     ComeBack,
-    /// The first is done, and then the second.
-    Steps([Icon; 2]),
+    /// The first gives way to the second.
+    Replace([Icon; 2]),
 }
 
 impl Emblem {
@@ -57,7 +57,7 @@ impl Emblem {
             }
             Self::CallStaff(said) => paint::paint_call_staff(painter, middle, said, time_s),
             Self::ComeBack => paint::paint_coming_back(painter, middle, time_s),
-            Self::Steps(icons) => {
+            Self::Replace(icons) => {
                 for (icon, side) in icons.into_iter().zip([-1.6, 1.6]) {
                     plain(icon, middle + vec2(side * RADIUS, 0.0));
                 }

@@ -9,6 +9,6 @@ use crate::scan::Refusal;
 pub fn describe<'a>(view: &VisitorView, refusal: Refusal) -> ScreenDesc<'a> {
     ScreenDesc::notice(Emblem::Icon(Icon::NoFaceScan), view.text("visit.refused"))
         .line(view.text(phrases::of_refusal(refusal)))
-        .button(ButtonDesc::RETAKE.primary())
+        .button(ButtonDesc { icon: Icon::Again, ..ButtonDesc::RETAKE.primary() })
         .button(ButtonDesc::CANCEL)
 }
