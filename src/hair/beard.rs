@@ -30,7 +30,9 @@ pub fn grow_beard(head: &Mesh, roots: &[BeardRoot], colour: HairColour) -> Optio
     for &triangle in &head.triangles {
         let [a, b, c] = corners(&head.positions, triangle);
         let root = roots[triangle[0] as usize];
-        owed += (b - a).cross(c - a).length() / 2.0 / AREA_M2 * smoothstep(0.1, 0.5, root.density);
+        // Where it thins, each card has few hairs. There are more of them, or they would show as tufts.
+        let share = smoothstep(0.1, 0.5, root.density) * (1.0 + smoothstep(1.0, 0.8, root.density));
+        owed += (b - a).cross(c - a).length() / 2.0 / AREA_M2 * share;
         while owed >= 1.0 {
             let weights = any_way(&mut random).abs() + 0.01;
             let point = interpolate(&head.positions, triangle, weights / weights.element_sum());

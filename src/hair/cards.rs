@@ -30,6 +30,8 @@ struct Card {
     tile: Tile,
     is_tube: bool,
     width_m: f32,
+    /// A wide card of hanging hair is gathered to this at its root, which is then no straight cut.
+    root_width_m: f32,
     /// The share of the guide's length that it has.
     length: f32,
     /// Beside the guide at the root. It closes in toward the tip, which makes clumps.
@@ -61,6 +63,7 @@ pub fn add(
         tile: Tile::Dense(random.bool()),
         is_tube: false,
         width_m: 0.0048 + 0.015 * smoothstep(0.015, 0.15, guide.length_m),
+        root_width_m: 0.016,
         length: 1.0,
         aside_m: 0.0,
         lift_m: 0.0,
@@ -160,11 +163,12 @@ fn lock(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
 fn ringlets(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
     // By the hairline they are small and lie close, or their edges would stand out over the forehead.
     let size = 0.5 + 0.5 * smoothstep(0.012, 0.04, guide.depth_m);
-    let mut card = |(tile, lift_m, roll_rad, last_level): (Tile, f32, f32, usize)| Card {
+    let card = |(tile, lift_m, roll_rad, last_level): (Tile, f32, f32, usize)| Card {
         tile,
         width_m: 0.03 * size * (1.0 + 0.15 * signed_random(random)),
         length: 1.0 - 0.3 * random.f32() * f32::from(lift_m > 0.0),
         aside_m: 0.01 * size * size * signed_random(random),
+        root_width_m: 0.02 * (size - 0.45),
         lift_m: lift_m * (0.5 + random.f32()),
         roll_rad: roll_rad * size * signed_random(random),
         phase: random.f32(),
@@ -178,7 +182,8 @@ fn ringlets(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> 
         (Tile::Medium(true), 0.003, 0.9, 2),
         (Tile::Sparse(true), 0.006, 1.3, 1),
     ];
-    layers.map(&mut card).into()
+    // There the innermost would sink into the forehead, and be cut off square.
+    layers[usize::from(size < 0.75)..].iter().copied().map(card).collect()
 }
 
 fn rope(strands: Strands, base: Card, random: &mut fastrand::Rng) -> Card {
@@ -301,10 +306,9 @@ impl Card {
             false if guide.kind == GuideKind::Held => (1.0 - 0.3 * along) * (0.6 + 0.4 * risen),
             false if guide.is_fringe => 1.0,
             false if guide.kind == GuideKind::Short => 1.0 - 0.25 * along * along,
-            // A wide card is gathered at its root, which is then no straight cut.
             false => {
                 let spread = smoothstep(0.0, 0.06, along_m);
-                (1.0 - 0.35 * along * along) * (0.013 / self.width_m + spread).min(1.0)
+                (1.0 - 0.35 * along * along) * (self.root_width_m / self.width_m + spread).min(1.0)
             }
         };
         let freedom = match guide.kind {

@@ -79,7 +79,7 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
         comb.depth_m(*direction)
             > if is_cropped {
                 0.008 + 0.022 * random.f32()
-            } else if is_rope {
+            } else if style.strands != Strands::Straight {
                 0.013
             } else {
                 0.0055
@@ -88,7 +88,7 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
     wisps.retain(|to| {
         WISP_BAND_M.contains(&comb.depth_m(*to))
             && to.y > LOWEST_WISP
-            && !is_rope
+            && style.strands == Strands::Straight
             && !is_cropped
             && !comb.is_in_fringe(*to)
     });
