@@ -47,7 +47,9 @@ impl CameraView {
         match &self.picture {
             // The ring hides its jagged edge.
             Some(picture) => self.blit.paint(painter, square.expand(2.0), picture),
-            None => drop(painter.circle_filled(centre, radius, ui.colours().raised)),
+            None => {
+                painter.circle_filled(centre, radius, ui.colours().muted.gamma_multiply(0.55));
+            }
         }
         let mut dots = egui::Mesh::default();
         for (place, measured) in &self.covered {

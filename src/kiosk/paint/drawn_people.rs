@@ -1,13 +1,11 @@
-//! The small figures of the signs that say to ask the staff, and to come back to the booth.
+//! The small figures of the signs that say to ask the staff, and to walk.
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
-use super::drawn_head::FrontHead;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE};
 
-/// Of a whole sign.
-pub const PEOPLE_HEIGHT: f32 = 230.0;
+pub const CALL_STAFF_HEIGHT: f32 = 230.0;
 const LIMB_WIDTH: f32 = 17.0;
 
 /// A visitor waves to a member of staff, and says two icons.
@@ -41,20 +39,6 @@ pub fn paint_call_staff(painter: &Painter, middle: Pos2, said: [Icon; 2], time_s
         icon.paint(painter, bubble.center() + vec2(40.0 * side, 0.0), 76.0, SIGN_INK);
     }
     super::sign::paint_arrow(painter, &[middle + vec2(-70.0, 68.0), middle + vec2(44.0, 68.0)]);
-}
-
-/// A visitor walks up to the booth, on whose screen a character waits.
-pub fn paint_coming_back(painter: &Painter, middle: Pos2, time_s: f64) {
-    let walker = middle + vec2(-190.0 + 30.0 * (0.6 * time_s).fract() as f32, 22.0);
-    paint_walker(painter, walker, Vec2::ONE, SIGN_WHITE);
-    super::sign::paint_arrow(painter, &[middle + vec2(-80.0, 20.0), middle + vec2(14.0, 20.0)]);
-
-    let screen = Rect::from_center_size(middle + vec2(150.0, -34.0), vec2(150.0, 140.0));
-    painter.rect_filled(screen, 16.0, SIGN);
-    FrontHead::default().paint(painter, screen.center(), 50.0);
-    let foot = screen.center_bottom() + vec2(0.0, 68.0);
-    paint_limb(painter, &[screen.center_bottom(), foot], SIGN);
-    paint_limb(painter, &[foot - vec2(44.0, 0.0), foot + vec2(44.0, 0.0)], SIGN);
 }
 
 /// From the side, about 180 high. It walks to the right, unless the X of `scale` is negative.

@@ -13,7 +13,7 @@ mod ui_renderer;
 mod viewport;
 
 pub use self::camera_view::{CameraView, arc};
-pub use self::drawn_people::{PEOPLE_HEIGHT, paint_call_staff, paint_coming_back};
+pub use self::drawn_people::{CALL_STAFF_HEIGHT, paint_call_staff};
 pub use self::playback::{Framing, Staging};
 pub use self::rotation::ScreenRotation;
 pub use self::sign::{Sign, paint_copying, paint_storage};

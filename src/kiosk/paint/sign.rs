@@ -19,7 +19,7 @@ const LARGE_BADGE_RADIUS: f32 = 107.0;
 /// Where on the rim a sign goes that has no direction.
 const CORNER: Vec2 = vec2(FRAC_1_SQRT_2, -FRAC_1_SQRT_2);
 /// Half the width and height of the outline that a face should fill, as shares of the picture's side.
-const OUTLINE: Vec2 = vec2(0.19, 0.26);
+const OUTLINE: Vec2 = vec2(0.205, 0.28);
 /// Of a sign with three icons: their size, and the distance between their middles.
 const STRIP_ICON_SIZE: f32 = 92.0;
 const STRIP_HEAD_SIZE: f32 = 44.0;

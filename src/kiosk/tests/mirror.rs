@@ -40,7 +40,7 @@ fn only_its_visitor_drives_sees_and_keeps_a_character() {
 
     let keep = booth.aim_at("Keep");
     booth.sees(CameraScene::Stranger);
-    booth.until("Are you still there?");
+    booth.until("We cannot see you");
     booth.tap(keep, 0.1);
     booth.wait(5.0);
     assert!(!booth.shows("Keep") && booth.is_enabled("Next visitor"));
@@ -48,7 +48,7 @@ fn only_its_visitor_drives_sees_and_keeps_a_character() {
     booth.sees(CameraScene::Still);
     booth.press("Keep");
     booth.sees(CameraScene::Stranger);
-    booth.until("Are you still there?");
+    booth.until("We cannot see you");
     booth.wait(3.1);
     assert!(booth.kept().is_empty(), "a stranger cannot finish the countdown");
 

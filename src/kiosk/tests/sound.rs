@@ -35,7 +35,7 @@ fn show_is_heard_only_while_its_visitor_is_there() {
     booth.press("Show");
     until_heard(&mut booth, true);
     booth.sees(CameraScene::Stranger);
-    booth.until("Are you still there?");
+    booth.until("We cannot see you");
     until_heard(&mut booth, false);
 }
 

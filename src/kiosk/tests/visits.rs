@@ -321,11 +321,11 @@ fn leaving_at_any_step_resets_the_booth_and_keeps_nothing_unasked() {
     booth.agree();
     booth.scan();
     let keep = booth.aim_at("Keep");
-    booth.step_out_of_view("Are you still there?");
+    booth.step_out_of_view("We cannot see you");
     // Taps from out of view neither bring the face back, nor keep it, nor put off the reset.
     for _ in 0..2 {
         booth.tap(keep, 0.3);
-        assert!(booth.shows("Are you still there?") && !booth.is_enabled("Keep"));
+        assert!(booth.shows("We cannot see you") && !booth.is_enabled("Keep"));
         booth.wait(0.7);
     }
     booth.wait(8.0);

@@ -1,15 +1,15 @@
 //! Takes the place of a character whose visitor is not seen. It shows nothing of them.
 
-use super::emblem::Emblem;
-use super::screen_desc::{ButtonDesc, ScreenDesc, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
+use crate::kiosk::paint::Sign;
 
-/// `phrase` says what the visitor gets back by returning. It has no camera's picture, as
-/// whoever is there now has not agreed to be shown.
+/// `phrase` says what the visitor gets back by returning. The outline that they know from the scan is
+/// empty, as whoever is there now has not agreed to be shown.
 pub fn describe<'a>(view: &VisitorView, phrase: &str) -> ScreenDesc<'a> {
-    let desc =
-        ScreenDesc::notice(Emblem::ComeBack, view.text(phrase)).line(view.text("visit.away"));
+    let desc = ScreenDesc::banner(Picture::Camera(Sign::StepIn, 0.0), view.text("visit.away"))
+        .line(view.text(phrase));
     match view.flow.allows(Action::Done) {
         true => {
             desc.corner_button(ButtonDesc::new(Action::Done, Icon::Home, "button.next_visitor"))

@@ -19,7 +19,6 @@ pub enum Emblem {
     Waiting(Icon),
     /// What to tell the staff.
     CallStaff([Icon; 2]),
-    ComeBack,
     /// The first gives way to the second.
     Replace([Icon; 2]),
 }
@@ -27,7 +26,7 @@ pub enum Emblem {
 impl Emblem {
     pub fn height(self) -> f32 {
         match self {
-            Self::CallStaff(_) | Self::ComeBack => paint::PEOPLE_HEIGHT,
+            Self::CallStaff(_) => paint::CALL_STAFF_HEIGHT,
             _ => 2.0 * RADIUS,
         }
     }
@@ -56,7 +55,6 @@ impl Emblem {
                 painter.add(Shape::line(ring, Stroke::new(10.0, colours.accent)));
             }
             Self::CallStaff(said) => paint::paint_call_staff(painter, middle, said, time_s),
-            Self::ComeBack => paint::paint_coming_back(painter, middle, time_s),
             Self::Replace(icons) => {
                 for (icon, side) in icons.into_iter().zip([-1.6, 1.6]) {
                     plain(icon, middle + vec2(side * RADIUS, 0.0));
@@ -64,7 +62,7 @@ impl Emblem {
                 Icon::Forward.paint(painter, middle, RADIUS, colours.notice);
             }
         }
-        if matches!(self, Self::Waiting(_) | Self::CallStaff(_) | Self::ComeBack) {
+        if matches!(self, Self::Waiting(_) | Self::CallStaff(_)) {
             // Slow enough to leave the processor to what is waited for.
             ui.ctx().request_repaint_after_secs(0.08);
         }

@@ -100,9 +100,12 @@ fn describe<'a>(
         State::Saving => posing::describe_saving(view),
         State::Deleting => status_screens::deleting(view),
         State::Deleted => status_screens::deleted(view),
-        State::NoCamera(reason) => {
-            status_screens::paused(view, Emblem::Waiting(Icon::NoCamera), "visit.no_camera", reason)
-        }
+        State::NoCamera(reason) => status_screens::paused(
+            view,
+            Emblem::CallStaff([Icon::NoCamera, Icon::Warning]),
+            "visit.no_camera",
+            reason,
+        ),
         State::Failed(reason) => {
             status_screens::paused(view, Emblem::Waiting(Icon::Again), "visit.failed", reason)
         }
