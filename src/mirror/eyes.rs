@@ -187,7 +187,8 @@ impl EyeTracker {
         if readings.iter().all(|reading| reading.trust == 0.0) {
             self.gaze = Vec2::ZERO;
         } else if trust > 0.0 {
-            let errors = sum_m / trust / error_m;
+            // One eye alone is less sure than the mean of two.
+            let errors = sum_m / trust / error_m * (trust / 2.0).sqrt();
             self.gaze = sum_m / trust / EYE_RADIUS_M
                 * errors.map(|errors| smoothstep(GLANCE_ERRORS[0], GLANCE_ERRORS[1], errors.abs()));
         }

@@ -16,7 +16,7 @@ pub use self::camera_view::{CameraView, arc};
 pub use self::drawn_people::{CALL_STAFF_HEIGHT, paint_call_staff};
 pub use self::playback::{Framing, Staging};
 pub use self::rotation::ScreenRotation;
-pub use self::sign::{Sign, paint_copying, paint_storage};
+pub use self::sign::{Sign, paint_storage};
 pub use self::ui_renderer::UiRenderer;
 pub use self::viewport::{StageArea, Viewport};
 

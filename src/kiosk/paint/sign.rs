@@ -197,26 +197,6 @@ pub fn paint_storage(painter: &Painter, middle: Pos2, hours: u32) {
     paint_arrow(painter, &[middle + vec2(-64.0, 26.0), middle + vec2(44.0, 26.0)]);
 }
 
-/// A head that turns from side to side, which the character would copy.
-pub fn paint_copying(painter: &Painter, badge: Pos2, time_s: f64) {
-    const RADIUS: f32 = BADGE_RADIUS;
-    paint_badge(painter, badge, RADIUS, SIGN);
-    let look = Vec2::RIGHT * (std::f64::consts::TAU * time_s / (1.5 * PERIOD_S)).sin() as f32;
-    FrontHead { look, offset: vec2(0.0, -0.2 * RADIUS), roll_rad: 0.0 }.paint(
-        painter,
-        badge,
-        0.52 * RADIUS,
-    );
-    for side in [-1.0, 1.0] {
-        let on_arc = |step: u32| {
-            let along = step as f32 / 12.0;
-            badge + vec2(side * along, 0.62 - 0.55 * along * along) * RADIUS
-        };
-        let path = Vec::from_iter((0..=7).map(on_arc));
-        paint_plain_arrow(painter, &path, Stroke::new(8.0, SIGN_INK), 13.0, 0.0..=19.0);
-    }
-}
-
 /// A head beside the outline, which goes into it.
 fn paint_stepping_in(painter: &Painter, square: Rect, phase: f32) {
     let at = |share: f32| square.center() + Vec2::RIGHT * share * square.width();

@@ -102,8 +102,8 @@ pub enum Picture {
     Camera(Sign, f32),
     Reveal,
     Avatar(Staging),
-    /// The same, which the visitor may turn and blow on, and whether a sign says that it copies them.
-    TouchableAvatar(Staging, bool),
+    /// The same, which the visitor may turn and blow on.
+    TouchableAvatar(Staging),
     /// The face, with the seconds to its portrait.
     Viewfinder(u32),
     /// The last picture of the face, after a flash.

@@ -50,15 +50,10 @@ pub fn show(
             viewport.show_reveal(ui, beside_panel, regions.camera(), regions.panel.center())
         }
         Picture::Avatar(staging) => viewport.show(ui, beside_panel, staging),
-        Picture::TouchableAvatar(staging, is_greeting) => {
+        Picture::TouchableAvatar(staging) => {
             viewport.show(ui, beside_panel, staging);
             viewport_controls::show(ui, viewport, regions.subject, view.language);
             paint_progress(ui, regions.subject, view.is_restyling);
-            if is_greeting {
-                let place =
-                    regions.subject.lerp_inside([1.0, 0.4]) - vec2(COUNTDOWN_RADIUS + INSET, 0.0);
-                paint::paint_copying(ui.painter(), place, age_s.into());
-            }
         }
         Picture::Viewfinder(seconds) => {
             viewport.show(ui, alone, Staging::FACE);

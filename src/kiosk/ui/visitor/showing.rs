@@ -28,7 +28,7 @@ pub fn describe<'a>(
         corner_buttons: vec![ButtonDesc::DELETE, ButtonDesc::RETAKE],
         keys: editor.key_focus.bindings(view, editor.blending()),
         marked: editor.key_focus.action().filter(|_| has_key),
-        ..ScreenDesc::sheet(Picture::TouchableAvatar(editor.staging(), is_greeting), headline)
+        ..ScreenDesc::sheet(Picture::TouchableAvatar(editor.staging()), headline)
     };
     if save_error.is_some() {
         desc = desc.icon_line(Icon::Warning, view.text("visit.not_saved"));
