@@ -62,7 +62,6 @@ impl Booth {
         let (camera, catalogue) = (FakeCamera::default(), catalogue::for_tests().clone());
         let mut booth =
             Self::start(folder, camera, feed, pack_folder, catalogue, Settings::default());
-        booth.kiosk().fonts.add_pack(&crate::pack::for_tests()).unwrap();
         booth.until("the asset pack cannot be installed");
         booth.steps(2);
         booth
@@ -89,6 +88,7 @@ impl Booth {
             }
         };
         let mut harness = Harness::builder().with_size([640.0, 360.0]).build_ui_state(show, None);
+        let has_pack = Pack::installed(&pack_folder).is_some();
         let config = KioskConfig {
             source_phrase: matches!(feed, Feed::Played(_)).then_some("visit.recording"),
             feed,
@@ -100,8 +100,13 @@ impl Booth {
             settings,
         };
         let format = wgpu::TextureFormat::Rgba8Unorm;
-        *harness.state_mut() =
-            Some(Kiosk::new(&harness.ctx, gpu::for_tests(), format, config).unwrap());
+        let mut kiosk = Kiosk::new(&harness.ctx, gpu::for_tests(), format, config).unwrap();
+        // The harness panics at a letter that no font has, and the first frame may be the welcome screen.
+        if !has_pack {
+            kiosk.fonts.add_pack(&crate::pack::for_tests()).unwrap();
+            kiosk.fonts.apply(&harness.ctx, &kiosk.language);
+        }
+        *harness.state_mut() = Some(kiosk);
         let mut booth = Self { harness, now_s: 0.0, camera, folder };
         booth.steps(3);
         booth
