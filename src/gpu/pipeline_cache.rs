@@ -1,6 +1,6 @@
 //! Keeps every pipeline of a device for as long as the device is open.
 //!
-//! On lavapipe, one takes up to a second to compile and about 10 MB to hold, so the renderers and builders of
+//! On lavapipe, a pipeline is slow to compile and large to hold, so the renderers and builders of
 //! a device share them.
 
 use std::sync::Arc;

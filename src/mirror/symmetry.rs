@@ -1,7 +1,7 @@
 //! Finds the plane about which a face is most nearly symmetric, which says where it points.
 //!
 //! A scan's own frame comes from eight landmarks, so its yaw differs by up to two degrees between scans of one
-//! face. This plane comes from all of the skin, and differs by about half of one.
+//! face. This plane comes from all of the skin, and so differs less.
 
 use glam::{Mat3, Quat, Vec3};
 

@@ -162,16 +162,18 @@ impl Cell {
 
 /// The cell in which a point is seen from the front. It may be outside the grid.
 pub fn cell_at(point: Vec3) -> IVec2 {
-    ((point.truncate() - CORNER_M) / Vec2::new(CELL_M, -CELL_M)).floor().as_ivec2()
+    place_of(point).floor().as_ivec2()
+}
+
+/// In cells, from the grid's corner.
+fn place_of(point: Vec3) -> Vec2 {
+    (point.truncate() - CORNER_M) / Vec2::new(CELL_M, -CELL_M)
 }
 
 /// The nearest point of a surface in each cell, and the mean colour of the cell.
 fn front_view(surface: &Surface) -> Grid<Option<(Vec3, Vec3)>> {
     let (mesh, fine_size) = (&surface.mesh, 2 * SIZE);
-    let project = |point: &Vec3| {
-        let from_corner = (point.truncate() - CORNER_M) * Vec2::new(1.0, -1.0);
-        (2.0 * from_corner / CELL_M - 0.5).extend(point.z)
-    };
+    let project = |point: &Vec3| (2.0 * place_of(*point) - 0.5).extend(point.z);
     let projected = Vec::from_iter(mesh.positions.iter().map(project));
     let mut fine: Grid<Option<(f32, Vec2)>> = Grid::filled(fine_size, None);
     raster::cover(fine_size, &projected, &mesh.triangles, |pixel, fragment| {

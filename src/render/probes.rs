@@ -16,7 +16,7 @@ impl Probes {
         Self(vertices.step_by(influences.len() / COUNT + 1).collect())
     }
 
-    /// As trousers are in a shot of the face. The key light is above, so such a mesh casts no shadow into
+    /// Whether the whole mesh is below the picture, as trousers are in a shot of the face. The key light is above, so such a mesh casts no shadow into
     /// the picture either.
     pub fn are_below_picture(&self, palette: &[Affine3A], clip_from_model: Mat4) -> bool {
         self.0.iter().all(|(point, influence)| {

@@ -13,7 +13,6 @@ const LINE_WIDTH: f32 = 0.11;
 /// A head that faces the viewer.
 #[derive(Default)]
 pub struct FrontHead {
-    pub offset: Vec2,
     /// Where it looks, up to a length of one.
     pub look: Vec2,
     pub roll_rad: f32,
@@ -22,8 +21,7 @@ pub struct FrontHead {
 impl FrontHead {
     /// `size` is half its height.
     pub fn paint(&self, painter: &Painter, middle: Pos2, size: f32) {
-        let place =
-            |point: Vec2| middle + self.offset + Rot2::from_angle(self.roll_rad) * point * size;
+        let place = |point: Vec2| middle + Rot2::from_angle(self.roll_rad) * point * size;
         let feature = |x: f32, y: f32| {
             place(vec2(x, y) * (Vec2::splat(1.0) - 0.35 * self.look.abs()) + 0.42 * self.look)
         };

@@ -2,6 +2,7 @@
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
+use super::arrow::paint_arrow;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE};
 
@@ -38,15 +39,15 @@ pub fn paint_call_staff(painter: &Painter, middle: Pos2, said: [Icon; 2], time_s
     for (icon, side) in said.into_iter().zip([-1.0, 1.0]) {
         icon.paint(painter, bubble.center() + vec2(40.0 * side, 0.0), 76.0, SIGN_INK);
     }
-    super::sign::paint_arrow(painter, &[middle + vec2(-70.0, 68.0), middle + vec2(44.0, 68.0)]);
+    paint_arrow(painter, &[middle + vec2(-70.0, 68.0), middle + vec2(44.0, 68.0)]);
 }
 
 /// From the side, about 180 high. It walks to the right, unless the X of `scale` is negative.
-pub fn paint_walker(painter: &Painter, middle: Pos2, scale: Vec2, colour: Color32) {
+pub fn paint_walker(painter: &Painter, middle: Pos2, scale: Vec2) {
     let at = |(x, y): (f32, f32)| middle + vec2(x, y) * scale;
-    painter.circle_filled(at((4.0, -68.0)), 23.0 * scale.y, colour);
+    painter.circle_filled(at((4.0, -68.0)), 23.0 * scale.y, SIGN_WHITE);
     let trunk = Rect::from_two_pos(at((-22.0, -38.0)), at((14.0, 30.0)));
-    painter.rect_filled(trunk, 14.0 * scale.y, colour);
+    painter.rect_filled(trunk, 14.0 * scale.y, SIGN_WHITE);
     let limbs = [
         [(0.0, -26.0), (22.0, 2.0), (48.0, 10.0)],
         [(-8.0, -26.0), (-38.0, -10.0), (-46.0, 16.0)],
@@ -54,7 +55,7 @@ pub fn paint_walker(painter: &Painter, middle: Pos2, scale: Vec2, colour: Color3
         [(-8.0, 22.0), (-18.0, 54.0), (-42.0, 80.0)],
     ];
     for limb in limbs {
-        paint_round_line(painter, &limb.map(at), Stroke::new(LIMB_WIDTH * scale.y, colour));
+        paint_round_line(painter, &limb.map(at), Stroke::new(LIMB_WIDTH * scale.y, SIGN_WHITE));
     }
 }
 

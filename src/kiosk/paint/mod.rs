@@ -1,6 +1,7 @@
 //! Getting pictures onto the window: the 3D [`Viewport`], the round [`CameraView`], and on a software
 //! device egui's own triangles.
 
+mod arrow;
 mod blit;
 mod camera_view;
 mod drawn_head;

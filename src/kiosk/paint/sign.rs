@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, lerp, vec2};
 
+use super::arrow::{paint_arrow, paint_ink_arrow};
 use super::drawn_head::{self, FrontHead};
 use super::drawn_people::{paint_call_staff, paint_walker};
 use crate::kiosk::icon::Icon;
@@ -129,7 +130,7 @@ fn paint_nod(painter: &Painter, badge: Pos2, down: f32, phase: f32) {
     paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
 }
 
-/// A leaning head becomes an upright one. It leans either way, as the hint does not say which.
+/// A leaning head becomes an upright one. It always leans to the left, as the hint does not say which way the visitor does.
 fn paint_levelling(painter: &Painter, middle: Pos2, phase: f32) {
     paint_strip(painter, middle);
     let [before, after] = [-STRIP_STEP, STRIP_STEP].map(|x| middle + Vec2::RIGHT * x);
@@ -166,7 +167,7 @@ fn paint_walk(painter: &Painter, square: Rect, is_toward: bool, phase: f32) {
     let (middle, way) = (strip_place(square), if is_toward { 1.0 } else { -1.0 });
     paint_strip(painter, middle);
     let walker = middle + vec2(way * 14.0 * (phase - 0.5) - 1.05 * STRIP_STEP, 0.0);
-    paint_walker(painter, walker, vec2(way, 1.0) * 0.55, SIGN_WHITE);
+    paint_walker(painter, walker, vec2(way, 1.0) * 0.55);
     paint_arrow(
         painter,
         &[middle - vec2(way * 52.0 + 8.0, 0.0), middle + vec2(way * 28.0 - 8.0, 0.0)],
@@ -213,11 +214,6 @@ fn paint_strip(painter: &Painter, middle: Pos2) {
     painter.rect_filled(Rect::from_center_size(middle, vec2(380.0, 120.0)), 8.0, SIGN_INK);
 }
 
-/// A thin arrow on a badge, along a path of at least two points.
-fn paint_ink_arrow(painter: &Painter, path: &[Pos2]) {
-    paint_plain_arrow(painter, path, Stroke::new(11.0, SIGN_INK), 18.0, 0.0..=26.0);
-}
-
 /// It bows as a band round the neck would, seen from a little above. `span` is in radii from the middle.
 fn paint_turning_arrow(painter: &Painter, square: Rect, way: Vec2, span: RangeInclusive<f32>) {
     let on_band = |step: u32| {
@@ -249,31 +245,6 @@ fn paint_outline(painter: &Painter, square: Rect) {
         18.0,
         12.0,
     ));
-}
-
-/// Along a path of at least two points, with a dark edge that sets it off from any picture.
-pub(super) fn paint_arrow(painter: &Painter, path: &[Pos2]) {
-    for (colour, edge) in [(SIGN_INK, 4.0), (SIGN, 0.0)] {
-        painter.circle_filled(path[0], 9.0 + edge, colour);
-        let shaft = Stroke::new(18.0 + 2.0 * edge, colour);
-        paint_plain_arrow(painter, path, shaft, 26.0 + 2.0 * edge, -4.0 - edge..=30.0 + 1.6 * edge);
-    }
-}
-
-/// Its head reaches `half_width` to each side, and over `head` from the end of the path.
-fn paint_plain_arrow(
-    painter: &Painter,
-    path: &[Pos2],
-    shaft: Stroke,
-    half_width: f32,
-    head: RangeInclusive<f32>,
-) {
-    let [.., before, end] = *path else { return };
-    let way = (end - before).normalized();
-    painter.add(Shape::line(path.to_vec(), shaft));
-    let (base, side) = (end + way * *head.start(), way.rot90() * half_width);
-    let corners = vec![base - side, base + side, end + way * *head.end()];
-    painter.add(Shape::convex_polygon(corners, shaft.color, Stroke::NONE));
 }
 
 fn paint_badge(painter: &Painter, middle: Pos2, radius: f32, colour: Color32) {

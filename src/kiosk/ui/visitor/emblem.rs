@@ -1,4 +1,5 @@
-//! The picture above a sheet's headline, which says what the words do. It has no fill, as a button has.
+//! The picture above a sheet's headline, which says the same as the words. It has no filled background,
+//! so that nobody takes it for a button.
 
 use std::f32::consts::TAU;
 
