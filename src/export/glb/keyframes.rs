@@ -1,7 +1,8 @@
 //! One loop of an avatar's playlist, with its hair and its face, sampled into keyframes.
 //!
 //! The body repeats, but the hair and the idle face do not. So the show is played a little past its end,
-//! and that part fades into its beginning. The last keyframe is then the first again.
+//! and that part fades into its beginning. The face fades at the end instead, because many programs show the
+//! first keyframe as a still, where it must not be in a blink. The last keyframe is then the first again.
 
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use crate::motion::Joint;
 const RATE_HZ: f64 = 30.0;
 /// The length of that fade, which is about one swing of long hair.
 const FADE_KEYS: usize = 30;
+const FACE_FADE_KEYS: usize = 12;
 
 #[derive(Clone)]
 pub struct Keyframe {
@@ -40,6 +42,13 @@ pub fn of_loop(avatar: &Arc<Avatar>, length_s: f64) -> Vec<Keyframe> {
     let past_end = keys.split_off(last);
     for (index, (key, later)) in keys.iter_mut().zip(&past_end).enumerate() {
         key.move_toward(later, smoothstep(fade as f32, 0.0, index as f32));
+    }
+    let first = keys[0].expression;
+    for (index, key) in keys.iter_mut().rev().take(FACE_FADE_KEYS).enumerate() {
+        let share = smoothstep(FACE_FADE_KEYS as f32, -1.0, index as f32);
+        for (own, first) in key.expression.0.iter_mut().zip(first.0) {
+            *own = own.lerp(first, share);
+        }
     }
     keys.push(Keyframe { time_s: past_end[0].time_s, ..keys[0].clone() });
     // Of a rotation's two quaternions, take the one near the last, for programs that do not check.
@@ -73,9 +82,25 @@ impl Keyframe {
         for (own, theirs) in self.rotations.iter_mut().zip(&other.rotations) {
             *own = own.lerp(*theirs, share);
         }
-        for (own, theirs) in self.expression.0.iter_mut().zip(other.expression.0) {
-            *own = own.lerp(theirs, share);
-        }
         self.hips_m = self.hips_m.lerp(other.hips_m, share);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::avatar::{Blending, Look};
+    use crate::character::Blendshape::EyeBlinkLeft;
+
+    #[test]
+    fn first_keyframe_has_open_eyes_wherever_the_loop_ends() {
+        let builder = crate::avatar::builder_for_tests();
+        let look = Look { hair: "none".into(), ..Look::default_in(&builder.catalogue) };
+        let avatar =
+            Arc::new(builder.build(&builder.fit_host().unwrap(), &look, Blending::Live).unwrap());
+        let blink = |key: &&Keyframe| key.expression[EyeBlinkLeft] > 0.5;
+        let blink_s = of_loop(&avatar, 4.0).iter().find(blink).unwrap().time_s;
+        let keys = of_loop(&avatar, blink_s.into());
+        assert_eq!([0, keys.len() - 1].map(|key| keys[key].expression[EyeBlinkLeft]), [0.0; 2]);
     }
 }
