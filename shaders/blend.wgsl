@@ -7,6 +7,8 @@ const VIEWS = 3;
 // A map whose surface is further than this from a point is showing something else.
 const SAME_SURFACE_M = 0.006;
 const SALLOWNESS_TAKEN = 0.75;
+const STUBBLE_M = 0.0016;
+const STUBBLE_CONTRAST = 5.0;
 const DETAIL_REPEATS = vec2f(9.0, 5.0);
 
 struct Face {
@@ -23,6 +25,8 @@ struct Face {
     eyeballs: array<vec4f, 2>,
     // From 0, which shows none of the scan's colour, to 1.
     strength: f32,
+    // As in `Tones`.
+    stubble: f32,
 }
 
 @group(1) @binding(0) var<uniform> face: Face;
@@ -90,13 +94,31 @@ fn displacement(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
     return offset / total * control * trust / total;
 }
 
+// Smooth noise from -1 to 1, which changes over a distance of one.
+fn value_noise(point: vec3f) -> f32 {
+    let cell = floor(point);
+    let within = smoothstep(vec3f(), vec3f(1.0), point - cell);
+    let corners = dot(cell, vec3f(1.0, 57.0, 113.0)) + vec4f(0.0, 1.0, 57.0, 58.0);
+    let four = mix(scrambled(corners), scrambled(corners + 113.0), within.z);
+    let two = mix(four.xy, four.zw, within.y);
+    return 2.0 * mix(two.x, two.y, within.x) - 1.0;
+}
+
+// From 0 to 1, for each whole number.
+fn scrambled(numbers: vec4f) -> vec4f {
+    let mixed = bitcast<vec4u>(vec4i(numbers)) * 0x9e3779b9u;
+    return vec4f(((mixed ^ (mixed >> vec4u(15u))) * 0x85ebca6bu) >> vec4u(16u)) / 65535.0;
+}
+
 // The head's own skin. Half grey is neutral in the feature and detail maps.
-fn own_skin(uv: vec2f) -> vec3f {
+fn own_skin(position: vec3f, uv: vec2f) -> vec3f {
     let transfer = textureSample(transfer_map, clamped, uv);
     let skin = mix(face.tones[0].rgb, face.tones[1].rgb, transfer.r);
     let tone = mix(skin, face.beard.rgb, transfer.g * face.beard.a * face.strength);
     let feature = 2.0 * textureSample(feature_map, clamped, uv).r;
-    return tone * feature * 2.0 * textureSample(mottle_map, tiled, uv * DETAIL_REPEATS).r;
+    // The scan's stubble goes on under the jaw. It darkens as much as it lightens, so it invents no beard.
+    let stubble = 1.0 + STUBBLE_CONTRAST * face.stubble * face.strength * transfer.g * value_noise(position / STUBBLE_M);
+    return tone * stubble * feature * 2.0 * textureSample(mottle_map, tiled, uv * DETAIL_REPEATS).r;
 }
 
 fn linear_from_srgb(srgb: vec3f) -> vec3f {
@@ -128,7 +150,7 @@ fn without_sallowness(colour: vec3f) -> vec3f {
 
 // The linear colour of a point that has been displaced.
 fn blended_colour(position: vec3f, normal: vec3f, uv: vec2f) -> vec3f {
-    let own = own_skin(uv);
+    let own = own_skin(position, uv);
     let control = textureSample(control_map, clamped, uv);
     if control.g == 0.0 {
         return own;

@@ -20,12 +20,13 @@ fn shade(surface: Surface, even: vec3f) -> vec3f {
     let oily = tilted(surface, surface.detail);
     let under = tilted(surface, 0.25 * surface.detail);
     let f0 = vec3f(material.specular);
-    // At a graze, skin that faces down mirrors the body. The sky would draw a line along the jaw, like a seam.
+    // At a graze, skin mirrors the nose or the body beside it. The sky would draw a line down the cheek, or
+    // along the jaw like a seam.
     let graze = 1.0 - smoothstep(0.15, 0.6, dot(surface.normal, surface.to_eye));
-    let sheen = surface.shine * (1.0 - 0.8 * graze * (1.0 - smoothstep(-0.5, -0.1, surface.normal.y)));
+    let sheen = surface.shine * (1.0 - graze * mix(0.8, 0.5, smoothstep(-0.5, -0.1, surface.normal.y)));
     var colour = diffuse_environment(surface, albedo) + specular_environment(surface, oily, f0) * sheen;
     // The lights are wide, so a crease hides most of each. A glint between the lips would look like a tooth.
-    let glint = surface.shine * smoothstep(0.3, 0.7, surface.openness);
+    let glint = sheen * smoothstep(0.3, 0.7, surface.openness);
     for (var i = 0; i < 4; i++) {
         let light = frame.lights[i];
         let seen = surface.visibility[i];

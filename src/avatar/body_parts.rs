@@ -1,41 +1,31 @@
 //! The parts of an avatar that are the person: skin, eyes, lashes, teeth and tongue, in the figure's space.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
+use super::in_mouth::{InMouth, SET_BACK_M};
 use super::worn_parts::BareSkin;
 use super::{AvatarError, Part, Role, part};
 use crate::catalogue::Catalogue;
-use crate::character::{Blendshape, Character, Eyeball, Garment, Influence, Lashes, Worn};
+use crate::character::{Blendshape, Character, Eyeball, Influence, Lashes};
 use crate::facemap::{self, Likeness, MorphedLikeness, Tones};
 use crate::mesh::occlusion::Occlusion;
-use crate::mesh::{Grid, Mesh, Surface, centroid, colour, smoothstep, topology};
-use crate::pack::PackError;
+use crate::mesh::{Grid, Mesh, Surface, colour, topology};
 use crate::render::Material;
 
 /// The lining of the mouth and the sockets begins as the ruddier skin times this,
-const LINING: Vec3 = Vec3::new(0.8, 0.42, 0.42);
+const LINING: Vec3 = Vec3::new(0.55, 0.28, 0.28);
 /// and this far in it is of this linear colour, and is set back as the teeth are.
 const DEEP_M: f32 = 0.008;
 const DEEP_LINING: Vec3 = Vec3::new(0.09, 0.016, 0.016);
-/// The pack's teeth touch the inside of the lips. They are set back to clear thinner lips, and a smile.
-const SET_BACK_M: Vec3 = Vec3::new(0.0, 0.0, -0.006);
-/// What lies below the bite is set back further, as a grin draws the fold under the lip tight against it.
-const OVERJET_M: Vec3 = Vec3::new(0.0, 0.0, -0.0045);
-/// Over this distance from the bite the gums are set back further still, to clear the fold under a full lip.
-const GUMS_M: Range<f32> = 0.009..0.022;
-const GUMS_SET_BACK_M: Vec3 = Vec3::new(0.0, 0.0, -0.011);
-/// The light in the mouth falls by a factor of e over this depth.
-const DARKENING_M: f32 = 0.02;
-/// The share of the sky that the front of the mouth sees, and that an eye does.
-const MOUTH_OPENNESS: f32 = 0.85;
+/// The share of the sky that the lining sees, and that an eye does.
+const LINING_OPENNESS: f32 = 0.25;
 const EYE_OPENNESS: f32 = 0.75;
 /// The pack's teeth are grey, and its tongue is pale.
 const TEETH_TINT: Vec3 = Vec3::new(2.3, 2.1, 1.8);
-const TONGUE_TINT: Vec3 = Vec3::new(0.5, 0.26, 0.26);
+const TONGUE_TINT: Vec3 = Vec3::new(0.85, 0.38, 0.38);
 /// Lashes are this share of the hair's colour, and never lighter than this.
 const LASH_SHADE: f32 = 0.3;
 const LIGHTEST_LASH: Vec3 = Vec3::new(0.05, 0.035, 0.025);
@@ -44,7 +34,7 @@ const MOST_GRAIN: f32 = 0.08;
 /// No blendshape moves skin that is further than this below the nose tip.
 const BLENDSHAPE_REACH_M: f32 = 0.2;
 
-/// Of the textures inside the head.
+/// Of the lining's texture.
 const SIZE: UVec2 = UVec2::splat(256);
 
 /// What is the same for every visitor.
@@ -70,15 +60,6 @@ struct BodyMaterials {
     lashes: Material,
 }
 
-struct InMouth {
-    worn: Arc<Worn>,
-    influences: Vec<Influence>,
-    /// For each vertex.
-    set_back_m: Vec<Vec3>,
-    /// Darker the deeper it lies.
-    colours: Grid<Vec3>,
-}
-
 impl BodyParts {
     pub fn new(character: &Character, catalogue: &Catalogue) -> Result<Self, AvatarError> {
         let rest = character.rest();
@@ -87,9 +68,7 @@ impl BodyParts {
             topology::distances_to_border(&lining, DEEP_M).iter().map(|depth_m| depth_m / DEEP_M),
         );
         let face = &catalogue.wardrobe.face;
-        let bite_m = centroid(character.wear(&face.teeth)?.piece.points.on(rest)).y;
-        let teeth = InMouth::new(character, &face.teeth, bite_m)?;
-        let tongue = InMouth::new(character, &face.tongue, bite_m)?;
+        let [teeth, tongue] = InMouth::teeth_and_tongue(character, &face.teeth, &face.tongue)?;
         let pieces =
             [&character.skin.head, &character.skin.inside, &teeth.worn.piece, &tongue.worn.piece];
         let moved = |morph| pieces.map(|piece| piece.points.moved_by(morph, &character.figure));
@@ -180,7 +159,7 @@ impl BodyParts {
             Part { finish: self.head_finish.clone(), ..head },
             // Little light gets in to be reflected. A glint between shut lips would pass for a tooth.
             Part { finish: vec![Vec2::NEG_X; self.depths.len()], ..inside }
-                .with_occlusion(Occlusion::even(0.3 * MOUTH_OPENNESS)),
+                .with_occlusion(Occlusion::even(LINING_OPENNESS)),
             self.teeth.part(
                 "teeth",
                 &likeness.shape,
@@ -232,47 +211,6 @@ impl BodyMaterials {
             detail.grain = (detail.grain + tones.grain).min(MOST_GRAIN);
         }
         skin
-    }
-}
-
-impl InMouth {
-    /// `bite_m` is the height at which the teeth meet.
-    fn new(character: &Character, garment: &Garment, bite_m: f32) -> Result<Self, PackError> {
-        let worn = character.wear(garment)?;
-        let mesh = worn.piece.on(character.rest());
-        let front_m = mesh.positions.iter().map(|point| point.z).fold(f32::MIN, f32::max);
-        let light = Vec::from_iter(
-            mesh.positions.iter().map(|point| ((point.z - front_m) / DARKENING_M).exp()),
-        );
-        let (light, texture) = (mesh.paint(SIZE, &light), worn.texture());
-        let colours = Grid::from_fn(SIZE, |at| {
-            let uv = (at.as_vec2() + 0.5) / SIZE.as_vec2();
-            colour::sample_texture(&texture, uv).truncate() * light.at(at)
-        });
-        let set_back = |point: &Vec3| {
-            SET_BACK_M
-                + OVERJET_M * smoothstep(-0.002, -0.006, point.y - bite_m)
-                + GUMS_SET_BACK_M * smoothstep(GUMS_M.start, GUMS_M.end, (point.y - bite_m).abs())
-        };
-        Ok(Self {
-            influences: worn.piece.points.influences(&character.figure),
-            set_back_m: mesh.positions.iter().map(set_back).collect(),
-            worn,
-            colours,
-        })
-    }
-
-    fn vertex_on(&self, vertex: usize, shape: &[Vec3]) -> Vec3 {
-        self.worn.piece.points.one_on(vertex, shape) + self.set_back_m[vertex]
-    }
-
-    fn part(&self, name: &str, shape: &[Vec3], tint: Vec3, material: Material) -> Part {
-        let positions =
-            (0..self.set_back_m.len()).map(|vertex| self.vertex_on(vertex, shape)).collect();
-        let texture = colour::encode(&self.colours.map(|colour| colour * tint));
-        let surface = opaque(name, self.worn.piece.at(positions), texture);
-        Part::new(Role::Interior, surface, material, self.influences.clone())
-            .with_occlusion(Occlusion::even(MOUTH_OPENNESS))
     }
 }
 

@@ -20,6 +20,7 @@ mod hair_tests;
 mod head_parts;
 mod host;
 mod idle_face;
+mod in_mouth;
 mod look;
 mod look_alike;
 mod mirroring;

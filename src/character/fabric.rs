@@ -34,6 +34,7 @@ pub struct Fabric {
     pub srgb: [u8; 3],
     #[serde(default)]
     pub dyed: bool,
+    pub magnified: Option<f32>,
     #[serde(default)]
     seamless: bool,
     thread: Option<[u8; 3]>,
@@ -50,7 +51,7 @@ struct Trim {
     srgb: [u8; 3],
 }
 
-/// A stroke with round ends, as it is seen from the front.
+/// A stroke, as it is seen from the front.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Mark {
@@ -63,6 +64,8 @@ struct Mark {
     raised_mm: f32,
     #[serde(default)]
     all_round: bool,
+    #[serde(default)]
+    square_ends: bool,
     #[serde(default)]
     mirrored: bool,
     /// How many there are, and how far each is below the last.
@@ -164,9 +167,8 @@ impl ClothPainter<'_> {
 }
 
 fn for_each_point(mesh: &Mesh, size: UVec2, mut visit: impl FnMut(usize, ClothPoint)) {
-    let to_seam_m =
-        topology::distances_to_border_of(mesh, &welded_within_panels(mesh), EDGE_REACH_M);
-    let to_hem_m = topology::distances_to_border(mesh, EDGE_REACH_M);
+    let [to_seam_m, to_hem_m] = [welded_within_panels(mesh), topology::weld(&mesh.positions)]
+        .map(|welded| topology::straight_distances_to_border(mesh, &welded, EDGE_REACH_M));
     let normals = mesh.normals();
     let texels_mm = texel_sides_mm(mesh, size);
     let attributes = Vec::from_iter(
@@ -251,11 +253,14 @@ impl Mark {
             place.y += step_mm * nearest.min(count as f32 - 1.0).max(0.0);
         }
         let stroke = self.to_mm.map_or(Vec2::ZERO, |to_mm| to_mm - self.from_mm);
-        let along = ((place - self.from_mm).dot(stroke) / stroke.length_squared().max(1e-6))
-            .clamp(0.0, 1.0);
+        let unclamped = (place - self.from_mm).dot(stroke) / stroke.length_squared().max(1e-6);
+        let along = unclamped.clamp(0.0, 1.0);
         let radius_mm = self.radius_mm
             + (self.end_radius_mm.unwrap_or(self.radius_mm) - self.radius_mm) * along;
-        let inside_mm = radius_mm - place.distance(self.from_mm + stroke * along);
+        let mut inside_mm = radius_mm - place.distance(self.from_mm + stroke * along);
+        if self.square_ends {
+            inside_mm = inside_mm.min(unclamped.min(1.0 - unclamped) * stroke.length());
+        }
         if inside_mm < -5.0 {
             return;
         }

@@ -21,10 +21,7 @@ pub struct Garment {
     pub cuffs_raised_mm: Option<f32>,
     pub eased_mm: Option<f32>,
     pub collar_lining_mm: Option<f32>,
-    #[serde(default)]
-    pub loose_at_bust: bool,
-    #[serde(default)]
-    pub as_modelled: bool,
+    pub smoothed: Option<Smoothing>,
     #[serde(default)]
     pub kept_whole: bool,
     pub margin_mm: Option<f32>,
@@ -47,6 +44,15 @@ pub struct Garment {
 pub enum GarmentSource {
     Pack { proxy: String, texture: Option<String>, folds: Option<String> },
     Loft(Loft),
+}
+
+/// Cloth within a sphere and its mirror image is drawn toward the mean of what is within `over_mm` of it.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Smoothing {
+    pub at_mm: Vec3,
+    pub within_mm: f32,
+    pub over_mm: f32,
 }
 
 /// The skin within a sphere on the unmorphed figure.

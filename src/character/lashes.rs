@@ -17,6 +17,8 @@ const LOOPS_TO_LASHES: usize = 2;
 /// The shade lies this far over the eyeball, and begins this far under the lid.
 const SHADE_LIFT_M: f32 = 0.0002;
 const SHADE_UNDER_LID_M: f32 = 0.0012;
+/// In a narrower eye the shade is narrower too, or it would cover the iris.
+const USUAL_OPENING_M: f32 = 0.012;
 
 /// The texture has a band for the upper lashes, one for the lower, and one for the shade.
 const TEXTURE_SIZE: UVec2 = UVec2::new(512, 384);
@@ -95,13 +97,16 @@ impl Lashes {
         let mut mesh = Mesh::default();
         for lid in &self.lids {
             let (style, eyeball) = (&STYLES[lid.style], eyeballs[lid.side]);
+            let middle = |lid: &Lid| head[lid.rim[lid.rim.len() / 2]];
+            let [upper, lower] = [0, 1].map(|style| middle(&self.lids[2 * lid.side + style]));
+            let shade_m = style.shade_m * (upper.distance(lower) / USUAL_OPENING_M).clamp(0.3, 1.0);
             let columns = lid.rim.iter().map(|&vertex| {
                 let on_ball = |down_m: f32| {
                     let point = head[vertex] - Vec3::Y * style.away * down_m;
                     eyeball.centre
                         + (point - eyeball.centre).normalize() * (eyeball.radius_m + SHADE_LIFT_M)
                 };
-                [-SHADE_UNDER_LID_M, 0.0, 0.5 * style.shade_m, style.shade_m].map(on_ball)
+                [-SHADE_UNDER_LID_M, 0.0, 0.5 * shade_m, shade_m].map(on_ball)
             });
             let downs = [0.0, 0.0, 0.5, 1.0]
                 .map(|share| style.shade_from + (1.0 - style.shade_from) * share);

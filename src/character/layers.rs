@@ -29,8 +29,11 @@ const MARGIN_M: f32 = 0.035;
 /// The margin is held this far under the outer layer, from this far beyond the opening on.
 const CLEARANCE_M: f32 = 0.007;
 const HELD_FROM_M: f32 = 0.008;
-/// Cloth is gathered in over this distance before an opening.
-const GATHERED_M: f32 = 0.045;
+/// Cloth is gathered in between these distances before an opening, and further before a waistband.
+const GATHERED_M: [f32; 2] = [0.045, 0.0];
+const GATHERED_AT_WAIST_M: [f32; 2] = [0.1, 0.015];
+/// A waistband is less than this above the cut edge of what is tucked into it.
+const WAIST_M: f32 = 0.16;
 /// What is further than this under the outer layer moves by itself.
 const LOOSE_M: f32 = 0.025;
 
@@ -50,8 +53,8 @@ pub struct Underlay {
 /// Which kind of layer is put under the others.
 #[derive(Clone, Copy)]
 enum Inner<'a> {
-    /// Cloth is gathered in before it reaches the opening.
-    Cloth,
+    /// Cloth is gathered in before it reaches the opening. If it is tucked in, it is cut off at a height.
+    Cloth { cut_m: Option<f32> },
     /// Skin would show the dent, so it is held only beyond the opening. The head is not moved, so the
     /// skin at these points of the seam with it may not be either.
     Skin { neck_seam: &'a [Vec3] },
@@ -95,15 +98,13 @@ impl Character {
         let mut outer = Outer::default();
         let mut layered = Vec::new();
         for (worn, garment) in worn.collect::<Result<Vec<_>, _>>()?.into_iter().zip(garments) {
-            let range_m = if garment.above_mm.is_some() { TUCKED_IN_M } else { NEAR_M };
+            let cut_m = garment.above_mm.map(|mm| self.place(Vec3::Y * mm).y);
+            let range_m = if cut_m.is_some() { TUCKED_IN_M } else { NEAR_M };
             let is_deep = outer.deep_under(&outer.cover(&worn.piece.on(self.rest()), &range_m));
             let piece = worn.piece.without(|triangle| {
                 !garment.kept_whole && triangle.iter().all(|&v| is_deep[v as usize])
             });
-            let underlay = match garment.as_modelled {
-                true => Underlay::free(self, &piece),
-                false => outer.underlay(self, &piece, &range_m, Inner::Cloth),
-            };
+            let underlay = outer.underlay(self, &piece, &range_m, Inner::Cloth { cut_m });
             let margin_m = garment.margin_mm.map_or(MARGIN_M, |mm| mm / 1000.0);
             outer.mesh.append(&piece.on(self.rest()));
             outer.influences.extend(&underlay.influences);
@@ -174,10 +175,13 @@ impl Outer {
         let covered_at = Vec::from_iter(covered.iter().map(|&vertex| mesh.positions[vertex]));
         // The vertex that each one is held by, and how strongly.
         let held = |(vertex, &point): (usize, &Vec3)| match inner {
-            Inner::Cloth if hits[vertex].is_some() => Some((vertex, 1.0)),
-            Inner::Cloth => {
+            Inner::Cloth { .. } if hits[vertex].is_some() => Some((vertex, 1.0)),
+            Inner::Cloth { cut_m } => {
                 let measured = covered[nearest(&covered_at, point)?];
-                let share = smoothstep(GATHERED_M, 0.0, point.distance(mesh.positions[measured]));
+                let is_at_waist =
+                    cut_m.is_some_and(|cut_m| mesh.positions[measured].y < cut_m + WAIST_M);
+                let [far_m, near_m] = if is_at_waist { GATHERED_AT_WAIST_M } else { GATHERED_M };
+                let share = smoothstep(far_m, near_m, point.distance(mesh.positions[measured]));
                 Some((measured, share * normals[vertex].dot(normals[measured]).max(0.0)))
             }
             Inner::Skin { neck_seam } => {

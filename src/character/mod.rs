@@ -18,6 +18,8 @@ mod packed_image;
 mod panels;
 mod piece;
 mod points;
+mod refine;
+mod shoulders;
 mod skin;
 mod smile;
 mod subdivide;
@@ -27,7 +29,7 @@ mod worn;
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use image::RgbaImage;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -51,6 +53,8 @@ use crate::pack::{Figure, Morph, Pack, PackError};
 const ANCHORS: &str = include_str!("../../assets/anchors.json");
 const SKIN_TEXTURE: &str = "young_lightskinned_male_diffuse";
 pub const NOSE_TIP_VERTEX: usize = 297;
+/// The middle of the unmorphed lips from the nose tip, seen from the front.
+pub const LIPS_M: Vec2 = Vec2::new(0.0, -0.0315);
 
 /// Where the landmark network puts its points on the unmorphed head, from the nose tip.
 #[derive(Deserialize)]
@@ -85,6 +89,7 @@ pub struct Character {
 impl Character {
     pub fn load(pack: &Pack) -> Result<Self, PackError> {
         let mut figure = pack.figure()?;
+        shoulders::rig(&mut figure);
         let twist_joints = twist::add_to(&mut figure);
         let skin = Skin::new(&figure, NOSE_TIP_VERTEX as u32);
         let head = skin.head.points.on(&figure.positions);

@@ -23,7 +23,7 @@ impl Piece {
         polygons: impl IntoIterator<Item = Vec<Key>>,
         corner: impl Fn(Key) -> (Stencil, Vec3, Vec2),
     ) -> Self {
-        let (keys, triangles) = triangulated(polygons);
+        let (keys, triangles) = topology::triangulated(polygons);
         let corners =
             keys.into_iter().map(corner).map(|(stencil, offset, uv)| ((stencil, offset), uv));
         let (points, uvs): (Vec<_>, _) = corners.unzip();
@@ -38,7 +38,8 @@ impl Piece {
     /// Without some triangles, and the vertices that only they use.
     pub fn without(&self, is_removed: impl Fn(&[u32; 3]) -> bool) -> Self {
         let kept = self.triangles.iter().filter(|triangle| !is_removed(triangle));
-        let (vertices, triangles) = triangulated(kept.map(|triangle| triangle.map(|v| v as usize)));
+        let (vertices, triangles) =
+            topology::triangulated(kept.map(|triangle| triangle.map(|v| v as usize)));
         Self {
             points: self.points.pinned(vertices.iter().map(|&vertex| (vertex, Vec3::ZERO))),
             uvs: vertices.iter().map(|&vertex| self.uvs[vertex]).collect(),
@@ -83,22 +84,4 @@ impl Piece {
     pub fn at(&self, positions: Vec<Vec3>) -> Mesh {
         Mesh { positions, uvs: self.uvs.clone(), triangles: self.triangles.clone() }
     }
-}
-
-/// The corners of the polygons in the order of their first use, and a fan of triangles for each polygon.
-fn triangulated<Key: Copy + Eq + Hash>(
-    polygons: impl IntoIterator<Item = impl IntoIterator<Item = Key>>,
-) -> (Vec<Key>, Vec<[u32; 3]>) {
-    let (mut keys, mut triangles, mut vertex_of) = (Vec::new(), Vec::new(), FxHashMap::default());
-    for polygon in polygons {
-        let vertex = |key: Key| {
-            *vertex_of.entry(key).or_insert_with(|| {
-                keys.push(key);
-                keys.len() as u32 - 1
-            })
-        };
-        let vertices = Vec::from_iter(polygon.into_iter().map(vertex));
-        triangles.extend(vertices[1..].windows(2).map(|pair| [vertices[0], pair[0], pair[1]]));
-    }
-    (keys, triangles)
 }

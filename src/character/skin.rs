@@ -9,12 +9,15 @@ use std::collections::HashSet;
 use glam::{Vec2, Vec3};
 
 use super::Piece;
+use super::refine::Refinement;
 use super::subdivide::Subdivision;
 use crate::mesh::topology;
 use crate::pack::{Figure, Quad};
 
 /// How much more densely than evenly the texels lie at the nose: across, and down.
 const FACE_DENSITY: Vec2 = Vec2::new(1.6, 1.5);
+/// The pack's edges are short enough within this distance of the nose tip. On the skull they are longer.
+const FACE_M: f32 = 0.085;
 /// The empty border of the head's texture, as a share of it.
 const MARGIN: f32 = 0.01;
 
@@ -55,7 +58,11 @@ impl Skin {
             .flat_map(|quad| quad.vertices)
             .filter(|vertex| on_head.contains(vertex))
             .collect();
-        let mut head = subdivision.fine(&head, uvs);
+        let head = subdivision.fine_quads(&head, uvs);
+        let nose_m = figure.positions[nose_tip as usize];
+        let is_on_skull = |point: Vec3| point.y > nose_m.y && point.distance(nose_m) > FACE_M;
+        let mut head = Refinement::of(&head, &head.points.on(&figure.positions), is_on_skull)
+            .piece(&head.quads);
         let layout = head_layout(&head.uvs, uvs[nose_uv]);
         let head_in_atlas = std::mem::replace(&mut head.uvs, layout);
         Self {

@@ -3,12 +3,11 @@
 
 use glam::{Vec2, Vec3};
 
-use super::NOSE_TIP_VERTEX;
+use super::{LIPS_M, NOSE_TIP_VERTEX};
 use crate::mesh::smoothstep;
 use crate::pack::{Figure, Morph};
 
-/// The middle of the lips from the nose tip, and their radii. They move as they were modelled.
-const LIPS_M: Vec2 = Vec2::new(0.0, -0.0315);
+/// The radii of the lips, which move as they were modelled.
 const LIP_RADII_M: Vec2 = Vec2::new(0.03, 0.013);
 /// So do the lower lids, from between these heights up.
 const UNDER_EYES_M: [f32; 2] = [0.008, 0.02];

@@ -8,18 +8,50 @@ use rustc_hash::FxHashMap;
 
 use super::influence::merged;
 use super::piece::Piece;
-use super::points::Stencil;
+use super::points::{Points, Stencil};
 use crate::pack::Quad;
 
 /// A vertex of the mesh and its texture coordinate, as indices.
-type Corner = (u32, u32);
+pub type Corner = (u32, u32);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Point {
+pub enum Point {
     Corner(Corner),
     /// The lesser corner comes first.
     Edge(Corner, Corner),
     Face([Corner; 4]),
+}
+
+impl Point {
+    /// The corners that it lies midway between.
+    pub fn corners(self) -> Vec<Corner> {
+        match self {
+            Self::Corner(corner) => vec![corner],
+            Self::Edge(a, b) => vec![a, b],
+            Self::Face(corners) => corners.into(),
+        }
+    }
+
+    pub fn uv(self, uvs: &[Vec2]) -> Vec2 {
+        let corners = self.corners();
+        corners.iter().map(|(_, uv)| uvs[*uv as usize]).sum::<Vec2>() / corners.len() as f32
+    }
+
+    /// It is the same on both sides of a texture's seam.
+    fn without_uvs(self) -> Self {
+        match self {
+            Self::Corner((vertex, _)) => Self::Corner((vertex, 0)),
+            Self::Edge((a, _), (b, _)) => Self::Edge((a, 0), (b, 0)),
+            Self::Face(_) => self,
+        }
+    }
+}
+
+/// Quads whose vertices are sums of those of another mesh.
+pub struct QuadMesh {
+    pub points: Points,
+    pub quads: Vec<Quad>,
+    pub uvs: Vec<Vec2>,
 }
 
 pub struct Subdivision {
@@ -46,47 +78,63 @@ impl Subdivision {
 
     /// The quads that it was made of, each split in four.
     pub fn fine(&self, quads: &[Quad], uvs: &[Vec2]) -> Piece {
-        let quarters = quads.iter().map(corners).flat_map(|c| {
-            (0..4).map(move |i| {
-                let (before, after) = (edge(c[(i + 3) % 4], c[i]), edge(c[i], c[(i + 1) % 4]));
-                vec![Point::Corner(c[i]), after, Point::Face(c), before]
-            })
-        });
-        Piece::from_polygons(quarters, |point| self.describe(point, uvs))
+        Piece::from_polygons(quads.iter().flat_map(quarters).map(Vec::from), |point| {
+            (self.stencil(point), Vec3::ZERO, point.uv(uvs))
+        })
+    }
+
+    /// The same as quads, four for each and in their order.
+    pub fn fine_quads(&self, quads: &[Quad], uvs: &[Vec2]) -> QuadMesh {
+        let (mut vertex_of, mut uv_of) = (FxHashMap::default(), FxHashMap::default());
+        let (mut stencils, mut fine_uvs) = (Vec::new(), Vec::new());
+        let mut quad_of = |points: [Point; 4]| Quad {
+            vertices: points.map(|point| {
+                *vertex_of.entry(point.without_uvs()).or_insert_with(|| {
+                    stencils.push((self.stencil(point), Vec3::ZERO));
+                    stencils.len() as u32 - 1
+                })
+            }),
+            uvs: points.map(|point| {
+                *uv_of.entry(point).or_insert_with(|| {
+                    fine_uvs.push(point.uv(uvs));
+                    fine_uvs.len() as u32 - 1
+                })
+            }),
+        };
+        let quads = quads.iter().flat_map(quarters).map(&mut quad_of).collect();
+        QuadMesh { points: Points::from_iter(stencils), quads, uvs: fine_uvs }
     }
 
     /// Other quads of the same mesh, left whole.
     pub fn coarse(&self, quads: &[Quad], uvs: &[Vec2]) -> Piece {
-        let outlines = quads.iter().map(corners).map(|c| {
-            let mut outline = Vec::new();
-            for (from, to) in (0..4).map(|i| (c[i], c[(i + 1) % 4])) {
-                outline.push(Point::Corner(from));
-                outline.extend(self.sharing(from.0, to.0).next().map(|_| edge(from, to)));
-            }
-            // A fan from a split edge's middle has no flat triangles.
-            let middle = outline.iter().position(|point| matches!(point, Point::Edge(..)));
-            outline.rotate_left(middle.unwrap_or(0));
-            outline
-        });
-        Piece::from_polygons(outlines, |point| self.describe(point, uvs))
+        Piece::from_polygons(quads.iter().map(|quad| self.outline(quad)), |point| {
+            (self.stencil(point), Vec3::ZERO, point.uv(uvs))
+        })
+    }
+
+    /// A quad that is left whole, with the new points on its edges.
+    pub fn outline(&self, quad: &Quad) -> Vec<Point> {
+        let (c, mut outline) = (corners(quad), Vec::new());
+        for (from, to) in (0..4).map(|i| (c[i], c[(i + 1) % 4])) {
+            outline.push(Point::Corner(from));
+            outline.extend(self.sharing(from.0, to.0).next().map(|_| edge(from, to)));
+        }
+        // A fan from a split edge's middle has no flat triangles.
+        let middle = outline.iter().position(|point| matches!(point, Point::Edge(..)));
+        outline.rotate_left(middle.unwrap_or(0));
+        outline
     }
 
     fn sharing(&self, a: u32, b: u32) -> impl Iterator<Item = &[u32; 4]> {
         self.around.get(&a).into_iter().flatten().filter(move |quad| quad.contains(&b))
     }
 
-    fn describe(&self, point: Point, uvs: &[Vec2]) -> (Stencil, Vec3, Vec2) {
-        let uv = |corners: &[Corner]| {
-            corners.iter().map(|(_, uv)| uvs[*uv as usize]).sum::<Vec2>() / corners.len() as f32
-        };
-        let (stencil, uv) = match point {
-            Point::Corner(corner) => (self.vertex_stencil(corner.0), uv(&[corner])),
-            Point::Edge(a, b) => (self.edge_stencil(a.0, b.0), uv(&[a, b])),
-            Point::Face(corners) => {
-                (corners.map(|(vertex, _)| (vertex, 0.25)).to_vec(), uv(&corners))
-            }
-        };
-        (merged(stencil), Vec3::ZERO, uv)
+    pub fn stencil(&self, point: Point) -> Stencil {
+        merged(match point {
+            Point::Corner(corner) => self.vertex_stencil(corner.0),
+            Point::Edge(a, b) => self.edge_stencil(a.0, b.0),
+            Point::Face(corners) => corners.map(|(vertex, _)| (vertex, 0.25)).to_vec(),
+        })
     }
 
     fn edge_stencil(&self, a: u32, b: u32) -> Stencil {
@@ -125,6 +173,15 @@ impl Subdivision {
             _ => vec![(vertex, 1.0)],
         }
     }
+}
+
+/// The four quads that one is split into. The first point of each is a corner, and the second is on an edge.
+pub fn quarters(quad: &Quad) -> [[Point; 4]; 4] {
+    let c = corners(quad);
+    std::array::from_fn(|i| {
+        let (before, after) = (edge(c[(i + 3) % 4], c[i]), edge(c[i], c[(i + 1) % 4]));
+        [Point::Corner(c[i]), after, Point::Face(c), before]
+    })
 }
 
 fn corners(quad: &Quad) -> [Corner; 4] {

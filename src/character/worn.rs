@@ -7,7 +7,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::fabric::{Cloth, ClothPainter};
-use super::garment::{Garment, GarmentSource, Region};
+use super::garment::{Garment, GarmentSource, Region, Smoothing};
 use super::packed_image::PackedImage;
 use super::uv_layout::UvLayout;
 use super::{Character, Piece, Points, panels};
@@ -25,10 +25,6 @@ const CHEST_MM: Vec3 = Vec3::new(0.0, -200.0, -135.0);
 /// The middle of the neck. An edge is a collar's within the first distance of it, and not beyond the second.
 const NECK_MM: Vec3 = Vec3::new(0.0, -100.0, -140.0);
 const COLLAR_M: [f32; 2] = [0.09, 0.11];
-/// The tip of the left breast. Loose cloth is smoothed within the first distance of it, over the second.
-const BUST_MM: Vec3 = Vec3::new(64.0, -305.0, -15.0);
-const BUST_REACH_M: f32 = 0.09;
-const BUST_SMOOTHING_M: f32 = 0.06;
 /// The edge of cloth is turned in by this much, so that it does not look like paper.
 const HEM_THICKNESS_M: f32 = 0.0025;
 
@@ -100,7 +96,12 @@ impl Character {
         let (pieces, texture, folds, hides) = match &garment.made_of {
             GarmentSource::Pack { proxy, texture, folds } => {
                 let proxy = self.pack.proxy(proxy)?;
-                (panels::of(&proxy, garment), load(texture)?, load(folds)?, proxy.hides)
+                (
+                    panels::of(&proxy, garment, self.rest()),
+                    load(texture)?,
+                    load(folds)?,
+                    proxy.hides,
+                )
             }
             GarmentSource::Loft(loft) => {
                 (vec![self.lofted(loft)], Some(loft.texture()), None, Vec::new())
@@ -188,12 +189,12 @@ impl Character {
             };
             piece.points = piece.points.pinned(styled.positions.iter().map(ease).enumerate());
         }
-        if garment.loose_at_bust {
+        if let Some(Smoothing { at_mm, within_mm, over_mm }) = garment.smoothed {
             let share = |point: Vec3| {
-                let from_tip_m = point.with_x(point.x.abs()).distance(self.place(BUST_MM));
-                smoothstep(BUST_REACH_M, 0.4 * BUST_REACH_M, from_tip_m)
+                let distance_mm = 1000.0 * point.with_x(point.x.abs()).distance(self.place(at_mm));
+                smoothstep(within_mm, 0.4 * within_mm, distance_mm)
             };
-            piece.points = piece.points.smoothed(self.rest(), BUST_SMOOTHING_M, share);
+            piece.points = piece.points.smoothed(self.rest(), over_mm / 1000.0, share);
         }
         if let Some(region) = garment.fits {
             piece.points = self.attached_to(region, &styled.positions);
@@ -212,7 +213,8 @@ impl Character {
     /// Spreads the pieces' texture coordinates over a whole picture, and paints it.
     fn paint(&self, pieces: &mut [Piece], garment: &Garment, folds: Option<&RgbaImage>) -> Cloth {
         let mut whole = Mesh::default();
-        for piece in &*pieces {
+        for (piece, fabric) in pieces.iter_mut().zip(&garment.fabrics) {
+            piece.uvs.iter_mut().for_each(|uv| *uv *= fabric.magnified.unwrap_or(1.0));
             whole.append(&piece.on(self.rest()));
         }
         let (layout, packed_uvs) = UvLayout::of(&whole);

@@ -5,7 +5,7 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 use super::aligned_scan::AlignedScan;
 use super::{Tones, maps};
 use crate::appearance::{Appearance, unlikeness};
-use crate::character::Character;
+use crate::character::{Character, LIPS_M};
 use crate::mesh::{Grid, colour, smoothstep};
 
 /// Cells round the lower face and up it, each about 3 mm wide.
@@ -15,8 +15,7 @@ const REACH: Vec2 = Vec2::new(1.7, 0.072);
 const AXIS_M: Vec3 = Vec3::new(0.0, -0.03, -0.1);
 /// Skin is more and more hairy between these degrees of unlikeness.
 const HAIRY: [f32; 2] = [0.7, 1.5];
-/// The middle of the lips and their radii, on the unmorphed head.
-const LIPS_M: Vec2 = Vec2::new(0.0, -0.0315);
+/// The radii of the lips, on the unmorphed head.
 const LIP_RADII_M: Vec2 = Vec2::new(0.026, 0.0105);
 
 pub struct Beard {
@@ -60,7 +59,8 @@ pub fn find(
             smoothstep(-0.008, -0.014, rest.y - 0.5 * (rest.x.abs() - 0.03).max(0.0));
         let front = below_cheeks * smoothstep(-0.085, -0.065, rest.z) * f32::from(rest.y > -0.08);
         let wanted = seen.beard || rest.y > LIPS_M.y - 0.004 && rest.x.abs() < 0.034;
-        let may_grow = front.max(under_jaw) * smoothstep(1.0, 1.2, from_lips) * f32::from(wanted);
+        let may_grow =
+            front.max(under_jaw.powi(2)) * smoothstep(1.0, 1.2, from_lips) * f32::from(wanted);
         // Beyond the scan, the head is painted with as full a beard as the chin has.
         let painted = tones.beard.w * smoothstep(-0.07, -0.09, rest.z);
         may_grow * smoothstep(HAIRY[0], HAIRY[1], unlikeness(*colour, tones.skin[0])).max(painted)

@@ -23,7 +23,9 @@ struct BlendUniform {
     beard: Vec4,
     grade: Mat4,
     eyeballs: [Vec4; 2],
-    strength: Vec4,
+    strength: f32,
+    stubble: f32,
+    padding: [f32; 2],
 }
 
 /// The scan's maps and the artist's, with the sliders' values.
@@ -67,7 +69,9 @@ impl Blend {
             beard: tones.beard,
             grade: Mat4::from_mat3(grade(adjustments)),
             eyeballs: eyeballs.map(|ball| ball.centre.extend(ball.radius_m)),
-            strength: Vec4::splat(adjustments.get("blend")),
+            strength: adjustments.get("blend"),
+            stubble: tones.stubble,
+            padding: [0.0; 2],
             tones: tones.skin.map(|tone| tone.extend(1.0)),
             measured_tone: measured.skin[0].extend(1.0),
         };

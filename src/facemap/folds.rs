@@ -12,8 +12,8 @@ const MIN_NORMAL_COSINE: f32 = 0.15;
 /// Several times what any scan that was tried needs.
 const MAX_ROUNDS: usize = 200;
 
-/// What to add to `positions` so that no triangle faces away from how it does in `plain`.
-pub fn corrections(plain: &Mesh, positions: &[Vec3]) -> Vec<Vec3> {
+/// The `positions`, moved so that no triangle faces away from how it does in `plain`.
+pub fn unfolded(plain: &Mesh, positions: &[Vec3]) -> Vec<Vec3> {
     let normal = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).normalize_or_zero();
     let welded = topology::weld(&plain.positions);
     let triangles = plain.triangles.iter().map(|triangle| corners(&welded, *triangle));
@@ -37,7 +37,7 @@ pub fn corrections(plain: &Mesh, positions: &[Vec3]) -> Vec<Vec3> {
             break;
         }
     }
-    welded.iter().map(|&vertex| corrected[vertex as usize] - positions[vertex as usize]).collect()
+    welded.iter().map(|&vertex| corrected[vertex as usize]).collect()
 }
 
 #[cfg(test)]
@@ -51,8 +51,8 @@ mod tests {
         let plain = Mesh { positions, uvs: vec![], triangles: vec![[0, 1, 2], [3, 4, 5]] };
         let mut moved: Vec<Vec3> = plain.positions.iter().map(|point| point * 2.0).collect();
         moved[2].y = -3.0;
-        let fold_corrections = corrections(&plain, &moved);
-        assert!((moved[2] + fold_corrections[2]).y > (moved[0] + fold_corrections[0]).y);
-        assert_eq!(fold_corrections[3..], [Vec3::ZERO; 3]);
+        let unfolded = unfolded(&plain, &moved);
+        assert!(unfolded[2].y > unfolded[0].y);
+        assert_eq!(unfolded[3..], moved[3..]);
     }
 }

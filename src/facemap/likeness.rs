@@ -3,6 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::blend::Blend;
+use super::chin::Chin;
 use super::{Tones, folds, lids};
 use crate::character::{Blendshape, Character, Eyeball, Points, morphed};
 use crate::mesh::Mesh;
@@ -19,8 +20,8 @@ pub struct Likeness {
     pub mapping: ScanMapping,
     /// The character's blendshapes, fitted to this face.
     pub(super) blendshapes: Vec<Morph>,
-    /// What removes the folds: an offset for each vertex of the head, and then of its inside.
-    pub(super) fold_corrections: Vec<Vec3>,
+    /// What rounds the chin and removes the folds: an offset for each vertex of the head, and then of its inside.
+    pub(super) corrections: Vec<Vec3>,
 }
 
 /// How the scan lies on each vertex of the head.
@@ -46,11 +47,14 @@ pub struct MorphedLikeness<'a> {
 }
 
 impl Likeness {
-    pub(super) fn correct_folds(&mut self, character: &Character) {
+    pub(super) fn smooth(&mut self, character: &Character, chin: &Chin) {
         let mut plain = character.skin.head.on(character.rest());
+        let displaced = self.morphed_by(character, None).head().concat();
+        let mut rounded = displaced.clone();
+        chin.round(&mut rounded);
         plain.append(&character.skin.inside.on(character.rest()));
-        self.fold_corrections =
-            folds::corrections(&plain, &self.morphed_by(character, None).head().concat());
+        let unfolded = folds::unfolded(&plain, &rounded);
+        self.corrections = unfolded.iter().zip(displaced).map(|(to, from)| to - from).collect();
     }
 
     pub fn morphed_by<'a>(
@@ -98,18 +102,18 @@ impl MorphedLikeness<'_> {
     pub fn head_vertex(&self) -> impl Fn(usize) -> Vec3 {
         let ScanMapping { offsets, shares, .. } = &self.likeness.mapping;
         let skin = self.skin(&self.character.skin.head.points);
-        move |vertex| skin(vertex) + offsets[vertex] * shares[vertex] + self.fold_correction(vertex)
+        move |vertex| skin(vertex) + offsets[vertex] * shares[vertex] + self.correction(vertex)
     }
 
     /// Places one vertex of its inside.
     pub fn inside_vertex(&self) -> impl Fn(usize) -> Vec3 {
         let (skin, first) =
             (self.skin(&self.character.skin.inside.points), self.character.skin.head.uvs.len());
-        move |vertex| skin(vertex) + self.fold_correction(first + vertex)
+        move |vertex| skin(vertex) + self.correction(first + vertex)
     }
 
-    fn fold_correction(&self, vertex: usize) -> Vec3 {
-        self.likeness.fold_corrections.get(vertex).copied().unwrap_or_default()
+    fn correction(&self, vertex: usize) -> Vec3 {
+        self.likeness.corrections.get(vertex).copied().unwrap_or_default()
     }
 
     /// Places a point of the skin, without any displacement.

@@ -18,8 +18,9 @@ const FILES: [&str; 4] = ["control.png", "feature.png", DETAIL_FILE, "transfer.p
 /// The head's texture could show no more.
 const LARGEST_PX: u32 = 2048;
 const SIZE: UVec2 = UVec2::new(512, 256);
-/// From the vertices that the head shares with the neck.
-const NECK_FADE_M: [f32; 2] = [0.004, 0.022];
+/// From the vertices that the head shares with the neck: for the scan's colour, and for a beard.
+const COLOUR_FADE_M: [f32; 2] = [0.004, 0.022];
+const BEARD_FADE_M: [f32; 2] = [0.002, 0.011];
 const DETAIL_SIZE: UVec2 = UVec2::splat(256);
 
 #[derive(Deserialize)]
@@ -71,21 +72,15 @@ impl ArtistMaps {
 pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
     let recipes = MapsFile::built_in();
     let head = character.skin.head.on(character.rest());
-    // The neck below the head has only the plain tone. So green, which is the share of the scan's colour
-    // or of a beard's, fades out toward it.
-    let neck = character.skin.neck_seam(character.rest());
-    let from_neck = Vec::from_iter(head.positions.iter().map(|point| {
-        let gap_m = nearest(&neck, *point).map_or(f32::MAX, |vertex| neck[vertex].distance(*point));
-        smoothstep(NECK_FADE_M[0], NECK_FADE_M[1], gap_m)
-    }));
-    let paint = |channels: [&[Ellipsoid]; 3]| {
-        let colour = |(point, from_neck): (&Vec3, &f32)| {
+    let from_neck_m = distances_from_neck(character);
+    let paint = |channels: [&[Ellipsoid]; 3], [gone_m, whole_m]: [f32; 2]| {
+        let colour = |(point, from_neck_m): (&Vec3, &f32)| {
             Vec3::from(channels.map(|recipe| value(recipe, point * 1000.0)))
-                * Vec3::ONE.with_y(*from_neck)
+                * Vec3::ONE.with_y(smoothstep(gone_m, whole_m, *from_neck_m))
         };
         head.paint(
             SIZE,
-            &Vec::from_iter(character.unmorphed_head().iter().zip(&from_neck).map(colour)),
+            &Vec::from_iter(character.unmorphed_head().iter().zip(&from_neck_m).map(colour)),
         )
     };
     let neutral = neutral_skin(character);
@@ -94,8 +89,9 @@ pub fn built_in(character: &Character) -> [(&'static str, RgbaImage); 4] {
             0.5 * feature(colour::sample_texture(&character.atlas, *uv).truncate(), neutral),
         )
     });
-    let control = paint([&recipes.displacement, &recipes.colour, &recipes.grade]);
-    let maps = [control, feature, pores(), paint([&recipes.transfer, &recipes.beard, &[]])];
+    let control = paint([&recipes.displacement, &recipes.colour, &recipes.grade], COLOUR_FADE_M);
+    let maps =
+        [control, feature, pores(), paint([&recipes.transfer, &recipes.beard, &[]], BEARD_FADE_M)];
     let bytes = |texel: &Vec3| (texel.extend(1.0) * 255.0).round().as_u8vec4().to_array();
     std::array::from_fn(|map| (FILES[map], colour::picture(&maps[map].map(bytes))))
 }
@@ -113,7 +109,21 @@ pub fn skin_finish(character: &Character) -> Vec<Vec2> {
 /// For each vertex of the head, from 0 to 1: whether a beard that the scan shows carries on to it.
 pub fn beard_region(character: &Character) -> Vec<f32> {
     let recipe = MapsFile::built_in().beard;
-    character.unmorphed_head().iter().map(|point| value(&recipe, point * 1000.0)).collect()
+    let share = |(point, from_neck_m): (&Vec3, f32)| {
+        value(&recipe, point * 1000.0) * smoothstep(BEARD_FADE_M[0], BEARD_FADE_M[1], from_neck_m)
+    };
+    character.unmorphed_head().iter().zip(distances_from_neck(character)).map(share).collect()
+}
+
+/// For each vertex of the head. The neck has only the plain tone, so the scan's colour and a beard's fade
+/// out toward it.
+fn distances_from_neck(character: &Character) -> Vec<f32> {
+    let neck = character.skin.neck_seam(character.rest());
+    let gap_m = |from_nose: &Vec3| {
+        let point = from_nose + character.nose_tip();
+        nearest(&neck, point).map_or(f32::MAX, |vertex| neck[vertex].distance(point))
+    };
+    character.unmorphed_head().iter().map(gap_m).collect()
 }
 
 impl MapsFile {

@@ -9,6 +9,7 @@ mod bake;
 mod beard;
 mod blend;
 mod border_blend;
+mod chin;
 mod decimate;
 mod fit;
 mod folds;
@@ -33,6 +34,7 @@ use self::aligned_scan::AlignedScan;
 use self::bake::Baker;
 pub use self::beard::Beard;
 pub use self::blend::Blend;
+use self::chin::Chin;
 use self::fit::Fitter;
 pub use self::likeness::{Likeness, MorphedLikeness, ScanMapping};
 use self::maps::ArtistMaps;
@@ -75,6 +77,7 @@ pub struct FaceMapper {
     fitter: Fitter,
     projector: Projector,
     baker: Baker,
+    chin: Chin,
     /// For each vertex of the head: the most that it may take of its displacement.
     displacement_limits: Vec<f32>,
 }
@@ -125,16 +128,19 @@ impl FaceMapper {
             || ArtistMaps::load(gpu, character, artists_maps),
             || (Fitter::new(character), Projector::new(gpu), Baker::new(gpu)),
         );
-        let seams_m =
-            topology::distances_to_border(&character.skin.head.on(character.rest()), SEAM_M);
+        let seams_m = topology::distances_to_border(
+            &character.skin.head.on(character.rest()),
+            f32::max(SEAM_M, chin::SEAM_M),
+        );
         let displacement_limits =
-            seams_m.into_iter().map(|seam_m| smoothstep(0.001, SEAM_M, seam_m)).collect();
+            seams_m.iter().map(|seam_m| smoothstep(0.001, SEAM_M, *seam_m)).collect();
         Ok(Self {
             gpu: gpu.clone(),
             maps: maps?,
             fitter: fitter?,
             projector,
             baker,
+            chin: Chin::new(character, &seams_m),
             displacement_limits,
         })
     }
@@ -225,9 +231,9 @@ impl FaceMapper {
             tones,
             mapping: ScanMapping { blend, fitted: fit.head.clone(), offsets, shares },
             blendshapes: blendshapes.collect(),
-            fold_corrections: Vec::new(),
+            corrections: Vec::new(),
         };
-        likeness.correct_folds(character);
+        likeness.smooth(character, &self.chin);
         Ok(likeness)
     }
 
@@ -250,8 +256,10 @@ fn fitted_blendshapes(
     warp: &Warp,
 ) -> Vec<Morph> {
     let fitted = |(morph, blendshape): (&Morph, &Blendshape)| {
-        use Blendshape::{EyeBlinkLeft, EyeBlinkRight, EyeSquintLeft, EyeSquintRight};
-        if !matches!(blendshape, EyeBlinkLeft | EyeBlinkRight | EyeSquintLeft | EyeSquintRight) {
+        if !["eyeBlink", "eyeSquint", "cheekSquint"]
+            .iter()
+            .any(|lids| blendshape.name().starts_with(lids))
+        {
             return morph.clone();
         }
         let moved: Vec<Vec3> =

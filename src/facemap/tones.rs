@@ -13,8 +13,8 @@ const FACE_M: f32 = 0.1;
 /// Of those samples, the ones between these ranks of brightness are plain skin. Darker ones are
 /// hair, paint or shadow, and brighter ones shine.
 const PLAIN_SKIN: [f32; 2] = [0.35, 0.8];
-/// The grain is measured within this of the middle of each cheek.
-const CHEEK_M: f32 = 0.018;
+/// The grain is measured within this of the middle of each cheek, and of each side of the chin.
+const GRAIN_M: f32 = 0.018;
 /// A chin that is between these shares of the skin's brightness has the beginnings of a beard.
 const BEARD: [f32; 2] = [0.5, 0.25];
 /// Brows are sampled within this of their landmarks. Skin shows through them, so hair is darker.
@@ -24,8 +24,9 @@ const BROWS_TO_HAIR: Vec3 = Vec3::new(0.5, 0.55, 0.55);
 pub const BLACK: f32 = 0.003;
 /// The commonest, for eyes that were shut.
 const BROWN_IRIS: Vec3 = Vec3::new(0.07, 0.03, 0.012);
-/// An iris that measures darker than this lay in the shade of its lid, and would be lost against its pupil.
-const DARKEST_IRIS: f32 = 0.03;
+/// An iris that measures darker than this would be lost against its pupil, and is made this colour.
+const DARKEST_IRIS: f32 = 0.042;
+const DARK_BROWN_IRIS: Vec3 = Vec3::new(0.052, 0.022, 0.009);
 /// For a scan with no cheeks or forehead left.
 const MIDDLE_SKIN: Vec3 = Vec3::new(0.35, 0.2, 0.13);
 
@@ -36,6 +37,8 @@ pub struct Tones {
     pub skin: [Vec3; 2],
     /// The typical share by which plain skin differs from one millimetre to the next.
     pub grain: f32,
+    /// How much more than that the skin of the chin differs.
+    pub stubble: f32,
     /// The colour of a beard, and from 0 to 1 how full it is.
     pub beard: Vec4,
     /// The visitor's own. Where none was seen, it is a darker shade of the brows.
@@ -72,8 +75,8 @@ impl Tones {
         let iris =
             iris_colour(&aligned.mesh.positions, colour, &aligned.landmarks, irises, skin[0])
                 .unwrap_or(BROWN_IRIS);
-        let iris =
-            iris.lerp(BROWN_IRIS, smoothstep(DARKEST_IRIS, 0.3 * DARKEST_IRIS, luminance(iris)));
+        let iris = iris
+            .lerp(DARK_BROWN_IRIS, smoothstep(DARKEST_IRIS, 0.5 * DARKEST_IRIS, luminance(iris)));
         // Whites as bright as paper would glare from a face that was scanned in dim light.
         let eye_white = Vec3::new(1.0, 0.95, 0.9) * (0.3 + 0.8 * luminance(skin[0])).min(0.66);
         let in_brow = |point: Vec3| {
@@ -81,7 +84,9 @@ impl Tones {
         };
         let brows = mean_between_ranks(&colours_where(aligned, in_brow), [0.0, 0.15]);
         let hair = brows.map_or(BROWN_IRIS, |brows| brows * BROWS_TO_HAIR);
-        Self { skin, grain: grain(aligned), beard, hair, iris, eye_white }
+        let [grain, on_chin] =
+            [index::CHEEKS, index::BESIDE_CHIN].map(|marks| grain(aligned, &marks));
+        Self { skin, grain, stubble: (on_chin - grain).max(0.0), beard, hair, iris, eye_white }
     }
 
     /// A colour for brows that were not seen. They are darker than the hair, and than the skin.
@@ -90,15 +95,15 @@ impl Tones {
     }
 }
 
-/// From the cheeks. The median leaves out the edges of moles and folds.
-fn grain(aligned: &AlignedScan) -> f32 {
-    let is_on_cheek = |vertex: u32| {
+/// Of the skin round some landmarks. The median leaves out the edges of moles and folds.
+fn grain(aligned: &AlignedScan, marks: &[usize]) -> f32 {
+    let is_near = |vertex: u32| {
         let point = aligned.mesh.positions[vertex as usize];
-        index::CHEEKS.iter().any(|&mark| point.distance(aligned.landmarks[mark]) < CHEEK_M)
+        marks.iter().any(|&mark| point.distance(aligned.landmarks[mark]) < GRAIN_M)
     };
     let brightness = |vertex: u32| (luminance(aligned.colour(vertex as usize)) + BLACK).ln();
-    let on_cheeks = aligned.mesh.triangles.iter().filter(|[a, ..]| is_on_cheek(*a));
-    quantile(on_cheeks.map(|&[a, b, _]| (brightness(a) - brightness(b)).abs()), 0.5).unwrap_or(0.0)
+    let near = aligned.mesh.triangles.iter().filter(|[a, ..]| is_near(*a));
+    quantile(near.map(|&[a, b, _]| (brightness(a) - brightness(b)).abs()), 0.5).unwrap_or(0.0)
 }
 
 pub fn colours_where(aligned: &AlignedScan, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec3> {

@@ -11,6 +11,8 @@ pub const BETWEEN_BROWS: usize = 9;
 pub const FOREHEAD: usize = 151;
 pub const UNDER_LIP: usize = 200;
 pub const CHIN: usize = 152;
+/// Below the corners of the mouth, halfway to the jaw.
+pub const BESIDE_CHIN: [usize; 2] = [211, 431];
 pub const MOUTH_CORNERS: [usize; 2] = [61, 291];
 pub const BROWS: [usize; 2] = [105, 334];
 /// The upper edge of each brow, from its outer end to its inner end.

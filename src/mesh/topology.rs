@@ -2,6 +2,8 @@
 //!
 //! Each function works directly on the index list, so there is no half-edge structure to maintain.
 
+use std::hash::Hash;
+
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,6 +16,24 @@ pub fn weld(positions: &[Vec3]) -> Vec<u32> {
     let first =
         |(p, index): (&Vec3, u32)| *first_at.entry(p.to_array().map(f32::to_bits)).or_insert(index);
     positions.iter().zip(0..).map(first).collect()
+}
+
+/// The corners of the polygons in the order of their first use, and a fan of triangles for each polygon.
+pub fn triangulated<Key: Copy + Eq + Hash>(
+    polygons: impl IntoIterator<Item = impl IntoIterator<Item = Key>>,
+) -> (Vec<Key>, Vec<[u32; 3]>) {
+    let (mut keys, mut triangles, mut vertex_of) = (Vec::new(), Vec::new(), FxHashMap::default());
+    for polygon in polygons {
+        let vertex = |key: Key| {
+            *vertex_of.entry(key).or_insert_with(|| {
+                keys.push(key);
+                keys.len() as u32 - 1
+            })
+        };
+        let vertices = Vec::from_iter(polygon.into_iter().map(vertex));
+        triangles.extend(vertices[1..].windows(2).map(|pair| [vertices[0], pair[0], pair[1]]));
+    }
+    (keys, triangles)
 }
 
 /// Finds connected components by union-find. Returns a label for each of `count` vertices; vertices
@@ -41,12 +61,30 @@ pub fn islands<const N: usize>(
 
 /// For each vertex, the distance along edges to the mesh's nearest border, up to `limit_m`.
 pub fn distances_to_border(mesh: &Mesh, limit_m: f32) -> Vec<f32> {
-    distances_to_border_of(mesh, &weld(&mesh.positions), limit_m)
+    let welded = weld(&mesh.positions);
+    distances_from(mesh, &welded, &on_border(mesh, &welded), limit_m)
 }
 
-/// As [`distances_to_border`], with the vertices joined as `welded` says.
-pub fn distances_to_border_of(mesh: &Mesh, welded: &[u32], limit_m: f32) -> Vec<f32> {
-    distances_from(mesh, welded, &on_border(mesh, welded), limit_m)
+/// The same in a straight line, which has none of the corners of a path along edges. A border that is near only
+/// across a gap does not count. The vertices are joined as `welded` says.
+pub fn straight_distances_to_border(mesh: &Mesh, welded: &[u32], limit_m: f32) -> Vec<f32> {
+    /// A path along the edges of a grid is at most about this many times as long as the straight line.
+    const MAX_DETOUR: f32 = 1.6;
+    let borders = border_edges_of(mesh, welded);
+    let straightened = |(point, path_m): (&Vec3, f32)| {
+        if path_m >= MAX_DETOUR * limit_m {
+            return limit_m;
+        }
+        let gaps_m = borders.iter().map(|&(a, b)| {
+            let [from, to] = [a, b].map(|vertex| mesh.positions[vertex]);
+            let share =
+                (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
+            point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+        });
+        gaps_m.fold(limit_m, f32::min).max(path_m / MAX_DETOUR)
+    };
+    let paths_m = distances_from(mesh, welded, &on_border(mesh, welded), MAX_DETOUR * limit_m);
+    mesh.positions.iter().zip(paths_m).map(straightened).collect()
 }
 
 /// For each vertex, the distance along edges to the nearest that `is_source`, up to `limit_m`.
@@ -92,7 +130,10 @@ pub fn loops_from_border(mesh: &Mesh, count: usize) -> Vec<Vec<usize>> {
 
 /// The edges that only one triangle has, each in that triangle's order.
 pub fn border_edges(mesh: &Mesh) -> Vec<(usize, usize)> {
-    let welded = weld(&mesh.positions);
+    border_edges_of(mesh, &weld(&mesh.positions))
+}
+
+fn border_edges_of(mesh: &Mesh, welded: &[u32]) -> Vec<(usize, usize)> {
     let all = || mesh.triangles.iter().copied().flat_map(edges);
     let directed = FxHashSet::from_iter(all().map(|(a, b)| (welded[a], welded[b])));
     all().filter(|&(a, b)| !directed.contains(&(welded[b], welded[a]))).collect()
