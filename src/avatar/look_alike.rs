@@ -186,7 +186,7 @@ impl<'a> SeenHead<'a> {
                 let back =
                     if style.strands == Strands::Coiled { ratio } else { 0.6 * ratio.min(1.0) };
                 style.volume_mm = style.volume_mm.map(|mm| mm * back);
-                style.over_ears = has_short_hair_over_ears(seen) && ratio > 0.6;
+                style.over_ears = has_short_hair_over_ears(seen) && ratio > 0.6 && !seen.sleek;
                 if style.over_ears {
                     style.length_mm.sides = style.length_mm.sides.max(OVER_EARS_MM);
                 }

@@ -147,7 +147,9 @@ fn lock(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
         // The guides of a short cut are all on its outside. This fills it, so that it is no hollow shell.
         // It is wider than the roots are apart, or the scalp would show between the cards as scales.
         let width_m = (1.6 * base.width_m).max(FILLING_WIDTH_M.min(0.7 * guide.depth_m));
-        cards.push(Card { width_m, sunk: 0.55, openness: 0.84, last_level: 1, ..base });
+        // Under very short hair it is in plain view, where a dense card would be a scale itself.
+        let tile = if guide.length_m < 0.03 { Tile::Medium(false) } else { base.tile };
+        cards.push(Card { tile, width_m, sunk: 0.55, openness: 0.84, last_level: 1, ..base });
     }
     if guide.layer > 0.4 {
         cards.push(if guide.length_m < 0.05 {

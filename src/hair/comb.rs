@@ -50,8 +50,12 @@ impl<'a> Comb<'a> {
             styled_m + (seen_m - styled_m) * is_seen
         });
         // Coils are picked out to one round shape.
-        let radius = if style.strands == Strands::Coiled { 4 } else { 0 };
-        Self { style, scalp, depths_m, volume_m: SphereMap(volume_m.0.blurred(radius)) }
+        let volume_m = if style.strands == Strands::Coiled {
+            SphereMap(volume_m.0.blurred(4))
+        } else {
+            volume_m
+        };
+        Self { style, scalp, depths_m, volume_m }
     }
 
     /// How far the skin in a direction is inside the hairline.

@@ -22,6 +22,8 @@ const TURN: f32 = 0.4;
 const STIFFENING_ROUNDS: [usize; 3] = [12, 70, 160];
 /// The height of a root over the skin.
 const ROOT_HEIGHT_M: f32 = 0.0006;
+/// Hair that is combed forward goes this far to one side for each step, or it would be a bowl cut.
+const FORWARD_LEAN: f32 = 0.7;
 const WISP_LENGTH_M: f32 = 0.026;
 /// The last part of a fringe's cards is too thin to count.
 const FRINGE_TIPS_M: f32 = 0.008;
@@ -84,6 +86,8 @@ struct Plan<'a> {
     /// The point at which it is tied.
     tie: Option<Vec3>,
     is_fringe: bool,
+    /// From -1 between two short locks to 1 in the middle of one.
+    crest: f32,
 }
 
 impl<'a> Comb<'a> {
@@ -185,6 +189,7 @@ impl<'a> Comb<'a> {
             hang,
             tie,
             is_fringe,
+            crest: clumps(start).0,
         }
     }
 
@@ -225,7 +230,9 @@ impl<'a> Comb<'a> {
         let skull = &self.scalp.skull;
         let from_whorl =
             (skull.direction(point) - skull.direction(self.whorl())).normalize_or(Vec3::NEG_Z);
-        let combed = self.parted(plan) + Vec3::new(3.0 * plan.start.x, 0.0, -style.swept_back);
+        let lean = FORWARD_LEAN * (-style.swept_back).max(0.0) * f32::from(!style.is_cropped());
+        let combed =
+            self.parted(plan) + Vec3::new(3.0 * plan.start.x - lean, 0.0, -style.swept_back);
         // The comb takes over on that side of the whorl where both lead the same way. On the other they
         // would cancel, and leave a tuft.
         let [behind_m, before_m] = match plan.hang {
@@ -324,10 +331,10 @@ impl<'a> Comb<'a> {
             share *= 0.4 + 0.5 * smoothstep(-0.02, 0.03, self.depth_m(direction));
         } else {
             // A cut tapers toward its edges. A measured outline has its own taper.
-            if self.style.outline.is_empty() {
-                share *= 0.35 + 0.65 * smoothstep(-0.02, 0.022, self.depth_m(direction));
-            }
-            share *= 0.5 + 0.5 * smoothstep(-0.03, -0.008, self.depth_m(direction));
+            let [least, full_from_m] =
+                if self.style.outline.is_empty() { [0.25, 0.022] } else { [0.15, 0.004] };
+            share *=
+                least + (1.0 - least) * smoothstep(-0.025, full_from_m, self.depth_m(direction));
             share *= smoothstep(-0.15, 0.25, from_whorl);
         }
         let over_ears_m = head.radii_m.at(direction) - skull.radii_m.at(direction);
@@ -385,7 +392,8 @@ impl<'a> Comb<'a> {
                 let overhang_m =
                     OVERHANG_M.max(OVER_FOREHEAD_M * over_forehead).max(OVER_EARS_M * over_ears);
                 // The middle of a lock is longest, so the edge is a row of points.
-                let uneven = 0.3 * plan.root.stray.x + 0.8 * clumps(plan.start).0 * over_forehead;
+                let uneven = 0.3 * plan.root.stray.x
+                    + (0.5 * plan.crest + 0.4 * plan.root.variation[1]) * over_forehead;
                 self.depth_m(direction) < -overhang_m * (1.0 + uneven)
             }
         }
