@@ -5,7 +5,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::eye_patch::EyePatch;
+use super::eye_patch::{self, EyePatch};
 use super::face_fit::FaceFit;
 use super::rig::{FaceRig, GazeRange};
 use super::template::{Cell, FaceTemplate};
@@ -187,8 +187,7 @@ impl EyeTracker {
         if readings.iter().all(|reading| reading.trust == 0.0) {
             self.gaze = Vec2::ZERO;
         } else if trust > 0.0 {
-            // One eye alone is less sure than the mean of two.
-            let errors = sum_m / trust / error_m * (trust / 2.0).sqrt();
+            let errors = sum_m / trust / error_m;
             self.gaze = sum_m / trust / EYE_RADIUS_M
                 * errors.map(|errors| smoothstep(GLANCE_ERRORS[0], GLANCE_ERRORS[1], errors.abs()));
         }
@@ -212,7 +211,8 @@ impl Eye {
         if trust == 0.0 || self.rim.iter().any(is_hidden) {
             return EyeReading::default();
         }
-        let patch = EyePatch::seen(cells, &Sampler::new(frame, fit.picture_from_face));
+        let sampler = Sampler::new(frame, fit.picture_from_face);
+        let patch = EyePatch::seen(cells, &sampler);
         let like_scan = patch.correlation(&self.patch);
         let last = self.last.take();
         let last_opening = last.as_ref().map(|last| last.opening);
@@ -243,9 +243,15 @@ impl Eye {
         // The network errs at some angles. An eye that looks as it did in the scan has not moved.
         let changed =
             |correlations: [f32; 2]| smoothstep(correlations[0], correlations[1], like_scan);
-        let iris_m = iris_m
-            .filter(|_| is_steady)
-            .map(|iris_m| iris_m * Vec2::new(changed(GLANCE_CORRELATIONS), 1.0));
+        let iris_m = iris_m.filter(|_| is_steady).map(|iris_m| {
+            let is_shown = eye_patch::shows_glance(
+                cells,
+                |point| sampler.brightness(point),
+                self.iris,
+                iris_m.x,
+            );
+            iris_m * Vec2::new(changed(GLANCE_CORRELATIONS) * is_shown, 1.0)
+        });
         EyeReading {
             ratio: 1.0 + (opening / self.opening - 1.0) * changed(BLINK_CORRELATIONS),
             iris_m,
