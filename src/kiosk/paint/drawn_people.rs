@@ -1,6 +1,6 @@
 //! The small figures of the signs that say to ask the staff, and to walk.
 
-use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
 use super::arrow::paint_arrow;
 use crate::kiosk::icon::Icon;
@@ -11,6 +11,23 @@ const LIMB_WIDTH: f32 = 17.0;
 
 /// A visitor waves to a member of staff, and says two icons.
 pub fn paint_call_staff(painter: &Painter, middle: Pos2, said: [Icon; 2], time_s: f64) {
+    let bubble = paint_talking_to_staff(painter, middle, time_s);
+    for (icon, side) in said.into_iter().zip([-1.0, 1.0]) {
+        icon.paint(painter, bubble + vec2(40.0 * side, 0.0), 76.0, SIGN_INK);
+    }
+    paint_arrow(painter, &[middle + vec2(-70.0, 68.0), middle + vec2(44.0, 68.0)]);
+}
+
+/// A visitor tells a member of staff their code, and is handed their picture.
+pub fn paint_telling_code(painter: &Painter, middle: Pos2, code: &str, time_s: f64) {
+    let bubble = paint_talking_to_staff(painter, middle, time_s);
+    painter.text(bubble, Align2::CENTER_CENTER, code, FontId::proportional(36.0), SIGN_INK);
+    Icon::Photo.paint(painter, middle + vec2(62.0, 66.0), 84.0, SIGN_WHITE);
+    paint_arrow(painter, &[middle + vec2(4.0, 68.0), middle + vec2(-66.0, 68.0)]);
+}
+
+/// Returns the middle of the empty speech bubble.
+fn paint_talking_to_staff(painter: &Painter, middle: Pos2, time_s: f64) -> Pos2 {
     let [visitor, staff] = [-160.0, 160.0].map(|x| middle + vec2(x, -46.0));
     paint_person(painter, visitor, SIGN_WHITE);
     let elbow = visitor + vec2(-46.0, 14.0);
@@ -36,10 +53,7 @@ pub fn paint_call_staff(painter: &Painter, middle: Pos2, said: [Icon; 2], time_s
     let tail = tail.map(|offset| bubble.left_center() + offset);
     painter.add(Shape::convex_polygon(tail.into(), SIGN_WHITE, Stroke::NONE));
     painter.rect_filled(bubble, 30.0, SIGN_WHITE);
-    for (icon, side) in said.into_iter().zip([-1.0, 1.0]) {
-        icon.paint(painter, bubble.center() + vec2(40.0 * side, 0.0), 76.0, SIGN_INK);
-    }
-    paint_arrow(painter, &[middle + vec2(-70.0, 68.0), middle + vec2(44.0, 68.0)]);
+    bubble.center()
 }
 
 /// From the side, about 180 high. It walks to the right, unless the X of `scale` is negative.

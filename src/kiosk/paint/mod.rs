@@ -14,10 +14,10 @@ mod ui_renderer;
 mod viewport;
 
 pub use self::camera_view::{CameraView, arc};
-pub use self::drawn_people::{CALL_STAFF_HEIGHT, paint_call_staff};
+pub use self::drawn_people::{CALL_STAFF_HEIGHT, paint_call_staff, paint_telling_code};
 pub use self::playback::{Framing, Staging};
 pub use self::rotation::ScreenRotation;
-pub use self::sign::{Sign, paint_storage};
+pub use self::sign::{Sign, paint_posing, paint_storage};
 pub use self::ui_renderer::UiRenderer;
 pub use self::viewport::{StageArea, Viewport};
 

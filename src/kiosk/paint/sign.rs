@@ -198,6 +198,14 @@ pub fn paint_storage(painter: &Painter, middle: Pos2, hours: u32) {
     paint_arrow(painter, &[middle + vec2(-64.0, 26.0), middle + vec2(44.0, 26.0)]);
 }
 
+/// A wink is what the camera waits for.
+pub fn paint_posing(painter: &Painter, middle: Pos2) {
+    paint_strip(painter, middle);
+    Icon::Wink.paint(painter, middle - vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN_WHITE);
+    paint_arrow(painter, &[middle - vec2(44.0, 0.0), middle + vec2(22.0, 0.0)]);
+    Icon::Camera.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
+}
+
 /// A head beside the outline, which goes into it.
 fn paint_stepping_in(painter: &Painter, square: Rect, phase: f32) {
     let at = |share: f32| square.center() + Vec2::RIGHT * share * square.width();

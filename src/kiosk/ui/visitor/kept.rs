@@ -3,11 +3,10 @@
 use egui::{Align2, Color32, Rect, Ui, vec2};
 
 use super::away;
-use super::emblem::Emblem;
 use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::KeptVisit;
 use crate::kiosk::icon::Icon;
-use crate::kiosk::paint::Staging;
+use crate::kiosk::paint::{self, Staging};
 use crate::kiosk::theme::{GAP, INSET, Themed};
 use crate::kiosk::ui::picture_widgets::{self, Tone};
 use crate::kiosk::ui::qr_code;
@@ -30,10 +29,15 @@ pub fn describe<'a>(view: &VisitorView, visit: &'a KeptVisit) -> ScreenDesc<'a> 
     desc.buttons[0].tone = Tone::Plain;
     let Some(link) = &visit.link else {
         let ask = view.language.format("visit.ask", view.settings.keep_hours.0);
-        return ScreenDesc {
-            emblem: Some(Emblem::CallStaff([Icon::Ticket, Icon::Photo])),
-            ..desc.icon_line(Icon::Clock, ask)
-        };
+        return desc.icon_line(Icon::Clock, ask).body(paint::CALL_STAFF_HEIGHT, |ui, place| {
+            paint::paint_telling_code(
+                ui.painter(),
+                place.center(),
+                &visit.code,
+                ui.input(|input| input.time),
+            );
+            Vec::new()
+        });
     };
     let share = &view.settings.share;
     let phrase = match (&share.public, share.wifi.clone()) {

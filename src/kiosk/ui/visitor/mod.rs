@@ -105,7 +105,8 @@ fn describe<'a>(
             Emblem::CallStaff([Icon::NoCamera, Icon::Warning]),
             "visit.no_camera",
             reason,
-        ),
+        )
+        .line(view.text("hint.ask_staff")),
         State::Failed(reason) => {
             status_screens::paused(view, Emblem::Waiting(Icon::Again), "visit.failed", reason)
         }

@@ -1,6 +1,6 @@
 //! Draws a screen's [`Picture`], which fills the screen behind its words.
 
-use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, pos2, vec2};
+use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
 use super::emblem::Emblem;
 use super::regions::Regions;
@@ -139,9 +139,7 @@ fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
     let above = frame.right_top() + Vec2::UP * INSET;
     let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
     let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { above });
-    // A camera on the other side says what is counted down to.
-    let camera = pos2(2.0 * frame.center().x - middle.x, middle.y);
-    Icon::Camera.paint(painter, camera, 1.7 * COUNTDOWN_RADIUS, SIGN_WHITE);
+    paint::paint_posing(painter, room.clamp(frame.center_bottom()));
     painter.circle_filled(middle, COUNTDOWN_RADIUS, ui.colours().accent);
     painter.add(paint::arc(
         middle,
