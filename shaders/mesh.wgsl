@@ -5,8 +5,7 @@
 const SHADOW_RADIUS_M = 0.016;
 const PIXEL_TAPS = 16;
 const VERTEX_TAPS = 4;
-// Strands hide the noise of fewer.
-const CUT_OUT_TAPS = 5;
+const CUT_OUT_TAPS = 8;
 // A brighter sample would make an edge jagged again when MSAA averages it.
 const MAX_RADIANCE = 2.0;
 // What hides the sky is lit too, as a shirt under the chin is. It gives back about these shares of the sky's
@@ -123,8 +122,8 @@ fn surface_at(in: Varyings) -> Surface {
     );
 }
 
-// With the best tier's normal maps.
-fn mapped_surface(in: Varyings) -> Surface {
+// With the best tier's normal maps and shadow.
+fn surface_at_pixel(in: Varyings) -> Surface {
     var surface = surface_at(in);
     if BEST {
         surface.folds = 2.0 * textureSample(normal_map, map_sampler, surface.uv).xy - 1.0;
@@ -134,21 +133,9 @@ fn mapped_surface(in: Varyings) -> Surface {
         // The same tile, larger and turned, hides that it repeats. Only skin reads its grain.
         let broad = 2.0 * textureSample(detail_map, tile_sampler, mat2x2f(0.17, 0.09, -0.09, 0.17) * in_tile).a - 1.0;
         surface.grain = (fine.a + 0.5 * broad) * GRAIN_RANGE * material.grain;
+        surface.visibility[0] *= key_visibility(in.position_u.xyz, surface.normal, SHADOW_RADIUS_M, PIXEL_TAPS, pixel_noise(in.clip.xy));
     }
     return surface;
-}
-
-// With the best tier's shadow. It takes no derivatives, so it may follow a `discard`.
-fn shadowed(mapped: Surface, in: Varyings, taps: i32) -> Surface {
-    var surface = mapped;
-    if BEST {
-        surface.visibility[0] *= key_visibility(in.position_u.xyz, surface.normal, SHADOW_RADIUS_M, taps, pixel_noise(in.clip.xy));
-    }
-    return surface;
-}
-
-fn surface_at_pixel(in: Varyings) -> Surface {
-    return shadowed(mapped_surface(in), in, PIXEL_TAPS);
 }
 
 // The light toward the eye, and the albedo map's alpha.
@@ -157,16 +144,6 @@ fn shaded(in: Varyings) -> vec4f {
     let albedo = textureSampleBias(albedo_map, map_sampler, albedo_uv(surface), -0.5);
     let blank = blankness(in.position_u.xyz, in.finish.x);
     return vec4f(min(shade(surface, mix(albedo.rgb, BLANK_ALBEDO, blank.a)) + blank.rgb, vec3f(MAX_RADIANCE)), albedo.a);
-}
-
-// The same, but it is discarded unless its alpha lies in a range. Most of a card of hair is.
-fn shaded_within(in: Varyings, least_alpha: f32, most_alpha: f32) -> vec4f {
-    let surface = mapped_surface(in);
-    let albedo = cut_out_albedo(surface.uv);
-    if albedo.a < least_alpha || albedo.a >= most_alpha {
-        discard;
-    }
-    return vec4f(min(shade(shadowed(surface, in, CUT_OUT_TAPS), albedo.rgb), vec3f(MAX_RADIANCE)), albedo.a);
 }
 
 // A simplified triangle of a fold can turn over. Its normal still faces the eye, so it is not the inside.
@@ -190,15 +167,24 @@ fn opaque_fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @loca
     return vec4f(shaded(seen).rgb, 1.0);
 }
 
-@fragment
-fn cut_out_fragment(in: Varyings) -> @location(0) vec4f {
-    return vec4f(shaded_within(in, SOLID_ALPHA, 2.0).rgb, 1.0);
+// Hair has many layers at each pixel and many vertices, so its shadow is found at those.
+@vertex
+fn cut_out_vertex(vertex: Vertex) -> Varyings {
+    var out = lit_vertex(posed(vertex));
+    out.visibility[0] = key_visibility(out.position_u.xyz, out.normal_v.xyz, SHADOW_RADIUS_M, CUT_OUT_TAPS, 0.0);
+    return out;
 }
 
+// It is blended from the innermost card outward, wherever no solid one hides it.
 @fragment
-fn soft_edge_fragment(in: Varyings) -> @location(0) vec4f {
-    let colour = shaded_within(in, FAINTEST_ALPHA, SOLID_ALPHA);
-    return vec4f(colour.rgb, 1.0) * colour.a / SOLID_ALPHA;
+fn cut_out_fragment(in: Varyings) -> @location(0) vec4f {
+    var surface = surface_at(in);
+    surface.folds = 2.0 * textureSample(normal_map, map_sampler, surface.uv).xy - 1.0;
+    let albedo = cut_out_albedo(surface.uv);
+    if albedo.a < FAINTEST_ALPHA {
+        discard;
+    }
+    return vec4f(min(shade(surface, albedo.rgb), vec3f(MAX_RADIANCE)), 1.0) * min(albedo.a / SOLID_ALPHA, 1.0);
 }
 
 @fragment

@@ -84,7 +84,8 @@ fn floor_fragment(in: Varyings) -> @location(0) vec4f {
     let pool = 1.0 - 0.75 * smoothstep(0.5, 2.6, from_middle_m);
     let light = (key.colour * key.direction.y * unshadowed + environment_light(UP)) * openness * pool;
 
-    let from_wall_m = in.position.z + stage.wall_m.z;
+    // MSAA extrapolates beyond the floor's edge.
+    let from_wall_m = max(in.position.z + stage.wall_m.z, 0.0);
     let ray = in.position - frame.eye;
     let mirrored = vec2f(in.position.x, 0.0) + vec2f(-ray.x, ray.y) * from_wall_m / ray.z;
     let reflection = wall_radiance(mirrored, select(0.0, min(3.0 * sqrt(from_wall_m), 4.5), BEST));

@@ -27,6 +27,13 @@ pub enum Transparency {
     Blended,
 }
 
+impl Transparency {
+    /// The best tier blends a cut-out mesh too, after it has drawn the depth of what is solid in it.
+    pub fn is_blended(self, is_best: bool) -> bool {
+        self == Self::Blended || self == Self::CutOut && is_best
+    }
+}
+
 /// What a pipeline draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
@@ -34,8 +41,6 @@ pub enum Subject {
     /// The depth of what is solid in a cut-out mesh, which the best tier draws first.
     CutOutDepth,
     Mesh(MeshVariant),
-    /// What is too faint for the alpha test of a cut-out mesh. The best tier blends it over the rest.
-    SoftEdges(MeshVariant),
     Strands,
     Floor,
     Backdrop,
@@ -95,13 +100,6 @@ impl Pipelines {
                 alpha: Alpha::Unwritten,
                 ..forward
             },
-            Subject::SoftEdges(_) => RenderPipelineDesc {
-                entries: ["mesh_vertex", "soft_edge_fragment"],
-                groups: &[Some(&self.layouts.forward), None, Some(&material::layout(gpu))],
-                vertex: vertices::FORMAT,
-                alpha: Alpha::Over,
-                ..forward
-            },
             Subject::Strands => RenderPipelineDesc {
                 entries: ["strand_vertex", "strand_fragment"],
                 groups: &[Some(&self.layouts.forward), None, Some(&material::layout(gpu))],
@@ -155,7 +153,7 @@ impl Pipelines {
             (false, _) if is_shadow => ["shadow_vertex", "cut_out_shadow_fragment"],
             (true, _) if per_pixel => ["live_vertex", "live_fragment"],
             (false, Opaque) if per_pixel => ["mesh_vertex", "opaque_fragment"],
-            (false, CutOut) if per_pixel => ["mesh_vertex", "cut_out_fragment"],
+            (false, CutOut) if per_pixel => ["cut_out_vertex", "cut_out_fragment"],
             (false, Blended) if per_pixel => ["mesh_vertex", "blended_fragment"],
             (true, _) => ["live_gouraud_vertex", "live_gouraud_fragment"],
             (false, Opaque) => ["gouraud_vertex", "gouraud_opaque_fragment"],
@@ -168,7 +166,11 @@ impl Pipelines {
             vertex: &[vertices::FORMAT, if is_live { vertices::LIVE_FORMAT } else { &[] }].concat(),
             targets: if is_shadow { &[] } else { forward.targets },
             culls: is_closed,
-            alpha: if transparency == Blended { Alpha::Over } else { Alpha::Ignored },
+            alpha: if transparency.is_blended(forward.samples > 1) {
+                Alpha::Over
+            } else {
+                Alpha::Ignored
+            },
             ..forward
         }
         .build(&self.gpu)
@@ -178,7 +180,7 @@ impl Pipelines {
 #[rustfmt::skip]
 fn shader_of(subject: Subject) -> Shader {
     match subject {
-        Subject::Shadow(variant) | Subject::Mesh(variant) | Subject::SoftEdges(variant) => match variant.model {
+        Subject::Shadow(variant) | Subject::Mesh(variant) => match variant.model {
             _ if variant.is_live => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "skin", "mesh", "gouraud", "maps", "blend", "live"),
             ShadingModel::Skin => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "skin", "mesh", "gouraud"),
             ShadingModel::Eye => shader!("noise", "frame", "material", "reveal", "skinning", "lighting", "eye", "mesh", "gouraud"),

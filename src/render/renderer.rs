@@ -110,10 +110,14 @@ impl Renderer {
             pass.set_pipeline(self.pipelines.get(Subject::CutOutDepth, true));
             mesh.draw(&mut pass, error_m);
         }
-        for mesh in frame.meshes().filter(|mesh| !is_blended(mesh)) {
+        for mesh in
+            frame.meshes().filter(|mesh| !mesh.variant.transparency.is_blended(quality.msaa))
+        {
             pass.set_pipeline(self.pipelines.get(Subject::Mesh(mesh.variant), quality.msaa));
-            let is_coarse = !quality.msaa && is_cut_out(mesh);
-            mesh.draw(&mut pass, if is_coarse { error_m.max(CHEAP_HAIR_ERROR_M) } else { error_m });
+            mesh.draw(
+                &mut pass,
+                if is_cut_out(mesh) { error_m.max(CHEAP_HAIR_ERROR_M) } else { error_m },
+            );
         }
         // These come after the meshes, so that the depth test spares what is hidden of them.
         pass.set_bind_group(1, &list.stage.group, &[]);
@@ -126,7 +130,7 @@ impl Renderer {
             mesh.draw(&mut pass, 0.0);
         }
         for mesh in frame.meshes().filter(|mesh| quality.msaa && is_cut_out(mesh)) {
-            pass.set_pipeline(self.pipelines.get(Subject::SoftEdges(mesh.variant), true));
+            pass.set_pipeline(self.pipelines.get(Subject::Mesh(mesh.variant), true));
             mesh.draw(&mut pass, error_m);
         }
         let is_close_up = quality.msaa && frame.uniform.pixel_m < strands::WIDEST_PIXEL_M;
