@@ -7,8 +7,8 @@ use image::RgbaImage;
 
 use super::Strands;
 use super::strand_pictures::{
-    RINGLET_LENGTH_M, ROPE_LENGTH_M, ROWS, STRAIGHT_COLUMNS, Texel, braid, coiled, loc, ringlets,
-    rope, straight,
+    RINGLET_LENGTH_M, ROPE_LENGTH_M, ROPE_ROWS, ROWS, STRAIGHT_COLUMNS, Texel, braid, coiled, loc,
+    ringlets, rope, straight,
 };
 use crate::mesh::{Grid, colour, smoothstep};
 
@@ -28,7 +28,7 @@ pub enum Tile {
     Sparse(bool),
     /// A few single hairs, for the edge of a beard.
     Strays,
-    /// Fine hairs that begin one by one.
+    /// Fine hairs that begin one by one. For a rope they are its fuzz.
     Wisps,
 }
 
@@ -112,8 +112,13 @@ impl Atlas {
                 (tile.row(), ROWS, [from_px, from_px + width_px])
             }
             Strands::Coiled => (tile.row(), ROWS, [0.0, size.x]),
+            Strands::Ringlets if tile == Tile::Wisps => {
+                (tile.row(), ROWS, [0.0, STRAIGHT_COLUMNS[0].0 as f32])
+            }
             Strands::Ringlets => (tile.row(), ROWS, from_tip(RINGLET_LENGTH_M)),
-            Strands::Locs | Strands::Braids => (tile.row() % 2, 2, from_tip(ROPE_LENGTH_M)),
+            Strands::Locs | Strands::Braids => {
+                (tile.row().min(ROPE_ROWS - 1), ROPE_ROWS, from_tip(ROPE_LENGTH_M))
+            }
         };
         let row_px = size.y / rows as f32;
         let top_px = row as f32 * row_px;

@@ -1,6 +1,6 @@
 //! Lays a lock of hair along each guide: a few cards, a ringlet or a rope.
 
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Vec2, Vec3};
 
@@ -15,11 +15,16 @@ use crate::mesh::{curve, smoothstep};
 /// The rows of a card are this far apart at its root, and at most this far where it hangs straight.
 const ROW_SPACING_M: [f32; 2] = [0.006, 0.032];
 const TUBE_ROW_SPACING_M: f32 = 0.02;
+/// A rope bends sharply within this distance of its root.
+const BEND_M: f32 = 0.04;
+const BEND_ROW_SPACING_M: f32 = 0.006;
 const UNEVEN_ROW_SPACING_M: f32 = 0.011;
 /// A card cuts the corners of its waves by about this much.
 const WAVE_ERROR_MM: f32 = 0.18;
 /// Hair is thin within this distance of the hairline.
 const EDGE_M: f32 = 0.01;
+/// Over the width of its loc.
+const FUZZ_WIDTH: f32 = 2.3;
 const FILLING_WIDTH_M: f32 = 0.016;
 /// Hanging hair follows its chain in full from this far below its release.
 const LOOSENING_M: f32 = 0.05;
@@ -28,7 +33,8 @@ const LOOSENING_M: f32 = 0.05;
 #[derive(Clone, Copy)]
 struct Card {
     tile: Tile,
-    is_tube: bool,
+    /// It takes the path of a rope, as that rope's fuzz does too.
+    is_rope: bool,
     width_m: f32,
     /// A wide card of hanging hair is gathered to this at its root, which is then no straight cut.
     root_width_m: f32,
@@ -61,7 +67,7 @@ pub fn add(
 ) {
     let base = Card {
         tile: Tile::Dense(random.bool()),
-        is_tube: false,
+        is_rope: false,
         width_m: 0.0048 + 0.015 * smoothstep(0.015, 0.15, guide.length_m),
         root_width_m: 0.016,
         length: 1.0,
@@ -89,7 +95,7 @@ pub fn add(
                 |(tile, width_m, roll_rad)| Card { tile, width_m, roll_rad, last_level: 1, ..base };
             [(Tile::Sparse(true), 0.005, -0.7), (Tile::Wisps, 0.008, 0.7)].map(card).into()
         }
-        Strands::Locs | Strands::Braids => vec![rope(style.strands, base, random)],
+        Strands::Locs | Strands::Braids => rope(style.strands, base, random),
         Strands::Ringlets => ringlets(guide, base, random),
         _ => lock(guide, base, random),
     };
@@ -188,21 +194,29 @@ fn ringlets(guide: &Guide, base: Card, random: &mut fastrand::Rng) -> Vec<Card> 
     layers[usize::from(size < 0.75)..].iter().copied().map(card).collect()
 }
 
-fn rope(strands: Strands, base: Card, random: &mut fastrand::Rng) -> Card {
+/// A tube. A loc also has two crossed cards of fuzz through it.
+fn rope(strands: Strands, base: Card, random: &mut fastrand::Rng) -> Vec<Card> {
     let (width_m, unevenness) = match strands {
-        Strands::Locs => (0.0098 + 0.0024 * signed_random(random), 0.13),
+        Strands::Locs => (0.0092 + 0.0022 * signed_random(random), 0.13),
         _ => (0.0092, 0.0),
     };
-    Card {
+    let tube = Card {
         tile: Tile::Solid(random.bool()),
-        is_tube: true,
+        is_rope: true,
         width_m,
         unevenness,
         length: 1.0 - 1.5 * unevenness * random.f32(),
         lift_m: 0.005 * random.f32(),
         phase: random.f32(),
         ..base
-    }
+    };
+    let fuzz = [0.0, FRAC_PI_2].map(|roll_rad| Card {
+        tile: Tile::Wisps,
+        roll_rad,
+        last_level: 0,
+        ..tube
+    });
+    [tube].into_iter().chain(fuzz.into_iter().filter(|_| strands == Strands::Locs)).collect()
 }
 
 impl Card {
@@ -210,8 +224,17 @@ impl Card {
         let length_m = guide.length_m * self.length;
         let places_m = self.row_places_m(guide, length_m);
         let row = |along_m: &f32| self.row(guide, scalp, rig, *along_m, along_m / length_m);
-        let rows = places_m.iter().map(row).collect();
-        Strip { rows, is_tube: self.is_tube, tile: self.tile, last_level: self.last_level }
+        let mut rows = Vec::from_iter(places_m.iter().map(row));
+        let is_fuzz = self.is_rope && self.tile == Tile::Wisps;
+        for row in rows.iter_mut().filter(|_| is_fuzz) {
+            row.across *= FUZZ_WIDTH;
+        }
+        Strip {
+            rows,
+            is_tube: self.is_rope && !is_fuzz,
+            tile: self.tile,
+            last_level: self.last_level,
+        }
     }
 
     /// Rows are closest at the root, where hair bends most.
@@ -224,15 +247,16 @@ impl Card {
         });
         let next = |along_m: &f32| {
             let widest_m = if *along_m < on_head_m { 0.013 } else { ROW_SPACING_M[1] };
-            let widest_m = match (self.is_tube, self.unevenness > 0.0) {
+            let widest_m = match (self.is_rope, self.unevenness > 0.0) {
                 (false, _) => widest_m,
+                (true, _) if *along_m < BEND_M => BEND_ROW_SPACING_M,
                 (true, false) => widest_m.min(TUBE_ROW_SPACING_M),
                 (true, true) => UNEVEN_ROW_SPACING_M,
             };
             let spacing_m = (ROW_SPACING_M[0] + 0.3 * along_m).min(widest_m).min(in_wave_m);
             (along_m + 1.4 * spacing_m < length_m).then_some(along_m + spacing_m)
         };
-        let tip = self.is_tube.then_some(length_m - 0.003);
+        let tip = self.is_rope.then_some(length_m - 0.003);
         std::iter::successors(Some(0.0), next).chain(tip).chain([length_m]).collect()
     }
 
@@ -255,7 +279,8 @@ impl Card {
         let risen = smoothstep(0.0, 0.025_f32.min(guide.length_m), along_m);
         // On top of the head, a card that is rolled would stand out of the outline as a shard.
         let on_top = smoothstep(0.09, 0.14, point.y);
-        let roll = Vec2::from_angle(self.roll_rad * risen * (1.0 - 0.7 * on_top));
+        let rolled = if self.is_rope { 1.0 } else { risen * (1.0 - 0.7 * on_top) };
+        let roll = Vec2::from_angle(self.roll_rad * rolled);
         let across = sideways * roll.x + up * roll.y;
         // Short cards are shaded as the head is, or each would be a scale with a highlight of its own.
         let own = smoothstep(0.03, 0.12, guide.length_m);
@@ -269,9 +294,9 @@ impl Card {
         normal += tangent * (tilt * risen - 2.0 * along * tip_rise_m / guide.length_m);
         openness *= 1.0 - shadow * (1.0 - self.sunk);
         let hugging =
-            if guide.kind == GuideKind::Short || self.is_tube { 0.0 } else { 0.6 * on_top };
+            if guide.kind == GuideKind::Short || self.is_rope { 0.0 } else { 0.6 * on_top };
         let lift_m = self.lift_m * risen * (1.0 - hugging)
-            + 0.3 * self.width_m * roll.y.abs()
+            + 0.3 * self.width_m * roll.y.abs() * f32::from(!self.is_rope)
             + tip_rise_m.max(0.0) * along * along;
         point += sideways * self.aside_m * (1.0 - 0.55 * along) + up * lift_m;
         point -= scalp.head.direction(point) * self.sunk * scalp.head.height_m(point).max(0.0);
@@ -298,11 +323,11 @@ impl Card {
             * 1.1
             * self.width_m
             * smoothstep(0.0, 0.14, along_m);
-        if self.is_tube {
+        if self.is_rope {
             // It comes out of the skin, so that its open end is hidden.
             point -= up * 0.75 * self.width_m * smoothstep(0.014, 0.0, along_m);
         }
-        let taper = match self.is_tube {
+        let taper = match self.is_rope {
             true if along >= 1.0 => 0.3,
             true => 1.0 + 0.2 * (1.0 - risen) - 0.25 * along + uneven(26.0),
             false if guide.kind == GuideKind::Held => (1.0 - 0.3 * along) * (0.6 + 0.4 * risen),

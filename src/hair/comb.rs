@@ -10,8 +10,7 @@ use crate::mesh::sphere_map::{SphereMap, direction_at};
 /// No direction to the scalp has a lower sine than this.
 const LOWEST_ROOT: f32 = -0.89;
 /// The outermost cards stand about this far over their guides, and tufts over their layer.
-const CARD_LIFT_M: f32 = 0.003;
-const TUFT_LIFT_M: f32 = 0.005;
+const LIFT_M: f32 = 0.003;
 /// Hanging hair falls from here over the crown, which would otherwise be bare from behind.
 const HANGING_WHORL_M: Vec3 = Vec3::new(0.0, 0.156, -0.118);
 /// A fringe grows within this distance of the front of the hairline, and this far to each side.
@@ -36,14 +35,13 @@ impl<'a> Comb<'a> {
             style.hairline.depth_m(scalp.unmorphed.at(direction)).min(over_neck_m)
         });
         let seen_m = (!style.outline.is_empty()).then(|| scalp.thickness_m(&style.outline));
-        let lifted_m = if style.strands == Strands::Coiled { TUFT_LIFT_M } else { CARD_LIFT_M };
         let volume_m = SphereMap::from_fn(48, |direction| {
             let styled_m = style.volume_mm.at_m(direction);
             // The camera sees neither the back of the head nor much of the nape.
             let is_seen =
                 smoothstep(-0.65, -0.2, direction.z) * smoothstep(-0.75, -0.4, direction.y);
             // They stand up on top, and lie flat on the sides.
-            let lifted_m = lifted_m * (0.2 + 1.3 * direction.y.max(0.0));
+            let lifted_m = LIFT_M * (0.2 + 1.3 * direction.y.max(0.0));
             let seen_m = seen_m
                 .as_ref()
                 .map_or(styled_m, |seen_m| (seen_m.at(direction) - lifted_m).max(0.0035));

@@ -24,6 +24,7 @@ const STIFFENING_ROUNDS: [usize; 3] = [12, 70, 160];
 const ROOT_HEIGHT_M: f32 = 0.0006;
 /// Hair that is combed forward goes this far to one side for each step, or it would be a bowl cut.
 const FORWARD_LEAN: f32 = 0.7;
+const NAPE_LIFT_M: f32 = 0.005;
 const WISP_LENGTH_M: f32 = 0.026;
 /// The last part of a fringe's cards is too thin to count.
 const FRINGE_TIPS_M: f32 = 0.008;
@@ -212,7 +213,10 @@ impl<'a> Comb<'a> {
             * smoothstep(-0.01, 0.03, point.distance(plan.start));
         if plan.is_fringe {
             let swept = style.parting_mm.map_or(0.0, |parting_mm| -parting_mm / 140.0);
-            return (Vec3::new(10.0 * plan.start.x + swept, -0.8, 0.8) + 0.4 * stray).normalize();
+            // Its sides fall along the temples, to meet the hair there.
+            let forward = 0.8 - 1.1 * smoothstep(0.015, 0.07, plan.start.x.abs());
+            return (Vec3::new(10.0 * plan.start.x + swept, -0.8, forward) + 0.4 * stray)
+                .normalize();
         }
         if let Some(tie) = plan.tie {
             let direction = self.scalp.skull.direction(point);
@@ -338,7 +342,12 @@ impl<'a> Comb<'a> {
             share *= smoothstep(-0.15, 0.25, from_whorl);
         }
         let over_ears_m = head.radii_m.at(direction) - skull.radii_m.at(direction);
+        // The nape is seen at a slant from the middle of the skull, so a height there clears the skin by less.
+        let nape_m = NAPE_LIFT_M
+            * smoothstep(-0.45, -0.7, direction.y)
+            * f32::from(plan.kind == GuideKind::Short && !self.style.is_cropped());
         let least_m = self.style.strands.thickness_m()
+            + nape_m
             + over_ears_m.max(0.0) * f32::from(is_loose || self.style.over_ears);
         let wanted_m =
             ROOT_HEIGHT_M + rise * (volume_m * share).max(least_m + 0.25 * volume_m * share);

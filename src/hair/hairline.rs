@@ -19,8 +19,8 @@ const SIDES_AND_BACK: [Vec2; 11] = [
     vec2(92.0, -7.0),
     vec2(105.0, -9.0),
     vec2(113.0, -26.0),
-    vec2(130.0, -50.0),
-    vec2(180.0, -54.0),
+    vec2(130.0, -45.0),
+    vec2(180.0, -49.0),
 ];
 /// A bald crown reaches down to this elevation at the sides, and to this one at the back.
 const CROWN_DEG: [f32; 2] = [22.0, 28.0];

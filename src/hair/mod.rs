@@ -20,6 +20,7 @@ mod hairline;
 mod headpiece;
 mod locks;
 mod occlusion;
+mod regrowth;
 mod roots;
 mod scalp;
 mod scalp_paint;
@@ -62,6 +63,9 @@ pub fn grow(style: &Hairstyle, scalp: &Scalp, colour: HairColour) -> Vec<Headpie
         for guide in guides.iter().chain(&strays) {
             cards::add(style, scalp, guide, rigs.of(guide), &mut strips, &mut random);
         }
+    }
+    if style.strands.is_rope() {
+        regrowth::add(&comb, &mut strips, &mut random);
     }
     let bands = bundles::add(&comb, &mut strips, &mut random);
     [strips.finish("hair1", style.material(), colour)].into_iter().chain(bands).collect()

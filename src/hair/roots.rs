@@ -12,15 +12,18 @@ const SPHERE_M2: f32 = 0.1;
 /// The spacing of the fine hairs along the hairline, and how far inside it they grow.
 const WISP_SPACING_M: f32 = 0.0058;
 const WISP_BAND_M: std::ops::Range<f32> = -0.001..0.009;
+/// Ringlets begin further in than straight hair does.
+const RINGLET_WISP_BAND_M: std::ops::Range<f32> = 0.001..0.018;
 /// Below this sine the skull is seen edge-on from its middle, and a wisp would float off the neck.
-const LOWEST_WISP: f32 = -0.72;
+const LOWEST_WISP: f32 = -0.76;
 /// A fringe has nothing under it, so it has more roots. So has the hair that parts from it, in a band behind.
 const FRINGE_SPACING_M: f32 = 0.011;
 const BEHIND_FRINGE_M: f32 = 0.018;
 /// Hair that is shorter than this has twice the roots.
 const TAPERED_M: f32 = 0.021;
-/// The sine below which the nape begins.
-const NAPE: f32 = -0.6;
+/// The sine below which the nape begins, and the spacing of its extra roots.
+const NAPE: f32 = -0.55;
+const NAPE_SPACING_M: f32 = 0.009;
 /// A parting has a row of roots on each side, this far apart.
 const PARTING_SPACING_M: f32 = 0.009;
 
@@ -61,13 +64,18 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
     main.extend(jittered(spacing_m).into_iter().filter(|to| {
         (style.hangs.is_some() || style.parting_mm.is_some()) && to.distance(whorl) < 0.4
     }));
+    // Ringlets by the hairline are small, so there are more of them.
+    let is_small = |to: &Vec3| {
+        style.strands == Strands::Ringlets && comb.depth_m(*to) < RINGLET_WISP_BAND_M.end
+    };
+    main.extend(jittered(FRINGE_SPACING_M).into_iter().filter(is_small));
     // The nape of a short cut is shorter than its top, and the roots would show between its cards as scales.
     let is_cropped = style.is_cropped();
     let is_tapered = |to: &Vec3| !is_cropped && style.length_mm.at_m(*to) < TAPERED_M;
     main.extend(jittered(spacing_m).into_iter().filter(is_tapered));
     // The nape slopes away from the middle of the skull, so evenly spread directions meet it far apart.
-    let is_nape = |to: &Vec3| to.y < NAPE && comb.depth_m(*to) > 2.0 * WISP_BAND_M.end;
-    main.extend(jittered(spacing_m).into_iter().filter(is_tapered).filter(is_nape));
+    let is_bare_nape = |to: &Vec3| to.y < NAPE && !is_cropped && style.hangs.is_none();
+    main.extend(jittered(spacing_m.min(NAPE_SPACING_M)).into_iter().filter(is_bare_nape));
     if let Some(parting_mm) = style.parting_mm {
         let [spacing_m, aside_m] =
             if is_rope { [spacing_m, 0.003] } else { [PARTING_SPACING_M, 0.0012] };
@@ -79,16 +87,20 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
         comb.depth_m(*direction)
             > if is_cropped {
                 0.008 + 0.022 * random.f32()
-            } else if style.strands != Strands::Straight {
+            } else if is_rope {
                 0.013
+            } else if style.strands == Strands::Ringlets {
+                0.007
             } else {
                 0.0055
             }
     });
+    let wisp_band_m =
+        if style.strands == Strands::Ringlets { RINGLET_WISP_BAND_M } else { WISP_BAND_M };
     wisps.retain(|to| {
-        WISP_BAND_M.contains(&comb.depth_m(*to))
+        wisp_band_m.contains(&comb.depth_m(*to))
             && to.y > LOWEST_WISP
-            && style.strands == Strands::Straight
+            && !is_rope
             && !is_cropped
             && !comb.is_in_fringe(*to)
     });

@@ -18,6 +18,7 @@ const STRAIGHT_ROW_PX: u32 = 56;
 const TUFT_PX: u32 = 96;
 /// A rope's picture covers this length of it.
 const ROPE_SIZE: UVec2 = UVec2::new(1280, 48);
+pub const ROPE_ROWS: u32 = 3;
 pub const ROPE_LENGTH_M: f32 = 0.62;
 /// The same for ringlets, and how many pixels one turn of them takes.
 const RINGLET_SIZE: UVec2 = UVec2::new(640, 64);
@@ -143,7 +144,7 @@ pub fn ringlets() -> Grid<Texel> {
     #[rustfmt::skip]
     const TILES: [(usize, usize, f32); ROWS as usize] = [
         (0, 0, 1.0), (0, 0, 1.0), (5, 26, 0.72), (0, 0, 1.0), (2, 24, 0.95),
-        (2, 22, 1.12), (0, 0, 1.0), (1, 18, 1.25), (0, 0, 1.0), (2, 3, 0.9),
+        (2, 22, 1.12), (0, 0, 1.0), (1, 18, 1.25), (0, 0, 1.0), (0, 0, 1.0),
     ];
     let mut texels = Grid::filled(RINGLET_SIZE * UVec2::new(1, ROWS), Texel::CLEAR);
     let mut random = fastrand::Rng::with_seed(4);
@@ -187,6 +188,13 @@ pub fn ringlets() -> Grid<Texel> {
                 }
             }
         }
+    }
+    // The hairs at the hairline are too short to curl.
+    let (straight, row) = (straight(), Tile::Wisps.row());
+    for (x, y) in (0..STRAIGHT_COLUMNS[0].0).flat_map(|x| (0..STRAIGHT_ROW_PX).map(move |y| (x, y)))
+    {
+        let to = (row * RINGLET_SIZE.y + y) * RINGLET_SIZE.x + x;
+        texels[to as usize] = straight.at(UVec2::new(x, row * STRAIGHT_ROW_PX + y).as_ivec2());
     }
     texels
 }
@@ -237,18 +245,40 @@ pub fn coiled() -> Grid<Texel> {
     texels
 }
 
-/// Two ropes. `surface` gives the height, from 0 to 1, and the number of the strand at a place that is
+/// Two ropes, and under them the fuzz that stands out of one. `surface` gives the height, from 0 to 1, and the number of the strand at a place that is
 /// in millimetres along and in turns round.
 pub fn rope(surface: fn(Vec2) -> (f32, f32)) -> Grid<Texel> {
     let per_px = Vec2::new(1000.0 * ROPE_LENGTH_M / ROPE_SIZE.x as f32, 1.0 / ROPE_SIZE.y as f32);
-    Grid::par_from_fn(ROPE_SIZE * UVec2::new(1, 2), |at| {
+    let mut texels = Grid::par_from_fn(ROPE_SIZE * UVec2::new(1, ROPE_ROWS), |at| {
+        if at.y >= 2 * ROPE_SIZE.y as i32 {
+            return Texel::CLEAR;
+        }
         let second = (at.y / ROPE_SIZE.y as i32) as f32;
         let height = |step: Vec2| surface((at.as_vec2() + step) * per_px + Vec2::X * 37.0 * second);
         let (here, strand) = height(Vec2::ZERO);
         let slope = Vec2::new(here - height(Vec2::X).0, height(Vec2::Y).0 - here);
         let shade = (0.9 + 0.2 * second) * (0.4 + 0.85 * here) * (0.8 + 0.4 * strand);
         Texel { shade, alpha: 1.0, strand, slope: 1.6 * slope }
-    })
+    });
+    add_fuzz(&mut texels, 2.5 * ROPE_SIZE.y as f32);
+    texels
+}
+
+/// Small loose coils, which thin out to each side of a line.
+fn add_fuzz(texels: &mut Grid<Texel>, middle_px: f32) {
+    const COILS: usize = 1500;
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..COILS {
+        let aside_px = 0.36 * ROPE_SIZE.y as f32 * (random.f32() - random.f32());
+        let centre = Vec2::new(random.f32() * ROPE_SIZE.x as f32, middle_px + aside_px);
+        let (radius_px, phase, strand) =
+            (2.0 + 3.0 * random.f32(), TAU * random.f32(), random.f32());
+        for step in 0..22 {
+            let round = Vec2::from_angle(phase + 0.22 * step as f32);
+            let texel = Texel { shade: 0.7 + 0.6 * strand, alpha: 0.6, strand, slope: 0.6 * round };
+            dab(texels, centre + round * Vec2::new(0.75, 1.0) * radius_px, texel);
+        }
+    }
 }
 
 /// Felted hair, with a slight twist and uneven bulges.
