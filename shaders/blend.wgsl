@@ -8,7 +8,7 @@ const VIEWS = 3;
 const SAME_SURFACE_M = 0.006;
 const SALLOWNESS_TAKEN = 0.75;
 const STUBBLE_M = 0.0016;
-const STUBBLE_CONTRAST = 5.0;
+const STUBBLE_CONTRAST = 3.5;
 const DETAIL_REPEATS = vec2f(9.0, 5.0);
 
 struct Face {

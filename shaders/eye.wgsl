@@ -7,7 +7,7 @@ const IRIS_RADIUS = 0.41;
 const IRIS_DEPTH = 0.13;
 // How much more tightly the cornea curves than the sphere.
 const CORNEA_BULGE = 0.9;
-const IRIS_CAUSTIC = 0.8;
+const IRIS_CAUSTIC = 0.35;
 // A true catchlight would be lost at the size of a screen, so it is this much brighter.
 const CATCHLIGHT_GAIN = 3.5;
 // It is drawn as if its light were lower, by this factor, or the lid of a narrow eye would hide it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, Vec3};
 use image::RgbaImage;
 
-use super::in_mouth::{InMouth, SET_BACK_M};
+use super::in_mouth::{self, InMouth, SET_BACK_M};
 use super::worn_parts::BareSkin;
 use super::{AvatarError, Part, Role, part};
 use crate::catalogue::Catalogue;
@@ -24,7 +24,7 @@ const DEEP_LINING: Vec3 = Vec3::new(0.09, 0.016, 0.016);
 const LINING_OPENNESS: f32 = 0.25;
 const EYE_OPENNESS: f32 = 0.75;
 /// The pack's teeth are grey, and its tongue is pale.
-const TEETH_TINT: Vec3 = Vec3::new(2.3, 2.1, 1.8);
+const TEETH_TINT: Vec3 = Vec3::new(2.05, 1.88, 1.62);
 const TONGUE_TINT: Vec3 = Vec3::new(0.85, 0.38, 0.38);
 /// Lashes are this share of the hair's colour, and never lighter than this.
 const LASH_SHADE: f32 = 0.3;
@@ -123,6 +123,7 @@ impl BodyParts {
             let face = likeness.morphed_by(character, Some(blendshape));
             self.positions_with(&face, blendshape, parts, bare, &neck, &likeness.eyeballs)
         });
+        in_mouth::flatten_normals(&mut parts[2]);
         parts
     }
 

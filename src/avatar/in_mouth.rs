@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{FloatExt, UVec2, Vec2, Vec3};
 
 use super::{Part, Role};
 use crate::character::{Character, Garment, Influence, Worn};
 use crate::mesh::occlusion::Occlusion;
-use crate::mesh::{Grid, Mesh, Surface, centroid, colour, smoothstep, topology};
+use crate::mesh::{Aabb, Buckets, Grid, Mesh, Surface, centroid, colour, smoothstep, topology};
 use crate::pack::PackError;
 use crate::render::Material;
 
@@ -26,15 +26,20 @@ const DARKENING_POWERS: Vec3 = Vec3::new(0.75, 1.0, 1.15);
 /// The gums and the tongue lie in the shade of the lips, which takes this share of their light.
 const FLESH_SHADE: f32 = 0.6;
 /// The arch is widened by this share, so that teeth fill a smile to its corners.
-const WIDENING: f32 = 0.08;
+const WIDENING: f32 = 0.04;
 /// The share of the sky that the front of the mouth sees.
 const OPENNESS: f32 = 0.85;
 /// The pack's tongue lies against the lip, where it would look like a second one.
 const TONGUE_SET_BACK_M: Vec3 = Vec3::new(0.0, -0.002, -0.006);
-/// The pack's upper teeth are pointed from between these distances to the side. They lose this much of their
-/// tips, or the canines would look like fangs.
+/// The pack's upper teeth are round, and pointed from between these distances to the side. Round ones lose the
+/// first length of their tips and pointed ones the second, or they would look like pebbles and fangs.
 const POINTED_FROM_M: Range<f32> = 0.011..0.016;
-const TIP_M: f32 = 0.0017;
+const TIPS_M: [f32; 2] = [0.0011, 0.0018];
+/// Each is then made this much longer, and wider by this share, which closes the gaps.
+const LENGTHENING_M: f32 = 0.0012;
+const CROWDING: f32 = 0.1;
+/// How far the normals of the teeth are turned toward that of their arch.
+const FLATTENING: f32 = 0.65;
 const TEXTURE_SIZE: UVec2 = UVec2::splat(256);
 
 pub struct InMouth {
@@ -56,9 +61,9 @@ impl InMouth {
         let [teeth, tongue] = [character.wear(teeth)?, character.wear(tongue)?];
         let mesh = teeth.piece.on(character.rest());
         let bite_m = centroid(mesh.positions.iter().copied()).y;
-        let blunting_m = blunting_m(&mesh, bite_m);
+        let evening_m = evening_m(&mesh, bite_m);
         Ok([
-            Self::new(character, teeth, bite_m, |vertex| Vec3::Y * blunting_m[vertex]),
+            Self::new(character, teeth, bite_m, |vertex| evening_m[vertex]),
             Self::new(character, tongue, bite_m, |_| TONGUE_SET_BACK_M),
         ])
     }
@@ -121,25 +126,40 @@ impl InMouth {
     }
 }
 
-/// How far each vertex of the teeth is raised. Each tooth is an island of the mesh, and so are the gums.
-fn blunting_m(teeth: &Mesh, bite_m: f32) -> Vec<f32> {
+/// Shades the teeth more as one arch, so that no dark line lies round each.
+pub fn flatten_normals(teeth: &mut Part) {
+    let middle = centroid(teeth.surface.mesh.positions.iter().copied());
+    for (normal, point) in teeth.normals.iter_mut().zip(&teeth.surface.mesh.positions) {
+        let outward =
+            ((point - middle).with_y(0.0).normalize_or_zero() + Vec3::Z).normalize_or(Vec3::Z);
+        *normal = normal.lerp(outward, FLATTENING).normalize_or(outward);
+    }
+}
+
+/// How far each vertex of the teeth is moved, so that the upper ones make an even row. Each tooth is an island of
+/// the mesh, and so are the gums.
+fn evening_m(teeth: &Mesh, bite_m: f32) -> Vec<Vec3> {
     /// The tip of an upper tooth is less than this below the bite. A lower one reaches further down.
     const UPPER_M: f32 = 0.006;
     let welded = topology::weld(&teeth.positions);
     let triangles = teeth.triangles.iter().map(|triangle| crate::mesh::corners(&welded, *triangle));
     let islands = topology::islands(welded.len(), triangles);
     let island_of = |vertex: usize| islands[welded[vertex] as usize] as usize;
-    let mut tips = vec![Vec3::MAX; welded.len()];
-    for (vertex, point) in teeth.positions.iter().enumerate() {
-        let tip = &mut tips[island_of(vertex)];
-        *tip = if point.y < tip.y { *point } else { *tip };
+    let by_island =
+        Buckets::new(welded.len(), (0..welded.len()).map(|vertex| (island_of(vertex), vertex)));
+    let mut moves_m = vec![Vec3::ZERO; welded.len()];
+    for tooth in (0..welded.len()).map(|island| by_island.of(island)) {
+        let Aabb { low, high } = Aabb::around(tooth.iter().map(|&vertex| teeth.positions[vertex]));
+        let middle = low.midpoint(high);
+        let pointed = smoothstep(POINTED_FROM_M.start, POINTED_FROM_M.end, middle.x.abs());
+        let lost_m = TIPS_M[0].lerp(TIPS_M[1], pointed);
+        for &vertex in tooth.iter().filter(|_| low.y > bite_m - UPPER_M) {
+            let point = teeth.positions[vertex];
+            moves_m[vertex] = (point - middle).with_y(0.0) * CROWDING
+                + Vec3::Y
+                    * (lost_m * smoothstep(2.0 * lost_m, 0.0, point.y - low.y)
+                        - LENGTHENING_M * smoothstep(high.y, low.y, point.y));
+        }
     }
-    let rise_m = |(vertex, point): (usize, &Vec3)| {
-        let tip = tips[island_of(vertex)];
-        let lost_m = TIP_M
-            * smoothstep(POINTED_FROM_M.start, POINTED_FROM_M.end, tip.x.abs())
-            * f32::from(tip.y > bite_m - UPPER_M);
-        lost_m * smoothstep(2.0 * TIP_M, 0.0, point.y - tip.y)
-    };
-    teeth.positions.iter().enumerate().map(rise_m).collect()
+    moves_m
 }

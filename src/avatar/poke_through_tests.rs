@@ -150,7 +150,7 @@ fn no_skin_or_sock_shows_through_any_outfit_in_any_show_on_any_build() {
     /// In all of a picture. It is about thirty pixels of a 1080p picture of the whole body.
     const SKIN_CM2: f32 = 1.25;
     /// One garment through another, as a shirt through a strap, can still be seen. This keeps it from growing.
-    const CLOTH_CM2: f32 = 14.0;
+    const CLOTH_CM2: f32 = 10.0;
     let fit = BUILDER.fit_host().unwrap();
     let builds =
         [("slim", Some(0)), ("full", Some(1)), ("child", None), ("curved", None), ("broad", None)];

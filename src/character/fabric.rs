@@ -51,7 +51,7 @@ struct Trim {
     srgb: [u8; 3],
 }
 
-/// A stroke, as it is seen from the front.
+/// A stroke with round ends, as it is seen from the front.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Mark {
@@ -64,8 +64,6 @@ struct Mark {
     raised_mm: f32,
     #[serde(default)]
     all_round: bool,
-    #[serde(default)]
-    square_ends: bool,
     #[serde(default)]
     mirrored: bool,
     /// How many there are, and how far each is below the last.
@@ -253,14 +251,11 @@ impl Mark {
             place.y += step_mm * nearest.min(count as f32 - 1.0).max(0.0);
         }
         let stroke = self.to_mm.map_or(Vec2::ZERO, |to_mm| to_mm - self.from_mm);
-        let unclamped = (place - self.from_mm).dot(stroke) / stroke.length_squared().max(1e-6);
-        let along = unclamped.clamp(0.0, 1.0);
+        let along = ((place - self.from_mm).dot(stroke) / stroke.length_squared().max(1e-6))
+            .clamp(0.0, 1.0);
         let radius_mm = self.radius_mm
             + (self.end_radius_mm.unwrap_or(self.radius_mm) - self.radius_mm) * along;
-        let mut inside_mm = radius_mm - place.distance(self.from_mm + stroke * along);
-        if self.square_ends {
-            inside_mm = inside_mm.min(unclamped.min(1.0 - unclamped) * stroke.length());
-        }
+        let inside_mm = radius_mm - place.distance(self.from_mm + stroke * along);
         if inside_mm < -5.0 {
             return;
         }

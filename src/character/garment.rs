@@ -21,7 +21,8 @@ pub struct Garment {
     pub cuffs_raised_mm: Option<f32>,
     pub eased_mm: Option<f32>,
     pub collar_lining_mm: Option<f32>,
-    pub smoothed: Option<Smoothing>,
+    #[serde(default)]
+    pub smoothed: Vec<Smoothing>,
     #[serde(default)]
     pub kept_whole: bool,
     pub margin_mm: Option<f32>,

@@ -18,8 +18,9 @@ use crate::pack::PackError;
 /// A vertex is under a layer if a ray along its normal leaves that layer within this range. The ray
 /// begins a little inside, as a vertex may show through already,
 const NEAR_M: Range<f32> = -0.012..0.05;
-/// and further inside for a loose garment that is to be tucked in.
+/// and further inside for a loose garment that is to be tucked in, except at its collar, which is above this place.
 const TUCKED_IN_M: Range<f32> = -0.07..0.05;
+const UNDER_COLLAR_MM: Vec3 = Vec3::new(0.0, -200.0, 0.0);
 /// Skin is also under a distant layer that is the first thing that it sees.
 const FAR_M: Range<f32> = -0.012..0.45;
 /// A bare patch with fewer vertices is one that its rays missed, as in an armpit or under a pocket.
@@ -33,7 +34,7 @@ const HELD_FROM_M: f32 = 0.008;
 const GATHERED_M: [f32; 2] = [0.045, 0.0];
 const GATHERED_AT_WAIST_M: [f32; 2] = [0.1, 0.015];
 /// A waistband is less than this above the cut edge of what is tucked into it.
-const WAIST_M: f32 = 0.16;
+pub const WAIST_M: f32 = 0.16;
 /// What is further than this under the outer layer moves by itself.
 const LOOSE_M: f32 = 0.025;
 
@@ -80,6 +81,8 @@ struct Outer {
     influences: Vec<Influence>,
     /// For each triangle.
     margins_m: Vec<f32>,
+    /// The height of [`UNDER_COLLAR_MM`].
+    collar_m: f32,
 }
 
 /// For each vertex of a mesh: where it is covered, and how far it is from any vertex that is not.
@@ -95,7 +98,7 @@ impl Character {
             return Ok(Arc::clone(layers));
         }
         let worn = garments.par_iter().map(|garment| self.wear(garment));
-        let mut outer = Outer::default();
+        let mut outer = Outer { collar_m: self.place(UNDER_COLLAR_MM).y, ..Outer::default() };
         let mut layered = Vec::new();
         for (worn, garment) in worn.collect::<Result<Vec<_>, _>>()?.into_iter().zip(garments) {
             let cut_m = garment.above_mm.map(|mm| self.place(Vec3::Y * mm).y);
@@ -117,11 +120,7 @@ impl Character {
     }
 
     fn skin_under(&self, outer: &Outer) -> (Arc<Piece>, Underlay) {
-        let quads = self.figure.skin.quads.iter().map(|quad| quad.vertices);
-        let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-        let positions = self.rest()[..self.skin_vertices().len()].to_vec();
-        let is_deep =
-            outer.deep_under(&outer.cover(&Mesh { positions, uvs: Vec::new(), triangles }, &FAR_M));
+        let is_deep = outer.deep_under(&outer.cover(&self.whole_skin(), &FAR_M));
         let hidden = HashSet::from_iter(
             (0..).zip(is_deep).filter(|(_, is_deep)| *is_deep).map(|(vertex, _)| vertex),
         );
@@ -136,7 +135,8 @@ impl Outer {
     fn cover(&self, mesh: &Mesh, range_m: &Range<f32>) -> Cover {
         let caster = RayCaster::new(&self.mesh);
         let covering = |(point, normal): (&Vec3, Vec3)| {
-            let (mut from_m, mut reach_m) = (range_m.start, range_m.end);
+            let mut from_m = if point.y > self.collar_m { NEAR_M.start } else { range_m.start };
+            let mut reach_m = range_m.end;
             // A lining, or the inside of a collar, is entered before the layer is left.
             while let Some(hit) = caster.cast(point + normal * from_m, normal, reach_m - from_m) {
                 from_m += hit.distance_m;

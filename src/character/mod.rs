@@ -47,7 +47,7 @@ pub use self::points::Points;
 pub use self::skin::Skin;
 pub use self::twist::TwistJoint;
 pub use self::worn::Worn;
-use crate::mesh::{centroid, nearest};
+use crate::mesh::{Mesh, centroid, nearest};
 use crate::pack::{Figure, Morph, Pack, PackError};
 
 const ANCHORS: &str = include_str!("../../assets/anchors.json");
@@ -96,8 +96,10 @@ impl Character {
         let anchors = anchors(&figure, &skin);
         let blendshapes = Blendshape::ALL.iter().map(|shape| pack.expression(shape.name()));
         let mut blendshapes = blendshapes.collect::<Result<Vec<_>, _>>()?;
-        for side in [Blendshape::MouthSmileLeft, Blendshape::MouthSmileRight] {
-            blendshapes[side as usize] = smile::softened(&blendshapes[side as usize], &figure);
+        for (half, side) in [(Blendshape::MouthSmileLeft, 1.0), (Blendshape::MouthSmileRight, -1.0)]
+        {
+            blendshapes[half as usize] =
+                smile::reshaped(&blendshapes[half as usize], side, &figure);
         }
         let head_bone = figure.bones.iter().position(|bone| bone.name == "Head");
         let atlas = pack.texture(SKIN_TEXTURE)?;
@@ -135,6 +137,14 @@ impl Character {
     pub fn skin_vertices(&self) -> Vec<u32> {
         let last = self.figure.skin.quads.iter().flat_map(|quad| quad.vertices).max();
         (0..=last.unwrap_or(0)).collect()
+    }
+
+    /// The unmorphed skin in one piece, with the figure's own vertices and no texture.
+    pub fn whole_skin(&self) -> Mesh {
+        let quads = self.figure.skin.quads.iter().map(|quad| quad.vertices);
+        let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+        let positions = self.rest()[..self.skin_vertices().len()].to_vec();
+        Mesh { positions, uvs: Vec::new(), triangles }
     }
 
     /// Of the unmorphed figure.

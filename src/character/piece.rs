@@ -47,14 +47,22 @@ impl Piece {
         }
     }
 
-    /// Adds a strip along each open edge. `inward` gives its width and direction from a point of the edge
-    /// on `rest`, and the normal there.
-    pub fn turn_edges_in(&mut self, rest: &[Vec3], inward: impl Fn(Vec3, Vec3) -> Vec3) {
+    /// Adds a strip along each open edge that `is_turned` on `rest`. `inward` gives its width and direction from
+    /// a point of the edge, and the normal there.
+    pub fn turn_edges_in(
+        &mut self,
+        rest: &[Vec3],
+        is_turned: impl Fn(Vec3) -> bool,
+        inward: impl Fn(Vec3, Vec3) -> Vec3,
+    ) {
         let mesh = self.on(rest);
         let normals = mesh.normals();
         let mut pins = Vec::from_iter((0..self.uvs.len()).map(|vertex| (vertex, Vec3::ZERO)));
         let mut inner_of = FxHashMap::default();
-        for (from, to) in topology::border_edges(&mesh) {
+        for (from, to) in topology::border_edges(&mesh)
+            .into_iter()
+            .filter(|(from, _)| is_turned(mesh.positions[*from]))
+        {
             let [inner_from, inner_to] = [from, to].map(|vertex| {
                 *inner_of.entry(vertex).or_insert_with(|| {
                     pins.push((vertex, inward(mesh.positions[vertex], normals[vertex])));

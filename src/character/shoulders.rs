@@ -50,3 +50,20 @@ pub fn rig(figure: &mut Figure) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn top_of_the_shoulder_follows_the_collarbone_more_than_the_arm_or_the_chest() {
+        let character = crate::character::for_tests();
+        for (side, x_mm) in [("Left", 125.0), ("Right", -125.0)] {
+            let top = character.place(Vec3::new(x_mm, -110.0, -155.0));
+            let vertex = crate::mesh::nearest(&character.whole_skin().positions, top).unwrap();
+            let weights = &character.figure.weights[vertex];
+            let (bone, _) = weights.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+            assert_eq!(character.figure.bones[usize::from(*bone)].name, format!("{side}Shoulder"));
+        }
+    }
+}

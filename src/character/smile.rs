@@ -1,5 +1,5 @@
 //! Softens the pack's smile. Its morphs press a sharp crease into each cheek, which on a scanned face looks
-//! like a bruise.
+//! like a bruise. The cheek is rounded instead.
 
 use glam::{Vec2, Vec3};
 
@@ -11,12 +11,28 @@ use crate::pack::{Figure, Morph};
 const LIP_RADII_M: Vec2 = Vec2::new(0.03, 0.013);
 /// So do the lower lids, from between these heights up.
 const UNDER_EYES_M: [f32; 2] = [0.008, 0.02];
+/// The middle of the left cheek's swelling, its radii, and how far it moves.
+const CHEEK_M: Vec3 = Vec3::new(0.041, 0.0, -0.034);
+const CHEEK_RADII_M: Vec3 = Vec3::new(0.027, 0.029, 0.04);
+const SWELLING_M: Vec3 = Vec3::new(0.0012, 0.0015, 0.0035);
 const ROUNDS: usize = 8;
 /// A vertex that moves less than this is left out.
 const LEAST_MOVE_M: f32 = 2e-5;
 
+/// `side` is 1 for the left half of the smile, and -1 for the right.
+pub fn reshaped(smile: &Morph, side: f32, figure: &Figure) -> Morph {
+    let mirror = Vec3::ONE.with_x(side);
+    let swelling = figure.positions.iter().map(|point| {
+        let from_cheek =
+            ((point - figure.positions[NOSE_TIP_VERTEX]) * mirror - CHEEK_M) / CHEEK_RADII_M;
+        SWELLING_M * mirror * smoothstep(1.0, 0.0, from_cheek.length())
+    });
+    let moves = super::morphed(&Vec::from_iter(swelling), &softened(smile, figure));
+    (0..).zip(moves).filter(|(_, offset)| offset.length() > LEAST_MOVE_M).collect()
+}
+
 /// Each vertex of the cheeks takes the mean of its neighbours' movements, a few times over.
-pub fn softened(smile: &Morph, figure: &Figure) -> Morph {
+fn softened(smile: &Morph, figure: &Figure) -> Morph {
     let share = |point: &Vec3| {
         let from_nose = point - figure.positions[NOSE_TIP_VERTEX];
         smoothstep(1.0, 1.3, ((from_nose.truncate() - LIPS_M) / LIP_RADII_M).length())
@@ -36,19 +52,19 @@ pub fn softened(smile: &Morph, figure: &Figure) -> Morph {
             *own = own.lerp(sum.truncate() / sum.w, *share);
         }
     }
-    (0..).zip(moves).filter(|(_, offset)| offset.length() > LEAST_MOVE_M).collect()
+    (0..).zip(moves).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::character::{Blendshape, morphed};
+    use crate::character::morphed;
 
     #[test]
     fn corner_of_the_mouth_rises_as_far_and_the_cheek_is_less_creased() {
         let character = crate::character::for_tests();
         let modelled = crate::pack::for_tests().expression("mouthSmileLeft").unwrap();
         let [before, after] =
-            [&modelled, &character.blendshapes[Blendshape::MouthSmileLeft as usize]].map(|smile| {
+            [&modelled, &super::softened(&modelled, &character.figure)].map(|smile| {
                 let head = character.skin.head.on(&morphed(character.rest(), smile));
                 let plain = character.skin.head.on(character.rest());
                 let rises_m = head.positions.iter().zip(&plain.positions).map(|(a, b)| a.y - b.y);

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::fabric::{Cloth, ClothPainter};
 use super::garment::{Garment, GarmentSource, Region, Smoothing};
+use super::layers::WAIST_M;
 use super::packed_image::PackedImage;
 use super::uv_layout::UvLayout;
 use super::{Character, Piece, Points, panels};
@@ -120,9 +121,12 @@ impl Character {
             return Ok(Worn { piece, texture, normal_map: None, hides, dye: None });
         };
         // An edge that is tucked in must face outward, to be found under what covers it.
-        if garment.above_mm.is_none() {
-            piece.turn_edges_in(self.rest(), |point, normal| self.hem(garment, point, normal));
-        }
+        let waist_m = garment.above_mm.map_or(f32::MIN, |mm| self.place(Vec3::Y * mm).y + WAIST_M);
+        piece.turn_edges_in(
+            self.rest(),
+            |point| point.y > waist_m,
+            |point, normal| self.hem(garment, point, normal),
+        );
         let dyed = garment.fabrics.iter().find(|fabric| fabric.dyed);
         Ok(Worn {
             piece,
@@ -189,7 +193,7 @@ impl Character {
             };
             piece.points = piece.points.pinned(styled.positions.iter().map(ease).enumerate());
         }
-        if let Some(Smoothing { at_mm, within_mm, over_mm }) = garment.smoothed {
+        for &Smoothing { at_mm, within_mm, over_mm } in &garment.smoothed {
             let share = |point: Vec3| {
                 let distance_mm = 1000.0 * point.with_x(point.x.abs()).distance(self.place(at_mm));
                 smoothstep(within_mm, 0.4 * within_mm, distance_mm)

@@ -4,8 +4,9 @@ use glam::{UVec2, Vec2, Vec3, Vec4};
 
 use super::aligned_scan::AlignedScan;
 use super::{Tones, maps};
-use crate::appearance::{Appearance, unlikeness};
+use crate::appearance::{Appearance, natural_hair, unlikeness};
 use crate::character::{Character, LIPS_M};
+use crate::mesh::colour::luminance;
 use crate::mesh::{Grid, colour, smoothstep};
 
 /// Cells round the lower face and up it, each about 3 mm wide.
@@ -15,6 +16,8 @@ const REACH: Vec2 = Vec2::new(1.7, 0.072);
 const AXIS_M: Vec3 = Vec3::new(0.0, -0.03, -0.1);
 /// Skin is more and more hairy between these degrees of unlikeness.
 const HAIRY: [f32; 2] = [0.7, 1.5];
+/// The most that its colour is moved toward the hair's.
+const LIKE_HAIR: f32 = 0.6;
 /// The radii of the lips, on the unmorphed head.
 const LIP_RADII_M: Vec2 = Vec2::new(0.026, 0.0105);
 
@@ -59,8 +62,7 @@ pub fn find(
             smoothstep(-0.008, -0.014, rest.y - 0.5 * (rest.x.abs() - 0.03).max(0.0));
         let front = below_cheeks * smoothstep(-0.085, -0.065, rest.z) * f32::from(rest.y > -0.08);
         let wanted = seen.beard || rest.y > LIPS_M.y - 0.004 && rest.x.abs() < 0.034;
-        let may_grow =
-            front.max(under_jaw.powi(2)) * smoothstep(1.0, 1.2, from_lips) * f32::from(wanted);
+        let may_grow = front.max(under_jaw) * smoothstep(1.0, 1.2, from_lips) * f32::from(wanted);
         // Beyond the scan, the head is painted with as full a beard as the chin has.
         let painted = tones.beard.w * smoothstep(-0.07, -0.09, rest.z);
         may_grow * smoothstep(HAIRY[0], HAIRY[1], unlikeness(*colour, tones.skin[0])).max(painted)
@@ -70,5 +72,8 @@ pub fn find(
     let thick = colours.iter().zip(&densities).filter(|(_, density)| **density > 0.6);
     let colour =
         colour::mean_between_ranks(&Vec::from_iter(thick.map(|(colour, _)| *colour)), [0.1, 0.7])?;
-    Some(Beard { densities, colour: crate::appearance::natural_hair(colour) })
+    // Skin shows through a beard and makes it redder, so it takes after hair that is about as dark.
+    let alike = smoothstep(1.4, 0.7, (luminance(colour) / luminance(tones.hair)).ln().abs());
+    let colour = natural_hair(colour).lerp(tones.hair, LIKE_HAIR * alike);
+    Some(Beard { densities, colour })
 }

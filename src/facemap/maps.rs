@@ -11,16 +11,16 @@ use super::MappingError;
 use crate::character::Character;
 use crate::gpu::{Encoding, Gpu};
 use crate::mesh::colour::{self, luminance};
-use crate::mesh::{Grid, nearest, quantile, smoothstep};
+use crate::mesh::{Grid, quantile, smoothstep, topology};
 
 const DETAIL_FILE: &str = "detail.png";
 const FILES: [&str; 4] = ["control.png", "feature.png", DETAIL_FILE, "transfer.png"];
 /// The head's texture could show no more.
 const LARGEST_PX: u32 = 2048;
 const SIZE: UVec2 = UVec2::new(512, 256);
-/// From the vertices that the head shares with the neck: for the scan's colour, and for a beard.
-const COLOUR_FADE_M: [f32; 2] = [0.004, 0.022];
-const BEARD_FADE_M: [f32; 2] = [0.002, 0.011];
+/// From the line where the head meets the neck: for the scan's colour, and for a beard.
+const COLOUR_FADE_M: [f32; 2] = [0.002, 0.021];
+const BEARD_FADE_M: [f32; 2] = [0.0025, 0.012];
 const DETAIL_SIZE: UVec2 = UVec2::splat(256);
 
 #[derive(Deserialize)]
@@ -118,12 +118,17 @@ pub fn beard_region(character: &Character) -> Vec<f32> {
 /// For each vertex of the head. The neck has only the plain tone, so the scan's colour and a beard's fade
 /// out toward it.
 fn distances_from_neck(character: &Character) -> Vec<f32> {
-    let neck = character.skin.neck_seam(character.rest());
-    let gap_m = |from_nose: &Vec3| {
-        let point = from_nose + character.nose_tip();
-        nearest(&neck, point).map_or(f32::MAX, |vertex| neck[vertex].distance(point))
+    /// The head's other borders, at the mouth and the eyes, are further than this from the neck.
+    const NEAR_M: f32 = 0.026;
+    let (head, neck) =
+        (character.skin.head.on(character.rest()), character.skin.neck_seam(character.rest()));
+    let borders_m =
+        topology::straight_distances_to_border(&head, &topology::weld(&head.positions), NEAR_M);
+    let gap_m = |(point, border_m): (&Vec3, f32)| {
+        let is_near = neck.iter().any(|seam| seam.distance(*point) < NEAR_M);
+        if is_near { border_m } else { NEAR_M }
     };
-    character.unmorphed_head().iter().map(gap_m).collect()
+    head.positions.iter().zip(borders_m).map(gap_m).collect()
 }
 
 impl MapsFile {
@@ -158,7 +163,7 @@ pub fn feature(skin: Vec3, neutral: f32) -> f32 {
 
 /// A tile of mottling about half grey, from pores to blotches a centimetre wide.
 fn pores() -> Grid<Vec3> {
-    const CONTRAST: f32 = 0.03;
+    const CONTRAST: f32 = 0.018;
     let mut rng = fastrand::Rng::with_seed(0);
     let octaves = [8, 16, 32, 64, 128].map(|cells| {
         let lattice = Grid::from_fn(UVec2::splat(cells), |_| rng.f32() - rng.f32());

@@ -71,7 +71,7 @@ fn fit_skull(
         let share = smoothstep(0.085, 0.12, rest.length()) * smoothstep(-0.04, 0.04, rest.y);
         if share > 0.0 {
             let direction = skull.direction(*point);
-            let is_seen = 0.5 + 0.5 * smoothstep(-1.0, -0.75, direction.z);
+            let is_seen = 0.5 + 0.5 * smoothstep(-1.15, -0.45, direction.z);
             *point += (*point - centre) * share * is_seen * changes_m.at(direction)
                 / skull.radii_m.at(direction);
         }

@@ -15,6 +15,8 @@ const FACE_M: f32 = 0.1;
 const PLAIN_SKIN: [f32; 2] = [0.35, 0.8];
 /// The grain is measured within this of the middle of each cheek, and of each side of the chin.
 const GRAIN_M: f32 = 0.018;
+/// More would look like a rash.
+const MOST_STUBBLE: f32 = 0.05;
 /// A chin that is between these shares of the skin's brightness has the beginnings of a beard.
 const BEARD: [f32; 2] = [0.5, 0.25];
 /// Brows are sampled within this of their landmarks. Skin shows through them, so hair is darker.
@@ -86,7 +88,15 @@ impl Tones {
         let hair = brows.map_or(BROWN_IRIS, |brows| brows * BROWS_TO_HAIR);
         let [grain, on_chin] =
             [index::CHEEKS, index::BESIDE_CHIN].map(|marks| grain(aligned, &marks));
-        Self { skin, grain, stubble: (on_chin - grain).max(0.0), beard, hair, iris, eye_white }
+        Self {
+            skin,
+            grain,
+            stubble: (on_chin - grain).clamp(0.0, MOST_STUBBLE),
+            beard,
+            hair,
+            iris,
+            eye_white,
+        }
     }
 
     /// A colour for brows that were not seen. They are darker than the hair, and than the skin.
