@@ -20,6 +20,7 @@ pub struct Garment {
     pub shortened_mm: Option<f32>,
     pub cuffs_raised_mm: Option<f32>,
     pub eased_mm: Option<f32>,
+    pub rounded_mm: Option<f32>,
     pub collar_lining_mm: Option<f32>,
     #[serde(default)]
     pub smoothed: Vec<Smoothing>,

@@ -2,11 +2,11 @@
 
 use std::hash::Hash;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::points::{Points, Stencil};
-use crate::mesh::{Mesh, topology};
+use crate::mesh::{Mesh, smoothstep, topology};
 
 /// A mesh whose vertices are [`Points`].
 #[derive(Clone, Debug, Default)]
@@ -74,6 +74,39 @@ impl Piece {
                 .extend([[to as u32, from as u32, inner_from], [to as u32, inner_from, inner_to]]);
         }
         self.points = self.points.pinned(pins);
+    }
+
+    /// Rounds the corners of the open edges that are above `lowest_m` on `rest`, to about this radius. The cloth
+    /// beside an edge moves with it.
+    pub fn round_edges(&mut self, rest: &[Vec3], lowest_m: f32, radius_m: f32) {
+        let mesh = self.on(rest);
+        let edges = topology::border_edges(&mesh)
+            .into_iter()
+            .map(|(from, to)| [mesh.positions[from], mesh.positions[to]]);
+        let edges = Vec::from_iter(edges.filter(|[from, _]| from.y > lowest_m - radius_m));
+        let middles =
+            Vec::from_iter(edges.iter().map(|[from, to]| (from.midpoint(*to), from.distance(*to))));
+        let to_mean = |&(own, _): &(Vec3, f32)| {
+            let weighted = middles.iter().map(|&(other, length_m)| {
+                (other - own).extend(1.0)
+                    * length_m
+                    * smoothstep(radius_m, 0.0, other.distance(own))
+            });
+            let sum: Vec4 = weighted.sum();
+            (own, sum.truncate() / sum.w.max(f32::MIN_POSITIVE))
+        };
+        let moves = Vec::from_iter(middles.iter().map(to_mean));
+        let moved = |(vertex, point): (usize, &Vec3)| {
+            let gaps_m = moves.iter().map(|(middle, by)| (middle.distance(*point), by));
+            let sum: Vec4 = gaps_m
+                .map(|(gap_m, by)| {
+                    by.extend(1.0) * smoothstep(radius_m, 0.0, gap_m) / (gap_m * gap_m + 1e-6)
+                })
+                .sum();
+            let fade = smoothstep(lowest_m, lowest_m + radius_m, point.y);
+            (vertex, sum.truncate() / (sum.w + radius_m.powi(-2)) * fade)
+        };
+        self.points = self.points.pinned(mesh.positions.iter().enumerate().map(moved));
     }
 
     pub fn append(&mut self, other: Self) {

@@ -26,6 +26,8 @@ const CHEST_MM: Vec3 = Vec3::new(0.0, -200.0, -135.0);
 /// The middle of the neck. An edge is a collar's within the first distance of it, and not beyond the second.
 const NECK_MM: Vec3 = Vec3::new(0.0, -100.0, -140.0);
 const COLLAR_M: [f32; 2] = [0.09, 0.11];
+/// Edges are rounded down to this far below the nose.
+const ROUNDED_ABOVE_M: f32 = 0.33;
 /// The edge of cloth is turned in by this much, so that it does not look like paper.
 const HEM_THICKNESS_M: f32 = 0.0025;
 
@@ -120,6 +122,13 @@ impl Character {
             let texture = PackedImage::new(&texture.unwrap_or_else(|| RgbaImage::new(1, 1))).into();
             return Ok(Worn { piece, texture, normal_map: None, hides, dye: None });
         };
+        if let Some(rounded_mm) = garment.rounded_mm {
+            piece.round_edges(
+                self.rest(),
+                self.nose_tip().y - ROUNDED_ABOVE_M,
+                rounded_mm / 1000.0,
+            );
+        }
         // An edge that is tucked in must face outward, to be found under what covers it.
         let waist_m = garment.above_mm.map_or(f32::MIN, |mm| self.place(Vec3::Y * mm).y + WAIST_M);
         piece.turn_edges_in(

@@ -17,7 +17,7 @@ const RINGLET_WISP_BAND_M: std::ops::Range<f32> = 0.001..0.018;
 /// Below this sine the skull is seen edge-on from its middle, and a wisp would float off the neck.
 const LOWEST_WISP: f32 = -0.76;
 /// A fringe has nothing under it, so it has more roots. So has the hair that parts from it, in a band behind.
-const FRINGE_SPACING_M: f32 = 0.011;
+const FRINGE_SPACING_M: f32 = 0.0098;
 const BEHIND_FRINGE_M: f32 = 0.018;
 /// Hair that is shorter than this has twice the roots.
 const TAPERED_M: f32 = 0.021;

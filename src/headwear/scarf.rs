@@ -17,7 +17,7 @@ const DRAPING_ROUNDS: usize = 14;
 /// How far it lies from the skin, and from the clothes.
 const ON_HEAD_M: f32 = 0.007;
 const ON_CLOTHES_M: f32 = 0.011;
-const FOLD_DEPTH_M: f32 = 0.008;
+const FOLD_DEPTH_M: f32 = 0.0095;
 /// Between these heights, it goes from moving with the head to moving with the chest.
 const NECK_M: [f32; 2] = [-0.055, -0.15];
 
@@ -39,6 +39,9 @@ impl Scarf {
             *point += normal * FOLD_DEPTH_M * folds(*uv);
         }
         let columns = SIZE.x as usize;
+        for column in 0..columns {
+            round_folds(&mut mesh.positions[column..]);
+        }
         let opening = &mesh.positions[..columns];
         let skin = Vec::from_iter(opening.iter().map(|point| nearest(scalp.vertices, *point)));
         let binding = |(index, (point, uv)): (usize, (&Vec3, &Vec2))| {
@@ -103,6 +106,19 @@ fn drape(mesh: &mut Mesh, scalp: &Scalp) {
             }
         }
     }
+}
+
+/// Smooths the column that begins at the first point. In the hollow of the neck its folds would be square.
+fn round_folds(points: &mut [Vec3]) {
+    let mut column = Vec::from_iter(points.iter().copied().step_by(SIZE.x as usize));
+    for _ in 0..3 {
+        curve::smooth(&mut column);
+    }
+    points
+        .iter_mut()
+        .step_by(SIZE.x as usize)
+        .zip(column)
+        .for_each(|(point, smooth)| *point = smooth);
 }
 
 /// From 0 to 1. Folds ring the face. They are deepest under the chin, and pulled flat over the crown.
