@@ -112,3 +112,26 @@ pub fn natural_hair(seen: Vec3) -> Vec3 {
     let hair = hair.with_z(hair.z.min(1.05 * hair.x));
     hair.with_y(hair.y.min(hair.x.powf(0.55) * hair.z.powf(0.45)))
 }
+
+/// A lamp's reflection, or a bright wall behind it, makes black hair a dark grey to the camera. Hair that has
+/// truly greyed is lighter than that, and nobody should be given grey hair by mistake.
+pub fn without_glare(hair: Vec3) -> Vec3 {
+    /// Grey is darkened by this share up to the first luminance, and not at all from the second.
+    const GLARE: f32 = 0.65;
+    const LUMINANCES: [f32; 2] = [0.06, 0.11];
+    let greyness = smoothstep(0.7, 0.9, hair.min_element() / hair.max_element().max(1e-4));
+    hair * (1.0 - GLARE * greyness * smoothstep(LUMINANCES[1], LUMINANCES[0], luminance(hair)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dark_grey_hair_is_black_but_brown_and_silver_stay() {
+        let [dark_grey, brown, silver] =
+            [[64, 65, 66], [84, 54, 36], [130, 130, 132]].map(colour::linear_from_srgb);
+        assert!(luminance(without_glare(dark_grey)) < 0.02);
+        assert_eq!([brown, silver].map(without_glare), [brown, silver]);
+    }
+}

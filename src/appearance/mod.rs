@@ -81,7 +81,12 @@ impl AppearanceMeasurement<'_> {
         Some(Appearance {
             skin: Some(Srgb::of(colouring.skin)),
             iris: colouring.iris.map(Srgb::of),
-            hair: length.as_ref().and(scalp.colour).map(colouring::natural_hair).map(Srgb::of),
+            hair: length
+                .as_ref()
+                .and(scalp.colour)
+                .map(colouring::natural_hair)
+                .map(colouring::without_glare)
+                .map(Srgb::of),
             head: match &length {
                 Some(length) => length.head,
                 None if covering.is_some() => Head::Covered,
