@@ -7,6 +7,7 @@ const VIEWS = 3;
 // A map whose surface is further than this from a point is showing something else.
 const SAME_SURFACE_M = 0.006;
 const SALLOWNESS_TAKEN = 0.75;
+// The width of a speck of stubble, and the gain that makes the noise as strong as the grain that was measured.
 const STUBBLE_M = 0.0016;
 const STUBBLE_CONTRAST = 3.5;
 const DETAIL_REPEATS = vec2f(9.0, 5.0);

@@ -7,6 +7,7 @@ const IRIS_RADIUS = 0.41;
 const IRIS_DEPTH = 0.13;
 // How much more tightly the cornea curves than the sphere.
 const CORNEA_BULGE = 0.9;
+// How much brighter the lower part of a dark iris is.
 const IRIS_CAUSTIC = 0.35;
 // A true catchlight would be lost at the size of a screen, so it is this much brighter.
 const CATCHLIGHT_GAIN = 3.5;

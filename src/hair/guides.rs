@@ -24,6 +24,7 @@ const STIFFENING_ROUNDS: [usize; 3] = [12, 70, 160];
 const ROOT_HEIGHT_M: f32 = 0.0006;
 /// Hair that is combed forward goes this far to one side for each step, or it would be a bowl cut.
 const FORWARD_LEAN: f32 = 0.7;
+/// Short hair keeps this much further from the skin at the nape.
 const NAPE_LIFT_M: f32 = 0.005;
 const WISP_LENGTH_M: f32 = 0.026;
 /// The last part of a fringe's cards is too thin to count.

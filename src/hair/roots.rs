@@ -84,16 +84,13 @@ pub fn scatter(comb: &Comb, random: &mut fastrand::Rng) -> Vec<Root> {
     // A buzz cut thins out toward its edge, which is only paint.
     main.retain(|direction| !is_cropped || direction.y > LOWEST_WISP);
     main.retain(|direction| {
-        comb.depth_m(*direction)
-            > if is_cropped {
-                0.008 + 0.022 * random.f32()
-            } else if is_rope {
-                0.013
-            } else if style.strands == Strands::Ringlets {
-                0.007
-            } else {
-                0.0055
-            }
+        let least_depth_m = match style.strands {
+            _ if is_cropped => 0.008 + 0.022 * random.f32(),
+            Strands::Locs | Strands::Braids => 0.013,
+            Strands::Ringlets => 0.007,
+            Strands::Straight | Strands::Coiled => 0.0055,
+        };
+        comb.depth_m(*direction) > least_depth_m
     });
     let wisp_band_m =
         if style.strands == Strands::Ringlets { RINGLET_WISP_BAND_M } else { WISP_BAND_M };

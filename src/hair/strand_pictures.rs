@@ -18,8 +18,9 @@ const STRAIGHT_ROW_PX: u32 = 56;
 const TUFT_PX: u32 = 96;
 /// A rope's picture covers this length of it.
 const ROPE_SIZE: UVec2 = UVec2::new(1280, 48);
-pub const ROPE_ROWS: u32 = 3;
 pub const ROPE_LENGTH_M: f32 = 0.62;
+/// Two ropes, and their fuzz.
+pub const ROPE_ROWS: u32 = 3;
 /// The same for ringlets, and how many pixels one turn of them takes.
 const RINGLET_SIZE: UVec2 = UVec2::new(640, 64);
 pub const RINGLET_LENGTH_M: f32 = 0.3;
