@@ -1,6 +1,7 @@
 //! What a visitor chooses about their character.
 
 use super::PortraitPose;
+use crate::appearance::{Appearance, CoveringKind, Head};
 use crate::catalogue::{Catalogue, DEFAULT_STYLE};
 use crate::character::adjustments::Adjustments;
 
@@ -56,6 +57,19 @@ impl Look {
         Self { playlist: catalogue.booth.playlist.clone(), ..Self::default_in(catalogue) }
     }
 
+    /// The same for a visitor who was `seen` so. No event's default takes their covering off, and with a
+    /// headscarf their arms and legs are covered too.
+    pub fn for_visitor(catalogue: &Catalogue, seen: Option<&Appearance>) -> Self {
+        let (wardrobe, look) = (&catalogue.wardrobe, Self::for_booth(catalogue));
+        let Some(seen) = seen.filter(|seen| seen.head == Head::Covered) else { return look };
+        let is_scarf = seen.covering.is_some_and(|covering| covering.kind == CoveringKind::Scarf);
+        Self {
+            hair: wardrobe.own_hair().map_or(look.hair, Into::into),
+            outfit: wardrobe.outfit_that_covers_limbs().filter(|_| is_scarf).unwrap_or(look.outfit),
+            ..look
+        }
+    }
+
     /// The look of the character that greets visitors. It wears what they will, as each of them is
     /// revealed out of it.
     pub fn for_host(catalogue: &Catalogue) -> Self {
@@ -65,5 +79,21 @@ impl Look {
             hair_colour: host.hair_colour.clone(),
             ..Self::for_booth(catalogue)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::appearance::{Covering, Srgb};
+
+    #[test]
+    fn headscarf_comes_with_long_sleeves_and_a_cap_does_not() {
+        let outfit = |kind| {
+            let covering = Some(Covering { kind, colour: Srgb([0; 3]) });
+            let seen = Appearance { head: Head::Covered, covering, ..Default::default() };
+            Look::for_visitor(crate::catalogue::for_tests(), Some(&seen)).outfit
+        };
+        assert_eq!([CoveringKind::Scarf, CoveringKind::Cap].map(outfit), ["jacket", "t-shirt"]);
     }
 }

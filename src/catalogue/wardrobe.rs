@@ -48,6 +48,9 @@ pub struct Wearable {
     name: String,
     #[serde(default)]
     pub pieces: Vec<Garment>,
+    /// Whether it has long sleeves and long trousers.
+    #[serde(default)]
+    pub covers_limbs: bool,
 }
 
 /// A colour for hair or for an outfit.
@@ -79,6 +82,8 @@ struct OutfitsFile {
 struct OutfitEntry {
     name: String,
     pieces: Vec<String>,
+    #[serde(default)]
+    covers_limbs: bool,
 }
 
 #[derive(Deserialize)]
@@ -101,9 +106,9 @@ impl Wardrobe {
         let outfits: OutfitsFile = Asset::at("outfits.toml")?.parse()?;
         let bodies: BodiesFile = Asset::at("bodies.toml")?.parse()?;
         let pieces = Choices::new("piece of an outfit", outfits.piece)?;
-        let outfit = |OutfitEntry { name, pieces: names }| {
+        let outfit = |OutfitEntry { name, pieces: names, covers_limbs }| {
             let pieces = names.iter().map(|name| pieces.get(name).cloned());
-            Ok(Wearable { name, pieces: pieces.collect::<Result<_, CatalogueError>>()? })
+            Ok(Wearable { name, pieces: pieces.collect::<Result<_, CatalogueError>>()?, covers_limbs })
         };
         let all_outfits =
             outfits.outfit.into_iter().map(outfit).collect::<Result<_, CatalogueError>>()?;
@@ -142,6 +147,13 @@ impl Wardrobe {
     /// The name of the hair that is whatever the scan saw.
     pub fn own_hair(&self) -> Option<&str> {
         self.hair.iter().find(|(_, hairdo)| **hairdo == Hairdo::Own).map(|(name, _)| name)
+    }
+
+    /// The default outfit if it covers the arms and legs, or else the first on offer that does.
+    pub fn outfit_that_covers_limbs(&self) -> Option<String> {
+        let mut names =
+            std::iter::once(self.outfits.default_name().into()).chain(self.outfits.offered_names());
+        names.find(|name| self.outfits.get(name).is_ok_and(|outfit| outfit.covers_limbs))
     }
 
     /// Whether the operator has put a picture on any garment.

@@ -290,12 +290,8 @@ impl AvatarWorker {
         let avatars = &self.actors.avatars;
         let fit = avatars.fit_for_screen(&captured.scan)?;
         let (seed, playlist) = (fastrand::u32(..).into(), self.host.avatar.look.playlist.clone());
-        let mut look = Look { seed, playlist, ..Look::for_booth(&avatars.catalogue) };
-        // No event's default takes a visitor's covering off.
-        let is_covered = captured.is_head_covered();
-        if let Some(own) = avatars.catalogue.wardrobe.own_hair().filter(|_| is_covered) {
-            look.hair = own.into();
-        }
+        let seen = captured.scan.appearance.as_ref();
+        let look = Look { seed, playlist, ..Look::for_visitor(&avatars.catalogue, seen) };
         let actor = self.actors.visitor_from_blank(&fit, &look, &self.host)?;
         self.events.send(WorkerEvent::Avatar(visit, actor.clone()));
         self.visitor = Some(CurrentVisitor { visit, captured, fit, actor });
