@@ -1,12 +1,12 @@
-// A wet eye. The mesh is a sphere with its texture laid on from the front; the bulge of the cornea and
-// the depth of the iris behind it are made here. Lengths are shares of the sphere's radius.
+// A wet eye. The mesh is a ball with its texture laid on from the front, and the depth of the iris behind
+// the cornea is made here. Lengths are shares of the ball's radius.
 
 // As in `character/eyes.rs`.
 const IRIS_RADIUS = 0.41;
 // How far the iris is behind the middle of the cornea, over the eye's index of refraction.
 const IRIS_DEPTH = 0.13;
-// How much more tightly the cornea curves than the sphere.
-const CORNEA_BULGE = 0.9;
+// How much more tightly the cornea reflects than its mesh curves.
+const CORNEA_BULGE = 0.3;
 // How much brighter the lower part of a dark iris is.
 const IRIS_CAUSTIC = 0.35;
 // A true catchlight would be lost at the size of a screen, so it is this much brighter.
@@ -39,7 +39,7 @@ fn shade(surface: Surface, unshaded: vec3f) -> vec3f {
     let albedo = unshaded * under_lid * (1.0 + IRIS_CAUSTIC * gathered);
     let wet = tilted(surface, place * CORNEA_BULGE * on_cornea);
     // The iris is a shallow bowl, so it is brightest on the side away from the light.
-    let under = tilted(surface, place * -2.2 * on_cornea);
+    let under = tilted(surface, place * -2.8 * on_cornea);
     let mirrored = reflect(-surface.to_eye, wet);
     let f0 = vec3f(material.specular);
     var colour = albedo * surface.ambient + ENVIRONMENT_SHARE * specular_environment(surface, wet, f0);

@@ -1,4 +1,4 @@
-//! Eyeballs: plain spheres, so that they turn in their sockets and lids can be laid on them exactly.
+//! Eyeballs: spheres but for the cornea, so that they turn in their sockets and lids can be laid on them.
 
 use std::f32::consts::{PI, TAU};
 
@@ -13,6 +13,9 @@ use crate::pack::{Figure, Morph};
 const IRIS_RADIUS: f32 = 0.41;
 /// Of the iris's radius, in a well-lit room.
 const PUPIL_RADIUS: f32 = 0.37;
+/// Of the ball's radius: how far the cornea stands out. It shows the iris in profile, and is lower than a
+/// lid is thick.
+const CORNEA_HEIGHT: f32 = 0.055;
 const TEXTURE_PX: u32 = 384;
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +50,7 @@ impl Eyeball {
 
     /// Both balls as one mesh, looking along +Z, with [`Self::texture`] laid on from the front.
     pub fn mesh(pair: &[Self; 2]) -> Mesh {
-        const RINGS: u32 = 18;
+        const RINGS: u32 = 21;
         const SPOKES: u32 = 32;
         /// The back is never seen, however far the eye turns.
         const REACH_RAD: f32 = 0.7 * PI;
@@ -58,7 +61,8 @@ impl Eyeball {
             for (ring, spoke) in std::iter::once((0, 0)).chain(rings) {
                 let (sine, cosine) = (REACH_RAD * ring as f32 / RINGS as f32).sin_cos();
                 let across = Vec2::from_angle(TAU * spoke as f32 / SPOKES as f32) * sine;
-                mesh.positions.push(eyeball.centre + across.extend(cosine) * eyeball.radius_m);
+                let on_eye = across.extend(cosine + cornea(sine) * f32::from(cosine > 0.0));
+                mesh.positions.push(eyeball.centre + on_eye * eyeball.radius_m);
                 let on_texture = if cosine < 0.0 { across / sine } else { across };
                 mesh.uvs.push(0.5 + on_texture * Vec2::new(0.5, -0.5));
             }
@@ -114,5 +118,26 @@ impl Eyeball {
             let iris = (stroma * limbus).lerp(Vec3::splat(0.002), pupil);
             iris.lerp(white, smoothstep(0.93, 1.14, radius).powi(2))
         }))
+    }
+}
+
+/// How far the eye stands out of its sphere at a distance from its axis. Both are shares of its radius.
+fn cornea(from_axis: f32) -> f32 {
+    CORNEA_HEIGHT * (1.0 - (from_axis / IRIS_RADIUS).powi(2)).max(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cornea_is_as_deep_as_a_real_one_and_stands_out_by_under_a_millimetre() {
+        let ball = Eyeball { centre: Vec3::ZERO, radius_m: 0.015 };
+        let mesh = Eyeball::mesh(&[ball; 2]);
+        assert!(mesh.positions.iter().all(|point| ball.clearance_m(*point) < 0.001));
+        let on_iris = mesh.positions.iter().zip(&mesh.uvs);
+        let on_iris = on_iris.filter(|(_, uv)| Eyeball::iris_and_pupil(**uv)[0] > 0.0);
+        let Aabb { low, high } = Aabb::around(on_iris.map(|(point, _)| *point));
+        assert!((0.002..0.003).contains(&(high.z - low.z)), "{}", high.z - low.z);
     }
 }

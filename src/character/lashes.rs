@@ -19,6 +19,9 @@ const SHADE_LIFT_M: f32 = 0.0002;
 const SHADE_UNDER_LID_M: f32 = 0.0012;
 /// In a narrower eye the shade is narrower too, or it would cover the iris.
 const USUAL_OPENING_M: f32 = 0.012;
+/// The upper lashes turn down as the eye closes from this opening, or on a shut eye they would be seen edge on.
+const NEARLY_SHUT_M: f32 = 0.004;
+const SHUT_DROOP: f32 = 0.9;
 
 /// The texture has a band for the upper lashes, one for the lower, and one for the shade.
 const TEXTURE_SIZE: UVec2 = UVec2::new(512, 384);
@@ -95,11 +98,11 @@ impl Lashes {
     /// The strips on a head whose vertices are at `head`. The shade comes first, to be drawn under the lashes.
     pub fn mesh(&self, head: &[Vec3], eyeballs: &[Eyeball; 2]) -> Mesh {
         let mut mesh = Mesh::default();
+        let middle = |lid: &Lid| head[lid.rim[lid.rim.len() / 2]];
+        let openings_m = [0, 2].map(|upper| middle(&self.lids[upper]).y - middle(&self.lids[upper + 1]).y);
         for lid in &self.lids {
             let (style, eyeball) = (&STYLES[lid.style], eyeballs[lid.side]);
-            let middle = |lid: &Lid| head[lid.rim[lid.rim.len() / 2]];
-            let [upper, lower] = [0, 1].map(|style| middle(&self.lids[2 * lid.side + style]));
-            let shade_m = style.shade_m * (upper.distance(lower) / USUAL_OPENING_M).clamp(0.3, 1.0);
+            let shade_m = style.shade_m * (openings_m[lid.side] / USUAL_OPENING_M).clamp(0.3, 1.0);
             let columns = lid.rim.iter().map(|&vertex| {
                 let on_ball = |down_m: f32| {
                     let point = head[vertex] - Vec3::Y * style.away * down_m;
@@ -120,11 +123,13 @@ impl Lashes {
         }
         for lid in &self.lids {
             let (style, eyeball) = (&STYLES[lid.style], eyeballs[lid.side]);
+            let is_shut = smoothstep(NEARLY_SHUT_M, 0.0, openings_m[lid.side]);
+            let droop = SHUT_DROOP * is_shut * style.away.max(0.0);
             let columns = lid.lash_line.iter().map(|&vertex| {
                 let outward = (head[vertex] - eyeball.centre).normalize();
                 // A lash leaves the lid nearly level, and curls away from the eye.
                 let step = |curl: f32| {
-                    (outward + Vec3::Y * style.away * curl).normalize() * style.lash_m / 3.0
+                    (outward + Vec3::Y * (style.away * curl - droop)).normalize() * style.lash_m / 3.0
                 };
                 let root = head[vertex] - 0.0002 * outward;
                 let [first, second, third] = [-0.35, 0.15, 0.9].map(step);
