@@ -35,7 +35,6 @@ pub enum Icon {
     Landscape = 0xe7ae,
     Outfit = 0xe670,
     Palette = 0xe6c8,
-    Pause = 0xe39e,
     Person = 0xe4c2,
     Phone = 0xe1e0,
     Photo = 0xe2ca,
@@ -56,7 +55,6 @@ pub enum Icon {
     NoFilm = 0xe792 | STRUCK,
     NoGlasses = 0xe7ba | STRUCK,
     NoLight = 0xe2dc | STRUCK,
-    NoPerson = 0xe4c2 | STRUCK,
     /// This is an emoji, so that it shows also while there is no pack.
     Repair = '🔧' as u32,
 }

@@ -11,7 +11,7 @@ use super::arrow::{paint_arrow, paint_ink_arrow};
 use super::drawn_head::{self, FrontHead};
 use super::drawn_people::{paint_call_staff, paint_walker};
 use crate::kiosk::icon::Icon;
-use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE, Themed};
+use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_RED, SIGN_WHITE, Themed};
 use crate::mesh::smoothstep;
 
 const BADGE_RADIUS: f32 = 74.0;
@@ -82,8 +82,9 @@ impl Sign {
                 FrontHead { look: way * lerp(0.4..=1.0, phase), ..FrontHead::default() }
             }
             Self::TurnToFront(way) => {
-                paint_turning_arrow(painter, square, way, -0.45..=0.2 + 0.2 * phase);
-                FrontHead { look: way * lerp(0.3..=0.8, phase), ..FrontHead::default() }
+                let above_strip = square.translate(Vec2::UP * 0.09 * square.height());
+                paint_turning_arrow(painter, above_strip, way, -0.6..=-0.15 + 0.1 * phase);
+                return paint_facing(painter, strip_place(square), way);
             }
             Self::Level => return paint_levelling(painter, strip_place(square), phase),
             Self::HoldStill => return paint_holding(painter, strip_place(square)),
@@ -130,25 +131,56 @@ fn paint_nod(painter: &Painter, badge: Pos2, down: f32, phase: f32) {
     paint_ink_arrow(painter, &Vec::from_iter((0..=8).map(on_arc)));
 }
 
-/// A leaning head becomes an upright one. It always leans to the left, as the hint does not say which way the visitor does.
+/// A leaning head becomes an upright one. It always leans to the left, as the hint does not say which way
+/// the visitor does.
 fn paint_levelling(painter: &Painter, middle: Pos2, phase: f32) {
-    paint_strip(painter, middle);
-    let [before, after] = [-STRIP_STEP, STRIP_STEP].map(|x| middle + Vec2::RIGHT * x);
+    let [before, after] = paint_change(painter, middle);
     let roll_rad = lerp(-0.75..=-0.5, phase);
     for (place, roll_rad) in [(before, roll_rad), (after, 0.0)] {
         let up = Vec2::angled(roll_rad - TAU / 4.0) * 0.62 * STRIP_ICON_SIZE;
         painter.line_segment([place - up, place + up], (6.0, SIGN));
-        FrontHead { roll_rad, ..FrontHead::default() }.paint(painter, place, STRIP_HEAD_SIZE);
     }
-    paint_arrow(painter, &[middle - vec2(44.0, 0.0), middle + vec2(22.0, 0.0)]);
+    FrontHead { roll_rad, ..FrontHead::default() }.paint(painter, before, STRIP_HEAD_SIZE);
+    paint_right_head(painter, after);
 }
 
-/// A head that looks ahead, and waits.
+/// A head that shakes is struck out, and gives way to one that is still.
 fn paint_holding(painter: &Painter, middle: Pos2) {
+    let [before, after] = paint_change(painter, middle);
+    for side in [-1.0, 1.0] {
+        for gap in [1.08, 1.34] {
+            let on_arc = |step: i32| Vec2::angled(0.13 * step as f32) * vec2(side, 1.0);
+            let arc = (-4..=4).map(|step| before + on_arc(step) * gap * STRIP_HEAD_SIZE);
+            painter.add(Shape::line(arc.collect(), Stroke::new(5.0, SIGN_WHITE)));
+        }
+    }
+    FrontHead::default().paint(painter, before, STRIP_HEAD_SIZE);
+    let half = Vec2::splat(STRIP_HEAD_SIZE);
+    painter.line_segment([before - half, before + half], (11.0, SIGN_RED));
+    paint_right_head(painter, after);
+}
+
+/// A head that is turned against `way` becomes one that faces the viewer.
+fn paint_facing(painter: &Painter, middle: Pos2, way: Vec2) {
+    let [before, after] = paint_change(painter, middle);
+    let turned = FrontHead { look: -way, ..FrontHead::default() };
+    turned.paint(painter, before, STRIP_HEAD_SIZE);
+    paint_right_head(painter, after);
+}
+
+/// A strip with an arrow. Returns the places for what is wrong and for what is right.
+fn paint_change(painter: &Painter, middle: Pos2) -> [Pos2; 2] {
     paint_strip(painter, middle);
-    FrontHead::default().paint(painter, middle - vec2(STRIP_STEP, 0.0), STRIP_HEAD_SIZE);
-    Icon::Pause.paint(painter, middle, STRIP_ICON_SIZE, SIGN);
-    Icon::Wait.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
+    paint_arrow(painter, &[middle - vec2(44.0, 0.0), middle + vec2(22.0, 0.0)]);
+    [-STRIP_STEP, STRIP_STEP].map(|x| middle + Vec2::RIGHT * x)
+}
+
+/// A head that looks ahead, with a tick.
+fn paint_right_head(painter: &Painter, middle: Pos2) {
+    FrontHead::default().paint(painter, middle, STRIP_HEAD_SIZE);
+    let (corner, colours) = (middle + vec2(0.9, 0.7) * STRIP_HEAD_SIZE, painter.colours());
+    painter.circle(corner, 20.0, colours.accent, Stroke::new(4.0, SIGN_INK));
+    Icon::Check.paint(painter, corner, 28.0, colours.on_accent);
 }
 
 /// A head that is out of the outline goes `way` into it.
@@ -198,12 +230,11 @@ pub fn paint_storage(painter: &Painter, middle: Pos2, hours: u32) {
     paint_arrow(painter, &[middle + vec2(-64.0, 26.0), middle + vec2(44.0, 26.0)]);
 }
 
-/// A wink is what the camera waits for.
+/// A face that is pulled goes to the camera.
 pub fn paint_posing(painter: &Painter, middle: Pos2) {
-    paint_strip(painter, middle);
-    Icon::Wink.paint(painter, middle - vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN_WHITE);
-    paint_arrow(painter, &[middle - vec2(44.0, 0.0), middle + vec2(22.0, 0.0)]);
-    Icon::Camera.paint(painter, middle + vec2(STRIP_STEP, 0.0), STRIP_ICON_SIZE, SIGN);
+    let [before, after] = paint_change(painter, middle);
+    Icon::Wink.paint(painter, before, STRIP_ICON_SIZE, SIGN_WHITE);
+    Icon::Camera.paint(painter, after, STRIP_ICON_SIZE, SIGN);
 }
 
 /// A head beside the outline, which goes into it.

@@ -149,7 +149,7 @@ mod tests {
             });
             renderer.read().render(&mut pass.forget_lifetime(), &primitives, &screen);
         });
-        gpu.read_texels(&target).unwrap().iter().flatten().copied().collect()
+        gpu.read_picture(&target).unwrap().into_raw()
     }
 
     #[test]

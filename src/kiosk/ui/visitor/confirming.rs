@@ -19,12 +19,9 @@ pub fn describe<'a>(
     is_yes_marked: Option<bool>,
 ) -> ScreenDesc<'a> {
     let (emblem, icon, headline, yes) = match question {
-        Question::Retake => (
-            Emblem::Replace([Icon::NoPerson, Icon::FaceScan]),
-            Icon::FaceScan,
-            "visit.ask_retake",
-            "button.yes_retake",
-        ),
+        Question::Retake => {
+            (Emblem::Again(Icon::FaceScan), Icon::Again, "visit.ask_retake", "button.yes_retake")
+        }
         Question::Discard | Question::Delete(_) => {
             (Emblem::Icon(Icon::Bin), Icon::Bin, "visit.ask_delete", "button.yes_delete")
         }

@@ -20,8 +20,8 @@ pub enum Emblem {
     Waiting(Icon),
     /// What to tell the staff.
     CallStaff([Icon; 2]),
-    /// The first gives way to the second.
-    Replace([Icon; 2]),
+    /// What is to be done again.
+    Again(Icon),
 }
 
 impl Emblem {
@@ -56,11 +56,9 @@ impl Emblem {
                 painter.add(Shape::line(ring, Stroke::new(10.0, colours.accent)));
             }
             Self::CallStaff(said) => paint::paint_call_staff(painter, middle, said, time_s),
-            Self::Replace(icons) => {
-                for (icon, side) in icons.into_iter().zip([-1.6, 1.6]) {
-                    plain(icon, middle + vec2(side * RADIUS, 0.0));
-                }
-                Icon::Forward.paint(painter, middle, RADIUS, colours.notice);
+            Self::Again(icon) => {
+                Icon::Again.paint(painter, middle, 2.4 * RADIUS, colours.notice);
+                icon.paint(painter, middle, 0.95 * RADIUS, colours.text);
             }
         }
         if matches!(self, Self::Waiting(_) | Self::CallStaff(_)) {
