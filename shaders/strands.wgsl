@@ -49,7 +49,8 @@ fn strand_vertex(middle: Vertex, card: Card, @builtin(instance_index) strand: u3
     let look = random4(vec4u(u32(card.place.w), strand, 3u, 4u));
 
     let across = 2.0 * fract(shape.x * 0.3 + f32(strand) * 0.618034 + card.place.w * 0.37) - 1.0;
-    let risen = smoothstep(0.0, 0.012, along * length_m);
+    // A long strand leaves its card slowly, or a parting would bristle.
+    let risen = smoothstep(0.0, max(0.012, 0.2 * length_m), along * length_m);
     // Most strands keep to their lock, and a few stray far from it.
     let looseness = FRIZZ_M * (0.12 + pow5(shape.y * shape.y)) * risen * min(0.25 + length_m / 0.1, 1.0) * sqrt(along);
     let turn = 2.0 * PI * (shape.z + along * length_m / FRIZZ_PERIOD_M * (0.5 + look.w));

@@ -10,10 +10,13 @@ use super::locks::PlaceInLock;
 use super::strips::{Row, Strip, Strips};
 use super::style::Wave;
 use super::{Binding, Hairstyle, Scalp, Strands, signed_random};
-use crate::mesh::{curve, smoothstep};
+use crate::mesh::smoothstep;
 
 /// The rows of a card are this far apart at its root, and at most this far where it hangs straight.
 const ROW_SPACING_M: [f32; 2] = [0.006, 0.032];
+/// Where a card bends, its rows are closer: so that it turns by this much at each, but no closer than this.
+const MOST_TURN_RAD: f32 = 0.13;
+const CURVE_ROW_SPACING_M: f32 = 0.009;
 const TUBE_ROW_SPACING_M: f32 = 0.02;
 /// A rope bends sharply within this distance of its root.
 const BEND_M: f32 = 0.04;
@@ -23,7 +26,7 @@ const UNEVEN_ROW_SPACING_M: f32 = 0.011;
 const WAVE_ERROR_MM: f32 = 0.18;
 /// Hair is thin within this distance of the hairline.
 const EDGE_M: f32 = 0.01;
-/// Over the width of its loc.
+/// The width of a card of fuzz, as a multiple of its loc's.
 const FUZZ_WIDTH: f32 = 2.3;
 const FILLING_WIDTH_M: f32 = 0.016;
 /// Hanging hair follows its chain in full from this far below its release.
@@ -248,7 +251,12 @@ impl Card {
         let next = |along_m: &f32| {
             let widest_m = if *along_m < on_head_m { 0.013 } else { ROW_SPACING_M[1] };
             let widest_m = match (self.is_rope, self.unevenness > 0.0) {
-                (false, _) => widest_m,
+                (false, _) if *along_m < on_head_m => widest_m,
+                (false, _) => {
+                    let [here, there] = [0.0, widest_m].map(|on_m| guide.tangent(along_m + on_m));
+                    let turns = (here.distance(there) / MOST_TURN_RAD).max(1.0);
+                    (widest_m / turns).max(CURVE_ROW_SPACING_M)
+                }
                 (true, _) if *along_m < BEND_M => BEND_ROW_SPACING_M,
                 (true, false) => widest_m.min(TUBE_ROW_SPACING_M),
                 (true, true) => UNEVEN_ROW_SPACING_M,
@@ -269,10 +277,7 @@ impl Card {
         along_m: f32,
         along: f32,
     ) -> Row {
-        let on_guide = |along_m: f32| curve::linear(&guide.points, along_m / guide.length_m);
-        let mut point = on_guide(along_m);
-        let tangent =
-            (on_guide(along_m + 0.005) - on_guide(along_m - 0.005)).normalize_or(Vec3::NEG_Y);
+        let (mut point, tangent) = (guide.point(along_m), guide.tangent(along_m));
         let outward = scalp.outward(point);
         let sideways = outward.cross(tangent).normalize_or(Vec3::X);
         let up = tangent.cross(sideways);

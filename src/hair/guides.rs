@@ -77,6 +77,19 @@ pub struct Guide {
     pub in_lock: PlaceInLock,
 }
 
+impl Guide {
+    /// At a distance from the root.
+    pub fn point(&self, along_m: f32) -> Vec3 {
+        curve::linear(&self.points, along_m / self.length_m)
+    }
+
+    /// Its unit direction at a distance from the root. Beyond the tip, it is that of the tip.
+    pub fn tangent(&self, along_m: f32) -> Vec3 {
+        let along_m = along_m.min(self.length_m);
+        (self.point(along_m + STEP_M) - self.point(along_m - STEP_M)).normalize_or(Vec3::NEG_Y)
+    }
+}
+
 /// What one guide is to do.
 struct Plan<'a> {
     root: Root,
