@@ -9,7 +9,7 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, le
 
 use super::arrow::{paint_arrow, paint_ink_arrow};
 use super::drawn_head::{self, FrontHead};
-use super::drawn_people::{paint_call_staff, paint_walker};
+use super::drawn_people::{paint_call_staff, paint_coming_back, paint_walker};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_RED, SIGN_WHITE, Themed};
 use crate::mesh::smoothstep;
@@ -33,6 +33,8 @@ const PERIOD_S: f64 = 1.6;
 pub enum Sign {
     /// The outline, with nobody in it yet.
     StepIn,
+    /// For a visitor who has walked off. It has no camera picture under it.
+    ComeBack,
     Move(Vec2),
     Closer,
     Further,
@@ -65,6 +67,10 @@ impl Sign {
                 paint_stepping_in(painter, square, phase);
                 return paint_walk(painter, square, true, phase);
             }
+            Self::ComeBack => {
+                painter.circle_filled(centre, radius, SIGN_INK);
+                return paint_coming_back(painter, square, phase);
+            }
             Self::LookAhead | Self::Ready => FrontHead::default(),
             Self::Move(way) => {
                 paint_straight_arrows(painter, square, way, phase);
@@ -75,6 +81,7 @@ impl Sign {
                 return paint_walk(painter, square, self == Self::Closer, phase);
             }
             Self::Turn(way) if way.x == 0.0 => {
+                paint_looking(painter, strip_place(square), [Vec2::ZERO, way]);
                 return paint_nod(painter, large_corner, way.y, phase);
             }
             Self::Turn(way) => {
@@ -82,9 +89,12 @@ impl Sign {
                 FrontHead { look: way * lerp(0.4..=1.0, phase), ..FrontHead::default() }
             }
             Self::TurnToFront(way) => {
+                paint_looking(painter, strip_place(square), [-way, Vec2::ZERO]);
+                if way.x == 0.0 {
+                    return paint_nod(painter, large_corner, way.y, phase);
+                }
                 let above_strip = square.translate(Vec2::UP * 0.09 * square.height());
-                paint_turning_arrow(painter, above_strip, way, -0.6..=-0.15 + 0.1 * phase);
-                return paint_facing(painter, strip_place(square), way);
+                return paint_turning_arrow(painter, above_strip, way, -0.6..=-0.15 + 0.1 * phase);
             }
             Self::Level => return paint_levelling(painter, strip_place(square), phase),
             Self::HoldStill => return paint_holding(painter, strip_place(square)),
@@ -141,7 +151,7 @@ fn paint_levelling(painter: &Painter, middle: Pos2, phase: f32) {
         painter.line_segment([place - up, place + up], (6.0, SIGN));
     }
     FrontHead { roll_rad, ..FrontHead::default() }.paint(painter, before, STRIP_HEAD_SIZE);
-    paint_right_head(painter, after);
+    paint_right_head(painter, after, Vec2::ZERO);
 }
 
 /// A head that shakes is struck out, and gives way to one that is still.
@@ -157,28 +167,30 @@ fn paint_holding(painter: &Painter, middle: Pos2) {
     FrontHead::default().paint(painter, before, STRIP_HEAD_SIZE);
     let half = Vec2::splat(STRIP_HEAD_SIZE);
     painter.line_segment([before - half, before + half], (11.0, SIGN_RED));
-    paint_right_head(painter, after);
+    paint_right_head(painter, after, Vec2::ZERO);
 }
 
-/// A head that is turned against `way` becomes one that faces the viewer.
-fn paint_facing(painter: &Painter, middle: Pos2, way: Vec2) {
+/// A head that looks one way comes to look another.
+fn paint_looking(painter: &Painter, middle: Pos2, [from, to]: [Vec2; 2]) {
     let [before, after] = paint_change(painter, middle);
-    let turned = FrontHead { look: -way, ..FrontHead::default() };
-    turned.paint(painter, before, STRIP_HEAD_SIZE);
-    paint_right_head(painter, after);
+    FrontHead { look: from, ..FrontHead::default() }.paint(painter, before, STRIP_HEAD_SIZE);
+    paint_right_head(painter, after, to);
 }
 
-/// A strip with an arrow. Returns the places for what is wrong and for what is right.
+/// Returns the places for what is and for what should be. A chevron is between them, as an arrow would
+/// say to move.
 fn paint_change(painter: &Painter, middle: Pos2) -> [Pos2; 2] {
     paint_strip(painter, middle);
-    paint_arrow(painter, &[middle - vec2(44.0, 0.0), middle + vec2(22.0, 0.0)]);
-    [-STRIP_STEP, STRIP_STEP].map(|x| middle + Vec2::RIGHT * x)
+    let chevron = [vec2(-10.0, -22.0), vec2(12.0, 0.0), vec2(-10.0, 22.0)];
+    let stroke = Stroke::new(9.0, SIGN_WHITE.gamma_multiply(0.7));
+    painter.add(Shape::line(chevron.map(|corner| middle + corner).into(), stroke));
+    [-0.85, 0.85].map(|side| middle + Vec2::RIGHT * side * STRIP_STEP)
 }
 
-/// A head that looks ahead, with a tick.
-fn paint_right_head(painter: &Painter, middle: Pos2) {
-    FrontHead::default().paint(painter, middle, STRIP_HEAD_SIZE);
-    let (corner, colours) = (middle + vec2(0.9, 0.7) * STRIP_HEAD_SIZE, painter.colours());
+/// A head with a tick.
+fn paint_right_head(painter: &Painter, middle: Pos2, look: Vec2) {
+    FrontHead { look, ..FrontHead::default() }.paint(painter, middle, STRIP_HEAD_SIZE);
+    let (corner, colours) = (middle + vec2(1.1, 0.6) * STRIP_HEAD_SIZE, painter.colours());
     painter.circle(corner, 20.0, colours.accent, Stroke::new(4.0, SIGN_INK));
     Icon::Check.paint(painter, corner, 28.0, colours.on_accent);
 }

@@ -20,7 +20,7 @@ pub fn describe<'a>(
 ) -> ScreenDesc<'a> {
     let (emblem, icon, headline, yes) = match question {
         Question::Retake => {
-            (Emblem::Again(Icon::FaceScan), Icon::Again, "visit.ask_retake", "button.yes_retake")
+            (Emblem::Rescan, Icon::FaceScan, "visit.ask_retake", "button.yes_retake")
         }
         Question::Discard | Question::Delete(_) => {
             (Emblem::Icon(Icon::Bin), Icon::Bin, "visit.ask_delete", "button.yes_delete")

@@ -7,7 +7,7 @@ use egui::{Pos2, Shape, Stroke, Ui, Vec2, vec2};
 
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint;
-use crate::kiosk::theme::Themed;
+use crate::kiosk::theme::{SIGN_RED, Themed};
 
 const RADIUS: f32 = 76.0;
 
@@ -20,8 +20,8 @@ pub enum Emblem {
     Waiting(Icon),
     /// What to tell the staff.
     CallStaff([Icon; 2]),
-    /// What is to be done again.
-    Again(Icon),
+    /// A face goes into the bin, and another is scanned.
+    Rescan,
 }
 
 impl Emblem {
@@ -56,9 +56,13 @@ impl Emblem {
                 painter.add(Shape::line(ring, Stroke::new(10.0, colours.accent)));
             }
             Self::CallStaff(said) => paint::paint_call_staff(painter, middle, said, time_s),
-            Self::Again(icon) => {
-                Icon::Again.paint(painter, middle, 2.4 * RADIUS, colours.notice);
-                icon.paint(painter, middle, 0.95 * RADIUS, colours.text);
+            Self::Rescan => {
+                let at = |x: f32, y: f32| middle + vec2(x, y) * RADIUS;
+                Icon::Face.paint(painter, at(-1.5, -0.6), 0.9 * RADIUS, colours.text);
+                Icon::Bin.paint(painter, at(-1.5, 0.4), 1.25 * RADIUS, SIGN_RED);
+                Icon::Forward.paint(painter, at(-0.35, 0.0), 0.7 * RADIUS, colours.muted);
+                Icon::Again.paint(painter, at(1.3, 0.0), 2.3 * RADIUS, colours.notice);
+                Icon::FaceScan.paint(painter, at(1.3, 0.0), 0.9 * RADIUS, colours.text);
             }
         }
         if matches!(self, Self::Waiting(_) | Self::CallStaff(_)) {
