@@ -113,10 +113,15 @@ impl Animator {
         animator
     }
 
-    /// The pose that its visitor struck for their portrait. Without one it is a slight turn and a small
-    /// smile, with the eyes on a camera toward +Z.
+    /// In the pose that its look has for a portrait.
     pub fn portrait(avatar: Arc<Avatar>) -> Self {
-        if let Some(layer) = avatar.look.portrait_pose.as_ref().map(PortraitPose::layer) {
+        Self::posing(avatar.clone(), avatar.look.portrait_pose.as_ref())
+    }
+
+    /// In the pose that its visitor struck. Without one it is a slight turn and a small smile, with the
+    /// eyes on a camera toward +Z.
+    pub fn posing(avatar: Arc<Avatar>, pose: Option<&PortraitPose>) -> Self {
+        if let Some(layer) = pose.map(PortraitPose::layer) {
             return Self::with_layer(avatar, 0.0, layer);
         }
         let head = quat_from_degrees(PORTRAIT_HEAD_DEG);

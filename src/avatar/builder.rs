@@ -44,11 +44,11 @@ pub struct AvatarBuilder {
     pub pack: Pack,
     /// The styles of motion capture.
     pub styles: Choices<Library>,
-    pub(super) character: Character,
-    pub(super) body_parts: BodyParts,
+    pub(super) character: Arc<Character>,
+    pub(super) body_parts: Arc<BodyParts>,
     pub(super) mapper: FaceMapper,
-    scalp_painter: ScalpPainter,
-    pub(super) occlusion: OcclusionCache,
+    scalp_painter: Arc<ScalpPainter>,
+    pub(super) occlusion: Arc<OcclusionCache>,
     pub(super) badge: Option<Arc<Badge>>,
 }
 
@@ -69,14 +69,38 @@ impl AvatarBuilder {
         );
         Ok(Self {
             mapper: mapper?,
-            body_parts: body_parts?,
+            body_parts: body_parts?.into(),
             styles: styles?,
-            scalp_painter,
-            occlusion: OcclusionCache::default(),
+            scalp_painter: scalp_painter.into(),
+            occlusion: Arc::default(),
             badge: badge_of(&catalogue, pack)?,
-            character,
+            character: character.into(),
             catalogue,
             pack: pack.clone(),
+        })
+    }
+
+    /// As [`Self::open`], but it shares this one's character, and every outfit that either of them makes.
+    pub fn open_another(
+        &self,
+        gpu: &Gpu,
+        catalogue: Arc<Catalogue>,
+        data: &Path,
+    ) -> Result<Self, AvatarError> {
+        let (mapper, styles) = rayon::join(
+            || FaceMapper::new(gpu, &self.character, &data.join("maps")),
+            || catalogue::load_styles(&self.pack, data),
+        );
+        Ok(Self {
+            mapper: mapper?,
+            body_parts: self.body_parts.clone(),
+            styles: styles?,
+            scalp_painter: self.scalp_painter.clone(),
+            occlusion: self.occlusion.clone(),
+            badge: badge_of(&catalogue, &self.pack)?,
+            character: self.character.clone(),
+            catalogue,
+            pack: self.pack.clone(),
         })
     }
 
@@ -87,6 +111,11 @@ impl AvatarBuilder {
             self.catalogue = catalogue.clone();
         }
         Ok(())
+    }
+
+    /// Frees the memory of the outfits that have been worn, by moving them to the disk of `folder`.
+    pub fn store_outfits(&self, folder: &Path) -> std::io::Result<()> {
+        self.character.store_outfits(folder)
     }
 
     /// Does the work on a scan that every look shares.
@@ -183,6 +212,7 @@ impl AvatarBuilder {
             Some(last) => last.head_texture.clone(),
             None => self.head_texture(bare_face.as_ref(), roots.as_ref()),
         };
+        let outfit = worn.outfit.clone();
         let assemble = || {
             let mut body = body.to_vec();
             head_parts::dull_under_hair(
@@ -205,6 +235,7 @@ impl AvatarBuilder {
             roots,
             head_texture,
             performance,
+            _outfit: outfit,
         });
         Ok(avatar)
     }

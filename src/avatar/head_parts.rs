@@ -191,7 +191,7 @@ impl<'a> HeadDresser<'a> {
             .collect();
         let material = *self.catalogue.materials.get(material)?;
         worn.parts.push(Part {
-            normal_map,
+            normal_map: normal_map.map(super::NormalMap::Plain),
             occlusion: openness.into_iter().map(Occlusion::even).collect(),
             morph_targets: self.morph_targets(&bindings),
             levels,

@@ -46,7 +46,7 @@ pub use self::benchmark::HairBenchmark;
 pub use self::builder::{AvatarBuilder, Blending};
 pub use self::look::Look;
 pub use self::mirroring::Mirroring;
-pub use self::part::{Part, Role};
+pub use self::part::{NormalMap, Part, Role};
 pub use self::portrait_pose::PortraitPose;
 use crate::audio::Soundtrack;
 use crate::branding::Badge;

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use image::RgbaImage;
 use rayon::prelude::*;
 
-use crate::character::{Blendshape, Influence};
+use crate::character::{Blendshape, Influence, PackedImage};
 use crate::hair::StripLayout;
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{Buckets, Levels, Mesh, MorphDelta, Surface, corners, topology};
@@ -47,7 +47,7 @@ pub struct Part {
     pub normals: Vec<Vec3>,
     pub material: Material,
     /// In tangent space, with the same layout as the surface's texture.
-    pub normal_map: Option<Arc<RgbaImage>>,
+    pub normal_map: Option<NormalMap>,
     /// One a vertex.
     pub occlusion: Vec<Occlusion>,
     /// For each vertex, as in [`MeshDesc::finish`](crate::render::MeshDesc::finish).
@@ -60,6 +60,22 @@ pub struct Part {
     pub levels: Option<Levels>,
     /// Where it is made of strips of hair.
     pub strips: Option<StripLayout>,
+}
+
+#[derive(Clone)]
+pub enum NormalMap {
+    Plain(Arc<RgbaImage>),
+    /// The cheap tier reads no normal map, so a garment's is unpacked only by whoever does.
+    Packed(Arc<PackedImage>),
+}
+
+impl NormalMap {
+    pub fn picture(&self) -> Arc<RgbaImage> {
+        match self {
+            Self::Plain(picture) => picture.clone(),
+            Self::Packed(packed) => packed.unpacked(),
+        }
+    }
 }
 
 impl Role {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use super::{Avatar, Look, Part};
+use crate::character::Layers;
 use crate::facemap::Likeness;
 use crate::hair::ScalpTint;
 use crate::motion::{Performance, Skeleton};
@@ -22,6 +23,8 @@ pub struct Intermediates {
     pub head_texture: Arc<RgbaImage>,
     /// Before the arms were kept clear.
     pub performance: Arc<Performance>,
+    /// While it is held, it need not be read from the disk again.
+    pub _outfit: Arc<Layers>,
 }
 
 /// The last avatar of the same fit. Each method returns its steps if they hold for the new `look`.

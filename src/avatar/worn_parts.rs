@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{AvatarError, Look, Part, Role, rigs};
+use super::{AvatarError, Look, NormalMap, Part, Role, rigs};
 use crate::catalogue::Catalogue;
-use crate::character::{Character, Garment, Influence, Piece, Worn};
+use crate::character::{Character, Garment, Influence, Layers, Piece, Worn};
 use crate::mesh::colour;
 use crate::render::Material;
 use crate::sway::SwayRig;
@@ -17,6 +17,7 @@ pub struct WornParts {
     pub parts: Vec<Part>,
     pub rigs: Vec<SwayRig>,
     pub bare: BareSkin,
+    pub outfit: Arc<Layers>,
 }
 
 /// The skin below the head that clothes do not hide.
@@ -47,9 +48,11 @@ impl WornParts {
         let wardrobe = &catalogue.wardrobe;
         let outfit_dye =
             wardrobe.outfit_colours.get(&look.outfit_colour)?.srgb.map(colour::linear_from_srgb);
-        let worn = Self { parts: Vec::new(), rigs: Vec::new(), bare: BareSkin::default() };
+        let garments = &wardrobe.outfits.get(&look.outfit)?.pieces;
+        let outfit = character.layer(garments)?;
+        let worn = Self { parts: Vec::new(), rigs: Vec::new(), bare: BareSkin::default(), outfit };
         let mut dresser = Dresser { character, catalogue, shape, worn };
-        dresser.add_outfit(&wardrobe.outfits.get(&look.outfit)?.pieces, outfit_dye)?;
+        dresser.add_outfit(garments, outfit_dye)?;
         dresser.add_accessory(&wardrobe.accessories.get(&look.accessory)?.pieces)?;
         Ok(dresser.worn)
     }
@@ -63,10 +66,10 @@ impl WornParts {
 
 impl Dresser<'_> {
     fn add_outfit(&mut self, garments: &[Garment], dye: Option<Vec3>) -> Result<(), AvatarError> {
-        let layers = self.character.layer(garments)?;
+        let layers = self.worn.outfit.clone();
         // While these are held, the steps below find the textures unpacked.
-        let unpack = |(worn, _): &(Worn, _)| rayon::join(|| worn.texture(), || worn.normal_map());
-        let _textures: Vec<_> = layers.garments.par_iter().map(unpack).collect();
+        let _textures: Vec<_> =
+            layers.garments.par_iter().map(|(worn, _)| worn.texture()).collect();
         let mut outer = Vec::new();
         for ((garment, (worn, underlay)), number) in garments.iter().zip(&layers.garments).zip(1..)
         {
@@ -103,7 +106,7 @@ impl Dresser<'_> {
     }
 
     fn add(&mut self, mut part: Part, garment: &Garment, worn: &Worn) -> Result<(), AvatarError> {
-        part.normal_map = worn.normal_map();
+        part.normal_map = worn.normal_map.clone().map(NormalMap::Packed);
         if let Some(name) = &garment.rig {
             let first_bone = self.worn.next_bone(self.character);
             self.worn.rigs.push(rigs::bind(

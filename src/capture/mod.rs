@@ -99,7 +99,8 @@ impl Feed {
     pub fn frames(&self) -> Result<Box<dyn Source>, CaptureError> {
         match self {
             Self::Live(camera) => Ok(Box::new(camera.frames())),
-            Self::Played(open) => Ok(Box::new(read_ahead(open()?))),
+            // These are taken at their own speed, and each holds 4 MB.
+            Self::Played(open) => Ok(Box::new(read_ahead_by(2, open()?))),
         }
     }
 }
@@ -165,10 +166,13 @@ impl Frame {
 }
 
 /// Reads a source on another thread, a few frames ahead of the caller. No frame is dropped.
-pub fn read_ahead(mut source: impl Source + 'static) -> impl Source {
+pub fn read_ahead(source: impl Source + 'static) -> impl Source {
     // Some frames take far longer than others, and the reader must not run dry or stall meanwhile.
-    const FRAMES_AHEAD: usize = 10;
-    let (sender, receiver) = mpsc::sync_channel(FRAMES_AHEAD);
+    read_ahead_by(10, source)
+}
+
+fn read_ahead_by(frames: usize, mut source: impl Source + 'static) -> impl Source {
+    let (sender, receiver) = mpsc::sync_channel(frames);
     spawn("frame-reader", move || source.try_for_each(|frame| sender.send(frame).ok()));
     receiver.into_iter()
 }

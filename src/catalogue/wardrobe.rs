@@ -108,7 +108,11 @@ impl Wardrobe {
         let pieces = Choices::new("piece of an outfit", outfits.piece)?;
         let outfit = |OutfitEntry { name, pieces: names, covers_limbs }| {
             let pieces = names.iter().map(|name| pieces.get(name).cloned());
-            Ok(Wearable { name, pieces: pieces.collect::<Result<_, CatalogueError>>()?, covers_limbs })
+            Ok(Wearable {
+                name,
+                pieces: pieces.collect::<Result<_, CatalogueError>>()?,
+                covers_limbs,
+            })
         };
         let all_outfits =
             outfits.outfit.into_iter().map(outfit).collect::<Result<_, CatalogueError>>()?;

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 /// The joints that move a vertex. The weights sum to one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Influence {
     pub joints: [u8; 4],
     pub weights: [f32; 4],

@@ -99,7 +99,8 @@ impl Lashes {
     pub fn mesh(&self, head: &[Vec3], eyeballs: &[Eyeball; 2]) -> Mesh {
         let mut mesh = Mesh::default();
         let middle = |lid: &Lid| head[lid.rim[lid.rim.len() / 2]];
-        let openings_m = [0, 2].map(|upper| middle(&self.lids[upper]).y - middle(&self.lids[upper + 1]).y);
+        let openings_m =
+            [0, 2].map(|upper| middle(&self.lids[upper]).y - middle(&self.lids[upper + 1]).y);
         for lid in &self.lids {
             let (style, eyeball) = (&STYLES[lid.style], eyeballs[lid.side]);
             let shade_m = style.shade_m * (openings_m[lid.side] / USUAL_OPENING_M).clamp(0.3, 1.0);
@@ -129,7 +130,8 @@ impl Lashes {
                 let outward = (head[vertex] - eyeball.centre).normalize();
                 // A lash leaves the lid nearly level, and curls away from the eye.
                 let step = |curl: f32| {
-                    (outward + Vec3::Y * (style.away * curl - droop)).normalize() * style.lash_m / 3.0
+                    (outward + Vec3::Y * (style.away * curl - droop)).normalize() * style.lash_m
+                        / 3.0
                 };
                 let root = head[vertex] - 0.0002 * outward;
                 let [first, second, third] = [-0.35, 0.15, 0.9].map(step);

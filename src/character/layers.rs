@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::{Character, Garment, Influence, Piece, Worn};
 use crate::mesh::rays::{Hit, RayCaster};
@@ -46,6 +47,7 @@ pub struct Layers {
 }
 
 /// How a layer lies under those before it.
+#[derive(Serialize, Deserialize)]
 pub struct Underlay {
     pub influences: Vec<Influence>,
     tucks: Vec<Tuck>,
@@ -62,6 +64,7 @@ enum Inner<'a> {
 }
 
 /// A vertex that is held under a point of the outer layers.
+#[derive(Serialize, Deserialize)]
 struct Tuck {
     vertex: usize,
     /// The vertex whose gap is measured: itself, or if it is gathered, the nearest that is covered.
@@ -94,8 +97,8 @@ struct Cover {
 impl Character {
     /// Each outfit is layered once.
     pub fn layer(&self, garments: &[Garment]) -> Result<Arc<Layers>, PackError> {
-        if let Some((_, layers)) = self.layered.lock().iter().find(|(made, _)| made == garments) {
-            return Ok(Arc::clone(layers));
+        if let Some(layers) = self.outfits.get(garments) {
+            return Ok(layers);
         }
         let worn = garments.par_iter().map(|garment| self.wear(garment));
         let mut outer = Outer { collar_m: self.place(UNDER_COLLAR_MM).y, ..Outer::default() };
@@ -115,7 +118,7 @@ impl Character {
             layered.push((worn.with_piece(piece), underlay));
         }
         let layers = Arc::new(Layers { garments: layered, skin: self.skin_under(&outer) });
-        self.layered.lock().push((garments.to_vec(), layers.clone()));
+        self.outfits.insert(garments, layers.clone());
         Ok(layers)
     }
 

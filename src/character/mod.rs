@@ -14,6 +14,7 @@ mod influence;
 mod lashes;
 mod layers;
 mod loft;
+mod outfit_cache;
 mod packed_image;
 mod panels;
 mod piece;
@@ -27,6 +28,8 @@ mod twist;
 mod uv_layout;
 mod worn;
 
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -41,7 +44,9 @@ pub use self::eyes::Eyeball;
 pub use self::garment::Garment;
 pub use self::influence::Influence;
 pub use self::lashes::Lashes;
-use self::layers::Layers;
+pub use self::layers::Layers;
+use self::outfit_cache::OutfitCache;
+pub use self::packed_image::PackedImage;
 pub use self::piece::Piece;
 pub use self::points::Points;
 pub use self::skin::Skin;
@@ -80,8 +85,7 @@ pub struct Character {
     pub twist_joints: Vec<TwistJoint>,
     /// The vertices of the head, from the nose tip.
     unmorphed_head: Vec<Vec3>,
-    /// The outfits that have been layered so far.
-    layered: Mutex<Vec<(Vec<Garment>, Arc<Layers>)>>,
+    outfits: OutfitCache,
     /// The garments that have been made so far.
     worn: Mutex<Vec<(Garment, Arc<Worn>)>>,
 }
@@ -113,9 +117,16 @@ impl Character {
             blendshapes,
             head_bone: head_bone.expect("the pinned rig has a head"),
             twist_joints,
-            layered: Mutex::default(),
+            outfits: OutfitCache::default(),
             worn: Mutex::default(),
         })
+    }
+
+    /// Frees the memory of the outfits so far, by moving them to the disk of `folder`.
+    pub fn store_outfits(&self, folder: &Path) -> io::Result<()> {
+        let stored = self.outfits.store_in(folder)?;
+        self.worn.lock().retain(|(garment, _)| !stored.contains(garment));
+        Ok(())
     }
 
     /// The unmorphed shape.

@@ -4,12 +4,13 @@ use std::hash::Hash;
 
 use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::points::{Points, Stencil};
 use crate::mesh::{Mesh, smoothstep, topology};
 
 /// A mesh whose vertices are [`Points`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Piece {
     pub points: Points,
     pub uvs: Vec<Vec2>,

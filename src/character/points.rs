@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::influence::{Influence, merged};
 use crate::mesh::centroid;
@@ -34,6 +35,19 @@ impl<S: AsRef<[(u32, f32)]>> FromIterator<(S, Vec3)> for Points {
         };
         let points = all.into_iter().map(point).collect();
         Self { terms: terms.into(), points }
+    }
+}
+
+impl Serialize for Points {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&*self.terms, &self.points).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Points {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (terms, points) = <(Stencil, _)>::deserialize(deserializer)?;
+        Ok(Self { terms: terms.into(), points })
     }
 }
 

@@ -35,7 +35,7 @@ const HEM_THICKNESS_M: f32 = 0.0025;
 pub struct Worn {
     pub piece: Piece,
     texture: Arc<PackedImage>,
-    normal_map: Option<Arc<PackedImage>>,
+    pub normal_map: Option<Arc<PackedImage>>,
     /// The figure's vertices that the pack says it covers.
     pub hides: Vec<u32>,
     /// The colour of what can be dyed, in linear RGB, and the share of that colour in each texel.
@@ -45,10 +45,6 @@ pub struct Worn {
 impl Worn {
     pub fn texture(&self) -> Arc<RgbaImage> {
         self.texture.unpacked()
-    }
-
-    pub fn normal_map(&self) -> Option<Arc<RgbaImage>> {
-        self.normal_map.as_ref().map(|map| map.unpacked())
     }
 
     pub fn surface(&self, name: &str, shape: &[Vec3], cut_out: bool) -> Surface {

@@ -90,7 +90,7 @@ impl Args {
             VideoClip { avatar, shot: Shot::FACE, size: CLIP_SIZE, motion, tier: ClipTier::Best };
         let save = if kind == "gif" { VideoClip::save_gif } else { VideoClip::save_mp4 };
         super::make_parent(&out)?;
-        Ok(save(&clip, &out, &mut SceneRenderer::new(&gpu), &|_| ControlFlow::Continue(()))?)
+        Ok(save(&clip, &out, &mut SceneRenderer::new(&gpu), &|_, _| ControlFlow::Continue(()))?)
     }
 }
 

@@ -69,19 +69,17 @@ impl Args {
     pub fn run(self, catalogue: Arc<Catalogue>) -> anyhow::Result<()> {
         let kind = super::ending_among(&self.out, &["png", "gif", "mp4"])?;
         ensure!(kind == "png" || self.expression.is_empty(), "--expression is for a still");
-        let (scan, mut look) = export::load(&self.avatar)?;
+        let (loaded, gpu) = rayon::join(|| export::load(&self.avatar), Gpu::headless);
+        let ((scan, mut look), gpu) = (loaded?, gpu?);
         look.stage = self.stage.unwrap_or(look.stage);
-        let gpu = Gpu::headless()?;
         let limit_px = gpu.device.limits().max_texture_dimension_2d;
         ensure!(
             self.size.max_element() <= limit_px,
             "this graphics device draws at most {limit_px} pixels a side"
         );
 
-        let (builder, blending) = (
-            super::open_avatar_builder(&gpu, catalogue)?,
-            if self.live { Blending::Live } else { Blending::Baked },
-        );
+        let builder = super::open_avatar_builder(&gpu, catalogue)?;
+        let blending = if self.live { Blending::Live } else { Blending::Baked };
         let avatar = Arc::new(builder.build(&builder.fit(&scan)?, &look, blending)?);
         let mut animator = Animator::at(avatar.clone(), self.time);
         if !self.expression.is_empty() {
@@ -95,18 +93,16 @@ impl Args {
             View::Show => Shot::SHOW,
         };
         let shot = Shot { yaw_deg: self.yaw, colliders: self.colliders, ..framing };
-        let (clip, renderer) = (
-            export::VideoClip {
-                avatar: &avatar,
-                shot,
-                size: self.size,
-                motion: export::ClipMotion::Show { from_s: self.time },
-                tier: export::ClipTier::Best,
-            },
-            &mut SceneRenderer::new(&gpu),
-        );
+        let clip = export::VideoClip {
+            avatar: &avatar,
+            shot,
+            size: self.size,
+            motion: export::ClipMotion::Show { from_s: self.time },
+            tier: export::ClipTier::Best,
+        };
+        let renderer = &mut SceneRenderer::new(&gpu);
         super::make_parent(&self.out)?;
-        let never_cancel = &|_| std::ops::ControlFlow::Continue(());
+        let never_cancel = &|_, _: &mut SceneRenderer| std::ops::ControlFlow::Continue(());
         Ok(match kind {
             "gif" => clip.save_gif(&self.out, renderer, never_cancel),
             "mp4" => clip.save_mp4(&self.out, renderer, never_cancel),

@@ -19,7 +19,7 @@ pub use self::card::Card;
 pub use self::picture::{save_as_jpeg, save_picture, stamp_for};
 pub use self::plot::plot;
 pub use self::video::{ClipMotion, ClipTier, SMALL_GIF_SIZE, VideoClip, save_gif_of_mp4};
-use crate::avatar::{Animator, Avatar, Look};
+use crate::avatar::{Animator, Avatar, Look, PortraitPose};
 use crate::gpu::GpuError;
 use crate::mesh::json::JsonError;
 use crate::mesh::{Surface, obj};
@@ -94,33 +94,35 @@ pub fn save(
 ) -> Result<(), ExportError> {
     fs_err::create_dir_all(folder)?;
     let (essentials, meshes) = rayon::join(
-        || save_scan_and_portrait(folder, scan, avatar, renderer),
+        || save_scan_and_portrait(folder, scan, &Animator::portrait(avatar.clone()), renderer),
         || save_meshes(folder, scan, avatar, unit),
     );
     essentials.and(meshes)?;
     Ok(manifest::write(folder, &avatar.look)?)
 }
 
-/// Writes only the portrait, and what [`load`] needs.
+/// Writes only the portrait, in this pose, and what [`load`] needs.
 pub fn save_essentials(
     folder: &Path,
     scan: &FaceScan,
     avatar: &Arc<Avatar>,
+    portrait_pose: Option<PortraitPose>,
     renderer: &mut SceneRenderer,
 ) -> Result<(), ExportError> {
-    save_scan_and_portrait(folder, scan, avatar, renderer)?;
-    Ok(manifest::write(folder, &avatar.look)?)
+    let posed = Animator::posing(avatar.clone(), portrait_pose.as_ref());
+    save_scan_and_portrait(folder, scan, &posed, renderer)?;
+    Ok(manifest::write(folder, &Look { portrait_pose, ..avatar.look.clone() })?)
 }
 
 fn save_scan_and_portrait(
     folder: &Path,
     scan: &FaceScan,
-    avatar: &Arc<Avatar>,
+    posed: &Animator,
     renderer: &mut SceneRenderer,
 ) -> Result<(), ExportError> {
-    let portrait =
-        renderer.render_image(&Animator::portrait(avatar.clone()), Shot::FACE, PORTRAIT_SIZE)?;
-    save_picture(&folder.join(PORTRAIT_FILE), &stamp_for(avatar, PORTRAIT_SIZE)(portrait))?;
+    let portrait = renderer.render_image(posed, Shot::FACE, PORTRAIT_SIZE)?;
+    let stamp = stamp_for(posed.avatar(), PORTRAIT_SIZE);
+    save_picture(&folder.join(PORTRAIT_FILE), &stamp(portrait))?;
     Ok(scan.save(&folder.join(SCAN_FOLDER))?)
 }
 

@@ -31,8 +31,8 @@ const PALETTE_FRAMES: u32 = 4;
 const LOOKUP_BITS: usize = 6;
 
 /// Is told before each frame how much of a clip is done, from 0 to 1. Breaking cancels the clip, and
-/// leaves the part of its file that has been written.
-type Progress<'a> = &'a dyn Fn(f32) -> ControlFlow<()>;
+/// leaves the part of its file that has been written. Before a long wait, it may release the renderer.
+type Progress<'a> = &'a dyn Fn(f32, &mut SceneRenderer) -> ControlFlow<()>;
 
 pub struct VideoClip<'a> {
     pub avatar: &'a Arc<Avatar>,
@@ -65,7 +65,7 @@ impl VideoClip<'_> {
         renderer: &mut SceneRenderer,
         progress: Progress,
     ) -> Result<(), ExportError> {
-        let before_start = |_| progress(0.0);
+        let before_start = |_, renderer: &mut SceneRenderer| progress(0.0, renderer);
         let sample_s = self.duration_s() / f64::from(PALETTE_FRAMES);
         let samples = self.frames(renderer, sample_s, &before_start);
         let samples =
@@ -189,7 +189,7 @@ impl VideoClip<'_> {
         let count = self.frame_count(frame_s);
         let stamp = stamp_for(self.avatar, self.size);
         (0..count).map(move |frame| {
-            if progress(frame as f32 / count as f32).is_break() {
+            if progress(frame as f32 / count as f32, renderer).is_break() {
                 return Err(ExportError::Cancelled);
             }
             let time_s = from_s + f64::from(frame) * frame_s;

@@ -6,7 +6,7 @@ use wgpu::{BufferUsages, TextureFormat, VertexFormat};
 
 use super::blend::Blend;
 use crate::gpu::{self, Alpha, Geometry, Gpu, GpuError, RenderPipelineDesc, Slot, shader};
-use crate::mesh::{Mesh, colour};
+use crate::mesh::{Grid, Mesh, colour};
 
 /// About a quarter of a millimetre a texel on the face, as in the scan.
 pub const FINE: UVec2 = UVec2::new(1536, 768);
@@ -89,7 +89,8 @@ impl Baker {
             pass.set_bind_group(1, &blend.group, &[]);
             geometry.draw(&mut pass);
         });
-        Ok(colour::filled_in(gpu.read_texels(&texture)?))
+        let painted = gpu.read_picture(&texture)?;
+        Ok(colour::filled_in(Grid::new(size, painted.as_chunks().0.to_vec())))
     }
 }
 

@@ -54,6 +54,9 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// Nothing is drawn indirectly, and each device would compile two shaders to check it.
+    pub const UNUSED_CHECKS: wgpu::InstanceFlags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+
     /// Every device is held to what small GPUs and OpenGL ES 3.1 can do.
     pub fn wanted(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         let required_limits = wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits());
@@ -93,12 +96,18 @@ impl Gpu {
 
     /// A device with no window. wgpu's own variables, such as `WGPU_BACKEND`, choose among several.
     pub fn headless() -> Result<Self, GpuError> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let mut description = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        description.flags.remove(Self::UNUSED_CHECKS);
+        let instance = wgpu::Instance::new(description);
         let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
             .map_err(|_| GpuError::NoAdapter)?;
         let (device, queue) = pollster::block_on(adapter.request_device(&Self::wanted(&adapter)))?;
         Ok(Self::new(instance, device, queue))
+    }
+
+    /// The same device. The render pipelines that are made through the result are freed with it.
+    pub fn with_own_pipelines(&self) -> Self {
+        Self { render_pipelines: PipelineCache::new(), ..self.clone() }
     }
 
     pub fn is_software(&self) -> bool {
@@ -157,17 +166,19 @@ impl Gpu {
     }
 
     pub fn read_buffer<T: Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
-        self.read_back(buffer.size(), |encoder, to| {
+        let copy = |encoder: &mut wgpu::CommandEncoder, to: &wgpu::Buffer| {
             encoder.copy_buffer_to_buffer(buffer, 0, to, 0, None)
-        })
+        };
+        self.read_back(buffer.size(), copy, bytemuck::pod_collect_to_vec)
     }
 
-    /// Waits for what `copy` puts into a buffer of `bytes`.
-    fn read_back<T: Pod>(
+    /// Waits for what `copy` puts into a buffer of `bytes`, and has `read` read that.
+    fn read_back<T>(
         &self,
         bytes: u64,
         copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-    ) -> Result<Vec<T>, GpuError> {
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, GpuError> {
         let failed = |error: &dyn std::fmt::Display| GpuError::ReadBack(error.to_string());
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
         let description = wgpu::BufferDescriptor {
@@ -184,7 +195,7 @@ impl Gpu {
         self.finish()?;
         mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
         let range = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
-        Ok(bytemuck::pod_collect_to_vec(&range))
+        Ok(read(&range))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Keeps every pipeline of a device for as long as the device is open.
+//! Keeps the pipelines that have been compiled for a device.
 //!
 //! On lavapipe, a pipeline is slow to compile and large to hold, so the renderers and builders of
 //! a device share them.

@@ -9,7 +9,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::{Gpu, GpuError};
-use crate::mesh::{Grid, colour};
+use crate::mesh::colour;
 
 /// What a picture's bytes mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -117,21 +117,21 @@ impl Gpu {
     }
 
     /// The bytes of a texture of four bytes a texel.
-    pub fn read_texels(&self, texture: &wgpu::Texture) -> Result<Grid<[u8; 4]>, GpuError> {
+    pub fn read_picture(&self, texture: &wgpu::Texture) -> Result<RgbaImage, GpuError> {
         let (width, height) = (texture.width(), texture.height());
         let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let padded: Vec<[u8; 4]> =
-            self.read_back(u64::from(stride) * u64::from(height), |encoder, buffer| {
-                let layout = wgpu::TexelCopyBufferLayout {
-                    bytes_per_row: Some(stride),
-                    ..Default::default()
-                };
-                let to = wgpu::TexelCopyBufferInfo { buffer, layout };
-                encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
-            })?;
-        let rows: Vec<_> =
-            padded.chunks(stride as usize / 4).map(|row| &row[..width as usize]).collect();
-        Ok(Grid::new(UVec2::new(width, height), rows.concat()))
+        let copy = |encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer| {
+            let layout =
+                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+            let to = wgpu::TexelCopyBufferInfo { buffer, layout };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
+        };
+        self.read_back(u64::from(stride) * u64::from(height), copy, |padded| {
+            let rows = padded.chunks(stride as usize).map(|row| &row[..4 * width as usize]);
+            let bytes = Vec::from_iter(rows).concat();
+            RgbaImage::from_raw(width, height, bytes)
+                .expect("it has a row for each of the texture's")
+        })
     }
 }
 
@@ -197,6 +197,7 @@ fn mean(texels: [[u8; 4]; 4], encoding: Encoding) -> [u8; 4] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::mesh::Grid;
 
     #[test]
     fn mipmap_mixes_light_and_ignores_the_colour_of_transparent_texels() {

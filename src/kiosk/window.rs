@@ -80,7 +80,8 @@ pub fn open(config: KioskConfig, is_fullscreen: bool) -> Result<(), WindowError>
         .with_min_inner_size(MIN_SIZE)
         .with_fullscreen(is_fullscreen);
     let mut options = eframe::NativeOptions { viewport, ..Default::default() };
-    let graphics = WgpuSetupCreateNew::without_display_handle();
+    let mut graphics = WgpuSetupCreateNew::without_display_handle();
+    graphics.instance_descriptor.flags.remove(Gpu::UNUSED_CHECKS);
     options.wgpu_options.wgpu_setup =
         WgpuSetupCreateNew { device_descriptor: Arc::new(Gpu::wanted), ..graphics }.into();
 

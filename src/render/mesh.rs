@@ -63,6 +63,8 @@ pub struct GpuMesh {
     pub(super) material: wgpu::BindGroup,
     /// The material's pictures. For as long as they are held, another mesh may use them too.
     pub(super) _textures: [Arc<wgpu::TextureView>; 3],
+    /// The uploader knows a picture only for as long as somebody holds it, and no avatar holds this one.
+    pub(super) _normal_map: Option<Arc<RgbaImage>>,
     /// The maps of a live head.
     pub(super) blend: Option<wgpu::BindGroup>,
 }

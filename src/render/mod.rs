@@ -11,6 +11,7 @@ mod frame_uniform;
 mod gpu_stage;
 mod lines;
 mod lod;
+mod lod_cache;
 mod material;
 mod mesh;
 mod pipelines;

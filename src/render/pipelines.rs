@@ -1,6 +1,7 @@
 //! The render pipelines. Each is compiled when it is first needed, and kept.
 
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wgpu::RenderPipeline;
 
 use super::material::{self, ShadingModel};
@@ -62,17 +63,19 @@ impl Pipelines {
     }
 
     pub fn get(&mut self, subject: Subject, is_best: bool) -> &RenderPipeline {
-        let key = match subject {
-            // A shadow is the same whatever the material and the tier.
-            Subject::Shadow(variant) => {
-                (Subject::Shadow(MeshVariant { model: ShadingModel::Skin, ..variant }), false)
-            }
-            _ => (subject, is_best),
-        };
+        let key = key_of(subject, is_best);
         if !self.compiled.contains_key(&key) {
             self.compiled.insert(key, self.compile(key.0, key.1));
         }
         &self.compiled[&key]
+    }
+
+    /// Compiles several for the best tier at once, which is quicker than one after another.
+    pub fn prepare_best(&mut self, subjects: impl Iterator<Item = Subject>) {
+        let keys = subjects.map(|subject| key_of(subject, true));
+        let missing = FxHashSet::from_iter(keys.filter(|key| !self.compiled.contains_key(key)));
+        let compiled = missing.into_par_iter().map(|key| (key, self.compile(key.0, key.1)));
+        self.compiled.extend(compiled.collect::<Vec<_>>());
     }
 
     fn compile(&self, subject: Subject, is_best: bool) -> RenderPipeline {
@@ -174,6 +177,16 @@ impl Pipelines {
             ..forward
         }
         .build(&self.gpu)
+    }
+}
+
+/// A shadow is the same whatever the material and the tier.
+fn key_of(subject: Subject, is_best: bool) -> (Subject, bool) {
+    match subject {
+        Subject::Shadow(variant) => {
+            (Subject::Shadow(MeshVariant { model: ShadingModel::Skin, ..variant }), false)
+        }
+        _ => (subject, is_best),
     }
 }
 

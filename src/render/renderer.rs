@@ -77,6 +77,16 @@ impl Renderer {
         &self.targets.insert(frame.targets).picture
     }
 
+    /// Compiles the slowest pipelines that these meshes need in the best tier, on every core.
+    pub fn prepare_best(&mut self, meshes: &[GpuMesh]) {
+        let subjects = meshes.iter().flat_map(|mesh| {
+            let shadow = mesh.casts_shadow.then_some(Subject::Shadow(mesh.variant));
+            let strands = mesh.strands.as_ref().map(|_| Subject::Strands);
+            [Some(Subject::Mesh(mesh.variant)), shadow, strands]
+        });
+        self.pipelines.prepare_best(subjects.flatten().chain([Subject::Floor, Subject::Backdrop]));
+    }
+
     /// The last picture.
     pub fn picture(&self) -> Option<&wgpu::Texture> {
         self.targets.as_ref().map(|targets| &targets.picture)

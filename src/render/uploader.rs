@@ -4,9 +4,9 @@ use std::sync::{Arc, Weak};
 
 use image::{Rgba, RgbaImage};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use wgpu::BindingResource::TextureView;
 
+use super::lod_cache::LodCache;
 use super::material::{self, MaterialUniform};
 use super::pipelines::{MeshVariant, Transparency};
 use super::strands::GpuStrands;
@@ -14,17 +14,13 @@ use super::{AdaptiveQuality, GpuMesh, GpuStage, LodSource, MeshDesc, Probes, Sta
 use crate::gpu::{Encoding, Geometry, Gpu};
 use crate::mesh::Levels;
 
-/// Levels of detail, by a mesh's own triangles. Another mesh with the same ones is simplified in the same
-/// way, which is several times as quick and hardly less exact.
-type LodCache = Mutex<FxHashMap<Vec<[u32; 3]>, Levels>>;
-
 pub struct MeshUploader {
     gpu: Gpu,
     material_layout: wgpu::BindGroupLayout,
     /// For a mesh that has no normal map or no detail.
     flat_normals: Arc<wgpu::TextureView>,
     /// Only the best tier reads normal maps and draws strands.
-    is_for_best_tier: bool,
+    pub is_for_best_tier: bool,
     /// Without one, a mesh has only its finest level.
     lods: Option<LodCache>,
     /// The pictures that some mesh has on the GPU. None is kept alive here, as it may show a visitor.
@@ -109,6 +105,7 @@ impl MeshUploader {
             material: gpu.bind(name, &self.material_layout, resources),
             blend: desc.live.map(|live| live.mapping.blend.group.clone()),
             _textures: textures,
+            _normal_map: desc.normal_map.filter(|_| self.lods.is_some()).cloned(),
         }
     }
 
@@ -139,8 +136,7 @@ impl MeshUploader {
             levels[0].clone_from(triangles);
             return levels;
         };
-        let known = desc.levels.cloned().or_else(|| lods.lock().get(triangles).cloned());
-        known.unwrap_or_else(|| {
+        desc.levels.cloned().unwrap_or_else(|| {
             let source = LodSource {
                 mesh: &desc.surface.mesh,
                 normals: desc.normals,
@@ -149,9 +145,7 @@ impl MeshUploader {
                 morph_targets: desc.morph_targets,
                 tolerance: desc.lod_tolerance,
             };
-            let levels = source.levels();
-            lods.lock().insert(triangles.clone(), levels.clone());
-            levels
+            lods.levels_of(source)
         })
     }
 }

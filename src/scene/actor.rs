@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::avatar::{Avatar, Part, Role};
+use crate::avatar::{Avatar, NormalMap, Part, Role};
 use crate::render::{GpuMesh, GpuStage, HairCard, LiveHead, MeshDesc, MeshUploader, RevealEffect};
 
 /// It takes a while to make, can be made on any thread, and is cheap to clone.
@@ -35,9 +35,10 @@ impl Actor {
     ) -> Self {
         let upload = |part: &Part| {
             let mapping = avatar.live.as_ref().filter(|_| part.role == Role::Head);
+            let normal_map = part.normal_map.as_ref().filter(|_| uploader.is_for_best_tier);
             uploader.mesh(MeshDesc {
                 surface: &part.surface,
-                normal_map: part.normal_map.as_ref(),
+                normal_map: normal_map.map(NormalMap::picture).as_ref(),
                 occlusion: &part.occlusion,
                 finish: &part.finish,
                 normals: &part.normals,

@@ -32,7 +32,7 @@ fn host_looks_as_in_the_golden_pictures() {
         );
         let mut renderer = SceneRenderer::new(gpu::for_tests());
         let drawn = renderer.draw(&animator, shot, SIZE, quality);
-        let drawn = colour::picture(&gpu::for_tests().read_texels(drawn).unwrap());
+        let drawn = gpu::for_tests().read_picture(drawn).unwrap();
 
         let file = format!("golden/{name}.png");
         let golden = image::open(root.join("tests").join(&file)).unwrap_or_default().into_rgba8();

@@ -9,7 +9,7 @@ use crate::avatar::{Avatar, AvatarBuilder, Blending, Look, Role};
 use crate::catalogue::Catalogue;
 use crate::character::Blendshape::*;
 use crate::gpu;
-use crate::mesh::centroid;
+use crate::mesh::{centroid, colour};
 
 const SIZE: UVec2 = UVec2::new(240, 300);
 
@@ -17,10 +17,10 @@ const SIZE: UVec2 = UVec2::new(240, 300);
 fn face_colour(avatar: &Arc<Avatar>, quality: RenderQuality) -> Vec3 {
     let mut renderer = SceneRenderer::new(gpu::for_tests());
     let drawn = renderer.draw(&Animator::at(avatar.clone(), 0.0), Shot::FACE, SIZE, quality);
-    let texels = gpu::for_tests().read_texels(drawn).unwrap();
+    let picture = gpu::for_tests().read_picture(drawn).unwrap();
     let places = (-25..25).flat_map(|y| (-35..35).map(move |x| IVec2::new(x, y)));
     centroid(places.map(|place| {
-        let [r, g, b, _] = texels.at(SIZE.as_ivec2() / 2 + place);
+        let [r, g, b, _] = picture[(SIZE.as_ivec2() / 2 + place).as_uvec2().into()].0;
         colour::linear_from_srgb([r, g, b])
     }))
 }

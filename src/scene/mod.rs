@@ -27,7 +27,6 @@ pub use self::actor_builder::ActorBuilder;
 pub use self::shot::Shot;
 use crate::avatar::{Animator, Avatar, Part};
 use crate::gpu::{self, Encoding, Gpu, GpuError};
-use crate::mesh::colour;
 pub use crate::render::{AdaptiveQuality, FrameArea, Reveal};
 use crate::render::{DrawList, MeshUploader, Probes, RenderQuality, Renderer};
 
@@ -41,6 +40,11 @@ pub struct SceneRenderer {
 impl SceneRenderer {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), renderer: Renderer::new(gpu), actor: None }
+    }
+
+    /// For one that is idle most of the time, and is then [released](Self::release).
+    pub fn for_files(gpu: &Gpu) -> Self {
+        Self::new(&gpu.with_own_pipelines())
     }
 
     /// Gives it an avatar that is on the GPU already, so that [`Self::draw`] need not upload it.
@@ -110,6 +114,7 @@ impl SceneRenderer {
                 .are_below_picture(palette, clip_from_model)
         };
         let actor = Actor::upload_some(&uploader, animator.avatar().clone(), None, &is_seen);
+        self.renderer.prepare_best(&actor.meshes);
         self.read_back(&actor, animator, shot, size, RenderQuality::BEST)
     }
 
@@ -152,6 +157,15 @@ impl SceneRenderer {
         self.renderer.free_targets();
     }
 
+    /// The same, and on a software device its pipelines too. They hold 50 MB, and take about a quarter of
+    /// a second to make again.
+    pub fn release(&mut self) {
+        match self.is_software() {
+            true => *self = Self::for_files(&self.gpu),
+            false => self.clear(),
+        }
+    }
+
     fn read_back(
         &mut self,
         actor: &Actor,
@@ -163,7 +177,7 @@ impl SceneRenderer {
         // The uploads give their memory back before the targets take theirs.
         self.gpu.flush()?;
         let picture = self.draw_actor(actor, animator, shot, size, quality).clone();
-        Ok(colour::picture(&self.gpu.read_texels(&picture)?))
+        self.gpu.read_picture(&picture)
     }
 
     /// Uploads the avatar, unless it is the last one. So one avatar must keep to one tier.

@@ -14,7 +14,7 @@ pub(super) use crate::demo::{Visitor, VisitorSpec};
 use crate::facemap::{self, MappingError};
 use crate::gpu;
 use crate::landmarks::index::{INNER_LOWER_LIP, INNER_UPPER_LIP, LOWER_BROWS, UPPER_BROWS};
-use crate::mesh::{Grid, Mesh, centroid, corners, nearest, raster};
+use crate::mesh::{Grid, Mesh, centroid, colour, corners, nearest, raster};
 use crate::render::MAX_JOINTS;
 use crate::scan::FaceScan;
 
@@ -414,7 +414,7 @@ fn simplified_meshes_look_the_same_in_motion_and_in_a_blink() {
                     SIZE,
                     RenderQuality { scale: 1.0, msaa, error_px },
                 );
-                colour::picture(&gpu::for_tests().read_texels(picture).unwrap())
+                gpu::for_tests().read_picture(picture).unwrap()
             });
         let changed = [differing(&best, &simple), differing(&cheap, &cheap_simple)];
         assert!(changed[0] < 0.025 && changed[1] < 0.04, "{shot:?}: {changed:?}");

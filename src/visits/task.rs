@@ -56,12 +56,18 @@ struct Progress<'a> {
 }
 
 impl Progress<'_> {
-    fn report(&self, done: f32) -> Result<(), VisitError> {
+    /// A pause leaves the memory of the `renderer` to a visitor's scan or portrait.
+    fn report(&self, done: f32, renderer: &mut SceneRenderer) -> Result<(), VisitError> {
+        let mut is_released = false;
         loop {
             self.hold.check()?;
             match (self.control)(done) {
                 JobControl::Continue => return Ok(()),
-                JobControl::Pause => std::thread::sleep(PAUSE_POLL),
+                JobControl::Pause if is_released => std::thread::sleep(PAUSE_POLL),
+                JobControl::Pause => {
+                    renderer.release();
+                    is_released = true;
+                }
                 JobControl::Cancel => return Err(ExportError::Cancelled.into()),
             }
         }
@@ -82,7 +88,7 @@ impl Task<'_> {
         let progress = Progress { hold: store.hold(code)?, control, done: 0.0 };
         let mut task = Task { builder, renderer, code, progress };
         let outcome = task.checkpoint(0.0).and_then(|()| work(&mut task));
-        task.renderer.clear();
+        task.renderer.release();
         // A step that fails because its visit has been deleted is reported as that.
         outcome.map_err(|error| task.progress.hold.check().err().unwrap_or(error))
     }
@@ -94,11 +100,11 @@ impl Task<'_> {
 
     pub fn checkpoint(&mut self, done: f32) -> Result<(), VisitError> {
         self.progress.done = done;
-        self.progress.report(done)
+        self.progress.report(done, self.renderer)
     }
 
     /// Of a playlist, a clip or a phone's model holds only the first show.
-    pub fn avatar_in_first_show(&self) -> Result<Arc<Avatar>, VisitError> {
+    pub fn avatar_in_first_show(&mut self) -> Result<Arc<Avatar>, VisitError> {
         let (scan, mut look) = export::load(self.folder())?;
         look.playlist.truncate(1);
         self.build(&scan, &look)
@@ -111,7 +117,7 @@ impl Task<'_> {
         Ok(export::save(folder, &scan, &avatar, self.renderer, unit)?)
     }
 
-    pub fn bust(&self, height: BustHeight) -> Result<Bust, VisitError> {
+    pub fn bust(&mut self, height: BustHeight) -> Result<Bust, VisitError> {
         Ok(Bust::of(&self.avatar_in_first_show()?, height))
     }
 
@@ -147,7 +153,10 @@ impl Task<'_> {
         let avatar = &self.avatar_in_first_show()?;
         let motion = ClipMotion::Show { from_s: 0.0 };
         let clip = |size| VideoClip { avatar, shot: Shot::SHOW, size, motion, tier };
-        let progress = &|drawn: f32| match self.progress.report(done + (1.0 - done) * drawn) {
+        let progress = &|drawn: f32, renderer: &mut SceneRenderer| match self
+            .progress
+            .report(done + (1.0 - done) * drawn, renderer)
+        {
             Ok(()) => ControlFlow::Continue(()),
             Err(_) => ControlFlow::Break(()),
         };
@@ -157,11 +166,11 @@ impl Task<'_> {
         }?)
     }
 
-    fn build(&self, scan: &FaceScan, look: &Look) -> Result<Arc<Avatar>, VisitError> {
+    fn build(&mut self, scan: &FaceScan, look: &Look) -> Result<Arc<Avatar>, VisitError> {
         let fit = self.builder.fit(scan).map_err(AvatarError::from)?;
-        self.progress.report(self.progress.done)?;
+        self.checkpoint(self.progress.done)?;
         let avatar = self.builder.build(&fit, look, Blending::Baked)?;
-        self.progress.report(self.progress.done)?;
+        self.checkpoint(self.progress.done)?;
         Ok(Arc::new(avatar))
     }
 }

@@ -18,7 +18,7 @@ use serde_json::json;
 
 use super::builder::GlbBuilder;
 use super::images::{Encoding, ImageFile};
-use crate::avatar::{Part, Role};
+use crate::avatar::{NormalMap, Part, Role};
 use crate::mesh::occlusion::Occlusion;
 use crate::mesh::{colour, smoothstep};
 use crate::render::ShadingModel;
@@ -77,7 +77,7 @@ impl Maps {
             let packed = has_own_texels(part).then(|| packed_map(part));
             Ok(Self {
                 albedo: file(&part.surface.texture, MapKind::Albedo)?,
-                normal: normal_map(part).map(|map| file(map, MapKind::Normal)).transpose()?,
+                normal: normal_map(part).map(|map| file(&map, MapKind::Normal)).transpose()?,
                 packed: packed.map(|map| file(&map, MapKind::Packed)).transpose()?,
             })
         };
@@ -86,8 +86,9 @@ impl Maps {
 }
 
 /// Its own, or else its material's tiled one.
-pub fn normal_map(part: &Part) -> Option<&Arc<RgbaImage>> {
-    part.normal_map.as_ref().or(part.material.detail.map(|detail| detail.pattern.normal_map()))
+fn normal_map(part: &Part) -> Option<Arc<RgbaImage>> {
+    let tiled = || part.material.detail.map(|detail| detail.pattern.normal_map().clone());
+    part.normal_map.as_ref().map(NormalMap::picture).or_else(tiled)
 }
 
 /// For a part that cannot have an occlusion map: what darkens the colour of each vertex instead.

@@ -116,7 +116,7 @@ fn add_attributes(
         (Semantic::Joints(0), glb.attribute(joints, Storage::Uint8)),
         (Semantic::Weights(0), glb.attribute(influences.map(|own| own.weights), weight)),
     ];
-    if material::normal_map(part).is_some() {
+    if part.normal_map.is_some() || part.material.detail.is_some() {
         let tangents = mesh.tangents(&part.normals).into_iter().map(|tangent| tangent.to_array());
         attributes.push((Semantic::Tangents, glb.attribute(tangents, direction)));
     }

@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 
 use super::choice_pictures::ChoicePictures;
 use super::events::{CapturedScan, EventSender, WorkerEvent, with_causes};
-use super::host;
 use super::jobs::{AvatarResources, JobSignals, OpenError};
 use super::thread::Worker;
+use super::{heap, host};
 use crate::avatar::{Avatar, AvatarBuilder, AvatarError, Blending, Look, PortraitPose};
 use crate::catalogue::Catalogue;
 use crate::export;
@@ -35,7 +35,7 @@ pub enum AvatarRequest {
     RestyleHost(Look),
     /// Writes the visit's files into a draft, with a portrait in this pose.
     Draft(VisitId, Option<PortraitPose>),
-    /// Drops the visitor's scan and avatar.
+    /// Drops the visitor's scan and avatar, and sends the host.
     Forget,
     /// The same, and reports that it is done.
     Discard(VisitId),
@@ -47,8 +47,9 @@ pub enum AvatarRequest {
 
 struct AvatarWorker {
     actors: ActorBuilder,
-    /// As it greets visitors. Each of them is revealed out of its shape.
-    host: Actor,
+    /// As it greets visitors. Each of them is revealed out of its shape. It holds 80 MB, so it is dropped
+    /// then, and made again when they have gone.
+    host: Option<Actor>,
     /// Those that the host has yet to try on, so that no visitor waits for them.
     warm_up_looks: VecDeque<(Look, Blending)>,
     /// The last of those, until the screen has drawn it.
@@ -124,6 +125,7 @@ impl AvatarWorker {
         let gpu = &resources.gpu;
         let actors =
             ActorBuilder::new(gpu, resources.open_builder(gpu, catalogue.clone())?.into())?;
+        *resources.screens_builder.lock() = Arc::downgrade(&actors.avatars);
         let host = host::actor(&actors)?;
         events.send(WorkerEvent::Host(host.clone()));
         events.send(WorkerEvent::HostFace(host::face(
@@ -131,14 +133,14 @@ impl AvatarWorker {
             &host,
             &mut SceneRenderer::new(gpu),
         )?));
-        let renderer = SceneRenderer::new(&resources.gpu_for_files()?);
+        let renderer = SceneRenderer::for_files(&resources.gpu_for_files);
         events.send(WorkerEvent::AvatarsReady { styles: actors.avatars.styles.names() });
         Ok(Self {
             pictures: ChoicePictures::open(catalogue, &resources.pack_folder, events),
             warm_up_looks: actors.warm_up_looks().into(),
             warming_up: Weak::new(),
             actors,
-            host,
+            host: Some(host),
             renderer,
             resources: resources.clone(),
             events: events.clone(),
@@ -177,40 +179,42 @@ impl AvatarWorker {
         requests: &Receiver<AvatarRequest>,
         jobs: &JobSignals,
     ) -> Option<AvatarRequest> {
-        let (mut wait, mut is_trimmed) = (Duration::ZERO, false);
+        let (mut wait, mut is_freed) = (Duration::ZERO, false);
         loop {
             match requests.recv_timeout(wait) {
                 Err(RecvTimeoutError::Timeout) => {}
                 received => return received.ok(),
             }
             let has_worked = !jobs.is_paused() && self.do_idle_step(jobs);
-            if has_worked {
-                is_trimmed = false;
-            } else if jobs.is_welcoming() && self.warm_up_looks.is_empty() && !is_trimmed {
-                trim_heap();
-                is_trimmed = true;
+            // Each picture and each look that the host tries on leaves an avatar's worth of holes.
+            let is_due =
+                if has_worked { jobs.is_welcoming() } else { !is_freed && !jobs.is_paused() };
+            if is_due {
+                self.free_memory();
             }
+            is_freed = is_due || is_freed && !has_worked;
             wait = if has_worked { Duration::ZERO } else { IDLE_POLL };
         }
     }
 
-    /// Returns whether there was anything to do. A page's first files are made here because this thread's
-    /// builder has the visitor's clothes made already.
+    /// Returns whether there was anything to do. A page's first files are made here, so that they need
+    /// not wait for an earlier visitor's clip.
     fn do_idle_step(&mut self, jobs: &JobSignals) -> bool {
         if let Some(job) = self.resources.pages.next_job(Urgency::AtOnce, Instant::now()) {
             self.run(&job);
-        } else if !self.pictures.is_complete() {
-            self.pictures.draw_next(&self.actors, &self.host, &mut self.renderer, &self.events);
-            // Each picture leaves an avatar's worth of holes.
-            if jobs.is_welcoming() {
-                trim_heap();
+        } else if !self.pictures.is_complete()
+            && let Ok(host) = self.host()
+        {
+            self.pictures.draw_next(&self.actors, &host, &mut self.renderer, &self.events);
+            if self.pictures.is_complete() {
+                self.renderer.release();
             }
         } else if jobs.is_welcoming()
             && self.warming_up.strong_count() == 0
             && let Some((look, blending)) = self.warm_up_looks.pop_front()
         {
             // A look that cannot be made is reported when somebody chooses it.
-            if let Ok(host) = self.actors.restyled_host(&look, blending, &self.host) {
+            if let Ok(host) = self.restyled_host(&look, blending) {
                 self.warming_up = Arc::downgrade(&host.avatar);
                 self.events.send(WorkerEvent::WarmUp(host));
             }
@@ -223,9 +227,26 @@ impl AvatarWorker {
         true
     }
 
+    fn host(&mut self) -> Result<Actor, AvatarError> {
+        let host = self.host.take().map_or_else(|| host::actor(&self.actors), Ok)?;
+        Ok(self.host.insert(host).clone())
+    }
+
+    fn restyled_host(&mut self, look: &Look, blending: Blending) -> Result<Actor, AvatarError> {
+        let host = self.host()?;
+        self.actors.restyled_host(look, blending, &host)
+    }
+
+    fn free_memory(&self) {
+        if let Err(error) = self.actors.avatars.store_outfits(&self.resources.pack_folder) {
+            tracing::debug!("the outfits stay in memory: {error}");
+        }
+        heap::trim();
+    }
+
     fn run(&mut self, job: &ShareJob) {
         let pages = &self.resources.pages;
-        match self.builder_for(&job.catalogue) {
+        match self.resources.open_builder(&self.resources.gpu_for_files, job.catalogue.clone()) {
             Ok(builder) => job.run(pages, &builder, &mut self.renderer, &|_| JobControl::Continue),
             Err(error) => job.fail(pages, with_causes(&error)),
         }
@@ -260,14 +281,12 @@ impl AvatarWorker {
                     self.events.fail_visit(visit, &error);
                 }
             }
-            AvatarRequest::RestyleHost(look) => {
-                match self.actors.restyled_host(&look, Blending::Baked, &self.host) {
-                    Ok(host) => self.events.send(WorkerEvent::RestyledHost(host)),
-                    Err(error) => {
-                        tracing::warn!("the host keeps its look: {}", with_causes(&error))
-                    }
+            AvatarRequest::RestyleHost(look) => match self.restyled_host(&look, Blending::Baked) {
+                Ok(host) => self.events.send(WorkerEvent::RestyledHost(host)),
+                Err(error) => {
+                    tracing::warn!("the host keeps its look: {}", with_causes(&error))
                 }
-            }
+            },
             AvatarRequest::Draft(visit, pose) => match self.draft(visit, pose) {
                 Ok(draft) => self.events.send(WorkerEvent::Drafted(visit, draft)),
                 Err(error) => self.events.fail_save(visit, &error),
@@ -287,14 +306,16 @@ impl AvatarWorker {
     }
 
     fn build(&mut self, visit: VisitId, captured: Box<CapturedScan>) -> Result<(), AvatarError> {
+        let host = self.host()?;
         let avatars = &self.actors.avatars;
         let fit = avatars.fit_for_screen(&captured.scan)?;
-        let (seed, playlist) = (fastrand::u32(..).into(), self.host.avatar.look.playlist.clone());
+        let (seed, playlist) = (fastrand::u32(..).into(), host.avatar.look.playlist.clone());
         let seen = captured.scan.appearance.as_ref();
         let look = Look { seed, playlist, ..Look::for_visitor(&avatars.catalogue, seen) };
-        let actor = self.actors.visitor_from_blank(&fit, &look, &self.host)?;
+        let actor = self.actors.visitor_from_blank(&fit, &look, &host)?;
         self.events.send(WorkerEvent::Avatar(visit, actor.clone()));
         self.visitor = Some(CurrentVisitor { visit, captured, fit, actor });
+        self.host = None;
         Ok(())
     }
 
@@ -320,31 +341,27 @@ impl AvatarWorker {
         let visitor = self.visitor.as_mut().filter(|visitor| visitor.visit == visit);
         let CurrentVisitor { captured, fit, actor, .. } =
             visitor.ok_or_else(|| io::Error::other("there is no avatar"))?;
-        let look = Look { portrait_pose, ..actor.avatar.look.clone() };
-        if actor.avatar.live.is_some() || look != actor.avatar.look {
-            *actor = self.actors.visitor(fit, &look, Blending::Baked, Some(actor))?;
+        if actor.avatar.live.is_some() {
+            *actor = self.actors.visitor(fit, &actor.avatar.look, Blending::Baked, Some(actor))?;
         }
         let draft = self.resources.store.draft()?;
         if let Some(recording) = &mut captured.recording {
             recording.rewind()?;
             io::copy(recording, &mut fs_err::File::create(draft.path().join(RECORDING_FILE))?)?;
         }
-        export::save_essentials(draft.path(), &captured.scan, &actor.avatar, &mut self.renderer)?;
+        let (scan, renderer) = (&captured.scan, &mut self.renderer);
+        let saved =
+            export::save_essentials(draft.path(), scan, &actor.avatar, portrait_pose, renderer);
+        renderer.release();
+        saved?;
         Ok(draft)
     }
 
     fn forget(&mut self) {
         self.visitor = None;
-        self.renderer.clear();
+        match self.host() {
+            Ok(host) => self.events.send(WorkerEvent::Host(host)),
+            Err(error) => tracing::error!("the host cannot be made again: {}", with_causes(&error)),
+        }
     }
-}
-
-/// Gives the heap's free pages back to the system. Without that, its holes grow to 500 MB over an event.
-/// Other threads cannot allocate meanwhile, so it is done between visits.
-fn trim_heap() {
-    #[cfg(target_env = "gnu")]
-    // SAFETY: it may be called at any time, from any thread.
-    unsafe {
-        libc::malloc_trim(0)
-    };
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::events::{EventSender, ExportStatus, WorkerEvent, with_causes};
+use super::heap;
 use super::jobs::{AvatarResources, JobSignals};
 use super::thread::Worker;
 use crate::export::ExportError;
@@ -64,7 +65,9 @@ fn export(
             }
             signals.for_export()
         };
-        match exporter.export(code, place, *options, &control) {
+        let exported = exporter.export(code, place, *options, &control);
+        heap::trim();
+        match exported {
             Ok(folder) => folders.push(folder),
             Err(VisitError::Export(ExportError::Cancelled)) => {
                 return Ok(format!("Cancelled, with {} of {total} exported", folders.len()));

@@ -1,9 +1,12 @@
 //! What the slow jobs share: the signals that pause and cancel them, and the tools that they work with.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
+
+use super::thread;
 use crate::avatar::{AvatarBuilder, AvatarError};
 use crate::catalogue::Catalogue;
 use crate::gpu::{Gpu, GpuError};
@@ -16,6 +19,7 @@ use crate::visits::{EventStore, JobControl, OpenPages, VisitExporter, VisitStore
 pub struct JobSignals {
     is_paused: AtomicBool,
     is_welcoming: AtomicBool,
+    is_short_of_memory: AtomicBool,
     is_export_cancelled: AtomicBool,
     /// How many jobs are running. The workers set this one.
     running: AtomicUsize,
@@ -40,6 +44,12 @@ impl JobSignals {
         self.is_welcoming.load(Ordering::Relaxed)
     }
 
+    /// Whether a visitor's avatar is on a software device. Drawing in the best tier takes 250 to 350 MB
+    /// more there, so the jobs that do wait.
+    pub fn set_short_of_memory(&self, is_short: bool) {
+        self.is_short_of_memory.store(is_short, Ordering::Relaxed);
+    }
+
     /// Counts as a running job for as long as `work` takes.
     pub(super) fn while_running<T>(&self, work: impl FnOnce() -> T) -> T {
         self.running.fetch_add(1, Ordering::Relaxed);
@@ -62,10 +72,12 @@ impl JobSignals {
         self.is_closing.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn for_share_files(&self) -> JobControl {
+    pub(super) fn for_job(&self, draws_best_tier: bool) -> JobControl {
         if self.is_closing.load(Ordering::Relaxed) {
             JobControl::Cancel
-        } else if self.is_paused() {
+        } else if self.is_paused()
+            || draws_best_tier && self.is_short_of_memory.load(Ordering::Relaxed)
+        {
             JobControl::Pause
         } else {
             JobControl::Continue
@@ -76,7 +88,7 @@ impl JobSignals {
         if self.is_export_cancelled.load(Ordering::Relaxed) {
             JobControl::Cancel
         } else {
-            self.for_share_files()
+            self.for_job(true)
         }
     }
 }
@@ -96,6 +108,10 @@ pub enum OpenError {
 pub struct AvatarResources {
     /// The screen's.
     pub gpu: Gpu,
+    /// From [`open_gpu_for_files`].
+    pub gpu_for_files: Gpu,
+    /// The one that makes the screen's avatars. Every other builder shares its character.
+    pub screens_builder: Arc<Mutex<Weak<AvatarBuilder>>>,
     pub event_store: Arc<EventStore>,
     pub pack_folder: PathBuf,
     pub store: VisitStore,
@@ -109,23 +125,47 @@ impl AvatarResources {
         gpu: &Gpu,
         catalogue: Arc<Catalogue>,
     ) -> Result<AvatarBuilder, OpenError> {
-        let pack = Pack::open(&self.pack_folder)?;
-        Ok(AvatarBuilder::open(gpu, &pack, catalogue, self.store.data_folder())?)
+        let (data, screens) = (self.store.data_folder(), self.screens_builder.lock().upgrade());
+        Ok(match screens {
+            Some(screens) => screens.open_another(gpu, catalogue, data)?,
+            None => AvatarBuilder::open(gpu, &Pack::open(&self.pack_folder)?, catalogue, data)?,
+        })
     }
 
-    /// A software device does one thing at a time, so on the screen's a job would hold up frames.
-    pub fn gpu_for_files(&self) -> Result<Gpu, GpuError> {
-        if self.gpu.is_software() { Gpu::headless() } else { Ok(self.gpu.clone()) }
-    }
-
-    /// It takes much memory, so a worker keeps it only while it has jobs.
     pub fn open_exporter(&self) -> Result<VisitExporter, OpenError> {
-        let gpu = self.gpu_for_files()?;
+        let gpu = &self.gpu_for_files;
         Ok(VisitExporter {
             store: self.store.clone(),
             events: self.event_store.clone(),
-            builder: self.open_builder(&gpu, self.event_store.current())?,
-            renderer: SceneRenderer::new(&gpu),
+            builder: self.open_builder(gpu, self.event_store.current())?,
+            renderer: SceneRenderer::for_files(gpu),
         })
+    }
+}
+
+/// A software device does one thing at a time, so on the `screens` a file would hold up frames. It then
+/// opens a second one, whose threads give way to the screen. That needs an instance of its own, as the
+/// devices of one instance of lavapipe share their threads.
+pub fn open_gpu_for_files(screens: &Gpu) -> Result<Gpu, GpuError> {
+    match screens.is_software() {
+        true => thread::at_low_priority(Gpu::headless),
+        false => Ok(screens.clone()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_jobs_in_the_best_tier_wait_for_memory_and_all_can_be_cancelled() {
+        use JobControl::{Cancel, Continue, Pause};
+        let signals = JobSignals::default();
+        let controls = || [signals.for_job(false), signals.for_job(true), signals.for_export()];
+        assert_eq!(controls(), [Continue; 3]);
+        signals.set_short_of_memory(true);
+        assert_eq!(controls(), [Continue, Pause, Pause]);
+        signals.cancel_all();
+        assert_eq!(controls(), [Cancel; 3]);
     }
 }

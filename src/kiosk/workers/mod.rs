@@ -10,6 +10,7 @@ mod data_folder;
 mod events;
 mod export_worker;
 mod face_cut_out;
+mod heap;
 mod host;
 mod jobs;
 mod operator_service;
@@ -88,7 +89,15 @@ impl Workers {
         let jobs = Arc::new(JobSignals::default());
         let event_store = Arc::new(EventStore::knowing(store.data_folder(), catalogue.clone()));
         let pages = Arc::new(OpenPages::new(store.clone(), event_store.clone()));
-        let resources = jobs::AvatarResources { gpu, event_store, pack_folder, store, pages };
+        let resources = jobs::AvatarResources {
+            gpu_for_files: jobs::open_gpu_for_files(&gpu).map_err(io::Error::other)?,
+            screens_builder: Arc::default(),
+            gpu,
+            event_store,
+            pack_folder,
+            store,
+            pages,
+        };
         let folder =
             data_folder::DataFolder::new(&resources, catalogue.clone(), settings, sender.clone());
         Ok(Self {

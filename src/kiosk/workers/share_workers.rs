@@ -9,9 +9,10 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::events::with_causes;
+use super::heap;
 use super::jobs::{AvatarResources, JobSignals};
 use super::thread::Worker;
-use crate::visits::{JobControl, Publisher, Urgency};
+use crate::visits::{JobControl, Publisher, ShareJob, Urgency};
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -21,17 +22,18 @@ pub fn spawn_files(
 ) -> io::Result<Worker<Infallible>> {
     Worker::spawn_in_background("share files", move |closing| {
         let pages = &*resources.pages;
-        let control = |_| match signals.for_share_files() {
+        let control = |_| match signals.for_job(false) {
             // A new visitor's 3D view gets the processor first.
             JobControl::Continue if pages.next_job(Urgency::AtOnce, Instant::now()).is_some() => {
                 JobControl::Pause
             }
             control => control,
         };
-        let next_job = || {
-            let may_begin = control(0.0) == JobControl::Continue;
-            pages.next_job(Urgency::Later, Instant::now()).filter(|_| may_begin)
+        // One that must wait for memory is not begun, as it would hold up the next visitor's clip.
+        let may_begin = |job: &ShareJob| {
+            [control(0.0), signals.for_job(job.file.draws_best_tier())] == [JobControl::Continue; 2]
         };
+        let next_job = || pages.next_job(Urgency::Later, Instant::now()).filter(may_begin);
         while is_open_after_a_wait(&closing) {
             let Some(first) = next_job() else { continue };
             match resources.open_exporter() {
@@ -43,6 +45,7 @@ pub fn spawn_files(
                             }),
                             Err(error) => job.fail(pages, with_causes(&error)),
                         }
+                        heap::trim();
                     }
                 }
                 Err(error) => first.fail(pages, with_causes(&error)),

@@ -61,6 +61,17 @@ impl<Request> Drop for Worker<Request> {
     }
 }
 
+/// Waits for `work`, which gives way to the screen, as do the threads that it starts.
+pub fn at_low_priority<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| {
+        let lowered = scope.spawn(|| {
+            lower_priority();
+            work()
+        });
+        lowered.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 /// On Linux, niceness belongs to the calling thread, and not to its whole process.
 fn lower_priority() {
     if let Err(error) = rustix::process::nice(BACKGROUND_NICENESS) {

@@ -38,6 +38,11 @@ impl ShareFile {
         }
     }
 
+    /// Whether it has a picture in the best tier on any device.
+    pub fn draws_best_tier(self) -> bool {
+        matches!(self, Self::Card | Self::Archive)
+    }
+
     pub(super) fn urgency(self) -> Urgency {
         if self <= Self::Model { Urgency::AtOnce } else { Urgency::Later }
     }
