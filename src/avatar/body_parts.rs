@@ -34,6 +34,7 @@ const MOST_GRAIN: f32 = 0.08;
 /// No blendshape moves skin that is further than this below the nose tip.
 const BLENDSHAPE_REACH_M: f32 = 0.2;
 
+const TEETH: &str = "teeth";
 /// Of the lining's texture.
 const SIZE: UVec2 = UVec2::splat(256);
 
@@ -123,7 +124,8 @@ impl BodyParts {
             let face = likeness.morphed_by(character, Some(blendshape));
             self.positions_with(&face, blendshape, parts, bare, &neck, &likeness.eyeballs)
         });
-        in_mouth::flatten_normals(&mut parts[2]);
+        let teeth = parts.iter_mut().filter(|part| part.surface.name == TEETH);
+        teeth.for_each(in_mouth::flatten_normals);
         parts
     }
 
@@ -152,7 +154,7 @@ impl BodyParts {
 
         let eyes = opaque(
             "eyes",
-            Eyeball::mesh(&likeness.eyeballs),
+            Eyeball::mesh_with_corneas(&likeness.eyeballs),
             Eyeball::texture(tones.iris, tones.eye_white),
         );
         let eye_influences = on_head(&eyes.mesh);
@@ -162,7 +164,7 @@ impl BodyParts {
             Part { finish: vec![Vec2::NEG_X; self.depths.len()], ..inside }
                 .with_occlusion(Occlusion::even(LINING_OPENNESS)),
             self.teeth.part(
-                "teeth",
+                TEETH,
                 &likeness.shape,
                 TEETH_TINT * tones.eye_white.x.sqrt(),
                 materials.teeth,
@@ -227,6 +229,6 @@ fn place(positions: &mut [Vec3], vertices: &[usize], position: impl Fn(usize) ->
     vertices.iter().for_each(|&vertex| positions[vertex] = position(vertex));
 }
 
-fn opaque(name: &str, mesh: Mesh, texture: RgbaImage) -> Surface {
+pub(super) fn opaque(name: &str, mesh: Mesh, texture: RgbaImage) -> Surface {
     Surface { name: name.into(), mesh, texture: Arc::new(texture), cut_out: false }
 }

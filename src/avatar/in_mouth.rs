@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use glam::{FloatExt, UVec2, Vec2, Vec3};
 
+use super::body_parts::opaque;
 use super::{Part, Role};
 use crate::character::{Character, Garment, Influence, Worn};
 use crate::mesh::occlusion::Occlusion;
-use crate::mesh::{Aabb, Buckets, Grid, Mesh, Surface, centroid, colour, smoothstep, topology};
+use crate::mesh::{Aabb, Buckets, Grid, Mesh, centroid, colour, smoothstep, topology};
 use crate::pack::PackError;
 use crate::render::Material;
 
@@ -61,9 +62,9 @@ impl InMouth {
         let [teeth, tongue] = [character.wear(teeth)?, character.wear(tongue)?];
         let mesh = teeth.piece.on(character.rest());
         let bite_m = centroid(mesh.positions.iter().copied()).y;
-        let evening_m = evening_m(&mesh, bite_m);
+        let moves_m = moves_to_even_row_m(&mesh, bite_m);
         Ok([
-            Self::new(character, teeth, bite_m, |vertex| evening_m[vertex]),
+            Self::new(character, teeth, bite_m, |vertex| moves_m[vertex]),
             Self::new(character, tongue, bite_m, |_| TONGUE_SET_BACK_M),
         ])
     }
@@ -112,13 +113,8 @@ impl InMouth {
     pub fn part(&self, name: &str, shape: &[Vec3], tint: Vec3, material: Material) -> Part {
         let positions =
             (0..self.offsets_m.len()).map(|vertex| self.vertex_on(vertex, shape)).collect();
-        let texture = colour::encode(&self.colours.map(|colour| colour * tint)).into();
-        let surface = Surface {
-            name: name.into(),
-            mesh: self.worn.piece.at(positions),
-            texture,
-            cut_out: false,
-        };
+        let texture = colour::encode(&self.colours.map(|colour| colour * tint));
+        let surface = opaque(name, self.worn.piece.at(positions), texture);
         // The reflection fades with depth too. The sky's would make the back teeth look like fillings.
         let finish = self.light.iter().map(|light| Vec2::X * (light * light - 1.0)).collect();
         Part { finish, ..Part::new(Role::Interior, surface, material, self.influences.clone()) }
@@ -138,7 +134,7 @@ pub fn flatten_normals(teeth: &mut Part) {
 
 /// How far each vertex of the teeth is moved, so that the upper ones make an even row. Each tooth is an island of
 /// the mesh, and so are the gums.
-fn evening_m(teeth: &Mesh, bite_m: f32) -> Vec<Vec3> {
+fn moves_to_even_row_m(teeth: &Mesh, bite_m: f32) -> Vec<Vec3> {
     /// The tip of an upper tooth is less than this below the bite. A lower one reaches further down.
     const UPPER_M: f32 = 0.006;
     let welded = topology::weld(&teeth.positions);

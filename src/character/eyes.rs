@@ -50,7 +50,16 @@ impl Eyeball {
 
     /// Both balls as one mesh, looking along +Z, with [`Self::texture`] laid on from the front.
     pub fn mesh(pair: &[Self; 2]) -> Mesh {
-        const RINGS: u32 = 21;
+        Self::mesh_with(pair, 0.0)
+    }
+
+    /// The same with the dome of each cornea, for an eye that is seen from close by.
+    pub fn mesh_with_corneas(pair: &[Self; 2]) -> Mesh {
+        Self::mesh_with(pair, CORNEA_HEIGHT)
+    }
+
+    fn mesh_with(pair: &[Self; 2], cornea_height: f32) -> Mesh {
+        const RINGS: u32 = 18;
         const SPOKES: u32 = 32;
         /// The back is never seen, however far the eye turns.
         const REACH_RAD: f32 = 0.7 * PI;
@@ -61,7 +70,8 @@ impl Eyeball {
             for (ring, spoke) in std::iter::once((0, 0)).chain(rings) {
                 let (sine, cosine) = (REACH_RAD * ring as f32 / RINGS as f32).sin_cos();
                 let across = Vec2::from_angle(TAU * spoke as f32 / SPOKES as f32) * sine;
-                let on_eye = across.extend(cosine + cornea(sine) * f32::from(cosine > 0.0));
+                let dome = (1.0 - (sine / IRIS_RADIUS).powi(2)).max(0.0) * f32::from(cosine > 0.0);
+                let on_eye = across.extend(cosine + cornea_height * dome);
                 mesh.positions.push(eyeball.centre + on_eye * eyeball.radius_m);
                 let on_texture = if cosine < 0.0 { across / sine } else { across };
                 mesh.uvs.push(0.5 + on_texture * Vec2::new(0.5, -0.5));
@@ -121,11 +131,6 @@ impl Eyeball {
     }
 }
 
-/// How far the eye stands out of its sphere at a distance from its axis. Both are shares of its radius.
-fn cornea(from_axis: f32) -> f32 {
-    CORNEA_HEIGHT * (1.0 - (from_axis / IRIS_RADIUS).powi(2)).max(0.0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,7 +138,7 @@ mod tests {
     #[test]
     fn cornea_is_as_deep_as_a_real_one_and_stands_out_by_under_a_millimetre() {
         let ball = Eyeball { centre: Vec3::ZERO, radius_m: 0.015 };
-        let mesh = Eyeball::mesh(&[ball; 2]);
+        let mesh = Eyeball::mesh_with_corneas(&[ball; 2]);
         assert!(mesh.positions.iter().all(|point| ball.clearance_m(*point) < 0.001));
         let on_iris = mesh.positions.iter().zip(&mesh.uvs);
         let on_iris = on_iris.filter(|(_, uv)| Eyeball::iris_and_pupil(**uv)[0] > 0.0);

@@ -71,15 +71,7 @@ impl Character {
                 .map(|(bone, _)| &self.figure.bones[usize::from(*bone)].name);
             bones.all(|name| ["Hips", "Spine", "Leg"].iter().any(|word| name.contains(word)))
         };
-        let quads = self
-            .figure
-            .skin
-            .quads
-            .iter()
-            .map(|quad| quad.vertices)
-            .filter(|quad| quad.iter().all(is_wanted));
-        let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-        let mesh = Mesh { positions: self.rest().to_vec(), uvs: Vec::new(), triangles };
+        let mesh = self.skin_where(|quad| quad.iter().all(is_wanted));
         (mesh, self.skin_vertices().into_iter().filter(is_wanted).collect())
     }
 }

@@ -152,7 +152,12 @@ impl Character {
 
     /// The unmorphed skin in one piece, with the figure's own vertices and no texture.
     pub fn whole_skin(&self) -> Mesh {
-        let quads = self.figure.skin.quads.iter().map(|quad| quad.vertices);
+        self.skin_where(|_| true)
+    }
+
+    /// The same, with only the quads whose vertices are wanted.
+    fn skin_where(&self, is_wanted: impl Fn(&[u32; 4]) -> bool) -> Mesh {
+        let quads = self.figure.skin.quads.iter().map(|quad| quad.vertices).filter(is_wanted);
         let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
         let positions = self.rest()[..self.skin_vertices().len()].to_vec();
         Mesh { positions, uvs: Vec::new(), triangles }

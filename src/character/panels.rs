@@ -12,7 +12,7 @@ use crate::mesh::topology;
 use crate::pack::{Proxy, Quad};
 
 /// A shot of the face shows what is up to this far below the nose.
-const CLOSE_UP_M: f32 = 0.27;
+const FACE_SHOT_REACH_M: f32 = 0.27;
 
 /// One piece for each of the garment's fabrics, or all of the proxy if it has none. `rest` is the
 /// unmorphed figure.
@@ -30,7 +30,7 @@ pub fn of(proxy: &Proxy, garment: &Garment, rest: &[Vec3]) -> Vec<Piece> {
     let on_figure = Points::of_proxy(proxy);
     let on_proxy = if garment.subdivided {
         let fine = Subdivision::of(quads).with_smooth_borders().fine_quads(&groups.concat(), uvs);
-        let lowest_m = rest[NOSE_TIP_VERTEX].y - CLOSE_UP_M;
+        let lowest_m = rest[NOSE_TIP_VERTEX].y - FACE_SHOT_REACH_M;
         let positions = fine.points.on(&on_figure.on(rest));
         let refinement = Refinement::of(&fine, &positions, |point| point.y > lowest_m);
         let mut left = &fine.quads[..];

@@ -21,8 +21,9 @@ const SHORTEST_EDGE_M: f32 = 0.005;
 pub struct Refinement<'a> {
     mesh: &'a QuadMesh,
     whole: Subdivision,
-    /// Of the quads that are split, and their vertices.
+    /// Of only the quads that are split.
     split: Subdivision,
+    /// The vertices of each of those.
     split_quads: FxHashSet<[u32; 4]>,
 }
 

@@ -78,9 +78,7 @@ impl Subdivision {
 
     /// The quads that it was made of, each split in four.
     pub fn fine(&self, quads: &[Quad], uvs: &[Vec2]) -> Piece {
-        Piece::from_polygons(quads.iter().flat_map(quarters).map(Vec::from), |point| {
-            (self.stencil(point), Vec3::ZERO, point.uv(uvs))
-        })
+        self.piece(quads.iter().flat_map(quarters).map(Vec::from), uvs)
     }
 
     /// The same as quads, four for each and in their order.
@@ -107,9 +105,11 @@ impl Subdivision {
 
     /// Other quads of the same mesh, left whole.
     pub fn coarse(&self, quads: &[Quad], uvs: &[Vec2]) -> Piece {
-        Piece::from_polygons(quads.iter().map(|quad| self.outline(quad)), |point| {
-            (self.stencil(point), Vec3::ZERO, point.uv(uvs))
-        })
+        self.piece(quads.iter().map(|quad| self.outline(quad)), uvs)
+    }
+
+    fn piece(&self, polygons: impl Iterator<Item = Vec<Point>>, uvs: &[Vec2]) -> Piece {
+        Piece::from_polygons(polygons, |point| (self.stencil(point), Vec3::ZERO, point.uv(uvs)))
     }
 
     /// A quad that is left whole, with the new points on its edges.

@@ -11,7 +11,7 @@ use super::tones::BLACK;
 use super::unrolled::{CELLS, place};
 use crate::landmarks::index;
 use crate::mesh::colour::{luminance, mean_between_ranks};
-use crate::mesh::{Grid, smoothstep};
+use crate::mesh::{Grid, curve, smoothstep};
 
 /// The brows, eyes, nose and mouth reach this far to each side of the nose tip, and below it,
 const FEATURES_M: Vec2 = Vec2::new(0.066, 0.05);
@@ -137,11 +137,8 @@ fn on_brows(aligned: &AlignedScan) -> Vec<f32> {
         })
     });
     let on_brow = |point: &Vec3| {
-        let gaps_m = middles.iter().flat_map(|line| line.array_windows()).map(|[from, to]| {
-            let share =
-                (point - from).dot(to - from) / from.distance_squared(*to).max(f32::MIN_POSITIVE);
-            point.distance(from.lerp(*to, share.clamp(0.0, 1.0)))
-        });
+        let segments = middles.iter().flat_map(|line| line.array_windows());
+        let gaps_m = segments.map(|segment| curve::distance_to_segment_m(*point, *segment));
         smoothstep(BROW_M[1], BROW_M[0], gaps_m.fold(f32::MAX, f32::min))
     };
     aligned.mesh.positions.iter().map(on_brow).collect()

@@ -44,13 +44,15 @@ impl Chin {
     }
 
     pub fn round(&self, head: &mut [Vec3]) {
-        (0..ROUNDS).for_each(|_| self.smooth(head));
+        let mut mesh = Mesh { triangles: self.triangles.clone(), ..Mesh::default() };
+        for _ in 0..ROUNDS {
+            mesh.positions = self.vertices.iter().map(|&(vertex, _)| head[vertex]).collect();
+            self.smooth(&mesh, head);
+        }
     }
 
     /// The scan crowds vertices into the corner, so they are weighed by their area and distance as they now are.
-    fn smooth(&self, head: &mut [Vec3]) {
-        let positions = self.vertices.iter().map(|&(vertex, _)| head[vertex]).collect();
-        let mesh = Mesh { positions, uvs: Vec::new(), triangles: self.triangles.clone() };
+    fn smooth(&self, mesh: &Mesh, head: &mut [Vec3]) {
         let mut areas = vec![0.0; self.vertices.len()];
         for triangle in &mesh.triangles {
             let [a, b, c] = corners(&mesh.positions, *triangle);

@@ -13,6 +13,13 @@ pub fn length_m(points: &[Vec3]) -> f32 {
     points.array_windows().map(|[from, to]| from.distance(*to)).sum()
 }
 
+/// To the nearest point of the straight line between two others.
+#[inline]
+pub fn distance_to_segment_m(point: Vec3, [from, to]: [Vec3; 2]) -> f32 {
+    let share = (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
+    point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+}
+
 /// On the straight lines between the points.
 #[inline]
 pub fn linear<T: Linear>(points: &[T], share: f32) -> T {

@@ -76,10 +76,7 @@ pub fn straight_distances_to_border(mesh: &Mesh, welded: &[u32], limit_m: f32) -
             return limit_m;
         }
         let gaps_m = borders.iter().map(|&(a, b)| {
-            let [from, to] = [a, b].map(|vertex| mesh.positions[vertex]);
-            let share =
-                (point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE);
-            point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+            super::curve::distance_to_segment_m(*point, [a, b].map(|vertex| mesh.positions[vertex]))
         });
         gaps_m.fold(limit_m, f32::min).max(path_m / MAX_DETOUR)
     };

@@ -14,8 +14,8 @@ const WHITE_RANK: f32 = 0.95;
 const IRIS_RADIUS_M: f32 = 0.0058;
 /// The brightness beside the iris is that of the cells within this radius.
 const SPOT_M: f32 = 0.0018;
-/// Of the brightness that a glance would bare to that which it would cover: it is false at the first, and true
-/// from the second.
+/// A true glance bares white on one side of the iris, and darkens the other. It counts more and more as the
+/// brightness of the first side, over that of the second, rises between these.
 const GLANCE_RATIOS: [f32; 2] = [0.6, 1.0];
 
 /// The cells of one eye and its lids.

@@ -16,6 +16,7 @@ use crate::motion::Joint;
 const RATE_HZ: f64 = 30.0;
 /// The length of that fade, which is about one swing of long hair.
 const FADE_KEYS: usize = 30;
+/// The face returns to its first key more quickly.
 const FACE_FADE_KEYS: usize = 12;
 
 #[derive(Clone)]
