@@ -44,7 +44,7 @@ impl SceneRenderer {
 
     /// For one that is idle most of the time, and is then [released](Self::release).
     pub fn for_files(gpu: &Gpu) -> Self {
-        Self::new(&gpu.with_own_pipelines())
+        Self::new(&if gpu.is_software() { gpu.with_own_pipelines() } else { gpu.clone() })
     }
 
     /// Gives it an avatar that is on the GPU already, so that [`Self::draw`] need not upload it.
@@ -160,9 +160,10 @@ impl SceneRenderer {
     /// The same, and on a software device its pipelines too. They hold 50 MB, and take about a quarter of
     /// a second to make again.
     pub fn release(&mut self) {
-        match self.is_software() {
-            true => *self = Self::for_files(&self.gpu),
-            false => self.clear(),
+        *self = Self::for_files(&self.gpu);
+        // The device holds what was last submitted, which may show a visitor, until it is polled.
+        if let Err(error) = self.gpu.flush() {
+            tracing::warn!("{error}");
         }
     }
 

@@ -335,7 +335,8 @@ impl Kiosk {
 
         let before = std::mem::replace(&mut self.synced_state, state.clone());
         self.workers.jobs.set_paused(state.pauses_jobs());
-        self.workers.jobs.set_short_of_memory(state.holds_face() && self.gpu.is_software());
+        let may_restyle = state.holds_face() && !state.is_kept();
+        self.workers.jobs.set_short_of_memory(may_restyle && self.gpu.is_software());
         if before.holds_face() && !state.holds_face() {
             self.viewport.reset();
             self.workers.avatar.send(AvatarRequest::Forget);

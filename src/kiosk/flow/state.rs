@@ -141,7 +141,7 @@ impl State {
     }
 
     /// Whether the visit is on the disk.
-    pub(super) fn is_kept(&self) -> bool {
+    pub fn is_kept(&self) -> bool {
         matches!(self, Self::Kept(_) | Self::Confirming { question: Question::Delete(_), .. })
     }
 

@@ -52,7 +52,7 @@ pub struct Viewport {
     qualities: [AdaptiveQuality; 2],
     /// The egui pass that last showed it. If one goes by without it, it has paused.
     last_pass: Option<u64>,
-    /// It is dropped when a visitor takes the stage, and is sent again when they have gone.
+    /// On a software device it is dropped when a visitor takes the stage, and is sent again when they have gone.
     host: Option<Actor>,
     host_face: Option<FlyingFace>,
     playback: Option<Playback>,
@@ -255,7 +255,7 @@ impl Viewport {
         let flight_s = visitor.flight_s;
         if let Some((actor, rest)) = visitor.waiting.take_if(|_| flight_s >= FLIGHT_S) {
             (self.playback, visitor.is_on_stage) = (Some(Playback::new(actor, rest)), true);
-            self.host = None;
+            self.host.take_if(|_| self.is_software);
         }
         let Some(playback) = &mut self.playback else { return };
         let was_morphing = playback.morph_s.is_some();

@@ -61,6 +61,8 @@ impl Booth {
             booth.shows(ATTRACT)
         });
         assert!(!self.kiosk().viewport.has_visitor());
+        // The host, which left memory for the visit, comes back.
+        self.until_true(|booth| booth.kiosk().viewport.look().is_some());
     }
 }
 

@@ -47,8 +47,8 @@ pub enum AvatarRequest {
 
 struct AvatarWorker {
     actors: ActorBuilder,
-    /// As it greets visitors. Each of them is revealed out of its shape. It holds 80 MB, so it is dropped
-    /// then, and made again when they have gone.
+    /// As it greets visitors. Each of them is revealed out of its shape. On a software device it holds
+    /// 80 MB, so it is dropped then, and made again when they have gone.
     host: Option<Actor>,
     /// Those that the host has yet to try on, so that no visitor waits for them.
     warm_up_looks: VecDeque<(Look, Blending)>,
@@ -186,13 +186,11 @@ impl AvatarWorker {
                 received => return received.ok(),
             }
             let has_worked = !jobs.is_paused() && self.do_idle_step(jobs);
-            // Each picture and each look that the host tries on leaves an avatar's worth of holes.
+            // Each picture and each look that the host tries on leaves an avatar's worth of holes. After a
+            // request it waits for one poll, as a dragged slider sends the next at once.
             let is_due =
-                if has_worked { jobs.is_welcoming() } else { !is_freed && !jobs.is_paused() };
-            if is_due {
-                self.free_memory();
-            }
-            is_freed = is_due || is_freed && !has_worked;
+                if has_worked { jobs.is_welcoming() } else { !is_freed && !wait.is_zero() };
+            is_freed = if is_due { self.free_memory(jobs) } else { is_freed && !has_worked };
             wait = if has_worked { Duration::ZERO } else { IDLE_POLL };
         }
     }
@@ -237,11 +235,14 @@ impl AvatarWorker {
         self.actors.restyled_host(look, blending, &host)
     }
 
-    fn free_memory(&self) {
-        if let Err(error) = self.actors.avatars.store_outfits(&self.resources.pack_folder) {
+    /// Returns whether the heap could be trimmed now.
+    fn free_memory(&self, jobs: &JobSignals) -> bool {
+        if !jobs.is_paused()
+            && let Err(error) = self.actors.avatars.store_outfits(&self.resources.pack_folder)
+        {
             tracing::debug!("the outfits stay in memory: {error}");
         }
-        heap::trim();
+        heap::trim(jobs, &self.resources.gpu)
     }
 
     fn run(&mut self, job: &ShareJob) {
@@ -315,7 +316,7 @@ impl AvatarWorker {
         let actor = self.actors.visitor_from_blank(&fit, &look, &host)?;
         self.events.send(WorkerEvent::Avatar(visit, actor.clone()));
         self.visitor = Some(CurrentVisitor { visit, captured, fit, actor });
-        self.host = None;
+        self.host.take_if(|_| self.resources.gpu.is_software());
         Ok(())
     }
 

@@ -66,7 +66,7 @@ fn export(
             signals.for_export()
         };
         let exported = exporter.export(code, place, *options, &control);
-        heap::trim();
+        heap::trim(signals, &resources.gpu);
         match exported {
             Ok(folder) => folders.push(folder),
             Err(VisitError::Export(ExportError::Cancelled)) => {

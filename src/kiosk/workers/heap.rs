@@ -1,10 +1,18 @@
 //! Gives the heap's free pages back to the system. Without that, its holes grow to 500 MB over an event.
 
-/// Other threads cannot allocate for the 10 to 40 ms that it takes.
-pub fn trim() {
+use super::jobs::JobSignals;
+use crate::gpu::Gpu;
+
+/// Other threads cannot allocate for the 10 to 40 ms that it takes. So it is done on the welcome screen,
+/// and in a visit only if the `gpu` is software, which takes much memory. Returns whether it was done.
+pub fn trim(signals: &JobSignals, gpu: &Gpu) -> bool {
+    if signals.is_paused() || !(signals.is_welcoming() || gpu.is_software()) {
+        return false;
+    }
     #[cfg(target_env = "gnu")]
     // SAFETY: it may be called at any time, from any thread.
     unsafe {
         libc::malloc_trim(0)
     };
+    true
 }

@@ -44,10 +44,14 @@ impl JobSignals {
         self.is_welcoming.load(Ordering::Relaxed)
     }
 
-    /// Whether a visitor's avatar is on a software device. Drawing in the best tier takes 250 to 350 MB
-    /// more there, so the jobs that do wait.
+    /// Whether a visitor may be changing their look on a software device. Drawing in the best tier takes
+    /// about 250 MB more there, so the jobs that do wait.
     pub fn set_short_of_memory(&self, is_short: bool) {
         self.is_short_of_memory.store(is_short, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_short_of_memory(&self) -> bool {
+        self.is_short_of_memory.load(Ordering::Relaxed)
     }
 
     /// Counts as a running job for as long as `work` takes.
@@ -72,12 +76,10 @@ impl JobSignals {
         self.is_closing.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn for_job(&self, draws_best_tier: bool) -> JobControl {
+    pub(super) fn for_job(&self) -> JobControl {
         if self.is_closing.load(Ordering::Relaxed) {
             JobControl::Cancel
-        } else if self.is_paused()
-            || draws_best_tier && self.is_short_of_memory.load(Ordering::Relaxed)
-        {
+        } else if self.is_paused() {
             JobControl::Pause
         } else {
             JobControl::Continue
@@ -85,10 +87,10 @@ impl JobSignals {
     }
 
     pub(super) fn for_export(&self) -> JobControl {
-        if self.is_export_cancelled.load(Ordering::Relaxed) {
-            JobControl::Cancel
-        } else {
-            self.for_job(true)
+        match self.for_job() {
+            _ if self.is_export_cancelled.load(Ordering::Relaxed) => JobControl::Cancel,
+            JobControl::Continue if self.is_short_of_memory() => JobControl::Pause,
+            control => control,
         }
     }
 }
@@ -158,14 +160,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_jobs_in_the_best_tier_wait_for_memory_and_all_can_be_cancelled() {
+    fn export_waits_for_memory_and_can_be_cancelled_meanwhile() {
         use JobControl::{Cancel, Continue, Pause};
         let signals = JobSignals::default();
-        let controls = || [signals.for_job(false), signals.for_job(true), signals.for_export()];
-        assert_eq!(controls(), [Continue; 3]);
+        let controls = || [signals.for_job(), signals.for_export()];
+        assert_eq!(controls(), [Continue; 2]);
         signals.set_short_of_memory(true);
-        assert_eq!(controls(), [Continue, Pause, Pause]);
+        assert_eq!(controls(), [Continue, Pause]);
         signals.cancel_all();
-        assert_eq!(controls(), [Cancel; 3]);
+        assert_eq!(controls(), [Cancel; 2]);
     }
 }

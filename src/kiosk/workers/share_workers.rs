@@ -8,11 +8,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use strum::IntoEnumIterator;
+
 use super::events::with_causes;
 use super::heap;
 use super::jobs::{AvatarResources, JobSignals};
 use super::thread::Worker;
-use crate::visits::{JobControl, Publisher, ShareJob, Urgency};
+use crate::visits::{JobControl, Publisher, ShareFile, Urgency};
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -22,18 +24,21 @@ pub fn spawn_files(
 ) -> io::Result<Worker<Infallible>> {
     Worker::spawn_in_background("share files", move |closing| {
         let pages = &*resources.pages;
-        let control = |_| match signals.for_job(false) {
+        let control = |file: ShareFile| match signals.for_job() {
+            // It stays due. Paused, it would hold up every other file.
+            _ if file.draws_best_tier() && signals.is_short_of_memory() => JobControl::Cancel,
             // A new visitor's 3D view gets the processor first.
             JobControl::Continue if pages.next_job(Urgency::AtOnce, Instant::now()).is_some() => {
                 JobControl::Pause
             }
             control => control,
         };
-        // One that must wait for memory is not begun, as it would hold up the next visitor's clip.
-        let may_begin = |job: &ShareJob| {
-            [control(0.0), signals.for_job(job.file.draws_best_tier())] == [JobControl::Continue; 2]
+        let next_job = || {
+            let may_begin = Vec::from_iter(
+                ShareFile::iter().filter(|file| control(*file) == JobControl::Continue),
+            );
+            pages.next_job_among(Urgency::Later, Instant::now(), |file| may_begin.contains(&file))
         };
-        let next_job = || pages.next_job(Urgency::Later, Instant::now()).filter(may_begin);
         while is_open_after_a_wait(&closing) {
             let Some(first) = next_job() else { continue };
             match resources.open_exporter() {
@@ -41,11 +46,13 @@ pub fn spawn_files(
                     for job in std::iter::from_fn(next_job) {
                         match exporter.builder.use_catalogue(&job.catalogue) {
                             Ok(()) => signals.while_running(|| {
-                                job.run(pages, &exporter.builder, &mut exporter.renderer, &control)
+                                job.run(pages, &exporter.builder, &mut exporter.renderer, &|_| {
+                                    control(job.file)
+                                })
                             }),
                             Err(error) => job.fail(pages, with_causes(&error)),
                         }
-                        heap::trim();
+                        heap::trim(&signals, &resources.gpu);
                     }
                 }
                 Err(error) => first.fail(pages, with_causes(&error)),

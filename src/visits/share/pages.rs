@@ -94,8 +94,19 @@ impl OpenPages {
 
     /// The first file that is due of the newest visit that has one.
     pub fn next_job(&self, urgency: Urgency, now: Instant) -> Option<ShareJob> {
+        self.next_job_among(urgency, now, |_| true)
+    }
+
+    /// The same, among the files that may be made now.
+    pub fn next_job_among(
+        &self,
+        urgency: Urgency,
+        now: Instant,
+        may_make: impl Fn(ShareFile) -> bool,
+    ) -> Option<ShareJob> {
         let is_due = |(file, state): &(&ShareFile, &FileState)| {
             file.urgency() == urgency
+                && may_make(**file)
                 && match state {
                     FileState::Waiting => true,
                     FileState::Retrying { due, .. } => *due <= now,

@@ -179,6 +179,8 @@ fn newest_visitor_goes_first_and_a_file_that_fails_is_tried_again_and_then_given
     assert_eq!(order, expected.map(|(visit, file)| (visit.code.clone(), file)));
     assert!(page().contains("<model-viewer") && !page().contains("<video"));
 
+    let other = pages.next_job_among(Urgency::Later, now, |file| file > ShareFile::Card);
+    assert_eq!(other.unwrap().file, ShareFile::Vrm);
     for attempt in 1..=4 {
         let job = pages.next_job(Urgency::Later, now).unwrap();
         assert_eq!((&job.code, job.file), (&newer.code, ShareFile::Clip));
