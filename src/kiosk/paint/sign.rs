@@ -99,7 +99,12 @@ impl Sign {
             Self::Level => return paint_levelling(painter, strip_place(square), phase),
             Self::HoldStill => return paint_holding(painter, strip_place(square)),
             Self::CallStaff(about) => {
-                painter.circle_filled(centre, radius, SIGN_INK.gamma_multiply(0.85));
+                // The picture stays as it is around them, as it shows what is wrong.
+                painter.rect_filled(
+                    Rect::from_center_size(centre, vec2(450.0, 280.0)),
+                    8.0,
+                    SIGN_INK,
+                );
                 return paint_call_staff(painter, centre, [about, Icon::Warning], time_s);
             }
             Self::Icon(icon) => {
