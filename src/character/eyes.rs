@@ -50,25 +50,26 @@ impl Eyeball {
 
     /// Both balls as one mesh, looking along +Z, with [`Self::texture`] laid on from the front.
     pub fn mesh(pair: &[Self; 2]) -> Mesh {
-        Self::mesh_with(pair, 0.0)
+        Self::mesh_with(pair, 18, 0.0)
     }
 
     /// The same with the dome of each cornea, for an eye that is seen from close by.
     pub fn mesh_with_corneas(pair: &[Self; 2]) -> Mesh {
-        Self::mesh_with(pair, CORNEA_HEIGHT)
+        // With this many rings, one lies on the rim of the cornea.
+        Self::mesh_with(pair, 21, CORNEA_HEIGHT)
     }
 
-    fn mesh_with(pair: &[Self; 2], cornea_height: f32) -> Mesh {
-        const RINGS: u32 = 18;
+    fn mesh_with(pair: &[Self; 2], ring_count: u32, cornea_height: f32) -> Mesh {
         const SPOKES: u32 = 32;
         /// The back is never seen, however far the eye turns.
         const REACH_RAD: f32 = 0.7 * PI;
         let mut mesh = Mesh::default();
         for eyeball in pair {
             let pole = mesh.positions.len() as u32;
-            let rings = (1..=RINGS).flat_map(|ring| (0..SPOKES).map(move |spoke| (ring, spoke)));
+            let rings =
+                (1..=ring_count).flat_map(|ring| (0..SPOKES).map(move |spoke| (ring, spoke)));
             for (ring, spoke) in std::iter::once((0, 0)).chain(rings) {
-                let (sine, cosine) = (REACH_RAD * ring as f32 / RINGS as f32).sin_cos();
+                let (sine, cosine) = (REACH_RAD * ring as f32 / ring_count as f32).sin_cos();
                 let across = Vec2::from_angle(TAU * spoke as f32 / SPOKES as f32) * sine;
                 let dome = (1.0 - (sine / IRIS_RADIUS).powi(2)).max(0.0) * f32::from(cosine > 0.0);
                 let on_eye = across.extend(cosine + cornea_height * dome);
@@ -79,7 +80,7 @@ impl Eyeball {
             let at = |ring: u32, spoke: u32| pole + 1 + (ring - 1) * SPOKES + spoke % SPOKES;
             for spoke in 0..SPOKES {
                 mesh.triangles.push([pole, at(1, spoke), at(1, spoke + 1)]);
-                for ring in 1..RINGS {
+                for ring in 1..ring_count {
                     let (a, b) = (at(ring, spoke), at(ring + 1, spoke));
                     let (c, d) = (at(ring + 1, spoke + 1), at(ring, spoke + 1));
                     mesh.triangles.extend([[a, b, c], [a, c, d]]);
