@@ -101,6 +101,21 @@ pub fn save(
     Ok(manifest::write(folder, &avatar.look)?)
 }
 
+/// The same files, more slowly and in less memory: the meshes wait until the renderer is released.
+pub fn save_in_background(
+    folder: &Path,
+    scan: &FaceScan,
+    avatar: &Arc<Avatar>,
+    renderer: &mut SceneRenderer,
+    unit: Unit,
+) -> Result<(), ExportError> {
+    fs_err::create_dir_all(folder)?;
+    save_scan_and_portrait(folder, scan, &Animator::portrait(avatar.clone()), renderer)?;
+    renderer.release();
+    save_meshes(folder, scan, avatar, unit)?;
+    Ok(manifest::write(folder, &avatar.look)?)
+}
+
 /// Writes only the portrait, in this pose, and what [`load`] needs.
 pub fn save_essentials(
     folder: &Path,

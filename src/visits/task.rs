@@ -114,7 +114,7 @@ impl Task<'_> {
     pub fn save_folder(&mut self, folder: &Path, unit: Unit) -> Result<(), VisitError> {
         let (scan, look) = export::load(self.folder())?;
         let avatar = self.build(&scan, &look)?;
-        Ok(export::save(folder, &scan, &avatar, self.renderer, unit)?)
+        Ok(export::save_in_background(folder, &scan, &avatar, self.renderer, unit)?)
     }
 
     pub fn bust(&mut self, height: BustHeight) -> Result<Bust, VisitError> {

@@ -206,6 +206,7 @@ impl AvatarWorker {
             self.pictures.draw_next(&self.actors, &host, &mut self.renderer, &self.events);
             if self.pictures.is_complete() {
                 self.renderer.release();
+                self.drop_host_for_visitor();
             }
         } else if jobs.is_welcoming()
             && self.warming_up.strong_count() == 0
@@ -228,6 +229,10 @@ impl AvatarWorker {
     fn host(&mut self) -> Result<Actor, AvatarError> {
         let host = self.host.take().map_or_else(|| host::actor(&self.actors), Ok)?;
         Ok(self.host.insert(host).clone())
+    }
+
+    fn drop_host_for_visitor(&mut self) {
+        self.host.take_if(|_| self.visitor.is_some() && self.resources.gpu.is_software());
     }
 
     fn restyled_host(&mut self, look: &Look, blending: Blending) -> Result<Actor, AvatarError> {
@@ -316,7 +321,7 @@ impl AvatarWorker {
         let actor = self.actors.visitor_from_blank(&fit, &look, &host)?;
         self.events.send(WorkerEvent::Avatar(visit, actor.clone()));
         self.visitor = Some(CurrentVisitor { visit, captured, fit, actor });
-        self.host.take_if(|_| self.resources.gpu.is_software());
+        self.drop_host_for_visitor();
         Ok(())
     }
 
