@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Affine3A, UVec2, Vec3};
+use image::RgbaImage;
 
 pub use self::bust::{Bust, BustHeight};
 pub use self::card::Card;
@@ -116,17 +117,18 @@ pub fn save_in_background(
     Ok(manifest::write(folder, &avatar.look)?)
 }
 
-/// Writes only the portrait, in this pose, and what [`load`] needs.
+/// Writes only the portrait, in this pose, and what [`load`] needs. Returns the portrait.
 pub fn save_essentials(
     folder: &Path,
     scan: &FaceScan,
     avatar: &Arc<Avatar>,
     portrait_pose: Option<PortraitPose>,
     renderer: &mut SceneRenderer,
-) -> Result<(), ExportError> {
+) -> Result<RgbaImage, ExportError> {
     let posed = Animator::posing(avatar.clone(), portrait_pose.as_ref());
-    save_scan_and_portrait(folder, scan, &posed, renderer)?;
-    Ok(manifest::write(folder, &Look { portrait_pose, ..avatar.look.clone() })?)
+    let portrait = save_scan_and_portrait(folder, scan, &posed, renderer)?;
+    manifest::write(folder, &Look { portrait_pose, ..avatar.look.clone() })?;
+    Ok(portrait)
 }
 
 fn save_scan_and_portrait(
@@ -134,11 +136,12 @@ fn save_scan_and_portrait(
     scan: &FaceScan,
     posed: &Animator,
     renderer: &mut SceneRenderer,
-) -> Result<(), ExportError> {
-    let portrait = renderer.render_image(posed, Shot::FACE, PORTRAIT_SIZE)?;
+) -> Result<RgbaImage, ExportError> {
     let stamp = stamp_for(posed.avatar(), PORTRAIT_SIZE);
-    save_picture(&folder.join(PORTRAIT_FILE), &stamp(portrait))?;
-    Ok(scan.save(&folder.join(SCAN_FOLDER))?)
+    let portrait = stamp(renderer.render_image(posed, Shot::FACE, PORTRAIT_SIZE)?);
+    save_picture(&folder.join(PORTRAIT_FILE), &portrait)?;
+    scan.save(&folder.join(SCAN_FOLDER))?;
+    Ok(portrait)
 }
 
 /// What the avatar in a folder was made from.

@@ -25,7 +25,6 @@ pub enum Icon {
     Dice = 0xe1ee,
     Face = 0xe436,
     FaceScan = 0xe6fc,
-    Film = 0xe792,
     Forward = 0xe06c,
     Glasses = 0xe7ba,
     Globe = 0xe288,
@@ -44,6 +43,7 @@ pub enum Icon {
     Sun = 0xe472,
     Touch = 0xec90,
     Turn = 0xec92,
+    Video = 0xe4da,
     Wait = 0xe2b8,
     Walker = 0xe73a,
     Warning = 0xe4e0,
@@ -51,10 +51,10 @@ pub enum Icon {
     Wind = 0xe5d2,
     Wink = 0xe666,
     NoCamera = 0xe9b2 | STRUCK,
-    NoFaceScan = 0xe6fc | STRUCK,
-    NoFilm = 0xe792 | STRUCK,
     NoGlasses = 0xe7ba | STRUCK,
+    NoGlobe = 0xe288 | STRUCK,
     NoLight = 0xe2dc | STRUCK,
+    NoVideo = 0xe4da | STRUCK,
     /// This is an emoji, so that it shows also while there is no pack.
     Repair = '🔧' as u32,
 }

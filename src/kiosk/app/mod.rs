@@ -248,6 +248,7 @@ impl Kiosk {
             look: &self.look,
             styles: &self.styles,
             choice_pictures: &self.choice_pictures,
+            demonstrator: &self.camera_view.demonstrator,
             own_picture: self.viewport.visitor_picture(),
             is_restyling: self.viewport.look().is_some_and(|shown| *shown != self.look),
             is_revealing: self.viewport.is_revealing(),

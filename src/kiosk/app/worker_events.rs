@@ -2,8 +2,9 @@
 
 use super::{Kiosk, ScannedVisitor};
 use crate::kiosk::flow::{FlowEvent, State, VisitEvent, VisitId};
+use crate::kiosk::paint::texture;
 use crate::kiosk::ui::operator::OperatorPanel;
-use crate::kiosk::workers::{AvatarRequest, ExportStatus, StorageRequest, WorkerEvent};
+use crate::kiosk::workers::{AvatarRequest, ExportStatus, HostPoses, StorageRequest, WorkerEvent};
 use crate::visits::Terms;
 
 impl Kiosk {
@@ -21,7 +22,7 @@ impl Kiosk {
             | WorkerEvent::Pose(visit, _)
             | WorkerEvent::Scanned(visit, _)
             | WorkerEvent::Avatar(visit, _)
-            | WorkerEvent::Drafted(visit, _)
+            | WorkerEvent::Drafted(visit, ..)
                 if !self.may_hold_face(visit) => {}
             WorkerEvent::LastFrame(_, face, arrived) => {
                 self.viewport.set_visitor_face(context, face);
@@ -52,7 +53,8 @@ impl Kiosk {
                     flow.handle(FlowEvent::Visit(visit, VisitEvent::AvatarBuilt))
                 });
             }
-            WorkerEvent::Drafted(visit, draft) => {
+            WorkerEvent::Drafted(visit, draft, portrait) => {
+                self.viewport.set_portrait(texture(context, "portrait", &portrait));
                 let terms = Box::new(Terms::new(&self.settings, &self.catalogue, &self.language));
                 self.workers.storage.send(StorageRequest::Keep(visit, draft, terms));
             }
@@ -72,10 +74,11 @@ impl Kiosk {
             }
             WorkerEvent::Catalogue(catalogue) => self.next_catalogue = Some(catalogue),
             WorkerEvent::HostFace(face) => self.viewport.set_host_face(context, face),
+            WorkerEvent::HostPoses(HostPoses(atlas)) => {
+                self.camera_view.demonstrator.atlas = Some(texture(context, "host poses", &atlas))
+            }
             WorkerEvent::ChoicePicture(choice, name, picture) => {
-                let size = [picture.width(), picture.height()].map(|side| side as usize);
-                let image = egui::ColorImage::from_rgba_premultiplied(size, &picture);
-                let texture = context.load_texture(&name, image, Default::default());
+                let texture = texture(context, &name, &picture);
                 self.choice_pictures.insert((choice, name), texture);
             }
             WorkerEvent::AvatarsReady { styles } => {

@@ -5,7 +5,8 @@ use std::f32::consts::TAU;
 use egui::{Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 
 use super::blit::{Blit, BlitShape};
-use super::sign::Sign;
+use super::demonstration::Demonstrator;
+use super::sign::{Sign, SignPainter};
 use crate::gpu::{Encoding, Gpu};
 use crate::kiosk::theme::{SIGN_WHITE, Themed};
 use crate::kiosk::workers::Preview;
@@ -13,25 +14,34 @@ use crate::kiosk::workers::Preview;
 const RING_WIDTH: f32 = 14.0;
 
 pub struct CameraView {
+    pub demonstrator: Demonstrator,
     gpu: Gpu,
     blit: Blit,
     picture: Option<wgpu::TextureView>,
     covered: Vec<(glam::Vec2, f32)>,
+    lean_deg: f32,
 }
 
 impl CameraView {
     /// `format` is the window's.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let blit = Blit::new(gpu, format, BlitShape::Disc);
-        Self { gpu: gpu.clone(), blit, picture: None, covered: Vec::new() }
+        Self {
+            demonstrator: Demonstrator::default(),
+            gpu: gpu.clone(),
+            blit,
+            picture: None,
+            covered: Vec::new(),
+            lean_deg: 0.0,
+        }
     }
 
-    pub fn set(&mut self, Preview { picture, covered }: Preview) {
+    pub fn set(&mut self, Preview { picture, covered, lean_deg }: Preview) {
         /// Every device has textures this large.
         const LARGEST_PX: u32 = 2048;
         self.picture =
             Some(self.gpu.upload_flat("camera view", &picture, LARGEST_PX, Encoding::Linear));
-        self.covered = covered;
+        (self.covered, self.lean_deg) = (covered, lean_deg);
     }
 
     pub fn clear(&mut self) {
@@ -48,7 +58,7 @@ impl CameraView {
             // The ring hides its jagged edge.
             Some(picture) => self.blit.paint(painter, square.expand(2.0), picture),
             None => {
-                painter.circle_filled(centre, radius, ui.colours().muted.gamma_multiply(0.55));
+                painter.circle_filled(centre, radius, ui.colours().muted.gamma_multiply(0.3));
             }
         }
         let mut dots = egui::Mesh::default();
@@ -75,7 +85,8 @@ impl CameraView {
             ),
         ));
         painter.add(arc(centre, ring_radius, done, Stroke::new(RING_WIDTH, ui.colours().accent)));
-        sign.paint(painter, square, ui.input(|input| input.time));
+        let (lean, time_s) = (self.lean_deg.signum(), ui.input(|input| input.time));
+        SignPainter { painter, square, demonstrator: &self.demonstrator, lean, time_s }.paint(sign);
     }
 }
 

@@ -1,9 +1,8 @@
 //! The small figures of the signs that say to ask the staff, and to walk.
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
 use super::arrow::paint_arrow;
-use super::drawn_head::FrontHead;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE};
 
@@ -55,19 +54,6 @@ fn paint_talking_to_staff(painter: &Painter, middle: Pos2, time_s: f64) -> Pos2 
     painter.add(Shape::convex_polygon(tail.into(), SIGN_WHITE, Stroke::NONE));
     painter.rect_filled(bubble, 30.0, SIGN_WHITE);
     bubble.center()
-}
-
-/// A visitor walks up to the booth, whose screen waits with a face. It fills `square`.
-pub fn paint_coming_back(painter: &Painter, square: Rect, phase: f32) {
-    let side = square.width();
-    let at = |x: f32, y: f32| square.center() + vec2(x, y) * side;
-    paint_walker(painter, at(-0.29 + 0.05 * phase, 0.04), Vec2::splat(side / 390.0));
-    paint_arrow(painter, &[at(-0.1, 0.12), at(0.08, 0.12)]);
-    let screen = Rect::from_center_size(at(0.25, -0.1), vec2(0.24, 0.28) * side);
-    paint_limb(painter, &[screen.center(), at(0.25, 0.24)], SIGN);
-    paint_limb(painter, &[at(0.18, 0.25), at(0.32, 0.25)], SIGN);
-    painter.rect(screen, 12.0, SIGN_INK, (10.0, SIGN), StrokeKind::Middle);
-    FrontHead::default().paint(painter, screen.center(), 0.085 * side);
 }
 
 /// From the side, about 180 high. It walks to the right, unless the X of `scale` is negative.

@@ -7,8 +7,7 @@ use std::f32::consts::{PI, TAU};
 
 use egui::epaint::{CircleShape, Vertex, WHITE_UV};
 use egui::{
-    Color32, ColorImage, Context, Mesh, Painter, Pos2, Rect, Stroke, TextureHandle, TextureId,
-    Vec2, vec2,
+    Color32, Context, Mesh, Painter, Pos2, Rect, Stroke, TextureHandle, TextureId, Vec2, vec2,
 };
 use glam::Vec3;
 
@@ -73,12 +72,7 @@ pub struct Flight<'a> {
 
 impl FlyingFace {
     pub fn new(context: &Context, FaceCutOut { picture, vertices, triangles }: FaceCutOut) -> Self {
-        let image = ColorImage::from_rgba_premultiplied([picture.width() as usize; 2], &picture);
-        Self {
-            picture: context.load_texture("face", image, Default::default()),
-            vertices,
-            triangles,
-        }
+        Self { picture: super::texture(context, "face", &picture), vertices, triangles }
     }
 
     /// The square of the picture that shows the head, from 0 to 1.

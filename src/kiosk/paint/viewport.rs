@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use egui::load::SizedTexture;
-use egui::{Context, Pos2, Rect, Ui, vec2};
+use egui::{Context, Pos2, Rect, TextureHandle, Ui, vec2};
 use glam::{UVec2, Vec2, Vec3};
 
 use super::blit::{Blit, BlitShape};
@@ -68,6 +68,8 @@ struct Visitor {
     waiting: Option<(Actor, HeadAngles)>,
     /// Whether the playback is theirs. Before that it is the blank host's.
     is_on_stage: bool,
+    /// Once they have posed for it.
+    portrait: Option<TextureHandle>,
 }
 
 impl StageArea {
@@ -172,6 +174,16 @@ impl Viewport {
     pub fn visitor_picture(&self) -> Option<(SizedTexture, Rect)> {
         let face = self.visitor.as_ref()?.face.as_ref()?;
         Some(((&face.picture).into(), face.head_in_picture()))
+    }
+
+    pub fn set_portrait(&mut self, portrait: TextureHandle) {
+        if let Some(visitor) = &mut self.visitor {
+            visitor.portrait = Some(portrait);
+        }
+    }
+
+    pub fn portrait(&self) -> Option<&TextureHandle> {
+        self.visitor.as_ref()?.portrait.as_ref()
     }
 
     /// Whoever is on the stage.

@@ -4,6 +4,7 @@ use egui::{Align2, Context, Image, Rect, TextureHandle, Ui, Vec2, vec2};
 
 use super::picture_widgets::{self, CORNER_RADIUS};
 use crate::branding::Branding;
+use crate::kiosk::paint;
 use crate::kiosk::theme::{GAP, Themed};
 use crate::mesh::colour;
 
@@ -21,9 +22,10 @@ pub struct ScreenBadge {
 
 impl ScreenBadge {
     pub fn new(context: &Context, branding: &Branding) -> Self {
-        let logo = branding.logo.as_ref().map(|logo| {
-            picture_widgets::texture(context, "logo", &colour::scaled_to_fit(logo, LOGO_PX))
-        });
+        let logo = branding
+            .logo
+            .as_ref()
+            .map(|logo| paint::texture(context, "logo", &colour::scaled_to_fit(logo, LOGO_PX)));
         Self { name: branding.name.clone(), logo }
     }
 

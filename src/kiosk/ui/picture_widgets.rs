@@ -152,20 +152,6 @@ pub fn tile(
     (response, is_pressed)
 }
 
-/// Of a picture whose alpha is not premultiplied.
-pub fn texture(
-    context: &egui::Context,
-    name: &str,
-    picture: &image::RgbaImage,
-) -> egui::TextureHandle {
-    let size = [picture.width(), picture.height()].map(|side| side as usize);
-    context.load_texture(
-        name,
-        egui::ColorImage::from_rgba_unmultiplied(size, picture),
-        Default::default(),
-    )
-}
-
 /// Shows what a long press of the single key would choose.
 pub fn key_mark(ui: &Ui, around: Rect, radius: f32) {
     ui.painter().rect_stroke(

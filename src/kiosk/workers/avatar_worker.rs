@@ -10,8 +10,11 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use image::RgbaImage;
+
 use super::choice_pictures::ChoicePictures;
 use super::events::{CapturedScan, EventSender, WorkerEvent, with_causes};
+use super::host_poses::HostPoses;
 use super::jobs::{AvatarResources, JobSignals, OpenError};
 use super::thread::Worker;
 use super::{heap, host};
@@ -19,6 +22,7 @@ use crate::avatar::{Avatar, AvatarBuilder, AvatarError, Blending, Look, Portrait
 use crate::catalogue::Catalogue;
 use crate::export;
 use crate::facemap::FaceFit;
+use crate::gpu::{self, Encoding};
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::pack::Pack;
 use crate::scene::{Actor, ActorBuilder, SceneRenderer};
@@ -128,12 +132,9 @@ impl AvatarWorker {
         *resources.screens_builder.lock() = Arc::downgrade(&actors.avatars);
         let host = host::actor(&actors)?;
         events.send(WorkerEvent::Host(host.clone()));
-        events.send(WorkerEvent::HostFace(host::face(
-            &actors,
-            &host,
-            &mut SceneRenderer::new(gpu),
-        )?));
-        let renderer = SceneRenderer::for_files(&resources.gpu_for_files);
+        let mut on_screen = SceneRenderer::new(gpu);
+        events.send(WorkerEvent::HostFace(host::face(&actors, &host, &mut on_screen)?));
+        events.send(WorkerEvent::HostPoses(HostPoses::draw(&host, &mut on_screen)?));
         events.send(WorkerEvent::AvatarsReady { styles: actors.avatars.styles.names() });
         Ok(Self {
             pictures: ChoicePictures::open(catalogue, &resources.pack_folder, events),
@@ -141,7 +142,7 @@ impl AvatarWorker {
             warming_up: Weak::new(),
             actors,
             host: Some(host),
-            renderer,
+            renderer: SceneRenderer::for_files(&resources.gpu_for_files),
             resources: resources.clone(),
             events: events.clone(),
             visitor: None,
@@ -294,7 +295,9 @@ impl AvatarWorker {
                 }
             },
             AvatarRequest::Draft(visit, pose) => match self.draft(visit, pose) {
-                Ok(draft) => self.events.send(WorkerEvent::Drafted(visit, draft)),
+                Ok((draft, portrait)) => {
+                    self.events.send(WorkerEvent::Drafted(visit, draft, portrait))
+                }
                 Err(error) => self.events.fail_save(visit, &error),
             },
             AvatarRequest::ShowKept(code) => {
@@ -343,7 +346,7 @@ impl AvatarWorker {
         &mut self,
         visit: VisitId,
         portrait_pose: Option<PortraitPose>,
-    ) -> Result<Draft, VisitError> {
+    ) -> Result<(Draft, RgbaImage), VisitError> {
         let visitor = self.visitor.as_mut().filter(|visitor| visitor.visit == visit);
         let CurrentVisitor { captured, fit, actor, .. } =
             visitor.ok_or_else(|| io::Error::other("there is no avatar"))?;
@@ -359,8 +362,7 @@ impl AvatarWorker {
         let saved =
             export::save_essentials(draft.path(), scan, &actor.avatar, portrait_pose, renderer);
         renderer.release();
-        saved?;
-        Ok(draft)
+        Ok((draft, gpu::halved(&saved?, Encoding::Linear)))
     }
 
     fn forget(&mut self) {

@@ -240,8 +240,11 @@ impl<'a> CaptureSession<'a> {
     fn position(&mut self, frame: Frame, holds_exposure: bool, is_check_due: bool) {
         let frame = self.upright(frame);
         let face = self.tracker.follow(self.landmarker, &frame);
-        let hint = self.guide.advise(&Observation::of(&frame, face.as_ref()));
-        self.events.send_preview(self.request.visit, Preview::of(&frame, &[]));
+        let seen = Observation::of(&frame, face.as_ref());
+        let hint = self.guide.advise(&seen);
+        let lean_deg = seen.head.map_or(0.0, |head| head.angles.roll_deg);
+        self.events
+            .send_preview(self.request.visit, Preview { lean_deg, ..Preview::of(&frame, &[]) });
         self.report_face(face.as_ref());
         self.report(VisitEvent::Hint(hint));
         if let Some(face) = face.as_ref().filter(|_| hint == Hint::Ready) {

@@ -12,6 +12,7 @@ use image::{RgbImage, RgbaImage};
 use parking_lot::Mutex;
 
 use super::face_cut_out::FaceCutOut;
+use super::host_poses::HostPoses;
 use super::preview::Preview;
 use super::set_up_view::SetUpView;
 use crate::appearance::Head;
@@ -35,8 +36,8 @@ pub enum WorkerEvent {
     Scanned(VisitId, Box<CapturedScan>),
     /// The first avatar of a visit, or a restyled one.
     Avatar(VisitId, Actor),
-    /// The files of a visit that is being kept, for storage to publish.
-    Drafted(VisitId, Draft),
+    /// The files of a visit that is being kept, for storage to publish, and a small copy of its portrait.
+    Drafted(VisitId, Draft, RgbaImage),
     /// The character that greets visitors.
     Host(Actor),
     /// The same in another look, for the operator.
@@ -47,6 +48,7 @@ pub enum WorkerEvent {
     WarmedUp,
     /// The host's face, for the welcome screen.
     HostFace(FaceCutOut),
+    HostPoses(HostPoses),
     /// Avatars can be made, with the styles of motion capture that have these names.
     AvatarsReady {
         styles: Vec<String>,

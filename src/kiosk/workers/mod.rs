@@ -12,6 +12,7 @@ mod export_worker;
 mod face_cut_out;
 mod heap;
 mod host;
+mod host_poses;
 mod jobs;
 mod operator_service;
 mod presence;
@@ -36,6 +37,7 @@ pub use self::events::{
 };
 pub use self::export_worker::ExportRequest;
 pub use self::face_cut_out::{CutOutVertex, FaceCutOut};
+pub use self::host_poses::{HeadMove, HostPoses};
 pub use self::jobs::JobSignals;
 pub use self::operator_service::OperatorRequest;
 pub use self::preview::Preview;

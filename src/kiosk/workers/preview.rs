@@ -10,6 +10,8 @@ pub struct Preview {
     pub picture: RgbaImage,
     /// Scanned skin: its place in the square, from 0 to 1, and how well it is measured.
     pub covered: Vec<(Vec2, f32)>,
+    /// How far the head leans to the right of the picture, if that is known.
+    pub lean_deg: f32,
 }
 
 impl Preview {
@@ -26,7 +28,7 @@ impl Preview {
         }
         let covered =
             covered.iter().map(|&(pixel, measured)| (Self::place_of(pixel, frame), measured));
-        Self { picture, covered: covered.collect() }
+        Self { picture, covered: covered.collect(), lean_deg: 0.0 }
     }
 
     /// Where its picture shows a pixel of the frame, from 0 to 1.

@@ -10,10 +10,10 @@ use super::{OperatorView, white_sheet};
 use crate::branding::Srgb;
 use crate::guide::{LightVerdict, WIDEST_OFFSET};
 use crate::kiosk::flow::Action;
+use crate::kiosk::paint;
 use crate::kiosk::phrases;
 use crate::kiosk::theme::{GAP, SIGN, SIGN_INK, SIGN_WHITE};
 use crate::kiosk::ui::command::UiCommand;
-use crate::kiosk::ui::picture_widgets;
 use crate::kiosk::ui::widgets::{self, within};
 use crate::kiosk::workers::{DEPTH_COLOURS, OperatorRequest, SetUpView};
 
@@ -39,8 +39,8 @@ impl Default for SetUpTab {
 
 impl SetUpTab {
     pub fn set_view(&mut self, context: &egui::Context, view: SetUpView) {
-        let textures = [&view.colour, &view.depth]
-            .map(|picture| picture_widgets::texture(context, "set-up", picture));
+        let textures =
+            [&view.colour, &view.depth].map(|picture| paint::texture(context, "set-up", picture));
         self.seen = Some((view, textures));
     }
 

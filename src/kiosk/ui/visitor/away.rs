@@ -8,7 +8,7 @@ use crate::kiosk::paint::Sign;
 /// `phrase` says what the visitor gets back by returning. The camera's picture is left out, as
 /// whoever is there now has not agreed to be shown.
 pub fn describe<'a>(view: &VisitorView, phrase: &str) -> ScreenDesc<'a> {
-    let desc = ScreenDesc::banner(Picture::Camera(Sign::ComeBack, 0.0), view.text("visit.away"))
+    let desc = ScreenDesc::banner(Picture::Camera(Sign::StepIn, 0.0), view.text("visit.away"))
         .line(view.text(phrase));
     match view.flow.allows(Action::Done) {
         true => {

@@ -8,9 +8,10 @@ use crate::visits::Terms;
 
 pub fn describe<'a>(view: &'a VisitorView) -> ScreenDesc<'a> {
     let words = Terms::new(view.settings, view.catalogue, view.language).consent;
-    let video_icon = if view.settings.keep_recordings { Icon::Film } else { Icon::NoFilm };
-    let mut desc = ScreenDesc::sheet(Picture::ScannedHost, words.question.clone())
-        .icon_line(Icon::Camera, words.camera.clone())
+    let video_icon = if view.settings.keep_recordings { Icon::Video } else { Icon::NoVideo };
+    let picture = Picture::ScannedHost { is_online: words.online.is_some() };
+    let mut desc = ScreenDesc::sheet(picture, words.question.clone())
+        .icon_line(Icon::FaceScan, words.camera.clone())
         .icon_line(Icon::Clock, words.storage.clone())
         .icon_line(video_icon, words.video.clone());
     if let Some(online) = &words.online {

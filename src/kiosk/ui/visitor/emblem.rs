@@ -5,11 +5,13 @@ use std::f32::consts::TAU;
 
 use egui::{Pos2, Shape, Stroke, Ui, Vec2, vec2};
 
+use super::screen_desc::VisitorView;
 use crate::kiosk::icon::Icon;
-use crate::kiosk::paint;
+use crate::kiosk::paint::{self, Example};
 use crate::kiosk::theme::{SIGN_RED, Themed};
 
 const RADIUS: f32 = 76.0;
+const EXAMPLE_RADIUS: f32 = 96.0;
 
 #[derive(Clone, Copy)]
 pub enum Emblem {
@@ -22,17 +24,20 @@ pub enum Emblem {
     CallStaff([Icon; 2]),
     /// A face goes into the bin, and another is scanned.
     Rescan,
+    /// What went wrong in a scan, and how it should be.
+    Correction([Example; 2]),
 }
 
 impl Emblem {
     pub fn height(self) -> f32 {
         match self {
             Self::CallStaff(_) => paint::CALL_STAFF_HEIGHT,
+            Self::Correction(_) => 2.0 * EXAMPLE_RADIUS,
             _ => 2.0 * RADIUS,
         }
     }
 
-    pub fn paint(self, ui: &Ui, middle: Pos2) {
+    pub fn paint(self, ui: &Ui, middle: Pos2, view: &VisitorView) {
         let (painter, colours, time_s) = (ui.painter(), ui.colours(), ui.input(|input| input.time));
         let plain =
             |icon: Icon, middle: Pos2| icon.paint(painter, middle, 1.7 * RADIUS, colours.text);
@@ -56,6 +61,9 @@ impl Emblem {
                 painter.add(Shape::line(ring, Stroke::new(10.0, colours.accent)));
             }
             Self::CallStaff(said) => paint::paint_call_staff(painter, middle, said, time_s),
+            Self::Correction(examples) => {
+                view.demonstrator.paint_correction(painter, middle, EXAMPLE_RADIUS, examples, 1.0)
+            }
             Self::Rescan => {
                 let at = |x: f32, y: f32| middle + vec2(x, y) * RADIUS;
                 Icon::Face.paint(painter, at(-1.5, -0.6), 0.9 * RADIUS, colours.text);

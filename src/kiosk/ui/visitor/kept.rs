@@ -6,7 +6,7 @@ use super::away;
 use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::KeptVisit;
 use crate::kiosk::icon::Icon;
-use crate::kiosk::paint::{self, Staging};
+use crate::kiosk::paint;
 use crate::kiosk::theme::{GAP, INSET, Themed};
 use crate::kiosk::ui::picture_widgets::{self, Tone};
 use crate::kiosk::ui::qr_code;
@@ -20,8 +20,7 @@ pub fn describe<'a>(view: &VisitorView, visit: &'a KeptVisit) -> ScreenDesc<'a> 
     if view.flow.is_code_hidden() {
         return away::describe(view, "visit.code_hidden");
     }
-    let picture =
-        if view.flow.is_face_hidden() { Picture::None } else { Picture::Avatar(Staging::SHOW) };
+    let picture = if view.flow.is_face_hidden() { Picture::None } else { Picture::KeptAvatar };
     let mut desc = ScreenDesc::sheet(picture, view.language.format("visit.kept", &visit.code))
         .button(ButtonDesc::DONE)
         .corner_button(ButtonDesc::DELETE);

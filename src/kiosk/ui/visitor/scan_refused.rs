@@ -1,13 +1,21 @@
-//! Says why a scan did not work, and offers another try.
+//! Says and shows why a scan did not work, and offers another try.
+
+use egui::Vec2;
 
 use super::emblem::Emblem;
 use super::screen_desc::{ButtonDesc, ScreenDesc, VisitorView};
 use crate::kiosk::icon::Icon;
+use crate::kiosk::paint::Example;
 use crate::kiosk::phrases;
 use crate::scan::Refusal;
 
 pub fn describe<'a>(view: &VisitorView, refusal: Refusal) -> ScreenDesc<'a> {
-    ScreenDesc::notice(Emblem::Icon(Icon::NoFaceScan), view.text("visit.refused"))
+    let examples = match refusal {
+        Refusal::NoFace => [Example::Looking(Vec2::LEFT), Example::FRONT],
+        Refusal::LeftEarly => [Example::Leaving, Example::Staying],
+        Refusal::TooLittleSeen => [Example::Placed(Vec2::LEFT), Example::Placed(Vec2::ZERO)],
+    };
+    ScreenDesc::notice(Emblem::Correction(examples), view.text("visit.refused"))
         .line(view.text(phrases::of_refusal(refusal)))
         .button(ButtonDesc { icon: Icon::Again, ..ButtonDesc::RETAKE.primary() })
         .button(ButtonDesc::CANCEL)

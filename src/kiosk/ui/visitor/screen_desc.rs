@@ -11,7 +11,7 @@ use crate::catalogue::Catalogue;
 use crate::kiosk::choices::Choice;
 use crate::kiosk::flow::{Action, Flow};
 use crate::kiosk::icon::Icon;
-use crate::kiosk::paint::{Sign, Staging};
+use crate::kiosk::paint::{Demonstrator, Sign, Staging};
 use crate::kiosk::ui::ScreenBadge;
 use crate::kiosk::ui::command::UiCommand;
 use crate::kiosk::ui::picture_widgets::Tone;
@@ -34,6 +34,7 @@ pub struct VisitorView<'a> {
     /// The names of the styles of motion capture.
     pub styles: &'a [String],
     pub choice_pictures: &'a ChoicePictures,
+    pub demonstrator: &'a Demonstrator,
     /// Their head as the camera saw it: a texture, and the part of it to show.
     pub own_picture: Option<(SizedTexture, Rect)>,
     pub is_revealing: bool,
@@ -94,8 +95,10 @@ pub enum Picture {
     None,
     /// A face that becomes the host.
     Welcome,
-    /// The host, under a drawing of the scan that the visitor is asked to agree to.
-    ScannedHost,
+    /// The host, under a drawing of the scan and the terms that the visitor is asked to agree to.
+    ScannedHost {
+        is_online: bool,
+    },
     /// Its last picture, behind something that is to be read.
     StillHost,
     /// With how far round its ring is filled, from 0 to 1.
@@ -108,6 +111,8 @@ pub enum Picture {
     Viewfinder(u32),
     /// The last picture of the face, after a flash.
     Portrait,
+    /// The show, with a print of the portrait.
+    KeptAvatar,
 }
 
 pub struct Line {

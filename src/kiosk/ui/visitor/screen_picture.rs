@@ -1,6 +1,7 @@
 //! Draws a screen's [`Picture`], which fills the screen behind its words.
 
-use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, Ui, Vec2, vec2};
+use egui::epaint::RectShape;
+use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, TextureId, Ui, Vec2, vec2};
 
 use super::emblem::Emblem;
 use super::regions::Regions;
@@ -8,6 +9,7 @@ use super::screen_desc::{Picture, VisitorView};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::{self, CameraView, StageArea, Staging, Viewport};
 use crate::kiosk::theme::{INSET, SIGN_WHITE, Themed};
+use crate::kiosk::ui::picture_widgets::WHOLE;
 use crate::kiosk::ui::viewport_controls;
 use crate::mesh::smoothstep;
 
@@ -38,11 +40,11 @@ pub fn show(
     match *picture {
         Picture::None => {}
         Picture::Welcome => viewport.show_welcome(ui, beside_panel, regions.welcome_picture()),
-        Picture::ScannedHost => {
+        Picture::ScannedHost { is_online } => {
             viewport.show(ui, beside_panel, Staging::FACE);
             paint_scan(ui, regions.subject, age_s);
             let place = regions.subject.center_bottom() - vec2(0.0, 86.0);
-            paint::paint_storage(ui.painter(), place, view.settings.keep_hours.0);
+            paint::paint_terms(ui.painter(), place, view.settings, is_online);
         }
         Picture::StillHost => viewport.show_still(ui, beside_panel),
         Picture::Camera(sign, done) => camera.show(ui, regions.camera(), done, sign),
@@ -61,7 +63,7 @@ pub fn show(
         }
         Picture::Portrait => {
             viewport.show_still(ui, alone);
-            paint_print(ui, alone.subject);
+            paint_print(ui, alone.subject, view);
             if age_s < FLASH_S {
                 ui.painter().rect_filled(
                     screen,
@@ -69,6 +71,17 @@ pub fn show(
                     Color32::WHITE.gamma_multiply(smoothstep(FLASH_S, 0.0, age_s)),
                 );
                 paint::request_frame(ui.ctx());
+            }
+        }
+        Picture::KeptAvatar => {
+            viewport.show(ui, beside_panel, Staging::SHOW);
+            if let Some(portrait) = viewport.portrait() {
+                paint_kept_print(
+                    ui,
+                    portrait.id(),
+                    [alone.subject, print_place(regions.subject)],
+                    age_s,
+                );
             }
         }
     }
@@ -89,12 +102,34 @@ fn paint_progress(ui: &Ui, subject: Rect, is_busy: bool) {
 }
 
 /// The portrait as a print with a white border, which is being saved.
-fn paint_print(ui: &Ui, frame: Rect) {
+fn paint_print(ui: &Ui, frame: Rect, view: &VisitorView) {
     ui.painter().rect_stroke(frame, 4.0, (INSET, SIGN_WHITE), egui::StrokeKind::Inside);
     let emblem = Emblem::Waiting(Icon::Photo);
     let foot = frame.shrink(INSET).with_min_y(frame.max.y - emblem.height() - 3.0 * INSET);
     ui.painter().rect_filled(foot, 0.0, ui.colours().background);
-    emblem.paint(ui, foot.center());
+    emblem.paint(ui, foot.center(), view);
+}
+
+/// The print shrinks from where the portrait was taken to where it then lies, a little askew.
+fn paint_kept_print(ui: &Ui, portrait: TextureId, [from, to]: [Rect; 2], age_s: f32) {
+    const FLIGHT_S: f32 = 0.7;
+    const TILT_RAD: f32 = 0.07;
+    let flown = smoothstep(0.0, FLIGHT_S, age_s);
+    let (place, tilt_rad) = (from.lerp_towards(&to, flown), flown * TILT_RAD);
+    let paper = place.expand(0.05 * place.width());
+    let shadow =
+        RectShape::filled(paper, 4.0, Color32::from_black_alpha(110)).with_blur_width(16.0);
+    let picture = RectShape::filled(place, 0.0, Color32::WHITE).with_texture(portrait, WHOLE);
+    for shape in [shadow, RectShape::filled(paper, 4.0, SIGN_WHITE), picture] {
+        ui.painter().add(shape.with_angle(tilt_rad));
+    }
+}
+
+/// In the upper right corner, as the logo has the left one.
+fn print_place(subject: Rect) -> Rect {
+    const HEIGHT: f32 = 220.0;
+    let size = vec2(PORTRAIT_ASPECT * HEIGHT, HEIGHT);
+    Align2::RIGHT_TOP.align_size_within_rect(size, subject.shrink(2.0 * INSET))
 }
 
 /// What the portrait will show.

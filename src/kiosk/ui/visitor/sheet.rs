@@ -81,7 +81,7 @@ pub fn show(
         row
     };
     if let Some(emblem) = desc.emblem {
-        emblem.paint(ui, next_row(emblem.height()).center());
+        emblem.paint(ui, next_row(emblem.height()).center(), view);
     }
     for Paragraph { icon, galley } in paragraphs {
         let row = next_row(galley.size().y);
