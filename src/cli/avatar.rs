@@ -103,7 +103,8 @@ impl Args {
             look.adjustments.set(control, value);
         }
         let avatar = Arc::new(builder.build(&builder.fit(&scan)?, &look, Blending::Baked)?);
-        Ok(export::save(&self.out, &scan, &avatar, &mut SceneRenderer::new(&gpu), self.units)?)
+        let (renderer, order) = (&mut SceneRenderer::new(&gpu), export::MeshOrder::WithPortrait);
+        Ok(export::save(&self.out, &scan, &avatar, renderer, self.units, order)?)
     }
 }
 

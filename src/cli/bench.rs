@@ -12,7 +12,7 @@ use super::source::SourceName;
 use super::vitals::Vitals;
 use crate::avatar::{Animator, Blending, HairBenchmark, Look};
 use crate::capture::FramePacer;
-use crate::export;
+use crate::export::{self, MeshOrder, Unit};
 use crate::gpu::{Gpu, GpuError};
 use crate::guide::{Guide, Observation};
 use crate::landmarks::{FaceTracker, Landmarker};
@@ -83,7 +83,8 @@ impl Args {
         for (look, blending) in actors.warm_up_looks() {
             screen.open_with(&actors.restyled_host(&look, blending, &host)?, Shot::BODY)?;
         }
-        let builder = &actors.avatars;
+        let (builder, folder) = (&actors.avatars, tempfile::tempdir()?);
+        builder.store_outfits(folder.path())?;
         let mut look = Look::for_booth(&builder.catalogue);
         look.hair = self.hair.unwrap_or(look.hair);
 
@@ -132,14 +133,20 @@ impl Args {
         for outfit in wardrobe.outfits.names() {
             change("change_outfit", Look { outfit, ..look.clone() })?;
         }
-        let folder = tempfile::tempdir()?;
         let whole = Arc::new(builder.build(
             &builder.fit(&scan)?,
             &Look::default_in(&builder.catalogue),
             Blending::Baked,
         )?);
         times.of("export", || {
-            export::save(folder.path(), &scan, &whole, &mut screen.renderer, export::Unit::M)
+            export::save(
+                folder.path(),
+                &scan,
+                &whole,
+                &mut screen.renderer,
+                Unit::M,
+                MeshOrder::WithPortrait,
+            )
         })?;
         let peak_memory_mb = Vitals::now(&gpu)?.peak_memory_mb;
 

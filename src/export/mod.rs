@@ -85,6 +85,15 @@ impl Unit {
     }
 }
 
+/// When an avatar's meshes are written.
+#[derive(Clone, Copy)]
+pub enum MeshOrder {
+    /// While its portrait is drawn, which is quicker.
+    WithPortrait,
+    /// When the renderer has been released, which takes less memory.
+    AfterPortrait,
+}
+
 /// Writes all of a baked avatar's folder. `avatar.json` comes last, so a folder that has it is whole.
 pub fn save(
     folder: &Path,
@@ -92,28 +101,23 @@ pub fn save(
     avatar: &Arc<Avatar>,
     renderer: &mut SceneRenderer,
     unit: Unit,
+    order: MeshOrder,
 ) -> Result<(), ExportError> {
     fs_err::create_dir_all(folder)?;
-    let (essentials, meshes) = rayon::join(
-        || save_scan_and_portrait(folder, scan, &Animator::portrait(avatar.clone()), renderer),
-        || save_meshes(folder, scan, avatar, unit),
-    );
-    essentials.and(meshes)?;
-    Ok(manifest::write(folder, &avatar.look)?)
-}
-
-/// The same files, more slowly and in less memory: the meshes wait until the renderer is released.
-pub fn save_in_background(
-    folder: &Path,
-    scan: &FaceScan,
-    avatar: &Arc<Avatar>,
-    renderer: &mut SceneRenderer,
-    unit: Unit,
-) -> Result<(), ExportError> {
-    fs_err::create_dir_all(folder)?;
-    save_scan_and_portrait(folder, scan, &Animator::portrait(avatar.clone()), renderer)?;
-    renderer.release();
-    save_meshes(folder, scan, avatar, unit)?;
+    let posed = Animator::portrait(avatar.clone());
+    let mut portrait = || save_scan_and_portrait(folder, scan, &posed, renderer).map(drop);
+    let meshes = || save_meshes(folder, scan, avatar, unit);
+    match order {
+        MeshOrder::WithPortrait => {
+            let (portrait, meshes) = rayon::join(portrait, meshes);
+            portrait.and(meshes)?;
+        }
+        MeshOrder::AfterPortrait => {
+            portrait()?;
+            renderer.release();
+            meshes()?;
+        }
+    }
     Ok(manifest::write(folder, &avatar.look)?)
 }
 

@@ -1,4 +1,5 @@
-//! Times the screen's frames, the reveal and the live mirror as the visitor gets them, and logs that after each visit.
+//! Times the screen's frames, the reveal, changes of look and the live mirror as the visitor gets them, and logs
+//! that after each visit.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -20,6 +21,10 @@ pub struct VisitTiming {
     last_frame: Option<Instant>,
     /// From then until the first avatar came.
     avatar_s: Option<f32>,
+    /// When the visitor chose the look that is being made.
+    restyle: Option<Instant>,
+    /// How long each change of look took.
+    restyles_s: Vec<f32>,
     longest_frame: Duration,
     times: Arc<Mutex<Times>>,
 }
@@ -36,7 +41,13 @@ impl VisitTiming {
         (self.showing, self.last_frame) = (Some((arrived, true)), Some(arrived));
     }
 
+    pub fn note_restyle(&mut self) {
+        self.restyle.get_or_insert_with(Instant::now);
+    }
+
     pub fn note_avatar(&mut self) {
+        let asked = self.restyle.take().filter(|_| self.restyles_s.len() < MAX_FRAMES);
+        self.restyles_s.extend(asked.map(|asked| asked.elapsed().as_secs_f32()));
         self.avatar_s =
             self.avatar_s.or(self.last_frame.map(|arrived| arrived.elapsed().as_secs_f32()));
     }
@@ -66,7 +77,7 @@ impl VisitTiming {
 
     /// Logs the visit's times, if it had a mirror, and starts again.
     pub fn finish(&mut self) {
-        let Self { avatar_s, longest_frame, times, .. } = std::mem::take(self);
+        let Self { avatar_s, restyles_s, longest_frame, times, .. } = std::mem::take(self);
         let Times { reveal_s, frames } = &*times.lock();
         if let Some([reveal_ms, avatar_ms]) = reveal_s
             .zip(avatar_s)
@@ -74,6 +85,12 @@ impl VisitTiming {
         {
             tracing::info!(
                 "after the scan's last frame, the reveal began in {reveal_ms:.0} ms and the avatar came in {avatar_ms:.0} ms"
+            );
+        }
+        let restyle_ms = |rank| quantile(restyles_s.iter().map(|took_s| 1000.0 * took_s), rank);
+        if let Some((usual_ms, slowest_ms)) = restyle_ms(0.5).zip(restyle_ms(1.0)) {
+            tracing::info!(
+                "a change of look took {usual_ms:.0} ms, and at most {slowest_ms:.0} ms"
             );
         }
         // Only a window tells how long its frames took.

@@ -16,7 +16,7 @@ use super::store::VisitHold;
 use super::{VisitError, VisitStore};
 use crate::avatar::{Avatar, AvatarBuilder, AvatarError, Blending, Look};
 use crate::export::{
-    self, Bust, BustHeight, Card, ClipMotion, ClipTier, ExportError, Unit, VideoClip,
+    self, Bust, BustHeight, Card, ClipMotion, ClipTier, ExportError, MeshOrder, Unit, VideoClip,
 };
 use crate::scan::FaceScan;
 use crate::scene::{SceneRenderer, Shot};
@@ -114,7 +114,7 @@ impl Task<'_> {
     pub fn save_folder(&mut self, folder: &Path, unit: Unit) -> Result<(), VisitError> {
         let (scan, look) = export::load(self.folder())?;
         let avatar = self.build(&scan, &look)?;
-        Ok(export::save_in_background(folder, &scan, &avatar, self.renderer, unit)?)
+        Ok(export::save(folder, &scan, &avatar, self.renderer, unit, MeshOrder::AfterPortrait)?)
     }
 
     pub fn bust(&mut self, height: BustHeight) -> Result<Bust, VisitError> {

@@ -265,6 +265,7 @@ impl Kiosk {
             UiCommand::SetLanguage(language) => self.language = language,
             UiCommand::Restyle(look, blending) => {
                 self.look.clone_from(&look);
+                self.timing.note_restyle();
                 workers.avatar.send(AvatarRequest::Restyle(self.flow.visit(), look, blending));
             }
             UiCommand::RestyleHost(look) => workers.avatar.send(AvatarRequest::RestyleHost(look)),
@@ -337,7 +338,7 @@ impl Kiosk {
         let before = std::mem::replace(&mut self.synced_state, state.clone());
         self.workers.jobs.set_paused(state.pauses_jobs());
         let may_restyle = state.holds_face() && !state.is_kept();
-        self.workers.jobs.set_short_of_memory(may_restyle && self.gpu.is_software());
+        self.workers.jobs.set_defers_best_tier(may_restyle && self.gpu.is_software());
         if before.holds_face() && !state.holds_face() {
             self.viewport.reset();
             self.workers.avatar.send(AvatarRequest::Forget);

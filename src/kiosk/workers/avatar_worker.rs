@@ -26,7 +26,7 @@ use crate::gpu::{self, Encoding};
 use crate::kiosk::flow::{FlowEvent, VisitEvent, VisitId};
 use crate::pack::Pack;
 use crate::scene::{Actor, ActorBuilder, SceneRenderer};
-use crate::visits::{Draft, JobControl, RECORDING_FILE, ShareJob, Urgency, VisitError};
+use crate::visits::{Draft, JobControl, RECORDING_FILE, ShareFile, ShareJob, Urgency, VisitError};
 
 /// After it could not start. A missing pack is downloaded, and the network may have come since.
 const RETRY_INTERVAL: Duration = Duration::from_secs(30);
@@ -51,8 +51,8 @@ pub enum AvatarRequest {
 
 struct AvatarWorker {
     actors: ActorBuilder,
-    /// As it greets visitors. Each of them is revealed out of its shape. On a software device it holds
-    /// 80 MB, so it is dropped then, and made again when they have gone.
+    /// As it greets visitors. Each of them is revealed out of its shape. To save memory on a software
+    /// device it is dropped then, and made again when they have gone.
     host: Option<Actor>,
     /// Those that the host has yet to try on, so that no visitor waits for them.
     warm_up_looks: VecDeque<(Look, Blending)>,
@@ -149,7 +149,7 @@ impl AvatarWorker {
         })
     }
 
-    /// Returns the catalogue that is to take the place of its own, or None when the booth closes.
+    /// Returns the catalogue with which it is to be opened again, or None when the booth closes.
     fn serve(
         mut self,
         requests: &Receiver<AvatarRequest>,
@@ -168,8 +168,17 @@ impl AvatarWorker {
                 (AvatarRequest::Restyle(..), Some(AvatarRequest::Restyle(..)))
                     | (AvatarRequest::RestyleHost(_), Some(AvatarRequest::RestyleHost(_)))
             );
-            if !is_superseded {
-                self.handle(request);
+            if is_superseded {
+                continue;
+            }
+            let ends_visit = matches!(request, AvatarRequest::Forget | AvatarRequest::Discard(_));
+            self.handle(request);
+            if ends_visit {
+                // If it cannot be made again, the worker is opened anew, which reports why.
+                let Ok(host) = self.host() else {
+                    return Some(self.actors.avatars.catalogue.clone());
+                };
+                self.events.send(WorkerEvent::Host(host));
             }
         }
     }
@@ -180,18 +189,21 @@ impl AvatarWorker {
         requests: &Receiver<AvatarRequest>,
         jobs: &JobSignals,
     ) -> Option<AvatarRequest> {
-        let (mut wait, mut is_freed) = (Duration::ZERO, false);
+        let (mut wait, mut has_garbage) = (Duration::ZERO, true);
         loop {
             match requests.recv_timeout(wait) {
                 Err(RecvTimeoutError::Timeout) => {}
                 received => return received.ok(),
             }
             let has_worked = !jobs.is_paused() && self.do_idle_step(jobs);
-            // Each picture and each look that the host tries on leaves an avatar's worth of holes. After a
-            // request it waits for one poll, as a dragged slider sends the next at once.
-            let is_due =
-                if has_worked { jobs.is_welcoming() } else { !is_freed && !wait.is_zero() };
-            is_freed = if is_due { self.free_memory(jobs) } else { is_freed && !has_worked };
+            has_garbage |= has_worked;
+            // In a visit it waits for a poll with nothing to do, as a dragged slider sends its next request
+            // at once. Otherwise it does not, as each look that the host tries on leaves holes in the heap.
+            let can_spare_time = jobs.is_welcoming() || !wait.is_zero();
+            if has_garbage && can_spare_time && heap::may_trim(jobs, &self.resources.gpu) {
+                self.free_memory(jobs);
+                has_garbage = false;
+            }
             wait = if has_worked { Duration::ZERO } else { IDLE_POLL };
         }
     }
@@ -241,19 +253,21 @@ impl AvatarWorker {
         self.actors.restyled_host(look, blending, &host)
     }
 
-    /// Returns whether the heap could be trimmed now.
-    fn free_memory(&self, jobs: &JobSignals) -> bool {
-        if !jobs.is_paused()
-            && let Err(error) = self.actors.avatars.store_outfits(&self.resources.pack_folder)
-        {
+    fn free_memory(&self, jobs: &JobSignals) {
+        if let Err(error) = self.actors.avatars.store_outfits(&self.resources.pack_folder) {
             tracing::debug!("the outfits stay in memory: {error}");
         }
-        heap::trim(jobs, &self.resources.gpu)
+        heap::trim(jobs, &self.resources.gpu);
     }
 
     fn run(&mut self, job: &ShareJob) {
-        let pages = &self.resources.pages;
-        match self.resources.open_builder(&self.resources.gpu_for_files, job.catalogue.clone()) {
+        let AvatarResources { pages, gpu_for_files, .. } = &self.resources;
+        let builder = match job.file {
+            // It is a copy of the portrait, so nothing is built.
+            ShareFile::Photo => Ok(self.actors.avatars.clone()),
+            _ => self.resources.open_builder(gpu_for_files, job.catalogue.clone()).map(Arc::new),
+        };
+        match builder {
             Ok(builder) => job.run(pages, &builder, &mut self.renderer, &|_| JobControl::Continue),
             Err(error) => job.fail(pages, with_causes(&error)),
         }
@@ -306,9 +320,9 @@ impl AvatarWorker {
             }
             // `serve` ends at that one.
             AvatarRequest::UseCatalogue(_) => {}
-            AvatarRequest::Forget => self.forget(),
+            AvatarRequest::Forget => self.visitor = None,
             AvatarRequest::Discard(visit) => {
-                self.forget();
+                self.visitor = None;
                 self.events.send_visit(visit, VisitEvent::Deleted(Ok(())));
             }
         }
@@ -353,6 +367,8 @@ impl AvatarWorker {
         if actor.avatar.live.is_some() {
             *actor = self.actors.visitor(fit, &actor.avatar.look, Blending::Baked, Some(actor))?;
         }
+        // The pictures of the choices may have brought it back, and a portrait needs its memory.
+        self.host.take_if(|_| self.resources.gpu.is_software());
         let draft = self.resources.store.draft()?;
         if let Some(recording) = &mut captured.recording {
             recording.rewind()?;
@@ -363,13 +379,5 @@ impl AvatarWorker {
             export::save_essentials(draft.path(), scan, &actor.avatar, portrait_pose, renderer);
         renderer.release();
         Ok((draft, gpu::halved(&saved?, Encoding::Linear)))
-    }
-
-    fn forget(&mut self) {
-        self.visitor = None;
-        match self.host() {
-            Ok(host) => self.events.send(WorkerEvent::Host(host)),
-            Err(error) => tracing::error!("the host cannot be made again: {}", with_causes(&error)),
-        }
     }
 }

@@ -158,11 +158,13 @@ fn draw(
         Choice::Show => avatar.picture_s().unwrap_or_else(|| liveliest_moment_s(&avatar)),
         _ => 0.0,
     };
-    Ok(renderer.render_image(
-        &Animator::at(avatar.clone(), time_s),
-        Shot { reveal, ..shot },
-        size,
-    )?)
+    // The best tier would take a software device more memory than a visit leaves.
+    let render = if renderer.is_software() {
+        SceneRenderer::render_quickly
+    } else {
+        SceneRenderer::render_image
+    };
+    Ok(render(renderer, &Animator::at(avatar.clone(), time_s), Shot { reveal, ..shot }, size)?)
 }
 
 /// When the joints are turned furthest from the stance.

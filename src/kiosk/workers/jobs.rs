@@ -19,7 +19,7 @@ use crate::visits::{EventStore, JobControl, OpenPages, VisitExporter, VisitStore
 pub struct JobSignals {
     is_paused: AtomicBool,
     is_welcoming: AtomicBool,
-    is_short_of_memory: AtomicBool,
+    defers_best_tier: AtomicBool,
     is_export_cancelled: AtomicBool,
     /// How many jobs are running. The workers set this one.
     running: AtomicUsize,
@@ -44,14 +44,14 @@ impl JobSignals {
         self.is_welcoming.load(Ordering::Relaxed)
     }
 
-    /// Whether a visitor may be changing their look on a software device. Drawing in the best tier takes
-    /// about 250 MB more there, so the jobs that do wait.
-    pub fn set_short_of_memory(&self, is_short: bool) {
-        self.is_short_of_memory.store(is_short, Ordering::Relaxed);
+    /// Whether the jobs that draw in the best tier must wait. A software device has not the memory for one of
+    /// them while a visitor changes their look.
+    pub fn set_defers_best_tier(&self, defers: bool) {
+        self.defers_best_tier.store(defers, Ordering::Relaxed);
     }
 
-    pub(super) fn is_short_of_memory(&self) -> bool {
-        self.is_short_of_memory.load(Ordering::Relaxed)
+    pub(super) fn defers_best_tier(&self) -> bool {
+        self.defers_best_tier.load(Ordering::Relaxed)
     }
 
     /// Counts as a running job for as long as `work` takes.
@@ -89,7 +89,7 @@ impl JobSignals {
     pub(super) fn for_export(&self) -> JobControl {
         match self.for_job() {
             _ if self.is_export_cancelled.load(Ordering::Relaxed) => JobControl::Cancel,
-            JobControl::Continue if self.is_short_of_memory() => JobControl::Pause,
+            JobControl::Continue if self.defers_best_tier() => JobControl::Pause,
             control => control,
         }
     }
@@ -165,7 +165,7 @@ mod tests {
         let signals = JobSignals::default();
         let controls = || [signals.for_job(), signals.for_export()];
         assert_eq!(controls(), [Continue; 2]);
-        signals.set_short_of_memory(true);
+        signals.set_defers_best_tier(true);
         assert_eq!(controls(), [Continue, Pause]);
         signals.cancel_all();
         assert_eq!(controls(), [Cancel; 2]);

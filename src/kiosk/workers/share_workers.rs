@@ -8,8 +8,6 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use strum::IntoEnumIterator;
-
 use super::events::with_causes;
 use super::heap;
 use super::jobs::{AvatarResources, JobSignals};
@@ -24,20 +22,20 @@ pub fn spawn_files(
 ) -> io::Result<Worker<Infallible>> {
     Worker::spawn_in_background("share files", move |closing| {
         let pages = &*resources.pages;
-        let control = |file: ShareFile| match signals.for_job() {
-            // It stays due. Paused, it would hold up every other file.
-            _ if file.draws_best_tier() && signals.is_short_of_memory() => JobControl::Cancel,
+        let control = || match signals.for_job() {
             // A new visitor's 3D view gets the processor first.
             JobControl::Continue if pages.next_job(Urgency::AtOnce, Instant::now()).is_some() => {
                 JobControl::Pause
             }
             control => control,
         };
+        let is_deferred = |file: ShareFile| file.draws_best_tier() && signals.defers_best_tier();
+        // A deferred file stays due. Paused, it would hold up every other.
+        let control_of = |file| if is_deferred(file) { JobControl::Cancel } else { control() };
         let next_job = || {
-            let may_begin = Vec::from_iter(
-                ShareFile::iter().filter(|file| control(*file) == JobControl::Continue),
-            );
-            pages.next_job_among(Urgency::Later, Instant::now(), |file| may_begin.contains(&file))
+            let job =
+                pages.next_job_among(Urgency::Later, Instant::now(), |file| !is_deferred(file));
+            job.filter(|_| control() == JobControl::Continue)
         };
         while is_open_after_a_wait(&closing) {
             let Some(first) = next_job() else { continue };
@@ -47,7 +45,7 @@ pub fn spawn_files(
                         match exporter.builder.use_catalogue(&job.catalogue) {
                             Ok(()) => signals.while_running(|| {
                                 job.run(pages, &exporter.builder, &mut exporter.renderer, &|_| {
-                                    control(job.file)
+                                    control_of(job.file)
                                 })
                             }),
                             Err(error) => job.fail(pages, with_causes(&error)),
