@@ -11,7 +11,7 @@ use crate::gpu::{Encoding, Gpu};
 use crate::kiosk::theme::{SIGN_WHITE, Themed};
 use crate::kiosk::workers::Preview;
 
-const RING_WIDTH: f32 = 14.0;
+pub(super) const RING_WIDTH: f32 = 14.0;
 
 pub struct CameraView {
     pub demonstrator: Demonstrator,

@@ -9,11 +9,15 @@ use super::outline::paint_outline;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_RED, SIGN_WHITE, Themed};
 use crate::kiosk::workers::{HeadMove, HostPoses};
+use crate::mesh::smoothstep;
 
 /// How far a head is from the middle when it is out of place, in radii of its picture.
 const OFF_CENTRE: f32 = 0.75;
 /// From the middle of a pair to each of its pictures, in their radii.
-const SPACING: f32 = 1.7;
+const SPACING: f32 = 1.48;
+/// One demonstration takes this long. It moves for `MOVING_S`, and then holds still.
+const PERIOD_S: f64 = 2.0;
+const MOVING_S: f32 = 0.55;
 
 /// What one picture shows. Directions are on the screen, and up to one long.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +27,8 @@ pub enum Example {
     Leaning(f32),
     /// Off the middle of the outline by this much.
     Placed(Vec2),
+    /// Pulling a face, by up to one.
+    Posing(f32),
     Shaking,
     Empty,
     /// Someone walks off while the scan's ring is half full.
@@ -46,6 +52,7 @@ impl Example {
             (Self::Looking(from), Self::Looking(to)) => Self::Looking(from + share * (to - from)),
             (Self::Leaning(from), Self::Leaning(to)) => Self::Leaning(from + share * (to - from)),
             (Self::Placed(from), Self::Placed(to)) => Self::Placed(from + share * (to - from)),
+            (Self::Posing(from), Self::Posing(to)) => Self::Posing(from + share * (to - from)),
             _ => other,
         }
     }
@@ -57,6 +64,7 @@ impl Example {
             Self::Looking(way) if way.y > 0.0 => (HeadMove::LookDown, way.y, false),
             Self::Looking(way) => (HeadMove::TurnRight, way.x.abs(), way.x < 0.0),
             Self::Leaning(lean) => (HeadMove::LeanRight, lean.abs(), lean < 0.0),
+            Self::Posing(share) => (HeadMove::Pose, share, false),
             _ => (HeadMove::TurnRight, 0.0, false),
         };
         let shift = if let Self::Placed(way) = self { way * OFF_CENTRE } else { Vec2::ZERO };
@@ -139,10 +147,15 @@ impl Demonstrator {
     }
 }
 
+/// How much of a demonstrated movement is done, from 0 to 1.
+pub(super) fn share_at(time_s: f64) -> f32 {
+    smoothstep(0.0, MOVING_S, (time_s % PERIOD_S) as f32)
+}
+
 /// Between what is and what should be. An arrow would say to move that way.
-pub(super) fn paint_chevron(painter: &Painter, middle: Pos2) {
+fn paint_chevron(painter: &Painter, middle: Pos2) {
     let corners = [vec2(-10.0, -22.0), vec2(12.0, 0.0), vec2(-10.0, 22.0)];
-    let stroke = Stroke::new(9.0, SIGN_WHITE.gamma_multiply(0.7));
+    let stroke = Stroke::new(9.0, SIGN_WHITE);
     painter.add(Shape::line(corners.map(|corner| middle + corner).into(), stroke));
 }
 
@@ -154,7 +167,7 @@ fn paint_verdict(
     icon: Icon,
     [fill, ink]: [Color32; 2],
 ) {
-    let corner = middle + vec2(0.86, 0.7) * radius;
+    let corner = middle + vec2(0.76, 0.74) * radius;
     painter.circle(corner, 0.32 * radius, fill, Stroke::new(4.0, SIGN_INK));
     icon.paint(painter, corner, 0.44 * radius, ink);
 }

@@ -1,6 +1,6 @@
 //! The signs on the camera's picture, so that nobody has to read or to work out their own left.
 //!
-//! Arrows on the picture say what to do at a glance. In a strip below it the host does that, again and again.
+//! Arrows on the picture say what to do at a glance. In a strip beside it the host does that, again and again.
 
 use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use std::ops::RangeInclusive;
@@ -8,21 +8,15 @@ use std::ops::RangeInclusive;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Vec2, lerp, vec2};
 
 use super::arrow::paint_arrow;
-use super::demonstration::{Demonstrator, Example};
+use super::camera_view::RING_WIDTH;
+use super::demonstration::{self, Demonstrator, Example};
 use super::drawn_people::{paint_call_staff, paint_walker};
 use super::outline::paint_outline;
-use super::strip::{self, paint_strip};
+use super::strip::{self, EXAMPLE_RADIUS, STRIP_SIZE, paint_strip};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{GAP, SIGN, SIGN_INK, Themed};
-use crate::mesh::smoothstep;
 
 const BADGE_RADIUS: f32 = 74.0;
-/// Of a strip with the host's pictures, and the radius of each.
-const STRIP_SIZE: Vec2 = vec2(420.0, 152.0);
-const EXAMPLE_RADIUS: f32 = 66.0;
-/// One demonstration takes this long. It moves for `MOVING_S`, and then holds still.
-const PERIOD_S: f64 = 2.0;
-const MOVING_S: f32 = 0.55;
 
 /// Directions are on the screen.
 #[derive(Clone, Copy, PartialEq)]
@@ -89,7 +83,7 @@ impl SignPainter<'_> {
                 self.paint_correction(Example::Leaning(self.lean), Example::Leaning(0.0));
             }
             Sign::HoldStill => self.paint_correction(Example::Shaking, Example::FRONT),
-            Sign::LookAhead => self.demonstrator.paint_wanted(
+            Sign::LookAhead | Sign::Ready => self.demonstrator.paint_wanted(
                 painter,
                 self.strip_middle(),
                 EXAMPLE_RADIUS,
@@ -97,13 +91,9 @@ impl SignPainter<'_> {
             ),
             Sign::CallStaff(about) => {
                 // The picture stays as it is around them, as it shows what is wrong.
-                let middle = self.at(Vec2::DOWN * 0.42);
+                let middle = self.at(Vec2::DOWN * 0.55);
                 paint_strip(painter, middle, vec2(470.0, 270.0));
                 paint_call_staff(painter, middle, [about, Icon::Warning], self.time_s);
-            }
-            Sign::Ready => {
-                let middle = self.paint_badge(colours.accent);
-                Icon::Check.paint(painter, middle, 1.15 * BADGE_RADIUS, colours.on_accent);
             }
             Sign::Icon(icon) => {
                 icon.paint(painter, self.paint_badge(SIGN), 1.15 * BADGE_RADIUS, SIGN_INK)
@@ -118,7 +108,7 @@ impl SignPainter<'_> {
 
     /// How much of the demonstrated movement is done, from 0 to 1.
     fn share(&self) -> f32 {
-        smoothstep(0.0, MOVING_S, (self.time_s % PERIOD_S) as f32)
+        demonstration::share_at(self.time_s)
     }
 
     /// `offset` is from the middle of the picture, in its radii.
@@ -126,11 +116,14 @@ impl SignPainter<'_> {
         self.square.center() + offset * self.square.width() / 2.0
     }
 
-    /// A strip covers as little of the picture as the screen allows.
+    /// To the left of the picture, or else below it. On a screen with room for neither it covers the picture's foot.
     fn strip_middle(&self) -> Pos2 {
-        let lowest_y = self.painter.clip_rect().max.y - GAP / 2.0 - STRIP_SIZE.y / 2.0;
-        let Pos2 { x, y } = self.square.center_bottom();
-        Pos2::new(x, lowest_y.min(y + 0.2 * STRIP_SIZE.y))
+        let (screen, taken) = (self.painter.clip_rect(), self.square.expand(RING_WIDTH));
+        if taken.min.x - screen.min.x >= STRIP_SIZE.x {
+            return Pos2::new(screen.min.x.midpoint(taken.min.x), taken.center().y);
+        }
+        let foot_y = screen.max.y.min(taken.max.y + GAP + STRIP_SIZE.y);
+        Pos2::new(taken.center().x, foot_y - STRIP_SIZE.y / 2.0)
     }
 
     /// Returns its middle.
@@ -162,10 +155,10 @@ impl SignPainter<'_> {
     fn paint_walk(&self, is_toward: bool) {
         let (middle, way) = (self.paint_strip(), if is_toward { 1.0 } else { -1.0 });
         let at = |x: f32| middle + Vec2::RIGHT * x;
-        let walker = at(way * 14.0 * (self.share() - 0.5) - 140.0);
+        let walker = at(way * 14.0 * (self.share() - 0.5) - 116.0);
         paint_walker(self.painter, walker, vec2(way, 1.0) * 0.68);
-        paint_arrow(self.painter, &[at(-way * 52.0 - 8.0), at(way * 28.0 - 8.0)]);
-        Icon::Screen.paint(self.painter, at(134.0), 1.2 * strip::ICON_SIZE, SIGN);
+        paint_arrow(self.painter, &[at(-way * 42.0 - 4.0), at(way * 18.0 - 4.0)]);
+        Icon::Screen.paint(self.painter, at(110.0), strip::ICON_SIZE, SIGN);
     }
 
     /// Someone walks up to the outline.
@@ -184,27 +177,25 @@ impl SignPainter<'_> {
         }
     }
 
-    /// One on each side of the outline. One that goes sideways would lie under the strip, and is left out.
+    /// One on each side of the outline.
     fn paint_straight_arrows(&self, way: Vec2) {
         for side in [-0.76, 0.76].map(|side| side * way.rot90()) {
             let from = side + way * lerp(-0.28..=-0.18, self.share());
-            if side.y <= 0.0 {
-                paint_arrow(self.painter, &[self.at(from), self.at(from + 0.32 * way)]);
-            }
+            paint_arrow(self.painter, &[self.at(from), self.at(from + 0.32 * way)]);
         }
     }
 
     /// They bow as a band round the head would: one under the chin for a turn, and one beside each cheek
     /// for a nod. `span` is along the `way`, in radii from the middle.
     fn paint_turning_arrows(&self, way: Vec2, span: RangeInclusive<f32>) {
-        let sides: &[Vec2] = match way.y == 0.0 {
-            true => &[vec2(0.0, 0.46)],
-            false => &[vec2(-0.78, 0.0), vec2(0.78, 0.0)],
+        let (sides, middle): (&[Vec2], _) = match way.y == 0.0 {
+            true => (&[Vec2::DOWN], Vec2::UP * 0.12),
+            false => (&[Vec2::LEFT, Vec2::RIGHT], Vec2::UP * 0.08),
         };
         for &side in sides {
             self.paint_bent_arrow(|share| {
                 let along = lerp(span.clone(), share);
-                way * along + side - 0.6 * along * along * side.normalized()
+                middle + way * along + side * (0.78 - 0.6 * along * along)
             });
         }
     }

@@ -3,23 +3,26 @@
 use egui::{Align2, FontId, Painter, Pos2, Rect, StrokeKind, Vec2, vec2};
 
 use super::arrow::paint_arrow;
-use super::demonstration::paint_chevron;
+use super::demonstration::{self, Demonstrator, Example};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE};
 use crate::visits::Settings;
 
 pub(super) const ICON_SIZE: f32 = 92.0;
-const HEIGHT: f32 = 120.0;
+/// Of a strip with two pictures of the host, and the radius of each.
+pub(super) const STRIP_SIZE: Vec2 = vec2(340.0, 152.0);
+pub(super) const EXAMPLE_RADIUS: f32 = 62.0;
 
 /// It is dark and square, so that nobody takes it for a button.
 pub(super) fn paint_strip(painter: &Painter, middle: Pos2, size: Vec2) {
-    let edge = (2.0, SIGN_WHITE.gamma_multiply(0.25));
+    let edge = (2.0, SIGN_INK.lerp_to_gamma(SIGN_WHITE, 0.25));
     painter.rect(Rect::from_center_size(middle, size), 8.0, SIGN_INK, edge, StrokeKind::Inside);
 }
 
 /// What a visitor agrees to: their scan is kept for so many hours and is then deleted. Beside that is whether
 /// a video is kept, and whether their page is on the internet.
 pub fn paint_terms(painter: &Painter, middle: Pos2, settings: &Settings, is_online: bool) {
+    const HEIGHT: f32 = 120.0;
     let at = |x: f32, y: f32| middle + vec2(x, y);
     paint_strip(painter, at(-116.0, 0.0), vec2(380.0, HEIGHT));
     for (icon, x) in [(Icon::FaceScan, -250.0), (Icon::Bin, 18.0)] {
@@ -38,10 +41,9 @@ pub fn paint_terms(painter: &Painter, middle: Pos2, settings: &Settings, is_onli
     }
 }
 
-/// A face that is pulled goes to the camera.
-pub fn paint_posing(painter: &Painter, middle: Pos2) {
-    paint_strip(painter, middle, vec2(380.0, HEIGHT));
-    paint_chevron(painter, middle);
-    Icon::Wink.paint(painter, middle - vec2(104.0, 0.0), ICON_SIZE, SIGN_WHITE);
-    Icon::Camera.paint(painter, middle + vec2(104.0, 0.0), ICON_SIZE, SIGN);
+/// The host pulls a face for the camera.
+pub fn paint_posing(painter: &Painter, middle: Pos2, demonstrator: &Demonstrator, time_s: f64) {
+    let (step, share) = ([0.0, 1.0].map(Example::Posing), demonstration::share_at(time_s));
+    paint_strip(painter, middle, STRIP_SIZE);
+    demonstrator.paint_step(painter, middle, EXAMPLE_RADIUS, step, share);
 }

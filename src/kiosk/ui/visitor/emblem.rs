@@ -22,7 +22,7 @@ pub enum Emblem {
     Waiting(Icon),
     /// What to tell the staff.
     CallStaff([Icon; 2]),
-    /// A face goes into the bin, and another is scanned.
+    /// A face, its hair and its clothes go into the bin, and the scan begins again.
     Rescan,
     /// What went wrong in a scan, and how it should be.
     Correction([Example; 2]),
@@ -66,11 +66,17 @@ impl Emblem {
             }
             Self::Rescan => {
                 let at = |x: f32, y: f32| middle + vec2(x, y) * RADIUS;
-                Icon::Face.paint(painter, at(-1.5, -0.6), 0.9 * RADIUS, colours.text);
-                Icon::Bin.paint(painter, at(-1.5, 0.4), 1.25 * RADIUS, SIGN_RED);
-                Icon::Forward.paint(painter, at(-0.35, 0.0), 0.7 * RADIUS, colours.muted);
-                Icon::Again.paint(painter, at(1.3, 0.0), 2.3 * RADIUS, colours.notice);
-                Icon::FaceScan.paint(painter, at(1.3, 0.0), 0.9 * RADIUS, colours.text);
+                for (icon, x, y) in [
+                    (Icon::Face, -2.35, -0.45),
+                    (Icon::Hair, -1.6, -0.7),
+                    (Icon::Outfit, -0.85, -0.45),
+                ] {
+                    icon.paint(painter, at(x, y), 0.72 * RADIUS, colours.text);
+                }
+                Icon::Bin.paint(painter, at(-1.6, 0.45), 1.25 * RADIUS, SIGN_RED);
+                Icon::Forward.paint(painter, at(-0.05, 0.2), 0.7 * RADIUS, colours.muted);
+                Icon::Again.paint(painter, at(1.55, 0.0), 2.3 * RADIUS, colours.notice);
+                Icon::FaceScan.paint(painter, at(1.55, 0.0), 0.9 * RADIUS, colours.text);
             }
         }
         if matches!(self, Self::Waiting(_) | Self::CallStaff(_)) {

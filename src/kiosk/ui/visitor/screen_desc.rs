@@ -133,7 +133,7 @@ impl ButtonDesc {
     pub const DELETE: Self = Self::new(Action::Delete, Icon::Bin, "button.delete");
     pub const DONE: Self = Self::new(Action::Done, Icon::Home, "button.done").primary();
     pub const KEEP: Self = Self::new(Action::Keep, Icon::Camera, "button.keep").primary();
-    pub const RETAKE: Self = Self::new(Action::Retake, Icon::FaceScan, "button.retake");
+    pub const RETAKE: Self = Self::new(Action::Retake, Icon::Again, "button.retake");
 
     pub const fn new(action: Action, icon: Icon, phrase: &'static str) -> Self {
         Self { action, icon, phrase, tone: Tone::Plain }

@@ -59,7 +59,7 @@ pub fn show(
         }
         Picture::Viewfinder(seconds) => {
             viewport.show(ui, alone, Staging::FACE);
-            paint_viewfinder(ui, alone.subject, seconds, age_s);
+            paint_viewfinder(ui, alone.subject, seconds, view, age_s);
         }
         Picture::Portrait => {
             viewport.show_still(ui, alone);
@@ -167,26 +167,36 @@ fn paint_corners(ui: &Ui, frame: Rect) {
     }
 }
 
-fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
+fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, view: &VisitorView, age_s: f32) {
     let painter = ui.painter();
     paint_corners(ui, frame);
     let beside = frame.right_center() + vec2(COUNTDOWN_RADIUS + 2.0 * INSET, 0.0);
-    let above = frame.right_top() + Vec2::UP * INSET;
+    let above = frame.right_top() + vec2(-2.0 * INSET - COUNTDOWN_RADIUS, -INSET);
     let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
     let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { above });
-    paint::paint_posing(painter, room.clamp(frame.center_bottom()));
-    painter.circle_filled(middle, COUNTDOWN_RADIUS, ui.colours().accent);
+    paint::paint_posing(
+        painter,
+        room.clamp(frame.center_bottom()),
+        view.demonstrator,
+        age_s.into(),
+    );
+    painter.circle_filled(middle, COUNTDOWN_RADIUS, ui.colours().background);
     painter.add(paint::arc(
         middle,
         COUNTDOWN_RADIUS + 10.0,
         1.0 - age_s.fract(),
         Stroke::new(8.0, SIGN_WHITE),
     ));
-    painter.text(
-        middle,
-        Align2::CENTER_CENTER,
-        seconds,
-        FontId::proportional(1.5 * COUNTDOWN_RADIUS),
-        ui.colours().on_accent,
+    let ink = ui.colours().text;
+    Icon::Camera.paint(
+        painter,
+        middle + Vec2::UP * 0.48 * COUNTDOWN_RADIUS,
+        0.66 * COUNTDOWN_RADIUS,
+        ink,
     );
+    let (place, font) = (
+        middle + Vec2::DOWN * 0.3 * COUNTDOWN_RADIUS,
+        FontId::proportional(1.15 * COUNTDOWN_RADIUS),
+    );
+    painter.text(place, Align2::CENTER_CENTER, seconds, font, ink);
 }
