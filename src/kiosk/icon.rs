@@ -38,6 +38,7 @@ pub enum Icon {
     Phone = 0xe1e0,
     Photo = 0xe2ca,
     Play = 0xe3d0,
+    Rescan = 0xe756,
     Screen = 0xe32e,
     Sliders = 0xe434,
     Sun = 0xe472,

@@ -9,6 +9,10 @@ impl Booth {
         self.kiosk().viewport.playback().unwrap().animator.layer
     }
 
+    fn paints(&self, texture: egui::TextureId) -> bool {
+        self.harness.output().shapes.iter().any(|clipped| clipped.shape.texture_id() == texture)
+    }
+
     /// The visitor winks with their left eye and turns to their left, so their mirror image does both
     /// with its right.
     #[track_caller]
@@ -57,12 +61,16 @@ fn only_its_visitor_drives_sees_and_keeps_a_character() {
     booth.until_wink_is_mirrored();
     booth.wait(3.1);
     booth.until("Your code");
+    let print = booth.kiosk().viewport.portrait().unwrap().id();
+    assert!(booth.paints(print));
     let manifest = std::fs::read(booth.kept()[0].join("avatar.json")).unwrap();
     let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap();
     assert!(manifest["portrait_pose"]["expression"]["eyeBlinkRight"].as_f64().unwrap() > 0.6);
 
     booth.sees(CameraScene::Stranger);
     booth.until("Look at the screen to see your code");
+    assert!(!booth.paints(print), "a stranger does not see the portrait");
     booth.press("Next visitor");
     assert!(booth.shows(ATTRACT) && !booth.kiosk().viewport.has_visitor());
+    assert!(booth.harness.ctx.tex_manager().read().meta(print).is_none());
 }

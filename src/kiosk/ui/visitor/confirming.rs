@@ -19,7 +19,7 @@ pub fn describe<'a>(
     is_yes_marked: Option<bool>,
 ) -> ScreenDesc<'a> {
     let (emblem, icon, headline, yes) = match question {
-        Question::Retake => (Emblem::Rescan, Icon::Again, "visit.ask_retake", "button.yes_retake"),
+        Question::Retake => (Emblem::Rescan, Icon::Rescan, "visit.ask_retake", "button.yes_retake"),
         Question::Discard | Question::Delete(_) => {
             (Emblem::Icon(Icon::Bin), Icon::Bin, "visit.ask_delete", "button.yes_delete")
         }

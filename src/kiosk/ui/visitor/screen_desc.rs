@@ -79,6 +79,8 @@ pub struct ScreenDesc<'a> {
     pub keys: KeyBindings,
     /// The button that a long press of the single key would choose.
     pub marked: Option<Action>,
+    /// The button that does what the time-out will. It counts down in place of the warning.
+    pub timed: Option<Action>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,7 +135,7 @@ impl ButtonDesc {
     pub const DELETE: Self = Self::new(Action::Delete, Icon::Bin, "button.delete");
     pub const DONE: Self = Self::new(Action::Done, Icon::Home, "button.done").primary();
     pub const KEEP: Self = Self::new(Action::Keep, Icon::Camera, "button.keep").primary();
-    pub const RETAKE: Self = Self::new(Action::Retake, Icon::Again, "button.retake");
+    pub const RETAKE: Self = Self::new(Action::Retake, Icon::Rescan, "button.retake");
 
     pub const fn new(action: Action, icon: Icon, phrase: &'static str) -> Self {
         Self { action, icon, phrase, tone: Tone::Plain }
@@ -164,6 +166,7 @@ impl<'a> ScreenDesc<'a> {
             tap_beside: None,
             keys: KeyBindings::default(),
             marked: None,
+            timed: None,
         }
     }
 

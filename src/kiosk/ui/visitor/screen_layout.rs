@@ -42,6 +42,7 @@ pub fn show(
         around.max.y = around.max.y.min(sheet::place(ui, &desc, regions).min.y);
     }
     let screen_layout = desc.layout;
+    let warning = view.flow.timeout_warning().filter(|_| desc.timed.is_none());
     let aside = desc.aside.take();
     let is_welcome = matches!(desc.picture, Picture::Welcome);
     if !is_welcome && aside.is_none() {
@@ -92,7 +93,7 @@ pub fn show(
     if single_key.is_used {
         key_help::show(ui, &keys, single_key.held, view.language, &mut free);
     }
-    if let Some(warning) = view.flow.timeout_warning() {
+    if let Some(warning) = warning {
         timeout_warning::show(ui, warning, free, view.language);
     }
     commands.extend(pressed.map(UiCommand::Act).or(single_key.command(ui.ctx(), keys)));

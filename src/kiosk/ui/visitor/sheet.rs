@@ -10,7 +10,7 @@ use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{BUTTON_HEIGHT, GAP, INSET, MARGIN, SHEET_RADIUS, Themed};
 use crate::kiosk::ui::command::UiCommand;
-use crate::kiosk::ui::picture_widgets;
+use crate::kiosk::ui::{picture_widgets, timeout_warning};
 
 /// Of a sheet that has the screen to itself.
 const LONE_WIDTH: f32 = 640.0;
@@ -118,15 +118,18 @@ pub fn show_button(
     if desc.marked == Some(action) {
         picture_widgets::key_mark(ui, place, place.height() / 2.0);
     }
-    picture_widgets::large_button(
+    let is_pressed = picture_widgets::large_button(
         ui,
         place,
         icon,
         view.language.text(phrase),
         tone,
         view.flow.allows(action),
-    )
-    .then_some(UiCommand::Act(action))
+    );
+    if let Some(warning) = view.flow.timeout_warning().filter(|_| desc.timed == Some(action)) {
+        timeout_warning::paint_clock(ui.painter(), place, warning, ui.colours().on_accent);
+    }
+    is_pressed.then_some(UiCommand::Act(action))
 }
 
 fn paragraphs(ui: &Ui, desc: &ScreenDesc, width: f32, scale: f32) -> Vec<Paragraph> {

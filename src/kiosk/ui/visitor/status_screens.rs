@@ -2,6 +2,7 @@
 
 use super::emblem::Emblem;
 use super::screen_desc::{ButtonDesc, ScreenDesc, VisitorView};
+use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
 
 pub fn deleting<'a>(view: &VisitorView) -> ScreenDesc<'a> {
@@ -9,7 +10,8 @@ pub fn deleting<'a>(view: &VisitorView) -> ScreenDesc<'a> {
 }
 
 pub fn deleted<'a>(view: &VisitorView) -> ScreenDesc<'a> {
-    ScreenDesc::notice(Emblem::Done(Icon::Bin), view.text("visit.deleted"))
+    let notice = ScreenDesc::notice(Emblem::Done(Icon::Bin), view.text("visit.deleted"));
+    ScreenDesc { timed: Some(Action::Done), ..notice }
         .line(view.text("visit.nothing_kept"))
         .button(ButtonDesc::DONE)
 }
