@@ -27,7 +27,8 @@ pub fn spawn(
 ) -> io::Result<Worker<ExportRequest>> {
     Worker::spawn_in_background("export", move |requests| {
         for request in requests {
-            let outcome = signals.while_running(|| export(&request, &resources, &signals, &events));
+            let outcome =
+                signals.while_exporting(|| export(&request, &resources, &signals, &events));
             match &outcome {
                 Ok(summary) => tracing::info!("{summary}"),
                 Err(summary) => tracing::warn!("{summary}"),
@@ -63,7 +64,7 @@ fn export(
                 let status = ExportStatus::Running { number: index + 1, total, percent };
                 events.send(WorkerEvent::Export(status));
             }
-            signals.for_export()
+            resources.after_urgent_files(signals.for_export())
         };
         let exported = exporter.export(code, place, *options, &control);
         heap::trim(signals, &resources.gpu);

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 
@@ -12,7 +13,9 @@ use crate::catalogue::Catalogue;
 use crate::gpu::{Gpu, GpuError};
 use crate::pack::{Pack, PackError};
 use crate::scene::SceneRenderer;
-use crate::visits::{EventStore, JobControl, OpenPages, VisitExporter, VisitStore};
+use crate::visits::{
+    EventStore, JobControl, OpenPages, ShareFile, Urgency, VisitExporter, VisitStore,
+};
 
 /// Set by the screen's thread, and read by a job between two steps of its work.
 #[derive(Default)]
@@ -21,7 +24,9 @@ pub struct JobSignals {
     is_welcoming: AtomicBool,
     defers_best_tier: AtomicBool,
     is_export_cancelled: AtomicBool,
-    /// How many jobs are running. The workers set this one.
+    /// The workers set this one and the next.
+    is_exporting: AtomicBool,
+    /// How many jobs are running.
     running: AtomicUsize,
     is_closing: AtomicBool,
 }
@@ -50,7 +55,7 @@ impl JobSignals {
         self.defers_best_tier.store(defers, Ordering::Relaxed);
     }
 
-    pub(super) fn defers_best_tier(&self) -> bool {
+    fn defers_best_tier(&self) -> bool {
         self.defers_best_tier.load(Ordering::Relaxed)
     }
 
@@ -60,6 +65,21 @@ impl JobSignals {
         let outcome = work();
         self.running.fetch_sub(1, Ordering::Relaxed);
         outcome
+    }
+
+    /// The same for an operator's export.
+    pub(super) fn while_exporting<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.is_exporting.store(true, Ordering::Relaxed);
+        let outcome = self.while_running(work);
+        self.is_exporting.store(false, Ordering::Relaxed);
+        outcome
+    }
+
+    /// Whether a file of a page must be left for later. A software device has not the memory for it
+    /// beside an export.
+    pub(super) fn defers(&self, file: ShareFile, is_software: bool) -> bool {
+        (is_software && self.is_exporting.load(Ordering::Relaxed))
+            || (file.draws_best_tier() && self.defers_best_tier())
     }
 
     /// Whether the screen should leave time to a job, as it shows nobody's visit.
@@ -134,6 +154,12 @@ impl AvatarResources {
         })
     }
 
+    /// Pauses a slow job while the first files of a new visitor's page are due.
+    pub fn after_urgent_files(&self, control: JobControl) -> JobControl {
+        let is_due = || self.pages.next_job(Urgency::AtOnce, Instant::now()).is_some();
+        if control == JobControl::Continue && is_due() { JobControl::Pause } else { control }
+    }
+
     pub fn open_exporter(&self) -> Result<VisitExporter, OpenError> {
         let gpu = &self.gpu_for_files;
         Ok(VisitExporter {
@@ -169,5 +195,14 @@ mod tests {
         assert_eq!(controls(), [Continue, Pause]);
         signals.cancel_all();
         assert_eq!(controls(), [Cancel; 2]);
+    }
+
+    #[test]
+    fn clip_waits_for_an_export_only_on_a_software_device() {
+        let signals = JobSignals::default();
+        let deferred =
+            || [true, false].map(|is_software| signals.defers(ShareFile::Clip, is_software));
+        assert_eq!(signals.while_exporting(deferred), [true, false]);
+        assert_eq!(deferred(), [false; 2]);
     }
 }

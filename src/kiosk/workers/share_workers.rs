@@ -12,7 +12,7 @@ use super::events::with_causes;
 use super::heap;
 use super::jobs::{AvatarResources, JobSignals};
 use super::thread::Worker;
-use crate::visits::{JobControl, Publisher, ShareFile, Urgency};
+use crate::visits::{JobControl, Publisher, Urgency};
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -22,14 +22,8 @@ pub fn spawn_files(
 ) -> io::Result<Worker<Infallible>> {
     Worker::spawn_in_background("share files", move |closing| {
         let pages = &*resources.pages;
-        let control = || match signals.for_job() {
-            // A new visitor's 3D view gets the processor first.
-            JobControl::Continue if pages.next_job(Urgency::AtOnce, Instant::now()).is_some() => {
-                JobControl::Pause
-            }
-            control => control,
-        };
-        let is_deferred = |file: ShareFile| file.draws_best_tier() && signals.defers_best_tier();
+        let control = || resources.after_urgent_files(signals.for_job());
+        let is_deferred = |file| signals.defers(file, resources.gpu.is_software());
         // A deferred file stays due. Paused, it would hold up every other.
         let control_of = |file| if is_deferred(file) { JobControl::Cancel } else { control() };
         let next_job = || {
