@@ -50,6 +50,7 @@ pub enum Icon {
     Warning = 0xe4e0,
     Wifi = 0xe4ea,
     Wind = 0xe5d2,
+    Wink = 0xe666,
     NoCamera = 0xe9b2 | STRUCK,
     NoGlasses = 0xe7ba | STRUCK,
     NoGlobe = 0xe288 | STRUCK,

@@ -51,6 +51,7 @@ pub struct KioskConfig {
 pub struct Kiosk {
     pub(super) flow: Flow,
     pub(super) viewport: Viewport,
+    pub(super) camera_view: CameraView,
     pub(super) catalogue: Arc<Catalogue>,
     /// This visitor's, like `look`.
     pub(super) language: Language,
@@ -65,7 +66,6 @@ pub struct Kiosk {
     badge: ScreenBadge,
     tally: Tally,
     gpu: Gpu,
-    camera_view: CameraView,
     timing: VisitTiming,
     sound_director: SoundDirector,
     scanned: ScannedVisitor,
@@ -323,6 +323,7 @@ impl Kiosk {
         let request = CaptureRequest {
             visit: self.flow.visit(),
             mode: self.panels_capture_mode().unwrap_or(state.capture_mode()),
+            shows_visitor: *state == State::Posing && !self.flow.is_face_hidden(),
             fixed_exposure: self.settings.camera.fixed_exposure(),
             records_in: records.then(|| self.store.data_folder().into()),
         };
@@ -365,18 +366,16 @@ impl Kiosk {
             panel.set_camera_view(context, view);
         }
         let preview = self.workers.events.take_preview();
-        match (self.capture_request.mode, preview) {
-            (
-                CaptureMode::Off
-                | CaptureMode::SetUp
-                | CaptureMode::Paused
-                | CaptureMode::Presence
-                | CaptureMode::Mirror { .. },
-                _,
-            ) => self.camera_view.clear(),
-            (_, Some((visit, preview))) if visit == self.flow.visit() => {
-                self.camera_view.set(preview)
+        let is_shown = match self.capture_request.mode {
+            CaptureMode::Position { .. } | CaptureMode::Scan | CaptureMode::WhiteSheet => true,
+            CaptureMode::Mirror { .. } => self.capture_request.shows_visitor,
+            CaptureMode::Off | CaptureMode::SetUp | CaptureMode::Paused | CaptureMode::Presence => {
+                false
             }
+        };
+        match preview {
+            _ if !is_shown => self.camera_view.clear(),
+            Some((visit, preview)) if visit == self.flow.visit() => self.camera_view.set(preview),
             _ => {}
         }
     }

@@ -117,7 +117,7 @@ impl Flow {
         Some(self.next_timeout()).filter(|timeout| timeout.left_s <= WARNING_S)
     }
 
-    fn next_timeout(&self) -> TimeoutWarning {
+    pub fn next_timeout(&self) -> TimeoutWarning {
         let timeouts = self.state.timeouts();
         let absent_s = self
             .attendance

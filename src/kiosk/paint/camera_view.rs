@@ -44,6 +44,11 @@ impl CameraView {
         (self.covered, self.lean_deg) = (covered, lean_deg);
     }
 
+    #[cfg(test)]
+    pub fn has_picture(&self) -> bool {
+        self.picture.is_some()
+    }
+
     pub fn clear(&mut self) {
         self.picture = None;
         self.covered.clear();
@@ -58,7 +63,7 @@ impl CameraView {
             // The ring hides its jagged edge.
             Some(picture) => self.blit.paint(painter, square.expand(2.0), picture),
             None => {
-                painter.circle_filled(centre, radius, ui.colours().muted.gamma_multiply(0.3));
+                painter.circle_filled(centre, radius, ui.colours().muted.gamma_multiply(0.6));
             }
         }
         let mut dots = egui::Mesh::default();
@@ -93,6 +98,7 @@ impl CameraView {
 /// A `share` of a circle, clockwise from the top.
 pub fn arc(centre: Pos2, radius: f32, share: f32, stroke: Stroke) -> Shape {
     const STEPS: u32 = 120;
+    let share = share.min(1.0);
     let point =
         |step| centre + Vec2::angled(TAU * (share * step as f32 / STEPS as f32 - 0.25)) * radius;
     match share {

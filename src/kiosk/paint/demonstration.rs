@@ -27,8 +27,6 @@ pub enum Example {
     Leaning(f32),
     /// Off the middle of the outline by this much.
     Placed(Vec2),
-    /// Pulling a face, by up to one.
-    Posing(f32),
     Shaking,
     Empty,
     /// Someone walks off while the scan's ring is half full.
@@ -52,7 +50,6 @@ impl Example {
             (Self::Looking(from), Self::Looking(to)) => Self::Looking(from + share * (to - from)),
             (Self::Leaning(from), Self::Leaning(to)) => Self::Leaning(from + share * (to - from)),
             (Self::Placed(from), Self::Placed(to)) => Self::Placed(from + share * (to - from)),
-            (Self::Posing(from), Self::Posing(to)) => Self::Posing(from + share * (to - from)),
             _ => other,
         }
     }
@@ -64,7 +61,6 @@ impl Example {
             Self::Looking(way) if way.y > 0.0 => (HeadMove::LookDown, way.y, false),
             Self::Looking(way) => (HeadMove::TurnRight, way.x.abs(), way.x < 0.0),
             Self::Leaning(lean) => (HeadMove::LeanRight, lean.abs(), lean < 0.0),
-            Self::Posing(share) => (HeadMove::Pose, share, false),
             _ => (HeadMove::TurnRight, 0.0, false),
         };
         let shift = if let Self::Placed(way) = self { way * OFF_CENTRE } else { Vec2::ZERO };
@@ -148,7 +144,7 @@ impl Demonstrator {
 }
 
 /// How much of a demonstrated movement is done, from 0 to 1.
-pub(super) fn share_at(time_s: f64) -> f32 {
+pub fn share_at(time_s: f64) -> f32 {
     smoothstep(0.0, MOVING_S, (time_s % PERIOD_S) as f32)
 }
 

@@ -15,13 +15,14 @@ mod strip;
 mod ui_renderer;
 mod viewport;
 
+pub use self::arrow::paint_arrow;
 pub use self::camera_view::{CameraView, arc};
 pub use self::demonstration::{Demonstrator, Example};
 pub use self::drawn_people::{CALL_STAFF_HEIGHT, paint_call_staff, paint_telling_code};
 pub use self::playback::{Framing, Staging};
 pub use self::rotation::ScreenRotation;
-pub use self::sign::Sign;
-pub use self::strip::{paint_posing, paint_terms};
+pub use self::sign::{STRIP_SIZE, Sign};
+pub use self::strip::paint_terms;
 pub use self::ui_renderer::UiRenderer;
 pub use self::viewport::{StageArea, Viewport};
 

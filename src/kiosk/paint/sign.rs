@@ -12,11 +12,15 @@ use super::camera_view::RING_WIDTH;
 use super::demonstration::{self, Demonstrator, Example};
 use super::drawn_people::{paint_call_staff, paint_walker};
 use super::outline::paint_outline;
-use super::strip::{self, EXAMPLE_RADIUS, STRIP_SIZE, paint_strip};
+use super::strip::{self, paint_strip};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{GAP, SIGN, SIGN_INK, Themed};
 
-const BADGE_RADIUS: f32 = 74.0;
+/// A badge on a small picture is smaller.
+const MAX_BADGE_RADIUS: f32 = 74.0;
+pub const STRIP_SIZE: Vec2 = vec2(340.0, 152.0);
+/// Of a picture of the host in a strip.
+const EXAMPLE_RADIUS: f32 = 62.0;
 
 /// Directions are on the screen.
 #[derive(Clone, Copy, PartialEq)]
@@ -96,11 +100,13 @@ impl SignPainter<'_> {
                 paint_call_staff(painter, middle, [about, Icon::Warning], self.time_s);
             }
             Sign::Icon(icon) => {
-                icon.paint(painter, self.paint_badge(SIGN), 1.15 * BADGE_RADIUS, SIGN_INK)
+                icon.paint(painter, self.paint_badge(SIGN), 1.15 * self.badge_radius(), SIGN_INK)
             }
             Sign::Number(number) => {
-                let (middle, font) =
-                    (self.paint_badge(colours.accent), FontId::proportional(1.5 * BADGE_RADIUS));
+                let (middle, font) = (
+                    self.paint_badge(colours.accent),
+                    FontId::proportional(1.5 * self.badge_radius()),
+                );
                 painter.text(middle, Align2::CENTER_CENTER, number, font, colours.on_accent);
             }
         }
@@ -132,11 +138,15 @@ impl SignPainter<'_> {
         self.strip_middle()
     }
 
+    fn badge_radius(&self) -> f32 {
+        MAX_BADGE_RADIUS.min(0.2 * self.square.width())
+    }
+
     /// On the rim, at the upper right. Returns its middle.
     fn paint_badge(&self, colour: Color32) -> Pos2 {
         let way = vec2(FRAC_1_SQRT_2, -FRAC_1_SQRT_2);
-        let middle = self.at(way) + way * 0.2 * BADGE_RADIUS;
-        self.painter.circle(middle, BADGE_RADIUS, colour, Stroke::new(6.0, SIGN_INK));
+        let middle = self.at(way) + way * 0.2 * self.badge_radius();
+        self.painter.circle(middle, self.badge_radius(), colour, Stroke::new(6.0, SIGN_INK));
         middle
     }
 

@@ -3,15 +3,11 @@
 use egui::{Align2, FontId, Painter, Pos2, Rect, StrokeKind, Vec2, vec2};
 
 use super::arrow::paint_arrow;
-use super::demonstration::{self, Demonstrator, Example};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{SIGN, SIGN_INK, SIGN_WHITE};
 use crate::visits::Settings;
 
 pub(super) const ICON_SIZE: f32 = 92.0;
-/// Of a strip with two pictures of the host, and the radius of each.
-pub(super) const STRIP_SIZE: Vec2 = vec2(340.0, 152.0);
-pub(super) const EXAMPLE_RADIUS: f32 = 62.0;
 
 /// It is dark and square, so that nobody takes it for a button.
 pub(super) fn paint_strip(painter: &Painter, middle: Pos2, size: Vec2) {
@@ -39,11 +35,4 @@ pub fn paint_terms(painter: &Painter, middle: Pos2, settings: &Settings, is_onli
     for (icon, x) in [(video, 146.0), (internet, 246.0)] {
         icon.paint(painter, at(x, 0.0), 0.85 * ICON_SIZE, SIGN_WHITE);
     }
-}
-
-/// The host pulls a face for the camera.
-pub fn paint_posing(painter: &Painter, middle: Pos2, demonstrator: &Demonstrator, time_s: f64) {
-    let (step, share) = ([0.0, 1.0].map(Example::Posing), demonstration::share_at(time_s));
-    paint_strip(painter, middle, STRIP_SIZE);
-    demonstrator.paint_step(painter, middle, EXAMPLE_RADIUS, step, share);
 }

@@ -51,8 +51,10 @@ fn only_its_visitor_drives_sees_and_keeps_a_character() {
 
     booth.sees(CameraScene::Still);
     booth.press("Keep");
+    booth.until_true(|booth| booth.kiosk().camera_view.has_picture());
     booth.sees(CameraScene::Stranger);
     booth.until("We cannot see you");
+    assert!(!booth.kiosk().camera_view.has_picture(), "a stranger does not see who was posing");
     booth.wait(3.1);
     assert!(booth.kept().is_empty(), "a stranger cannot finish the countdown");
 

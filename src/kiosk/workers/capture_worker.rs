@@ -36,6 +36,8 @@ const CHECK_INTERVAL_S: f64 = 0.3;
 pub struct CaptureRequest {
     pub visit: VisitId,
     pub mode: CaptureMode,
+    /// Whether the mirror also sends the frames in which it knows its visitor, as previews.
+    pub shows_visitor: bool,
     /// The folder on whose disk a scan's frames are recorded, if they are.
     pub records_in: Option<PathBuf>,
     pub fixed_exposure: Option<FixedExposure>,
@@ -367,6 +369,9 @@ impl<'a> CaptureSession<'a> {
             self.report(VisitEvent::Presence(presence));
         }
         if let Sighting::Visitor(pose) = sighting {
+            if self.request.shows_visitor {
+                self.events.send_preview(self.request.visit, Preview::of(frame, &[]));
+            }
             self.events
                 .send(WorkerEvent::Pose(self.request.visit, Box::new(LivePose { pose, arrived })));
         } else if is_check_due {

@@ -4,10 +4,7 @@ use glam::{UVec2, Vec2};
 use image::{RgbaImage, imageops};
 
 use crate::avatar::Animator;
-use crate::character::Blendshape::{
-    BrowOuterUpLeft, EyeBlinkRight, JawOpen, MouthSmileLeft, MouthSmileRight,
-};
-use crate::character::Expression;
+use crate::character::Blendshape::{MouthSmileLeft, MouthSmileRight};
 use crate::gpu::GpuError;
 use crate::mesh::quat_from_degrees;
 use crate::scene::{Actor, FrameArea, SceneRenderer, Shot};
@@ -25,16 +22,13 @@ pub enum HeadMove {
     LookUp,
     LookDown,
     LeanRight,
-    /// A wink and a laugh, as for a portrait.
-    Pose,
 }
 
 /// A texture atlas, with a row for each [`HeadMove`]. Every row begins facing the camera.
 pub struct HostPoses(pub RgbaImage);
 
 impl HeadMove {
-    const ALL: [Self; 5] =
-        [Self::TurnRight, Self::LookUp, Self::LookDown, Self::LeanRight, Self::Pose];
+    const ALL: [Self; 4] = [Self::TurnRight, Self::LookUp, Self::LookDown, Self::LeanRight];
 
     /// Yaw, pitch and roll at its end. They are larger than a visitor needs, to be plain in a small picture.
     fn angles_deg(self) -> [f32; 3] {
@@ -43,17 +37,6 @@ impl HeadMove {
             Self::LookUp => [0.0, -32.0, 0.0],
             Self::LookDown => [0.0, 32.0, 0.0],
             Self::LeanRight => [0.0, 0.0, -26.0],
-            Self::Pose => [8.0, -4.0, 12.0],
-        }
-    }
-
-    /// After a `share` of the movement.
-    fn expression(self, share: f32) -> Expression {
-        let smile = |weight: f32| [(MouthSmileLeft, weight), (MouthSmileRight, weight)];
-        let laugh = [(EyeBlinkRight, 1.0), (JawOpen, 0.5), (BrowOuterUpLeft, 1.0)];
-        match self {
-            Self::Pose => Expression::from_iter(smile(1.0).into_iter().chain(laugh)).scaled(share),
-            _ => Expression::from_iter(smile(SMILE)),
         }
     }
 }
@@ -72,10 +55,11 @@ impl HostPoses {
         for movement in HeadMove::ALL {
             let mut animator = Animator::at(host.avatar.clone(), 0.0);
             (animator.show_weight, animator.idle_weight) = (0.0, 0.0);
+            animator.layer.expression =
+                [(MouthSmileLeft, SMILE), (MouthSmileRight, SMILE)].into_iter().collect();
             for column in 0..Self::CELLS.x {
                 let share = column as f32 / (Self::CELLS.x - 1) as f32;
                 animator.layer.head = quat_from_degrees(movement.angles_deg().map(|a| share * a));
-                animator.layer.expression = movement.expression(share);
                 for frame in 1..=SETTLING_FRAMES {
                     animator.seek(f64::from(column * SETTLING_FRAMES + frame) / 30.0);
                 }

@@ -1,6 +1,6 @@
 //! Takes the place of a character whose visitor is not seen. It shows nothing of them.
 
-use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
+use super::screen_desc::{ButtonDesc, Countdown, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Sign;
@@ -10,6 +10,7 @@ use crate::kiosk::paint::Sign;
 pub fn describe<'a>(view: &VisitorView, phrase: &str) -> ScreenDesc<'a> {
     let desc = ScreenDesc::banner(Picture::Camera(Sign::StepIn, 0.0), view.text("visit.away"))
         .line(view.text(phrase));
+    let desc = ScreenDesc { countdown: Countdown::Throughout, ..desc };
     match view.flow.allows(Action::Done) {
         true => {
             desc.corner_button(ButtonDesc::new(Action::Done, Icon::Home, "button.next_visitor"))

@@ -3,6 +3,7 @@
 
 use egui::{Rect, Vec2, pos2, vec2};
 
+use crate::kiosk::paint::STRIP_SIZE;
 use crate::kiosk::theme::{BUTTON_HEIGHT, INSET};
 
 const PANEL_WIDTH: f32 = 484.0;
@@ -35,7 +36,8 @@ impl Regions {
 
     /// The camera's picture. It is in the middle, so that a visitor who watches it faces the camera.
     pub fn camera(self) -> Rect {
-        let bottom = if self.is_wide() { 2.0 * INSET } else { BUTTON_HEIGHT + 4.0 * INSET };
+        let below_on_tall = STRIP_SIZE.y + BUTTON_HEIGHT + 4.0 * INSET;
+        let bottom = if self.is_wide() { 2.0 * INSET } else { below_on_tall };
         let free = Rect::from_min_max(
             self.screen.min + vec2(2.5 * INSET, BANNER_HEIGHT + INSET),
             self.screen.max - vec2(2.5 * INSET, bottom),

@@ -79,8 +79,18 @@ pub struct ScreenDesc<'a> {
     pub keys: KeyBindings,
     /// The button that a long press of the single key would choose.
     pub marked: Option<Action>,
-    /// The button that does what the time-out will. It counts down in place of the warning.
-    pub timed: Option<Action>,
+    pub countdown: Countdown,
+}
+
+/// How a screen shows the time until it ends by itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Countdown {
+    /// In a warning, for the last seconds.
+    AtEnd,
+    /// In a warning, all the time.
+    Throughout,
+    /// On the button that does the same.
+    OnButton(Action),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,7 +119,7 @@ pub enum Picture {
     Avatar(Staging),
     /// The same, which the visitor may turn and blow on.
     TouchableAvatar(Staging),
-    /// The face, with the seconds to its portrait.
+    /// The face beside the camera's picture, with the seconds to its portrait.
     Viewfinder(u32),
     /// The last picture of the face, after a flash.
     Portrait,
@@ -166,7 +176,7 @@ impl<'a> ScreenDesc<'a> {
             tap_beside: None,
             keys: KeyBindings::default(),
             marked: None,
-            timed: None,
+            countdown: Countdown::AtEnd,
         }
     }
 

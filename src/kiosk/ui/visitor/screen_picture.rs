@@ -7,7 +7,7 @@ use super::emblem::Emblem;
 use super::regions::Regions;
 use super::screen_desc::{Picture, VisitorView};
 use crate::kiosk::icon::Icon;
-use crate::kiosk::paint::{self, CameraView, StageArea, Staging, Viewport};
+use crate::kiosk::paint::{self, CameraView, Sign, StageArea, Staging, Viewport};
 use crate::kiosk::theme::{INSET, SIGN_WHITE, Themed};
 use crate::kiosk::ui::picture_widgets::WHOLE;
 use crate::kiosk::ui::viewport_controls;
@@ -59,7 +59,8 @@ pub fn show(
         }
         Picture::Viewfinder(seconds) => {
             viewport.show(ui, alone, Staging::FACE);
-            paint_viewfinder(ui, alone.subject, seconds, view, age_s);
+            paint_viewfinder(ui, alone.subject, seconds, age_s);
+            show_own_picture(ui, camera, alone.subject);
         }
         Picture::Portrait => {
             viewport.show_still(ui, alone);
@@ -167,19 +168,29 @@ fn paint_corners(ui: &Ui, frame: Rect) {
     }
 }
 
-fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, view: &VisitorView, age_s: f32) {
+/// The camera's picture of the visitor, with an arrow to the character that copies them.
+fn show_own_picture(ui: &Ui, camera: &CameraView, frame: Rect) {
+    const RADIUS: f32 = 104.0;
+    let beside = frame.left_center() + Vec2::LEFT * (RADIUS + 2.0 * INSET);
+    let room = ui.max_rect().shrink(RADIUS + 1.5 * INSET);
+    let middle = room.clamp(if room.aspect_ratio() > 1.0 {
+        beside
+    } else {
+        frame.left_top() + Vec2::UP * INSET
+    });
+    let square = Rect::from_center_size(middle, Vec2::splat(2.0 * RADIUS));
+    camera.show(ui, square, 0.0, Sign::Icon(Icon::Wink));
+    let way = (frame.center() - middle).normalized();
+    paint::paint_arrow(ui.painter(), &[34.0, 84.0].map(|gap| middle + way * (RADIUS + gap)));
+}
+
+fn paint_viewfinder(ui: &Ui, frame: Rect, seconds: u32, age_s: f32) {
     let painter = ui.painter();
     paint_corners(ui, frame);
     let beside = frame.right_center() + vec2(COUNTDOWN_RADIUS + 2.0 * INSET, 0.0);
     let above = frame.right_top() + vec2(-2.0 * INSET - COUNTDOWN_RADIUS, -INSET);
     let room = ui.max_rect().shrink(COUNTDOWN_RADIUS + INSET);
     let middle = room.clamp(if room.aspect_ratio() > 1.0 { beside } else { above });
-    paint::paint_posing(
-        painter,
-        room.clamp(frame.center_bottom()),
-        view.demonstrator,
-        age_s.into(),
-    );
     painter.circle_filled(middle, COUNTDOWN_RADIUS, ui.colours().background);
     painter.add(paint::arc(
         middle,
