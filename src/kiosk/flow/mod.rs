@@ -12,7 +12,7 @@ mod tests;
 
 use self::attendance::Attendance;
 pub use self::messages::{Action, FlowCommand, FlowEvent, Presence, VisitEvent, VisitId};
-pub use self::state::{CaptureMode, KeptVisit, Question, State};
+pub use self::state::{AWAY_S, CaptureMode, KeptVisit, Question, State};
 pub use self::tally::Tally;
 use crate::guide::Hint;
 use crate::scan::{Cue, Refusal};

@@ -3,6 +3,9 @@
 use crate::guide::Hint;
 use crate::scan::{Cue, Refusal};
 
+/// A character waits this long for its visitor to come back.
+pub const AWAY_S: f64 = 20.0;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(test, derive(strum::EnumCount))]
 pub enum State {
@@ -156,7 +159,7 @@ impl State {
             | Self::Showing(_)
             | Self::Posing
             | Self::Confirming { .. }
-            | Self::Kept(_) => (20.0, 90.0),
+            | Self::Kept(_) => (AWAY_S, 90.0),
             Self::Refused(_) => (15.0, 30.0),
             Self::Deleted => (NEVER, 4.0),
             Self::Failed(_) => (NEVER, 10.0),

@@ -27,6 +27,8 @@ const EXAMPLE_RADIUS: f32 = 62.0;
 pub enum Sign {
     /// The outline, with nobody in it.
     StepIn,
+    /// The same, with the seconds that are left for it.
+    ComeBack(u32),
     Move(Vec2),
     Closer,
     Further,
@@ -57,11 +59,16 @@ pub(super) struct SignPainter<'a> {
 impl SignPainter<'_> {
     pub fn paint(&self, sign: Sign) {
         let (painter, colours) = (self.painter, self.painter.colours());
-        if matches!(sign, Sign::StepIn | Sign::Move(_) | Sign::Closer | Sign::Further) {
+        if matches!(sign, Sign::Move(_) | Sign::Closer | Sign::Further) {
             paint_outline(painter, self.square);
         }
         match sign {
+            Sign::ComeBack(seconds) => {
+                self.paint(Sign::StepIn);
+                self.paint(Sign::Number(seconds));
+            }
             Sign::StepIn => {
+                paint_outline(painter, self.square);
                 self.paint_stepping_in();
                 self.paint_correction(Example::Empty, Example::Placed(Vec2::ZERO));
             }
@@ -105,7 +112,7 @@ impl SignPainter<'_> {
             Sign::Number(number) => {
                 let (middle, font) = (
                     self.paint_badge(colours.accent),
-                    FontId::proportional(1.5 * self.badge_radius()),
+                    FontId::proportional(1.3 * self.badge_radius()),
                 );
                 painter.text(middle, Align2::CENTER_CENTER, number, font, colours.on_accent);
             }

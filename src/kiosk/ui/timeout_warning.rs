@@ -1,6 +1,6 @@
 //! The warning that counts down to a time-out, over whatever screen is shown.
 
-use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, Ui, Vec2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 use super::picture_widgets;
 use crate::kiosk::flow::{TimeoutCause, TimeoutWarning, WARNING_S};
@@ -11,7 +11,7 @@ use crate::language::Language;
 
 const SIZE: Vec2 = vec2(460.0, 76.0);
 
-/// At the bottom of `area`. Its icon and words say what puts the time-out off. It is square, so that
+/// At the bottom of `area`. Its icon and words say what puts the time-out off. It is dark and square, so that
 /// nobody takes it for a button.
 pub fn show(ui: &mut Ui, warning: TimeoutWarning, area: Rect, language: &Language) {
     let band = Align2::CENTER_BOTTOM.align_size_within_rect(SIZE.min(area.size()), area);
@@ -21,15 +21,15 @@ pub fn show(ui: &mut Ui, warning: TimeoutWarning, area: Rect, language: &Languag
         TimeoutCause::End => (Icon::Wait, "visit.restarting"),
     };
     let (painter, radius) = (ui.painter(), SIZE.y / 2.0);
-    painter.rect_filled(band, 8.0, SIGN);
-    icon.paint(painter, band.left_center() + vec2(radius + 6.0, 0.0), 44.0, SIGN_INK);
-    paint_clock(painter, band, warning, SIGN_INK);
+    painter.rect(band, 8.0, SIGN_INK, (3.0, SIGN), StrokeKind::Inside);
+    icon.paint(painter, band.left_center() + vec2(radius + 6.0, 0.0), 44.0, SIGN);
+    paint_clock(painter, band, warning, SIGN);
     picture_widgets::one_line(
         ui,
         band.shrink2(vec2(SIZE.y + GAP / 2.0, 0.0)),
         language.text(phrase),
         26.0,
-        SIGN_INK,
+        SIGN,
     );
 }
 

@@ -1,16 +1,16 @@
 //! Takes the place of a character whose visitor is not seen. It shows nothing of them.
 
-use super::screen_desc::{ButtonDesc, Countdown, Picture, ScreenDesc, VisitorView};
-use crate::kiosk::flow::Action;
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
+use crate::kiosk::flow::{AWAY_S, Action};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::paint::Sign;
 
 /// `phrase` says what the visitor gets back by returning. The camera's picture is left out, as
-/// whoever is there now has not agreed to be shown.
+/// whoever is there now has not agreed to be shown. Its ring runs down with the time that is left.
 pub fn describe<'a>(view: &VisitorView, phrase: &str) -> ScreenDesc<'a> {
-    let desc = ScreenDesc::banner(Picture::Camera(Sign::StepIn, 0.0), view.text("visit.away"))
-        .line(view.text(phrase));
-    let desc = ScreenDesc { countdown: Countdown::Throughout, ..desc };
+    let left_s = view.flow.next_timeout().left_s;
+    let picture = Picture::Camera(Sign::ComeBack(left_s.ceil() as u32), (left_s / AWAY_S) as f32);
+    let desc = ScreenDesc::banner(picture, view.text("visit.away")).line(view.text(phrase));
     match view.flow.allows(Action::Done) {
         true => {
             desc.corner_button(ButtonDesc::new(Action::Done, Icon::Home, "button.next_visitor"))

@@ -79,18 +79,8 @@ pub struct ScreenDesc<'a> {
     pub keys: KeyBindings,
     /// The button that a long press of the single key would choose.
     pub marked: Option<Action>,
-    pub countdown: Countdown,
-}
-
-/// How a screen shows the time until it ends by itself.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Countdown {
-    /// In a warning, for the last seconds.
-    AtEnd,
-    /// In a warning, all the time.
-    Throughout,
-    /// On the button that does the same.
-    OnButton(Action),
+    /// The button that does what the time-out will. It counts down in place of the warning.
+    pub timed: Option<Action>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -176,7 +166,7 @@ impl<'a> ScreenDesc<'a> {
             tap_beside: None,
             keys: KeyBindings::default(),
             marked: None,
-            countdown: Countdown::AtEnd,
+            timed: None,
         }
     }
 

@@ -4,7 +4,7 @@ use egui::emath::TSTransform;
 use egui::{Align, Align2, Rect, Sense, Ui, Vec2, vec2};
 
 use super::regions::Regions;
-use super::screen_desc::{ButtonDesc, Countdown, Picture, ScreenDesc, ScreenLayout, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, ScreenLayout, VisitorView};
 use super::screen_picture::{self, Pictures};
 use super::{key_help, sheet};
 use crate::kiosk::flow::Action;
@@ -42,11 +42,7 @@ pub fn show(
         around.max.y = around.max.y.min(sheet::place(ui, &desc, regions).min.y);
     }
     let screen_layout = desc.layout;
-    let warning = match desc.countdown {
-        Countdown::AtEnd => view.flow.timeout_warning(),
-        Countdown::Throughout => Some(view.flow.next_timeout()),
-        Countdown::OnButton(_) => None,
-    };
+    let warning = view.flow.timeout_warning().filter(|_| desc.timed.is_none());
     let aside = desc.aside.take();
     let is_welcome = matches!(desc.picture, Picture::Welcome);
     if !is_welcome && aside.is_none() {

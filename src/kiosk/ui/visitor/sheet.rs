@@ -6,7 +6,7 @@ use egui::text::LayoutJob;
 use egui::{Align, Align2, Color32, FontId, Galley, Rect, Ui, vec2};
 
 use super::regions::Regions;
-use super::screen_desc::{ButtonDesc, Countdown, Picture, ScreenDesc, VisitorView};
+use super::screen_desc::{ButtonDesc, Picture, ScreenDesc, VisitorView};
 use crate::kiosk::icon::Icon;
 use crate::kiosk::theme::{BUTTON_HEIGHT, GAP, INSET, MARGIN, SHEET_RADIUS, Themed};
 use crate::kiosk::ui::command::UiCommand;
@@ -126,9 +126,7 @@ pub fn show_button(
         tone,
         view.flow.allows(action),
     );
-    if let Some(warning) =
-        view.flow.timeout_warning().filter(|_| desc.countdown == Countdown::OnButton(action))
-    {
+    if let Some(warning) = view.flow.timeout_warning().filter(|_| desc.timed == Some(action)) {
         timeout_warning::paint_clock(ui.painter(), place, warning, ui.colours().on_accent);
     }
     is_pressed.then_some(UiCommand::Act(action))

@@ -1,7 +1,7 @@
 //! The screens that only say what the booth is doing, or why it cannot go on.
 
 use super::emblem::Emblem;
-use super::screen_desc::{ButtonDesc, Countdown, ScreenDesc, VisitorView};
+use super::screen_desc::{ButtonDesc, ScreenDesc, VisitorView};
 use crate::kiosk::flow::Action;
 use crate::kiosk::icon::Icon;
 
@@ -11,7 +11,7 @@ pub fn deleting<'a>(view: &VisitorView) -> ScreenDesc<'a> {
 
 pub fn deleted<'a>(view: &VisitorView) -> ScreenDesc<'a> {
     let notice = ScreenDesc::notice(Emblem::Done(Icon::Bin), view.text("visit.deleted"));
-    ScreenDesc { countdown: Countdown::OnButton(Action::Done), ..notice }
+    ScreenDesc { timed: Some(Action::Done), ..notice }
         .line(view.text("visit.nothing_kept"))
         .button(ButtonDesc::DONE)
 }
