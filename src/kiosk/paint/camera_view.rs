@@ -8,7 +8,7 @@ use super::blit::{Blit, BlitShape};
 use super::demonstration::Demonstrator;
 use super::sign::{Sign, SignPainter};
 use crate::gpu::{Encoding, Gpu};
-use crate::kiosk::theme::{SIGN_WHITE, Themed};
+use crate::kiosk::theme::{Colours, SIGN, SIGN_WHITE, Themed};
 use crate::kiosk::workers::Preview;
 
 pub(super) const RING_WIDTH: f32 = 14.0;
@@ -79,17 +79,11 @@ impl CameraView {
         painter.add(dots);
 
         let ring_radius = radius + RING_WIDTH / 2.0;
-        let is_ready = sign == Sign::Ready;
-        painter.add(arc(
-            centre,
-            ring_radius,
-            1.0,
-            Stroke::new(
-                RING_WIDTH,
-                if is_ready { ui.colours().accent } else { ui.colours().raised },
-            ),
-        ));
-        painter.add(arc(centre, ring_radius, done, Stroke::new(RING_WIDTH, ui.colours().accent)));
+        let Colours { accent, raised, .. } = ui.colours();
+        let share = if sign == Sign::Ready { 1.0 } else { done };
+        let colour = if matches!(sign, Sign::ComeBack(_)) { SIGN } else { accent };
+        painter.add(arc(centre, ring_radius, 1.0, Stroke::new(RING_WIDTH, raised)));
+        painter.add(arc(centre, ring_radius, share, Stroke::new(RING_WIDTH, colour)));
         let (lean, time_s) = (self.lean_deg.signum(), ui.input(|input| input.time));
         SignPainter { painter, square, demonstrator: &self.demonstrator, lean, time_s }.paint(sign);
     }

@@ -65,7 +65,7 @@ impl SignPainter<'_> {
         match sign {
             Sign::ComeBack(seconds) => {
                 self.paint(Sign::StepIn);
-                self.paint(Sign::Number(seconds));
+                self.paint_number(seconds, [SIGN, SIGN_INK]);
             }
             Sign::StepIn => {
                 paint_outline(painter, self.square);
@@ -109,13 +109,7 @@ impl SignPainter<'_> {
             Sign::Icon(icon) => {
                 icon.paint(painter, self.paint_badge(SIGN), 1.15 * self.badge_radius(), SIGN_INK)
             }
-            Sign::Number(number) => {
-                let (middle, font) = (
-                    self.paint_badge(colours.accent),
-                    FontId::proportional(1.3 * self.badge_radius()),
-                );
-                painter.text(middle, Align2::CENTER_CENTER, number, font, colours.on_accent);
-            }
+            Sign::Number(number) => self.paint_number(number, [colours.accent, colours.on_accent]),
         }
     }
 
@@ -155,6 +149,11 @@ impl SignPainter<'_> {
         let middle = self.at(way) + way * 0.2 * self.badge_radius();
         self.painter.circle(middle, self.badge_radius(), colour, Stroke::new(6.0, SIGN_INK));
         middle
+    }
+
+    fn paint_number(&self, number: u32, [fill, ink]: [Color32; 2]) {
+        let font = FontId::proportional(1.3 * self.badge_radius());
+        self.painter.text(self.paint_badge(fill), Align2::CENTER_CENTER, number, font, ink);
     }
 
     fn paint_correction(&self, wrong: Example, wanted: Example) {

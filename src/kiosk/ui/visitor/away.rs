@@ -10,7 +10,9 @@ use crate::kiosk::paint::Sign;
 pub fn describe<'a>(view: &VisitorView, phrase: &str) -> ScreenDesc<'a> {
     let left_s = view.flow.next_timeout().left_s;
     let picture = Picture::Camera(Sign::ComeBack(left_s.ceil() as u32), (left_s / AWAY_S) as f32);
-    let desc = ScreenDesc::banner(picture, view.text("visit.away")).line(view.text(phrase));
+    let headline =
+        if view.flow.timeout_warning().is_some() { "visit.come_back" } else { "visit.away" };
+    let desc = ScreenDesc::banner(picture, view.text(headline)).line(view.text(phrase));
     match view.flow.allows(Action::Done) {
         true => {
             desc.corner_button(ButtonDesc::new(Action::Done, Icon::Home, "button.next_visitor"))

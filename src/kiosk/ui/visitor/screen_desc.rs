@@ -79,7 +79,7 @@ pub struct ScreenDesc<'a> {
     pub keys: KeyBindings,
     /// The button that a long press of the single key would choose.
     pub marked: Option<Action>,
-    /// The button that does what the time-out will. It counts down in place of the warning.
+    /// The button that does what the time-out will. It shows the seconds that are left.
     pub timed: Option<Action>,
 }
 
@@ -177,6 +177,11 @@ impl<'a> ScreenDesc<'a> {
     /// A sheet with no picture.
     pub fn notice(emblem: Emblem, headline: String) -> Self {
         Self { emblem: Some(emblem), ..Self::sheet(Picture::None, headline) }
+    }
+
+    /// Whether it counts down to its time-out by itself, and so needs no warning.
+    pub fn shows_time_left(&self) -> bool {
+        self.timed.is_some() || matches!(self.picture, Picture::Camera(Sign::ComeBack(_), _))
     }
 
     pub fn line(mut self, text: String) -> Self {

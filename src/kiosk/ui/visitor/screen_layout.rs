@@ -42,7 +42,7 @@ pub fn show(
         around.max.y = around.max.y.min(sheet::place(ui, &desc, regions).min.y);
     }
     let screen_layout = desc.layout;
-    let warning = view.flow.timeout_warning().filter(|_| desc.timed.is_none());
+    let warning = view.flow.timeout_warning().filter(|_| !desc.shows_time_left());
     let aside = desc.aside.take();
     let is_welcome = matches!(desc.picture, Picture::Welcome);
     if !is_welcome && aside.is_none() {
