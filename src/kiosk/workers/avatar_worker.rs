@@ -80,8 +80,9 @@ pub fn spawn(
     events: EventSender,
 ) -> io::Result<Worker<AvatarRequest>> {
     Worker::spawn("avatars", move |requests| {
+        let mut waiting = None;
         while let Some(worker) = open_patiently(&resources, &mut catalogue, &events, &requests) {
-            let Some(next) = worker.serve(&requests, &jobs) else { return };
+            let Some(next) = worker.serve(&requests, &mut waiting, &jobs) else { return };
             catalogue = next;
         }
     })
@@ -149,19 +150,20 @@ impl AvatarWorker {
         })
     }
 
-    /// Returns the catalogue with which it is to be opened again, or None when the booth closes.
+    /// Returns the catalogue with which it is to be opened again, or None when the booth closes. A request
+    /// that it has read ahead is left in `waiting`.
     fn serve(
         mut self,
         requests: &Receiver<AvatarRequest>,
+        waiting: &mut Option<AvatarRequest>,
         jobs: &JobSignals,
     ) -> Option<Arc<Catalogue>> {
-        let mut waiting = None;
         loop {
             let request = waiting.take().or_else(|| self.idle_until_request(requests, jobs))?;
             if let AvatarRequest::UseCatalogue(next) = request {
                 return Some(next);
             }
-            waiting = requests.try_recv().ok();
+            *waiting = requests.try_recv().ok();
             // A dragged slider asks faster than avatars are built.
             let is_superseded = matches!(
                 (&request, &waiting),
