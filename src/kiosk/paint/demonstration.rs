@@ -29,7 +29,7 @@ pub enum Example {
     Placed(Vec2),
     Shaking,
     Empty,
-    /// Someone walks off while the scan's ring is half full.
+    /// Someone walks off before the scan's ring is full.
     Leaving,
     /// The host stays until the ring is full.
     Staying,
@@ -44,7 +44,7 @@ pub struct Demonstrator {
 impl Example {
     pub const FRONT: Self = Self::Looking(Vec2::ZERO);
 
-    /// A `share` of the way to another of its kind. Of two kinds, it is the other.
+    /// Interpolates by `share`. Two different variants have nothing between them, so it then returns `other`.
     fn toward(self, other: Self, share: f32) -> Self {
         match (self, other) {
             (Self::Looking(from), Self::Looking(to)) => Self::Looking(from + share * (to - from)),

@@ -59,7 +59,7 @@ pub(super) struct SignPainter<'a> {
 impl SignPainter<'_> {
     pub fn paint(&self, sign: Sign) {
         let (painter, colours) = (self.painter, self.painter.colours());
-        if matches!(sign, Sign::Move(_) | Sign::Closer | Sign::Further) {
+        if matches!(sign, Sign::StepIn | Sign::Move(_) | Sign::Closer | Sign::Further) {
             paint_outline(painter, self.square);
         }
         match sign {
@@ -68,7 +68,6 @@ impl SignPainter<'_> {
                 self.paint_number(seconds, [SIGN, SIGN_INK]);
             }
             Sign::StepIn => {
-                paint_outline(painter, self.square);
                 self.paint_stepping_in();
                 self.paint_correction(Example::Empty, Example::Placed(Vec2::ZERO));
             }

@@ -363,14 +363,14 @@ impl AvatarWorker {
         visit: VisitId,
         portrait_pose: Option<PortraitPose>,
     ) -> Result<(Draft, RgbaImage), VisitError> {
+        // The pictures of the choices may have brought the host back, and a portrait needs its memory.
+        self.drop_host_for_visitor();
         let visitor = self.visitor.as_mut().filter(|visitor| visitor.visit == visit);
         let CurrentVisitor { captured, fit, actor, .. } =
             visitor.ok_or_else(|| io::Error::other("there is no avatar"))?;
         if actor.avatar.live.is_some() {
             *actor = self.actors.visitor(fit, &actor.avatar.look, Blending::Baked, Some(actor))?;
         }
-        // The pictures of the choices may have brought it back, and a portrait needs its memory.
-        self.host.take_if(|_| self.resources.gpu.is_software());
         let draft = self.resources.store.draft()?;
         if let Some(recording) = &mut captured.recording {
             recording.rewind()?;

@@ -13,6 +13,7 @@ use crate::scene::{Actor, FrameArea, SceneRenderer, Shot};
 const SIDE_PX: u32 = 320;
 /// The hair is simulated for this many frames before each picture, so that it hangs down.
 const SETTLING_FRAMES: u32 = 12;
+/// The weight of the smile. With less, the host looks stern in a small picture.
 const SMILE: f32 = 0.55;
 
 /// As the viewer sees it. A mirrored picture gives the movement to the left.

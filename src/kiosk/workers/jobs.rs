@@ -49,8 +49,8 @@ impl JobSignals {
         self.is_welcoming.load(Ordering::Relaxed)
     }
 
-    /// Whether the jobs that draw in the best tier must wait. A software device has not the memory for one of
-    /// them while a visitor changes their look.
+    /// Whether the jobs that draw in the best tier must wait. A software device has too little memory for
+    /// one of them while a visitor changes their look.
     pub fn set_defers_best_tier(&self, defers: bool) {
         self.defers_best_tier.store(defers, Ordering::Relaxed);
     }
@@ -75,7 +75,7 @@ impl JobSignals {
         outcome
     }
 
-    /// Whether a file of a page must be left for later. A software device has not the memory for it
+    /// Whether a file of a page must be left for later. A software device has too little memory for it
     /// beside an export.
     pub(super) fn defers(&self, file: ShareFile, is_software: bool) -> bool {
         (is_software && self.is_exporting.load(Ordering::Relaxed))
